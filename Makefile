@@ -1,0 +1,56 @@
+# Builds ccviz into build/. `make help` lists the targets; mk/ holds those beyond the build itself.
+
+VERSION := 0.1.0
+BUILD   ?= build
+CFLAGS  ?= -O2 -g
+
+LIBRARY_FOLDERS := base events symbols formats collector analyzer tuner render viewer
+PACKAGES := libtraceevent libtracefs libzstd zlib liblzma libdw libelf hwloc libcjson pangocairo libmicrohttpd
+
+sources = $(sort $(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1))))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+once    = $(eval $(1) := $$(shell $(2)))$($(1))
+
+# Asked for on first use, so that `make help` and `make packages` work before the libraries are there.
+PACKAGE_FLAGS = $(call once,PACKAGE_FLAGS,pkg-config --cflags $(PACKAGES) | sed 's/\(^\| \)-I/ -isystem /g')
+PACKAGE_LIBS  = $(call once,PACKAGE_LIBS,pkg-config --libs $(PACKAGES))
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef \
+            -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+LANGUAGE  = -std=gnu17 -D_GNU_SOURCE -DCCVIZ_VERSION='"$(VERSION)"' -I. -Iinclude $(PACKAGE_FLAGS)
+COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -fPIC -fno-semantic-interposition \
+            -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK      = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
+LIBS      = $(PACKAGE_LIBS) -liberty -lm
+
+LIBRARY_OBJECTS := $(call objects,$(call sources,$(LIBRARY_FOLDERS)))
+CLI_OBJECTS     := $(call objects,$(call sources,cli))
+
+.PHONY: all clean help
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/ccviz ## build the program, build/ccviz
+
+include $(sort $(wildcard mk/*.mk))
+
+$(BUILD)/ccviz: $(CLI_OBJECTS) $(BUILD)/libccviz-internal.a
+	@echo "link    $@"
+	@$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/libccviz-internal.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/obj/%.o: %.c
+	@echo "compile $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) -c -o $@ $<
+
+clean: ## remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## list these targets
+	@grep -hE '^[a-z-]+:.*## ' Makefile mk/*.mk | sed 's/:.*## /\t/' | expand -t 16
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,164 @@
+// A trace as the queries see it: for each core, slices that tile the whole time; the threads; and time-sorted
+// lists of the rarer things. All times count from time zero. Once built it is only read.
+#pragma once
+
+#include "events/event.h"
+#include "events/facts.h"
+
+// What fills a slice: one of these, or a thread. Both index model->threads.
+enum {
+    OCCUPANT_IDLE,
+    OCCUPANT_GAP,
+    OCCUPANT_UNOBSERVED, // the core is not known to have been recorded, or was offline
+    OCCUPANT_UNWATCHED,  // idle or another process, in a trace of one process alone
+    OCCUPANT_PAUSED,
+    FIRST_THREAD,
+};
+
+#define NO_THREAD UINT32_MAX
+
+enum slice_flags {
+    SLICE_ENTERED = 1, // its switch-in was seen
+    SLICE_WOKEN = 2,   // the wait before it began with a wake-up: the next of model->wakes
+};
+
+// Lasts until the next slice of its core starts. It may have no length.
+struct slice {
+    int64_t start_ns;
+    uint32_t occupant;
+    uint16_t next_core; // where its thread is next named in a switch; NO_CORE where that is not known
+    uint8_t left;       // enum leave_reason
+    uint8_t flags;
+};
+
+static inline int64_t slice_end_ns(const struct slice *slice)
+{
+    return slice[1].start_ns;
+}
+
+static inline bool slice_ends_in_switch(const struct slice *slice)
+{
+    return slice->left < LEFT_UNCOUNTED;
+}
+
+static inline bool slice_ends_cross_core(const struct slice *slice, unsigned core)
+{
+    return slice->next_core != NO_CORE && slice->next_core != core;
+}
+
+struct core {
+    ARRAY(struct slice)
+    slices; // the first starts at 0; one more, beyond the count, starts at the trace's end
+};
+
+// The start of a wait for a core.
+struct wake {
+    int64_t time_ns;
+    uint32_t waker; // a thread, OCCUPANT_IDLE for an interrupt, or NO_THREAD
+    uint16_t core;  // where the waker ran
+    uint8_t source; // enum wake_source
+    bool known;
+};
+
+struct thread {
+    int32_t tid;
+    string_id name;
+    uint32_t leader; // its process's first thread, or NO_THREAD where the trace does not say
+    uint32_t parent; // who forked it, or NO_THREAD
+    int64_t born_ns; // 0 where it was there before the trace
+    int64_t died_ns; // INT64_MAX where it outlived the trace
+    int64_t run_ns;  // over the whole trace
+    bool forked;     // within the trace
+    bool is_target;
+    struct wake last_wake; // one that no switch-in followed
+};
+
+struct migration {
+    int64_t time_ns;
+    uint32_t thread;
+    uint16_t from_core, to_core;
+};
+
+struct sample {
+    int64_t time_ns;
+    uint64_t amount; // see struct sampling
+    uint32_t thread; // OCCUPANT_IDLE for the idle task, OCCUPANT_UNWATCHED where the source names none
+    uint32_t stack;  // may be NO_STACK
+    uint16_t core;   // may be NO_CORE
+};
+
+struct wait_stack {
+    int64_t time_ns; // close to the blocking switch's, on either side
+    uint32_t thread;
+    uint32_t stack;
+};
+
+struct mark {
+    int64_t start_ns, end_ns; // equal for a moment; a span left open lasts to the trace's end
+    uint32_t thread;
+    string_id name;
+    bool is_span;
+};
+
+struct affinity {
+    int64_t time_ns; // when it was first seen; holds until the thread's next
+    uint32_t thread;
+    string_id cores;
+};
+
+struct interval {
+    int64_t start_ns, end_ns;
+};
+
+struct gap {
+    int64_t start_ns, end_ns;
+    uint64_t lost_events; // 0 where not known
+    uint16_t core;
+};
+
+struct model {
+    char *name; // the file's
+    struct trace_facts facts;
+    int64_t end_ns;       // the time of the last event
+    struct core_set rows; // the cores that have a row
+
+    ARRAY(struct core) cores;     // by number; one without a row has no slices
+    ARRAY(struct thread) threads; // in the order in which the trace first names them
+    ARRAY(struct migration) migrations;
+    ARRAY(struct sample) samples;
+    ARRAY(struct wait_stack) wait_stacks;
+    ARRAY(struct mark) marks;
+    ARRAY(struct affinity) affinities;
+    ARRAY(struct interval) pauses;
+    ARRAY(struct gap) gaps;
+
+    ARRAY(uint16_t) slice_order; // the core of each thread's slice, in the order in which they began
+    ARRAY(struct wake) wakes;    // of the slices with SLICE_WOKEN, in that order
+
+    uint64_t switch_count; // switch events, those of the idle task too
+    bool has_migrations;   // otherwise their number is unknown
+    bool has_wakes;        // otherwise only a preemption is known to start a wait
+
+    struct thread_index *thread_index; // see states.h
+    struct checkpoints *checkpoints;   // see tally.h
+    struct zoom_levels *zoom_levels;   // see occupancy.h
+};
+
+static inline const char *model_text(const struct model *model, string_id id)
+{
+    return strings_text(&model->facts.strings, id);
+}
+
+const char *thread_name(const struct model *model,
+                        uint32_t thread); // "idle" and the like for the other occupants
+const char *process_name(const struct model *model, uint32_t thread); // NULL where unknown
+int32_t thread_pid(const struct model *model, uint32_t thread);       // -1 where unknown
+
+// The index of the core's first slice that ends at or after this time.
+size_t core_find_slice(const struct core *core, int64_t time_ns);
+
+// The slice that holds this instant; NULL outside the trace, or on a core with no row.
+const struct slice *model_slice_at(const struct model *model, unsigned core, int64_t time_ns);
+
+// The time within the range and the trace that was not paused: what rates are taken over.
+int64_t model_recorded_ns(const struct model *model, int64_t start_ns, int64_t end_ns);

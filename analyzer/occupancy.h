@@ -1,0 +1,39 @@
+// Who filled each core in each column of a chart, and the utilization above it.
+#pragma once
+
+#include "analyzer/selection.h"
+
+struct share {
+    uint32_t occupant;
+    int64_t ns;
+};
+
+// One row of a chart. Each column's shares are in the order of their occupants; beyond the trace it has none.
+struct lane {
+    unsigned core;
+    ARRAY(struct share) shares;
+    uint32_t *column_ends; // column c has the shares from column_ends[c - 1], or 0, to column_ends[c]
+};
+
+struct occupancy {
+    int64_t start_ns, end_ns;
+    size_t columns;
+    ARRAY(struct lane) lanes; // one for each selected core, in rising order
+    double *utilization; // of the selected threads, 0 to 1 for each column; NAN where nothing was observed
+    double *busy;        // the same of all threads; NAN also where idle time is unknown
+};
+
+void occupancy_query(const struct model *model, const struct selection *selection, size_t columns,
+                     struct occupancy *occupancy);
+void occupancy_free(struct occupancy *occupancy);
+
+#define AUTO_OCCUPANCY AUTO(occupancy_free)
+
+// Where a column starts, when a range is cut into `columns`.
+static inline int64_t column_start_ns(int64_t start_ns, int64_t end_ns, size_t columns, size_t column)
+{
+    return start_ns + (int64_t)((__int128)(end_ns - start_ns) * column / columns);
+}
+
+// Over the whole selection, 0 to 1; NAN where nothing was observed.
+double selection_utilization(const struct model *model, const struct selection *selection);

@@ -1,0 +1,123 @@
+// Every tabular result: typed columns and rows. Sorting, trimming and the choice of columns are written here,
+// once.
+#pragma once
+
+#include "base/error.h"
+#include "base/intern.h"
+
+enum column_type {
+    COLUMN_TEXT,
+    COLUMN_ID,       // an integer shown as it is: a tid, a line, a core
+    COLUMN_COUNT,    // an integer shown with separators
+    COLUMN_DURATION, // integer nanoseconds
+    COLUMN_TIME,     // integer nanoseconds from time zero
+    COLUMN_ADDRESS,  // an integer shown in hexadecimal
+    COLUMN_BOOL,
+    COLUMN_COLOR,   // 0xRRGGBB: a swatch for the eye, "#rrggbb" for programs
+    COLUMN_PERCENT, // real; two decimals
+    COLUMN_REAL,
+};
+
+enum column_flags {
+    COLUMN_DETAIL = 1, // for programs: left off the terminal and pictures unless asked for
+    COLUMN_TREE = 2,   // indented by the row's depth
+    COLUMN_SIGNED = 4, // a change: the eye gets a + too
+};
+
+struct column {
+    const char *key; // in JSON and CSV, and for --sort; "distance.smt" nests in JSON
+    const char *title;
+    enum column_type type;
+    const char *help;
+    unsigned flags;
+};
+
+struct cell {
+    bool known; // otherwise null
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+    };
+};
+
+#define CELL_NULL ((struct cell){0})
+
+static inline struct cell cell_int(int64_t value)
+{
+    return (struct cell){.known = true, .integer = value};
+}
+
+static inline struct cell cell_int_if(bool known, int64_t value)
+{
+    return known ? cell_int(value) : CELL_NULL;
+}
+
+static inline struct cell cell_real(double value) // NAN and the infinities are null
+{
+    return (struct cell){.known = __builtin_isfinite(value), .real = value};
+}
+
+static inline struct cell cell_text(const char *text) // NULL is null; the table keeps its own copy
+{
+    return (struct cell){.known = text != NULL, .text = text};
+}
+
+struct row {
+    uint32_t id;    // what the row is about, in the query's terms: a thread, a function
+    uint32_t depth; // in a tree, whose rows stand in depth-first order
+    bool highlighted;
+    uint32_t slot; // where its cells are
+};
+
+struct table_column {
+    struct column is;
+    ARRAY(struct cell) cells;
+};
+
+struct table {
+    const char *key;   // in JSON
+    const char *title; // for the eye; may be NULL
+    ARRAY(struct table_column) columns;
+    ARRAY(struct row) rows;
+    size_t rows_left_out;
+    bool never_trimmed; // its top rows alone would mislead, so a terminal gets them all
+    size_t slots;
+    struct strings texts;
+};
+
+// The table copies every string that it is given.
+NEVER_NULL struct table *table_new(const char *key, const char *title, const struct column *columns,
+                                   size_t count);
+void table_free(struct table *table);
+void table_release(struct table **table);
+
+#define AUTO_TABLE AUTO(table_release)
+
+// A row of one cell for each column from the first; the rest are null. The pointer lasts until the next row.
+#define table_add(table, ...)                            \
+    table_add_cells(table, (struct cell[]){__VA_ARGS__}, \
+                    sizeof((struct cell[]){__VA_ARGS__}) / sizeof(struct cell))
+NEVER_NULL struct row *table_add_cells(struct table *table, const struct cell *cells, size_t count);
+
+void table_insert_column(struct table *table, size_t position, const struct column *column); // of nulls
+void table_set(struct table *table, const struct row *row, size_t column, struct cell cell);
+
+static inline struct cell table_get(const struct table *table, const struct row *row, size_t column)
+{
+    return table->columns.items[column].cells.items[row->slot];
+}
+
+// By key or title, whatever the case, with space, - and _ alike. -1 where there is none.
+int table_find_column(const struct table *table, const char *name);
+
+// `order` is a column's name, or a start of one that is unique; ":asc" or ":desc" may follow. Without them
+// figures go down, and texts and ids up. Nulls come last, ties keep their order, and in a tree siblings are
+// sorted.
+MUST_CHECK struct ccviz_error *table_sort(struct table *table, const char *order);
+
+// Keeps the columns that `list` names, with commas, in that order.
+MUST_CHECK struct ccviz_error *table_choose_columns(struct table *table, const char *list);
+
+void table_show_columns(struct table *table, const char *key_prefix); // clears their COLUMN_DETAIL
+void table_keep_rows(struct table *table, size_t first, size_t count);

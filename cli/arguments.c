@@ -1,0 +1,137 @@
+// Parses a command's words by its table of flags.
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/command.h"
+
+static struct ccviz_error *find_flag(const struct command *command, const char *word, size_t length,
+                                     const struct flag **found)
+{
+    static const struct flag help = {"help"};
+    *found = &help;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+        return NULL;
+    bool is_long = word[1] == '-';
+    AUTO_FREE char *name = string_copy_part(word + 1 + is_long, length - 1 - is_long);
+    struct suggestion suggestion = {name};
+    for (size_t group = 0; group < COUNT_OF(command->flags); group++) {
+        for (*found = command->flags[group]; *found && (*found)->name; ++*found) {
+            if (is_long ? strcmp(name, (*found)->name) == 0 : word[1] == (*found)->letter)
+                return NULL;
+            suggestion_offer(&suggestion, (*found)->name);
+        }
+    }
+    if (suggestion.best)
+        return error_usage("%s has no option %.*s; did you mean --%s?", command->name, (int)length, word,
+                           suggestion.best);
+    return error_usage("%s has no option %.*s", command->name, (int)length, word);
+}
+
+static bool is_flag(const char *word)
+{
+    return word[0] == '-' && word[1];
+}
+
+static struct ccviz_error *take_flag(const struct command *command, char ***words,
+                                     struct arguments *arguments)
+{
+    const char *word = *(*words)++;
+    bool is_long = word[1] == '-';
+    size_t length = strcspn(word, "=");
+    const struct flag *flag;
+    TRY(find_flag(command, word, length, &flag));
+    const char *value = is_long ? (word[length] ? word + length + 1 : NULL) : word[2] ? word + 2 : NULL;
+    if (value && !flag->value)
+        return error_usage("--%s takes no value, so '%s' is not understood", flag->name, word);
+    if (flag->value && !value) {
+        if (!**words || strcmp(**words, "--") == 0)
+            return error_usage("--%s needs a value: %s", flag->name, flag->value);
+        value = *(*words)++;
+    }
+    array_push(&arguments->flags, {flag->name, value ?: ""});
+    while (flag->value && ends_with(flag->value, "...") && **words && !is_flag(**words))
+        array_push(&arguments->flags, {flag->name, *(*words)++});
+    return NULL;
+}
+
+struct ccviz_error *arguments_parse(const struct command *command, char **words, struct arguments *arguments)
+{
+    for (bool flags_ended = false; *words;) {
+        if (!flags_ended && strcmp(*words, "--") == 0) {
+            flags_ended = true;
+            words++;
+        } else if (!flags_ended && is_flag(*words)) {
+            TRY(take_flag(command, &words, arguments));
+        } else if (command->runs_program) {
+            arguments->program = words;
+            break;
+        } else if (arguments->operands.count < command->most_operands) {
+            array_push(&arguments->operands, *words++);
+        } else {
+            return error_usage("'%s' is one word too many for `ccviz %s %s`", *words, command->name,
+                               command->usage);
+        }
+    }
+    return NULL;
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    array_free(&arguments->flags);
+    array_free(&arguments->operands);
+}
+
+const char *flag_text(const struct arguments *arguments, const char *name)
+{
+    const char *value = NULL;
+    array_each (flag, &arguments->flags)
+        if (strcmp(flag->name, name) == 0)
+            value = flag->value;
+    return value;
+}
+
+bool flag_given(const struct arguments *arguments, const char *name)
+{
+    return flag_text(arguments, name);
+}
+
+text_array flag_texts(const struct arguments *arguments, const char *name)
+{
+    text_array values = {0};
+    array_each (flag, &arguments->flags)
+        if (strcmp(flag->name, name) == 0)
+            array_push(&values, flag->value);
+    return values;
+}
+
+struct ccviz_error *flag_integer(const struct arguments *arguments, const char *name, int64_t least,
+                                 int64_t most, int64_t *value)
+{
+    const char *text = flag_text(arguments, name);
+    return text ? error_within(parse_integer(text, least, most, value), "--%s", name) : NULL;
+}
+
+struct ccviz_error *flag_duration(const struct arguments *arguments, const char *name, int64_t *value_ns)
+{
+    const char *text = flag_text(arguments, name);
+    return text ? error_within(parse_duration(text, value_ns), "--%s", name) : NULL;
+}
+
+struct ccviz_error *flag_size(const struct arguments *arguments, const char *name, int64_t *value_bytes)
+{
+    const char *text = flag_text(arguments, name);
+    return text ? error_within(parse_size(text, value_bytes), "--%s", name) : NULL;
+}
+
+struct ccviz_error *flag_choice(const struct arguments *arguments, const char *name, const char *choices,
+                                int *index)
+{
+    const char *text = flag_text(arguments, name);
+    if (!text)
+        return NULL;
+    AUTO_FREE char *copy = string_copy(choices);
+    *index = 0;
+    for (char *rest = copy; rest; ++*index)
+        if (strcmp(strsep(&rest, "|"), text) == 0)
+            return NULL;
+    return error_usage("--%s takes %s, not '%s'", name, choices, text);
+}

@@ -1,0 +1,76 @@
+// Finds the command, runs it, and turns its error into a message and an exit status.
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/help.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+static void report_out_of_memory(void)
+{
+    fputs("ccviz: out of memory; raise the limit (ulimit -v), or use a shorter trace or a larger machine\n",
+          stderr);
+    _exit(EXIT_FAILURE);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static struct ccviz_error *find_command(const char *name, const struct command **found)
+{
+    struct suggestion suggestion = {name};
+    for (size_t i = 0; i < command_count; i++) {
+        *found = commands[i];
+        if (*found && strcmp((*found)->name, name) == 0)
+            return NULL;
+        if (*found)
+            suggestion_offer(&suggestion, (*found)->name);
+    }
+    if (suggestion.best)
+        return error_usage("there is no command '%s'; did you mean `ccviz %s`?", name, suggestion.best);
+    return error_usage("there is no command '%s'; `ccviz --help` lists them", name);
+}
+
+static struct ccviz_error *show_help(const char *name)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    const struct command *command = NULL;
+    if (name)
+        TRY(find_command(name, &command));
+    if (command)
+        help_command(&text, command);
+    else
+        help_overview(&text);
+    return console_write(&text);
+}
+
+static struct ccviz_error *run(char **words, struct arguments *arguments)
+{
+    if (!words[0]) {
+        arguments->status = EXIT_USAGE;
+        return show_help(NULL);
+    }
+    if (asks_for_help(words[0]) || strcmp(words[0], "help") == 0)
+        return show_help(words[1]);
+    if (strcmp(words[0], "--version") == 0) {
+        puts("ccviz " CCVIZ_VERSION);
+        return NULL;
+    }
+    const struct command *command;
+    TRY(find_command(words[0], &command));
+    TRY(arguments_parse(command, words + 1, arguments));
+    return flag_given(arguments, "help") ? show_help(command->name) : command->run(arguments);
+}
+
+int main(int count, char **words)
+{
+    AUTO(arguments_free) struct arguments arguments = {0};
+    ccviz_on_out_of_memory(report_out_of_memory);
+    AUTO_ERROR struct ccviz_error *error = run(words + (count > 0), &arguments);
+    console_clear_status();
+    if (error)
+        console_error("%s", error->message);
+    return arguments.status || !error ? arguments.status : error->is_usage ? EXIT_USAGE : EXIT_FAILURE;
+}

@@ -1,0 +1,89 @@
+// Prints a result as the flags ask.
+#include "cli/results.h"
+
+enum {
+    TERMINAL_ROWS = 40
+};
+
+const struct flag result_flags[] = {
+    {"format", "table|csv|json", "how to print the result"},
+    {"sort", "COLUMN", "order the rows; add :asc or :desc to choose the direction"},
+    {"top", "N", "keep the first N rows"},
+    {"columns", "A,B,…", "show just these columns"},
+    {"table", "NAME", "show just this table of the result, as CSV needs"},
+    {0},
+};
+
+struct ccviz_error *result_format_asked(const struct arguments *arguments, enum result_format *format)
+{
+    int choice = FORMAT_TABLE;
+    int64_t top;
+    TRY(flag_choice(arguments, "format", result_flags[0].value, &choice));
+    *format = choice;
+    return flag_integer(arguments, "top", 1, INT32_MAX, &top);
+}
+
+static struct ccviz_error *keep_only(struct result *result, const char *key)
+{
+    struct table *kept = result_table(result, key);
+    if (!kept) {
+        AUTO_BUFFER struct buffer keys = {0};
+        array_each (table, &result->tables)
+            buffer_printf(&keys, "%s%s", keys.size ? ", " : "", (*table)->key);
+        return error_usage("--table: there is no '%s'; the tables are %s", key, buffer_string(&keys));
+    }
+    array_each (table, &result->tables)
+        if (*table != kept)
+            table_free(*table);
+    result->tables.items[0] = kept;
+    result->tables.count = 1;
+    return NULL;
+}
+
+struct ccviz_error *result_arrange(const struct arguments *arguments, struct result *result)
+{
+    const char *key = flag_text(arguments, "table"), *order = flag_text(arguments, "sort");
+    const char *columns = flag_text(arguments, "columns");
+    int64_t top = INT32_MAX;
+    TRY(flag_integer(arguments, "top", 1, INT32_MAX, &top));
+    if (key)
+        TRY(keep_only(result, key));
+    if (!result->tables.count)
+        return NULL;
+    struct table *table = result->tables.items[0];
+    if (order)
+        TRY(error_within(table_sort(table, order), "--sort"));
+    if (columns)
+        TRY(error_within(table_choose_columns(table, columns), "--columns"));
+    table_keep_rows(table, 0, top);
+    return NULL;
+}
+
+struct ccviz_error *result_print(const struct arguments *arguments, struct result *result)
+{
+    enum result_format format;
+    TRY(result_format_asked(arguments, &format));
+    AUTO_BUFFER struct buffer text = {0};
+    if (format == FORMAT_JSON) {
+        print_json(&text, result);
+    } else if (format == FORMAT_CSV) {
+        print_csv(&text, result->tables.count ? result->tables.items[0] : result->fields);
+    } else {
+        struct terminal terminal = console_terminal();
+        if (terminal.columns && !flag_given(arguments, "top"))
+            array_each (table, &result->tables)
+                if (!(*table)->never_trimmed)
+                    table_keep_rows(*table, 0, TERMINAL_ROWS);
+        print_result(&text, result, &terminal);
+    }
+    TRY(console_write(&text));
+    array_each (warning, &result->warnings)
+        console_warning("%s", *warning);
+    return NULL;
+}
+
+struct ccviz_error *result_show(const struct arguments *arguments, struct result *result)
+{
+    TRY(result_arrange(arguments, result));
+    return result_print(arguments, result);
+}

@@ -1,0 +1,75 @@
+// What the commands that show a trace share.
+#include "cli/views.h"
+
+#include "base/output.h"
+
+const struct flag selection_flags[] = {
+    {"zoom", "RANGE", "a time range: 2.0-3.5s, 200-350ms, 2s-, -500ms, mark:NAME"},
+    {"absolute", NULL, "the range is on the trace's own clock"},
+    {"process", "PID|GLOB", "only this process; may be repeated"},
+    {"thread", "TID|GLOB", "only this thread; may be repeated"},
+    {"core", "LIST", "only these logical cores: 0-3,8"},
+    {"all", NULL, "every thread, not just the recorded program's"},
+    {"topology", "FILE", "the machine, as hwloc XML or `lscpu -p` output"},
+    {"event", "NAME", "which sampled event, in a file that mixes them"},
+    {0},
+};
+
+const struct flag picture_flags[] = {
+    {"output", "FILE", "the picture: .svg, .png or .pdf", 'o'},
+    {"dark", NULL, "draw on a dark background"},
+    {0},
+};
+
+struct ccviz_error *view_open(struct view *view, const struct arguments *arguments, const char *path)
+{
+    AUTO_ARRAY text_array processes = flag_texts(arguments, "process"),
+                          threads = flag_texts(arguments, "thread");
+    struct selection_request request = {
+        .zoom = flag_text(arguments, "zoom"),
+        .absolute = flag_given(arguments, "absolute"),
+        .processes = {processes.items, processes.count},
+        .threads = {threads.items, threads.count},
+        .cores = flag_text(arguments, "core"),
+        .all = flag_given(arguments, "all"),
+    };
+    struct read_options options = {flag_text(arguments, "event"), flag_text(arguments, "topology"),
+                                   console_progress()};
+    if (!path)
+        path = arguments->operands.count ? arguments->operands.items[0] : "trace.dat";
+    TRY(result_format_asked(arguments, &view->format));
+    TRY(selection_check(&request));
+    TRY(model_load(path, &options, &view->model));
+    return selection_resolve(view->model, &request, &view->selection);
+}
+
+void view_close(struct view *view)
+{
+    selection_free(&view->selection);
+    model_release(&view->model);
+}
+
+struct ccviz_error *picture_path_asked(const struct arguments *arguments, const char *usual,
+                                       const char **path)
+{
+    enum result_format format;
+    TRY(result_format_asked(arguments, &format));
+    *path = flag_text(arguments, "output") ?: format == FORMAT_TABLE ? usual : NULL;
+    return *path ? picture_format_of(*path, &(enum picture_format){0}) : NULL;
+}
+
+const struct theme *picture_theme_asked(const struct arguments *arguments)
+{
+    return theme_get(flag_given(arguments, "dark"));
+}
+
+struct ccviz_error *picture_save(const struct canvas *canvas, const char *path)
+{
+    enum picture_format format;
+    AUTO_BUFFER struct buffer bytes = {0};
+    TRY(picture_format_of(path, &format));
+    TRY(error_within(canvas_encode(canvas, format, &bytes), "cannot draw %s", path));
+    TRY(output_save(path, &bytes));
+    console_note("Wrote %s", path);
+    return NULL;
+}

@@ -1,0 +1,31 @@
+// What the commands that show a trace share: opening it, selecting from it, and saving a picture.
+#pragma once
+
+#include "analyzer/load.h"
+#include "analyzer/selection.h"
+#include "cli/results.h"
+#include "render/canvas.h"
+
+extern const struct flag
+    selection_flags[]; // --zoom, --process, --thread, --core, --all and how to read the trace
+extern const struct flag picture_flags[]; // -o, --dark
+
+struct view {
+    struct model *model;
+    struct selection selection;
+    enum result_format format;
+};
+
+// Checks the flags, reads the trace and resolves the selection. A NULL path is the first operand, or
+// trace.dat.
+MUST_CHECK struct ccviz_error *view_open(struct view *view, const struct arguments *arguments,
+                                         const char *path);
+void view_close(struct view *view);
+
+#define AUTO_VIEW AUTO(view_close)
+
+// Where to draw: -o, else `usual` unless the result goes to a program, else NULL. Call it before the work.
+MUST_CHECK struct ccviz_error *picture_path_asked(const struct arguments *arguments, const char *usual,
+                                                  const char **path);
+const struct theme *picture_theme_asked(const struct arguments *arguments);
+MUST_CHECK struct ccviz_error *picture_save(const struct canvas *canvas, const char *path); // and says so

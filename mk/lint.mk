@@ -1,0 +1,35 @@
+# The formatter and the linters.
+
+project_files = $(shell find * .ci \( -name build -o -name node_modules \) -prune -o -type f $(1) -print 2>/dev/null)
+C_FILES       = $(call project_files,\( -name '*.[ch]' -o -name '*.cc' \))
+SHELL_FILES   = $(shell grep -lE '^(\#!.*\b(ba)?sh$$|\# shellcheck shell=)' $(call project_files,-size -100k) /dev/null)
+
+.PHONY: format lint lint-format lint-tidy lint-shell lint-js
+
+format: ## format all C in place
+	@clang-format -i $(C_FILES)
+
+lint: lint-format lint-tidy lint-shell lint-js ## run every linter
+
+lint-format:
+	@echo "lint    clang-format"
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy
+	@echo "tidy    $<"
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics
+	@touch $@
+
+lint-shell:
+	@echo "lint    shellcheck"
+	@shellcheck -x $(SHELL_FILES)
+
+lint-js: node_modules/.package-lock.json
+	npx eslint .
+	npx tsc --project viewer
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

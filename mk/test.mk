@@ -1,0 +1,19 @@
+# The test suites.
+
+UNIT_OBJECTS := $(call objects,$(call sources,tests/unit))
+SANITIZE     := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+.PHONY: test-unit test-commands test-sanitized
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libccviz-internal.a
+	@echo "link    $@"
+	@$(LINK) -o $@ $^ $(LIBS) -lcunit
+
+test-unit: $(BUILD)/unit-tests ## run the CUnit tests (ONLY=word picks some)
+	$(BUILD)/unit-tests $(ONLY)
+
+test-commands: $(BUILD)/ccviz ## run the program as a user would (ONLY=word picks files)
+	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-reporter=spec tests/commands/*$(ONLY)*.test.js
+
+test-sanitized: ## run the unit and command tests under ASan and UBSan
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' test-unit test-commands
