@@ -1,0 +1,48 @@
+// What a function is called and where it is from, and how a user names one. Function ids are those of
+// facts.stacks, and two more that stand for no code.
+#pragma once
+
+#include "analyzer/profile/profile.h"
+
+#define NO_FUNCTION NO_LABEL
+
+static inline uint32_t function_no_stack(const struct model *model) // "[no stack]"
+{
+    return model->facts.stacks.functions.count;
+}
+
+static inline uint32_t function_external(const struct model *model) // "[External Code]"
+{
+    return model->facts.stacks.functions.count + 1;
+}
+
+static inline uint32_t function_count(const struct model *model)
+{
+    return model->facts.stacks.functions.count + 2;
+}
+
+uint32_t innermost_function(const struct model *model, uint32_t stack); // takes NO_STACK too
+
+// All but the name are NULL or 0 where unknown.
+struct function_facts {
+    const char *name, *module, *module_path, *file;
+    uint32_t line;
+    uint64_t address;
+    enum module_kind kind;
+};
+
+struct function_facts function_describe(const struct model *model, uint32_t function);
+bool function_is_unnamed(const struct model *model, uint32_t function); // code with no symbol: "[module]"
+
+// Of a node's or a stack_weight's process. NULL for NO_THREAD.
+const char *profile_process_name(const struct model *model, uint32_t process);
+
+// Whether a search finds this text: a part of it in any case, or a glob of the whole. NULL finds everything.
+bool search_finds(const char *search, const char *text);
+bool search_finds_function(const char *search, const struct model *model, uint32_t function); // or its module
+
+// The sampled function that the user means by NAME, MODULE!NAME or FILE!NAME: its whole name, its name
+// without parameters, or a search that finds just one. Of several with one name it is the hottest, and
+// `warning`, which the caller frees, says so.
+MUST_CHECK struct ccviz_error *function_find(const struct profile *profile, const char *wanted,
+                                             uint32_t *function, char **warning);
