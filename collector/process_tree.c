@@ -1,0 +1,121 @@
+// The living threads of a process and its descendants.
+#include "collector/process_tree.h"
+
+#include "base/file.h"
+#include "base/map.h"
+
+#include <dirent.h>
+#include <sched.h>
+
+// As proc(5) numbers the fields of a stat file.
+enum {
+    STAT_STATE = 3,
+    STAT_USER_TICKS = 14,
+    STAT_SYSTEM_TICKS = 15,
+    STAT_START_TICKS = 22,
+    STAT_CORE = 39,
+};
+
+// The name may hold spaces and brackets, so the fields count from the last bracket.
+static bool read_stat(pid_t pid, pid_t tid, struct live_thread *thread, bool *ended)
+{
+    AUTO_FREE char *text = file_text("/proc/%d/task/%d/stat", pid, tid);
+    char *name = text ? strchr(text, '(') : NULL, *rest = name ? strrchr(name, ')') : NULL;
+    if (!rest || !rest[1])
+        return false;
+    *thread = (struct live_thread){.pid = pid, .tid = tid};
+    memcpy(thread->name, name + 1, MIN((size_t)(rest - name - 1), sizeof thread->name - 1));
+    rest += 2;
+    *ended = *rest == 'Z' || *rest == 'X';
+    for (int field = STAT_STATE; rest && field <= STAT_CORE; field++) {
+        uint64_t value = strtoull(strsep(&rest, " "), NULL, 10);
+        if (field == STAT_USER_TICKS || field == STAT_SYSTEM_TICKS)
+            thread->cpu_ticks += value;
+        else if (field == STAT_START_TICKS)
+            thread->start_ticks = value;
+        else if (field == STAT_CORE)
+            thread->core = (int)value;
+    }
+    return true;
+}
+
+static bool add_process(struct process_tree *tree, pid_t pid)
+{
+    struct live_thread leader;
+    if (!read_stat(pid, pid, &leader, &(bool){0}))
+        return false;
+    array_push(&tree->processes, {pid, leader.start_ticks});
+    return true;
+}
+
+bool process_tree_add(struct process_tree *tree, pid_t pid)
+{
+    static const char label[] = "\nTgid:";
+    AUTO_FREE char *status = file_text("/proc/%d/status", pid);
+    const char *line = status ? strstr(status, label) : NULL;
+    return line && add_process(tree, (pid_t)strtol(line + strlen(label), NULL, 10));
+}
+
+static void add_children(struct process_tree *tree, const struct live_thread *parent, struct map *known)
+{
+    AUTO_FREE char *children = file_text("/proc/%d/task/%d/children", parent->pid, parent->tid);
+    pid_t child;
+    for (char *at = children; at && (child = (pid_t)strtol(at, &at, 10)) > 0;)
+        if (map_get(known, child) == MAP_ABSENT && add_process(tree, child))
+            map_put(known, child, 0);
+}
+
+// False where the process has ended, and its pid may be another's.
+static bool add_threads(struct process_tree *tree, struct live_process process, struct map *known)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/task", process.pid);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    size_t count_before = tree->threads.count;
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        pid_t tid = (pid_t)strtol(entry->d_name, NULL, 10);
+        struct live_thread thread;
+        bool ended;
+        if (tid <= 0 || !read_stat(process.pid, tid, &thread, &ended))
+            continue;
+        if (tid == process.pid && thread.start_ticks != process.start_ticks)
+            break; // the leader is listed first
+        if (ended)
+            continue;
+        array_push(&tree->threads, thread);
+        add_children(tree, &thread, known);
+    }
+    closedir(folder);
+    return tree->threads.count > count_before;
+}
+
+void process_tree_refresh(struct process_tree *tree)
+{
+    AUTO(map_free) struct map known = {0};
+    array_each (process, &tree->processes)
+        map_put(&known, process->pid, 0);
+    tree->threads.count = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < tree->processes.count; i++)
+        if (add_threads(tree, tree->processes.items[i], &known))
+            tree->processes.items[kept++] = tree->processes.items[i];
+    tree->processes.count = kept;
+}
+
+void process_tree_free(struct process_tree *tree)
+{
+    array_free(&tree->processes);
+    array_free(&tree->threads);
+}
+
+// On a 64-bit machine the kernel's mask is laid out as a core_set is.
+bool affinity_get(pid_t tid, struct core_set *cores)
+{
+    return sched_getaffinity(tid, sizeof cores->words, (cpu_set_t *)cores->words) == 0;
+}
+
+bool affinity_set(pid_t tid, const struct core_set *cores)
+{
+    return sched_setaffinity(tid, sizeof cores->words, (const cpu_set_t *)cores->words) == 0;
+}
