@@ -13,6 +13,7 @@ struct tree_shape {
     bool inverted; // each function that samples ended in, with its callers below it
     // An inverted tree can be far larger than the profile. It is not grown below a node under this share.
     double least_percent;
+    uint32_t most_levels; // nor beyond this many functions deep, unless it is 0
 };
 
 // It borrows the profile. Once built it is only read.

@@ -21,6 +21,18 @@ static inline uint32_t function_count(const struct model *model)
     return model->facts.stacks.functions.count + 2;
 }
 
+// Module ids are those of facts.stacks too, and one more for those two functions.
+static inline uint32_t module_count(const struct model *model)
+{
+    return model->facts.stacks.modules.count + 1;
+}
+
+static inline uint32_t module_of(const struct model *model, uint32_t function)
+{
+    return function < function_no_stack(model) ? model->facts.stacks.functions.items[function].module
+                                               : module_count(model) - 1;
+}
+
 uint32_t innermost_function(const struct model *model, uint32_t stack); // takes NO_STACK too
 
 // All but the name are NULL or 0 where unknown.
@@ -33,9 +45,14 @@ struct function_facts {
 
 struct function_facts function_describe(const struct model *model, uint32_t function);
 bool function_is_unnamed(const struct model *model, uint32_t function); // code with no symbol: "[module]"
+bool function_is_truncation(const struct model *model, uint32_t function);
+
+// For each thread, the one that stands for its process (see struct stack_weight). The caller frees it.
+NEVER_NULL uint32_t *processes_of_threads(const struct model *model);
 
 // Of a node's or a stack_weight's process. NULL for NO_THREAD.
 const char *profile_process_name(const struct model *model, uint32_t process);
+NEVER_NULL char *process_label(const struct model *model, uint32_t process); // "server (PID 410)"
 
 // Whether a search finds this text: a part of it in any case, or a glob of the whole. NULL finds everything.
 bool search_finds(const char *search, const char *text);

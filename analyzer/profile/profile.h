@@ -5,6 +5,11 @@
 #include "analyzer/profile/tree.h"
 #include "analyzer/selection.h"
 
+#define HOW_TO_SAMPLE                                                                                  \
+    "`ccviz record -- CMD` takes them, unless --no-samples is given or `ccviz doctor` finds sampling " \
+    "barred; "                                                                                         \
+    "so does `perf record -g`"
+
 enum profile_kind {
     PROFILE_CPU,
     PROFILE_OFF_CPU, // where threads blocked, weighted by how long
@@ -41,7 +46,7 @@ double profile_ms(const struct profile *profile, struct weight weight);      // 
 // What every view of samples starts from: selection_result, the totals, and whatever makes them incomplete.
 NEVER_NULL struct result *profile_result(const struct profile *profile);
 
-// Builds a tree like profile->tree with labels[frame] for its labels. A caller's NO_LABEL is passed over.
+// Builds a tree like profile->tree with labels[frame] for its labels.
 void profile_tree(const struct profile *profile, const uint32_t *labels, uint32_t no_stack_label,
                   struct tree *tree);
 

@@ -8,6 +8,7 @@ struct source_access {
     // Asked about each regular file before it is opened, with its links resolved. NULL allows all.
     bool (*may_read)(void *context, const char *real_path);
     void *context;
+    const char *search; // keeps just the lines that it finds; may be NULL
 };
 
 // Table "lines": "line", the costs (null on a line with no samples, highlighted otherwise) and "text". Where

@@ -10,7 +10,7 @@ struct summary_request {
     size_t intervals;        // of the timeline
 };
 
-// Tables "functions" and "hot_path" with samples; "insights" with switches; and "timeline", a row an
+// Tables "functions" and "hot_path" with samples; "insights"; and "timeline", a row an
 // interval: "start_ns", "end_ns", "utilization_percent" and "samples", each null where unknown.
 MUST_CHECK struct ccviz_error *summary_query(const struct model *model, const struct selection *selection,
                                              const struct summary_request *request, struct result **result);

@@ -1,0 +1,76 @@
+// Pairs each blocked stretch of a thread with the wait stack taken at the switch that began it.
+#include "analyzer/profile/blocks.h"
+
+#include "analyzer/states.h"
+
+struct thread_waits {
+    const struct wait_stack *items;
+    size_t count;
+};
+
+static int by_thread_and_time(const void *left, const void *right)
+{
+    const struct wait_stack *a = left, *b = right;
+    return COMPARE(a->thread, b->thread) ?: COMPARE(a->time_ns, b->time_ns) ?: COMPARE(a->stack, b->stack);
+}
+
+// A switch's stack is stamped a little before or after it: within the slice that it ends or, at the latest,
+// before the thread runs again.
+static uint32_t stack_of(struct thread_waits waits, const struct stretch *blocked, int64_t runs_again_ns)
+{
+    if (!blocked->slice)
+        return NO_STACK;
+    size_t at = first_at_least(waits.items, waits.count, time_ns, blocked->start_ns);
+    const struct wait_stack *after = at < waits.count ? &waits.items[at] : NULL;
+    const struct wait_stack *before = at ? &waits.items[at - 1] : NULL;
+    if (after && after->time_ns >= runs_again_ns)
+        after = NULL;
+    if (before && before->time_ns < blocked->slice->start_ns)
+        before = NULL;
+    if (before && (!after || blocked->start_ns - before->time_ns < after->time_ns - blocked->start_ns))
+        return before->stack;
+    return after ? after->stack : NO_STACK;
+}
+
+static bool is_blocked(enum thread_state state)
+{
+    return state == STATE_SLEEPING || state == STATE_UNINTERRUPTIBLE || state == STATE_STOPPED;
+}
+
+static void add_blocks(block_array *blocks, const struct model *model, const struct selection *selection,
+                       uint32_t thread, struct thread_waits waits)
+{
+    int64_t end_ns = MIN(selection->end_ns, model->end_ns);
+    struct stretch stretch;
+    for (struct state_walk walk = state_walk(model, thread, selection->start_ns, selection->end_ns);
+         state_next(&walk, &stretch);) {
+        int64_t ns = MIN(stretch.end_ns, end_ns) - MAX(stretch.start_ns, selection->start_ns);
+        if (!is_blocked(stretch.state) || ns <= 0 ||
+            (selection->by_core && !core_set_has(&selection->cores, stretch.core)))
+            continue;
+        struct state_walk ahead = walk;
+        struct stretch next;
+        bool is_woken = state_next(&ahead, &next) && next.state == STATE_WOKEN;
+        array_push(blocks, {thread, stack_of(waits, &stretch, is_woken ? next.end_ns : stretch.end_ns), ns});
+    }
+}
+
+block_array blocks_in(const struct model *model, const struct selection *selection)
+{
+    AUTO_ARRAY ARRAY(struct wait_stack) waits = {0};
+    array_reserve(&waits, 1);
+    array_each (wait, &model->wait_stacks)
+        if (selection->threads[wait->thread])
+            array_push(&waits, *wait);
+    array_sort(&waits, by_thread_and_time);
+    block_array blocks = {0};
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        if (!selection->threads[thread])
+            continue;
+        size_t first = first_at_least(waits.items, waits.count, thread, thread);
+        size_t end = first_at_least(waits.items, waits.count, thread, thread + 1);
+        add_blocks(&blocks, model, selection, thread,
+                   (struct thread_waits){waits.items + first, end - first});
+    }
+    return blocks;
+}
