@@ -1,11 +1,51 @@
 // One run of a program, boiled down to what a comparison needs, so that its trace can be let go.
 #pragma once
 
-#include "analyzer/tally.h"
+#include "analyzer/compare/figures.h"
+#include "analyzer/compare/matching.h"
 
-struct compared_trace {
-    const struct model *model;
-    const struct selection *selection;
+enum thread_figure {
+    THREAD_CROSSINGS,
+    THREAD_SWITCHES,
+    THREAD_CROSS_CORE_PERCENT,
+    THREAD_WAIT,
+    THREAD_WAIT_P99,
+    THREAD_RUNNING,
+    THREAD_FIGURE_COUNT,
+};
+
+extern const enum figure thread_figures[THREAD_FIGURE_COUNT]; // which figure each is, for one thread
+
+struct run_thread {
+    string_id name;
+    uint32_t ordinal; // see matching.h
+    uint32_t index;   // in its model
+    int32_t tid;
+    bool active; // it ran, switched or waited in the range
+    double figures[THREAD_FIGURE_COUNT];
+};
+
+struct run_function {
+    string_id name, module;
+    double self_percent;
+};
+
+struct run {
+    char *name;
+    double figures[FIGURE_COUNT]; // NAN where unknown. The three costs depend on all runs: see verdict.h
+    double preempted_ms_per_s;    // the part of the waiting that is known without wake-ups
+    bool complete;
+    struct strings strings;
+    ARRAY(struct run_thread) threads;
+    ARRAY(struct run_function) functions; // empty without samples
+    ARRAY(char *) warnings;
 };
 
 typedef ARRAY(struct run) run_list;
+
+// Each returns the new run, which lasts until the next is added. The first knows no figure yet.
+NEVER_NULL struct run *runs_add(run_list *runs, const char *name);
+NEVER_NULL struct run *runs_add_trace(run_list *runs, struct compared_trace trace);
+void runs_free(run_list *runs);
+
+#define AUTO_RUNS AUTO(runs_free)

@@ -1,0 +1,26 @@
+// Tells which thread of one run is which of another. Tids differ, so it goes by name and order of creation.
+#pragma once
+
+#include "analyzer/selection.h"
+
+struct compared_trace {
+    const struct model *model;
+    const struct selection *selection;
+};
+
+// For each of model->threads, its place among the selected threads of its name, from 1; 0 where it is not
+// selected. The time range plays no part. The caller frees it.
+NEVER_NULL uint32_t *thread_ordinals(struct compared_trace trace);
+
+// Numbers each distinct name and ordinal from 0, as they come. All zeros is empty.
+struct roster {
+    struct strings names;
+    struct map numbers;
+    uint32_t count;
+};
+
+uint32_t roster_number(struct roster *roster, const char *name, uint32_t ordinal);
+void roster_free(struct roster *roster);
+
+// For each thread after, the thread before that it matches, or NO_THREAD. The caller frees it.
+NEVER_NULL uint32_t *match_threads(struct compared_trace before, struct compared_trace after);
