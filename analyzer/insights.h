@@ -11,6 +11,7 @@
 //   command                  the ccviz command that shows it
 //   view                     that command's view: cores, threads, matrix, residency, functions or callers
 //   tids, cores, function    what it selects, or null: "412,413", "0-1", "malloc"
+//   all                      whether it takes in all threads, as --all does
 // render/print_insights.h prints that table for the eye.
 struct table *insights_add(struct result *result, const struct model *model,
                            const struct selection *selection);

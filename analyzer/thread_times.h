@@ -1,8 +1,7 @@
 // Each thread's time in each state, and its waits for a core: the one place where they are measured.
 #pragma once
 
-#include "analyzer/selection.h"
-#include "analyzer/states.h"
+#include "analyzer/queues.h"
 
 enum {
     STATE_ELSEWHERE = STATE_COUNT, // running on, or waiting for, a core that is not selected
@@ -16,8 +15,26 @@ struct state_name {
 
 extern const struct state_name state_names[SHOWN_STATES];
 
-// The stretch's own state, or STATE_ELSEWHERE.
-unsigned shown_state(const struct selection *selection, const struct stretch *stretch);
+static inline bool stretch_is_wait(const struct stretch *stretch) // for a core
+{
+    return stretch->state == STATE_PREEMPTED || stretch->state == STATE_WOKEN;
+}
+
+// The stretch's own state, or STATE_ELSEWHERE. A wait belongs to the core that ends it.
+static inline unsigned shown_state(const struct selection *selection, const struct stretch *stretch)
+{
+    bool at_a_core = stretch->state == STATE_RUNNING || stretch_is_wait(stretch);
+    return selection->by_core && at_a_core &&
+                   !core_set_has(&selection->cores, stretch->slice ? stretch->core : stretch->previous_core)
+               ? STATE_ELSEWHERE
+               : stretch->state;
+}
+
+// How much of the stretch lies within the range.
+static inline int64_t stretch_ns_within(const struct stretch *stretch, const struct selection *selection)
+{
+    return MAX(0, MIN(stretch->end_ns, selection->end_ns) - MAX(stretch->start_ns, selection->start_ns));
+}
 
 // Of the waits for a core that end in a switch-in within the range, each taken whole. Percentiles are by
 // nearest rank. All zeros where there is none.
@@ -39,6 +56,7 @@ struct thread_times {
     // The part of its waiting that it spent queued on a busy core while another stood idle: any other, and
     // one that its affinity allowed. The time that an idle core takes to wake up is in neither.
     int64_t beside_idle_ns, beside_allowed_idle_ns;
+    bool allowed_known;              // otherwise the second is unknown, and 0
     struct culprit waker, preempter; // the most frequent
 };
 
@@ -46,7 +64,8 @@ struct selection_times {
     struct thread_times *threads; // by index in model->threads; all zeros where not listed
     struct thread_times all;      // the listed threads' sums and pooled latency; no culprits
     bool idle_known;              // otherwise both beside_… figures are unknown
-    bool allowed_idle_known;      // idle time is known, and so is affinity
+    bool allowed_idle_known;      // idle time is known, and so is the affinity of some listed thread
+    struct queues *queues;        // for further questions about these waits
 };
 
 // Where !model->has_wakes, only the waits after a preemption are known.

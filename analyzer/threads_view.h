@@ -18,9 +18,20 @@ NEVER_NULL struct state_column *state_columns_query(const struct model *model,
                                                     const struct selection *selection,
                                                     const uint32_t *threads, size_t count, size_t columns);
 
+// The same summed over all selected threads, as one row.
+NEVER_NULL struct state_column *state_totals_query(const struct model *model,
+                                                   const struct selection *selection, size_t columns);
+
 // The stretch that holds the instant, whole. Its fields are "tid", "name", "state" (a key of state_names;
 // null outside the thread's life), "start_ns", "end_ns", "duration_ns", "core", "previous_core", and
 // "woken_by.name", "woken_by.tid", "preempted_by.name" and "preempted_by.tid". Its table "stack" has the
 // frames at which the thread blocked, innermost first ("function", "module", "file", "line"), where they were
 // recorded; a wait after a wake-up has those of the block before it.
 NEVER_NULL struct result *stretch_query(const struct model *model, uint32_t thread, int64_t time_ns);
+
+// A waker or a preempter as these results name it: a thread, "(interrupt)" or "(idle)", or nulls.
+struct cause_cells {
+    struct cell name, tid;
+};
+
+struct cause_cells cause_describe(const struct model *model, uint32_t cause, bool woke);

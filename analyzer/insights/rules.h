@@ -1,0 +1,96 @@
+// What the rules behind Top Insights share. A rule is a function of a survey, and one line in insights.c.
+// docs/insights.md lists each rule's thresholds for users.
+#pragma once
+
+#include "analyzer/tally.h"
+#include "analyzer/threads_view.h"
+#include "base/buffer.h"
+#include "base/units.h"
+
+enum {
+    WINDOWS = 100,                  // into which the range is cut, to tell when something happened
+    LEAST_COST_NS = 20 * NS_PER_MS, // less than this is not worth a reader's time
+};
+
+struct survey {
+    const struct model *model;
+    const struct selection *selection;
+    int64_t recorded_ns; // the range without its pauses
+    struct selection_times times;
+    struct tally *tallies;
+    struct state_column *windows; // the selected threads' states in each
+};
+
+// A cost spread over the windows.
+struct history {
+    int64_t ns[WINDOWS];
+    int64_t total_ns;
+};
+
+struct interval window_interval(const struct survey *survey, size_t first, size_t count);
+void history_add(struct history *history, const struct survey *survey, struct interval during,
+                 int64_t cost_ns);
+struct interval history_worst(const struct history *history, const struct survey *survey);
+
+struct suspect {
+    uint32_t thread;
+    int64_t weight;
+};
+
+// Its strings and suspects pass to insight_list_add.
+struct insight {
+    char *title, *evidence, *advice;
+    int64_t cost_ns;
+    struct interval when;
+    const char *view;
+    ARRAY(struct suspect) threads; // that the command selects; the heaviest few are kept
+    char *cores;
+    const char *function;
+    bool all; // the command needs --all
+};
+
+struct insight_list {
+    const char *rule; // the one now running
+    ARRAY(struct ruled_insight {
+        const char *rule;
+        struct insight is;
+        size_t order;
+    }) all;
+};
+
+void insight_list_add(struct insight_list *insights, struct insight insight);
+
+// Sorts its threads, the heaviest first, and names them: "a (412), b (413) and 2 more".
+char *insight_name_threads(struct insight *insight, const struct model *model);
+
+static inline double percent_of(int64_t part, int64_t whole)
+{
+    return whole > 0 ? 100.0 * part / whole : 0;
+}
+
+#define each_listed_thread(thread, survey)                                                  \
+    for (uint32_t thread = FIRST_THREAD; thread < (survey)->model->threads.count; thread++) \
+        if ((survey)->times.threads[thread].listed)
+
+#define survey_walk(survey, thread) \
+    state_walk((survey)->model, thread, (survey)->selection->start_ns, (survey)->selection->end_ns)
+
+static inline bool survey_counts_wait(const struct survey *survey, const struct stretch *stretch)
+{
+    return stretch_is_wait(stretch) && shown_state(survey->selection, stretch) != STATE_ELSEWHERE;
+}
+
+static inline struct interval stretch_interval(const struct stretch *stretch)
+{
+    return (struct interval){stretch->start_ns, stretch->end_ns};
+}
+
+bool survey_is_throttled(const struct survey *survey);
+
+typedef void rule_function(const struct survey *survey, struct insight_list *insights);
+
+rule_function find_idle_cores, find_throttling, find_noisy_neighbour;                         // waiting.c
+rule_function find_pinned_together, find_smt_siblings;                                        // pinning.c
+rule_function find_bouncing, find_far_wakers;                                                 // travel.c
+rule_function find_oversubscription, find_serial_phase, find_steal_time, find_interrupt_time; // load.c
+rule_function find_lock_time, find_allocator_time, find_spin_time;                            // functions.c

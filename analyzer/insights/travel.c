@@ -1,0 +1,143 @@
+// Rules on distance: threads that move far, and threads that talk across far.
+#include "analyzer/compare/comparison.h"
+#include "analyzer/insights/rules.h"
+
+enum {
+    LEAST_FAR_SWITCHES = 20,
+    LEAST_FAR_SWITCHES_A_SECOND = 50,
+    LEAST_FAR_PERCENT = 10, // of a thread's switches
+    LEAST_BUSY_PERCENT = 1, // of the range
+    LEAST_FAR_WAKES = 50,   // each way
+    LEAST_FAR_WAKES_A_SECOND = 100,
+    LEAST_FAR_WAKE_PERCENT = 50, // of the pair's wake-ups of each other
+};
+
+static bool is_far(const struct topology *topology, unsigned from, unsigned to)
+{
+    return topology_distance(topology, from, to) == DISTANCE_REMOTE ||
+           topology_crosses_nodes(topology, from, to);
+}
+
+static double a_second(const struct survey *survey, int64_t count)
+{
+    return (double)count * NS_PER_S / MAX(survey->recorded_ns, 1);
+}
+
+static void add_far_switches(const struct survey *survey, uint32_t thread, struct history *history)
+{
+    struct stretch run;
+    for (struct state_walk walk = survey_walk(survey, thread); state_next(&walk, &run);)
+        if (shown_state(survey->selection, &run) == STATE_RUNNING && run.end_ns < survey->selection->end_ns &&
+            is_far(&survey->model->facts.topology, run.core, run.slice->next_core))
+            history_add(history, survey, (struct interval){run.end_ns, run.end_ns},
+                        default_judging.cost_ns[DISTANCE_REMOTE]);
+}
+
+void find_bouncing(const struct survey *survey, struct insight_list *insights)
+{
+    struct insight insight = {.view = "matrix"};
+    struct history history = {0};
+    int64_t far = 0, cross_node = 0, switches = 0;
+    each_listed_thread(thread, survey)
+    {
+        const struct tally *tally = &survey->tallies[thread];
+        int64_t own_far = MAX(tally->by_distance[DISTANCE_REMOTE], tally->cross_node);
+        if (own_far < LEAST_FAR_SWITCHES || a_second(survey, own_far) < LEAST_FAR_SWITCHES_A_SECOND ||
+            percent_of(own_far, tally->switches) < LEAST_FAR_PERCENT ||
+            percent_of(tally->run_ns, survey->recorded_ns) < LEAST_BUSY_PERCENT)
+            continue;
+        array_push(&insight.threads, (struct suspect){thread, own_far});
+        add_far_switches(survey, thread, &history);
+        far += own_far;
+        cross_node += tally->cross_node;
+        switches += tally->switches;
+    }
+    if (!far)
+        return;
+    const char *places = cross_node == far ? "NUMA nodes" : "sockets";
+    AUTO_FREE char *names = insight_name_threads(&insight, survey->model);
+    insight.title =
+        insight.threads.count == 1
+            ? string_format("%s bounces between %s",
+                            thread_name(survey->model, insight.threads.items[0].thread), places)
+            : string_format("%s threads bounce between %s", format_count(insight.threads.count).text, places);
+    insight.evidence = string_format("%s crossed between %s %s times, which is %.0f a second and %.0f%% of "
+                                     "%s switches. Each crossing leaves the caches behind.",
+                                     names, places, format_count(far).text, a_second(survey, far),
+                                     percent_of(far, switches), insight.threads.count == 1 ? "its" : "their");
+    insight.advice =
+        string_copy("Keep each thread, and its memory, on one side: `numactl --cpunodebind=N --membind=N`, "
+                    "or an affinity of one socket's cores. `ccviz tune` measures whether that helps.");
+    insight.cost_ns = history.total_ns;
+    insight.when = history_worst(&history, survey);
+    insight_list_add(insights, insight);
+}
+
+static unsigned core_at(const struct model *model, uint32_t thread, int64_t time_ns)
+{
+    struct stretch stretch;
+    for (struct state_walk walk = state_walk(model, thread, time_ns, time_ns + 1);
+         state_next(&walk, &stretch);)
+        if (stretch.state == STATE_RUNNING)
+            return stretch.core;
+    return NO_CORE;
+}
+
+// The times that the waker woke the thread onto a core far from its own. The history gets those waits.
+static int64_t count_far_wakes(const struct survey *survey, uint32_t thread, uint32_t waker,
+                               struct history *history)
+{
+    int64_t count = 0;
+    struct stretch wait;
+    for (struct state_walk walk = survey_walk(survey, thread); state_next(&walk, &wait);) {
+        if (shown_state(survey->selection, &wait) != STATE_WOKEN || wait.cause != waker || !wait.slice ||
+            wait.start_ns < survey->selection->start_ns ||
+            !is_far(&survey->model->facts.topology, core_at(survey->model, waker, wait.start_ns), wait.core))
+            continue;
+        history_add(history, survey, stretch_interval(&wait), stretch_ns_within(&wait, survey->selection));
+        count++;
+    }
+    return count;
+}
+
+static void check_pair(const struct survey *survey, uint32_t a, uint32_t b, struct insight_list *insights)
+{
+    int64_t wakes = survey->times.threads[a].waker.count + survey->times.threads[b].waker.count;
+    if (a_second(survey, wakes) < LEAST_FAR_WAKES_A_SECOND)
+        return;
+    struct history history = {0};
+    int64_t of_a = count_far_wakes(survey, a, b, &history), of_b = count_far_wakes(survey, b, a, &history);
+    int64_t far = of_a + of_b;
+    if (MIN(of_a, of_b) < LEAST_FAR_WAKES || a_second(survey, far) < LEAST_FAR_WAKES_A_SECOND ||
+        percent_of(far, wakes) < LEAST_FAR_WAKE_PERCENT)
+        return;
+    struct insight insight = {
+        .view = "cores", .cost_ns = history.total_ns, .when = history_worst(&history, survey)};
+    array_push(&insight.threads, (struct suspect){a});
+    array_push(&insight.threads, (struct suspect){b});
+    AUTO_FREE char *names = insight_name_threads(&insight, survey->model);
+    insight.title = string_format("%s and %s wake each other from far apart", thread_name(survey->model, a),
+                                  thread_name(survey->model, b));
+    insight.evidence = string_format("%s woke each other %s times, %s of them (%.0f a second) from another "
+                                     "socket or NUMA node. After those "
+                                     "wake-ups they waited %s for a core.",
+                                     names, format_count(wakes).text, format_count(far).text,
+                                     a_second(survey, far), format_duration(history.total_ns).text);
+    insight.advice =
+        string_copy("Whatever they hand each other crosses the interconnect each time. Put both on "
+                    "cores that share a last-level cache, or hand over larger batches.");
+    insight_list_add(insights, insight);
+}
+
+// A pair is two threads, each of which is woken by the other more than by anyone else.
+void find_far_wakers(const struct survey *survey, struct insight_list *insights)
+{
+    if (!survey->model->facts.topology.cores.count)
+        return;
+    each_listed_thread(thread, survey)
+    {
+        uint32_t partner = survey->times.threads[thread].waker.who;
+        if (partner > thread && survey->times.threads[partner].waker.who == thread)
+            check_pair(survey, thread, partner, insights);
+    }
+}
