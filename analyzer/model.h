@@ -139,9 +139,9 @@ struct model {
     bool has_migrations;   // otherwise their number is unknown
     bool has_wakes;        // otherwise only a preemption is known to start a wait
 
-    struct thread_index *thread_index; // see states.h
+    struct thread_index *thread_index; // see thread_index.h
     struct checkpoints *checkpoints;   // see tally.h
-    struct zoom_levels *zoom_levels;   // see occupancy.h
+    struct zoom_levels *zoom_levels;   // see zoom_levels.h
 };
 
 static inline const char *model_text(const struct model *model, string_id id)

@@ -2,18 +2,25 @@
 #pragma once
 
 #include "analyzer/selection.h"
-
-struct share {
-    uint32_t occupant;
-    int64_t ns;
-};
+#include "analyzer/shares.h"
 
 // One row of a chart. Each column's shares are in the order of their occupants; beyond the trace it has none.
 struct lane {
     unsigned core;
-    ARRAY(struct share) shares;
+    share_array shares;
     uint32_t *column_ends; // column c has the shares from column_ends[c - 1], or 0, to column_ends[c]
 };
+
+struct column_shares {
+    const struct share *items;
+    size_t count;
+};
+
+static inline struct column_shares lane_column(const struct lane *lane, size_t column)
+{
+    size_t first = column ? lane->column_ends[column - 1] : 0, count = lane->column_ends[column] - first;
+    return (struct column_shares){count ? lane->shares.items + first : NULL, count};
+}
 
 struct occupancy {
     int64_t start_ns, end_ns;

@@ -1,7 +1,7 @@
 // A thread's life as a run of states, with no hole and no overlap.
 #pragma once
 
-#include "analyzer/model.h"
+#include "analyzer/thread_index.h"
 
 enum thread_state {
     STATE_RUNNING,
@@ -31,8 +31,9 @@ struct state_walk {
     const struct model *model;
     uint32_t thread;
     int64_t start_ns, end_ns;
+    struct stays stays;
     size_t next_stay;
-    struct stretch ready[4];
+    struct stretch ready[5];
     size_t ready_count, ready_taken;
 };
 

@@ -49,7 +49,8 @@ struct shape {
     size_t point_count;
     char *text;
     struct text_style style;
-    rgb *pixels; // row by row
+    bool is_label; // a text that lets the pointer through, to the tooltip of what it stands on
+    rgb *pixels;   // row by row
     size_t pixel_columns, pixel_rows;
     char *tooltip;
 };

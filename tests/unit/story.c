@@ -68,6 +68,7 @@ static struct ccviz_error *tell(void *context, struct event_sink *sink)
     }
     for (size_t i = 0; i < story->event_count; i++)
         facts_note_time(sink->facts, story->events[i].core, story->events[i].time_ns);
+    sink->facts->recorded_throughout = true;
     if (story->prepare)
         story->prepare(sink);
     size_t next = 0;

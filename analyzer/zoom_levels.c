@@ -1,0 +1,111 @@
+// The shares of ever larger blocks of each core's slices.
+#include "analyzer/zoom_levels.h"
+
+#include "base/parallel.h"
+
+enum {
+    SMALLEST_BLOCK_BITS = 7,
+    LEVEL_BITS = 2, // each level's blocks hold four of the level's below
+    LEVELS = 10,
+    BLOCK_PARTS = 16,
+};
+
+struct level {
+    share_array shares;
+    ARRAY(uint32_t) block_ends;
+};
+
+struct zoom_levels {
+    const struct model *model;
+    bool *targets;              // by occupant
+    ARRAY(struct level) levels; // LEVELS for each core
+};
+
+static size_t block_slices(unsigned level)
+{
+    return (size_t)1 << (SMALLEST_BLOCK_BITS + LEVEL_BITS * level);
+}
+
+static void add_block(const struct level *level, size_t block, struct mixer *mixer)
+{
+    for (size_t i = block ? level->block_ends.items[block - 1] : 0; i < level->block_ends.items[block]; i++) {
+        const struct share *share = &level->shares.items[i];
+        mixer_add(mixer, share->occupant, share->ns);
+        mixer->stands_for_many[share->occupant] |= share->stands_for_many;
+    }
+}
+
+// With blocks from only the lowest `usable` levels.
+static void add_slices(const struct level *levels, unsigned usable, const struct slice *slices, size_t first,
+                       size_t beyond, struct mixer *mixer)
+{
+    while (first < beyond) {
+        unsigned fitting = 0;
+        while (fitting < usable && first % block_slices(fitting) == 0 &&
+               first + block_slices(fitting) <= beyond)
+            fitting++;
+        if (fitting) {
+            add_block(&levels[fitting - 1], first / block_slices(fitting - 1), mixer);
+            first += block_slices(fitting - 1);
+            continue;
+        }
+        for (size_t end = MIN(beyond, (first | (block_slices(0) - 1)) + 1); first < end; first++)
+            mixer_add(mixer, slices[first].occupant, slice_end_ns(&slices[first]) - slices[first].start_ns);
+    }
+}
+
+void zoom_levels_add(const struct zoom_levels *levels, const struct model *model, unsigned core, size_t first,
+                     size_t beyond, struct mixer *mixer)
+{
+    add_slices(levels ? &levels->levels.items[core * LEVELS] : NULL, levels ? LEVELS : 0,
+               model->cores.items[core].slices.items, first, beyond, mixer);
+}
+
+static void summarize_core(void *context, size_t core)
+{
+    struct zoom_levels *all = context;
+    const struct core *row = &all->model->cores.items[core];
+    struct level *levels = &all->levels.items[core * LEVELS];
+    AUTO(mixer_free) struct mixer mixer;
+    mixer_init(&mixer, all->model);
+    for (unsigned level = 0; level < LEVELS; level++) {
+        for (size_t first = 0; first + block_slices(level) <= row->slices.count;
+             first += block_slices(level)) {
+            add_slices(levels, level, row->slices.items, first, first + block_slices(level), &mixer);
+            mixer_pour(&mixer, all->targets, BLOCK_PARTS << MIN(level, 1), &levels[level].shares);
+            array_push(&levels[level].block_ends, levels[level].shares.count);
+        }
+    }
+}
+
+struct zoom_levels *zoom_levels_new(const struct model *model)
+{
+    struct zoom_levels *levels = allocate(1, sizeof *levels);
+    levels->model = model;
+    levels->targets = allocate(model->threads.count, sizeof *levels->targets);
+    for (size_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+        levels->targets[thread] = model->threads.items[thread].is_target;
+    array_extend(&levels->levels, model->cores.count * LEVELS);
+    parallel_for(model->cores.count, summarize_core, levels);
+    return levels;
+}
+
+void zoom_levels_free(struct zoom_levels *levels)
+{
+    if (!levels)
+        return;
+    array_each (level, &levels->levels) {
+        array_free(&level->shares);
+        array_free(&level->block_ends);
+    }
+    array_free(&levels->levels);
+    free(levels->targets);
+    free(levels);
+}
+
+bool zoom_levels_serve(const struct zoom_levels *levels, const struct model *model, const bool *chosen)
+{
+    size_t threads = model->threads.count - FIRST_THREAD;
+    return levels && (!memchr(chosen + FIRST_THREAD, false, threads) ||
+                      memcmp(chosen + FIRST_THREAD, levels->targets + FIRST_THREAD, threads) == 0);
+}
