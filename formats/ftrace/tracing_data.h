@@ -20,4 +20,6 @@ MUST_CHECK struct ccviz_error *tracing_data_read_headers(struct tracing_data *da
 MUST_CHECK struct ccviz_error *tracing_data_read_ftrace_formats(struct tracing_data *data, struct cursor *in);
 MUST_CHECK struct ccviz_error *tracing_data_read_event_formats(struct tracing_data *data, struct cursor *in);
 
+MUST_CHECK struct ccviz_error *tracing_data_check_page_size(uint64_t page_size);
+
 void tracing_data_free(struct tracing_data *data); // accepts all zeros

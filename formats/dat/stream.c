@@ -1,0 +1,199 @@
+// Decodes one core's pages, a block at a time.
+#include "formats/dat/stream.h"
+
+#include "formats/ftrace/page.h"
+
+enum {
+    ALL_BLOCKS_BYTES = 8 << 20, // the streams share this, so that many cores take no more memory than few
+    LARGEST_BLOCK_BYTES = 1 << 20,
+    SMALLEST_RECORD_BYTES = 8,
+};
+
+struct tools {
+    struct tracepoint_decoder *decoder;
+    struct unpacker unpacker;
+    struct buffer plain;
+    uint64_t counts[UINT16_MAX + 1]; // by event id
+};
+
+void decoding_start(struct decoding *decoding, const struct dat_file *file, size_t streams)
+{
+    *decoding =
+        (struct decoding){file, pool_start(), MIN(ALL_BLOCKS_BYTES / MAX(streams, 1), LARGEST_BLOCK_BYTES),
+                          PTHREAD_MUTEX_INITIALIZER};
+}
+
+static struct tools *borrow_tools(struct decoding *decoding)
+{
+    pthread_mutex_lock(&decoding->lock);
+    struct tools *tools =
+        decoding->spare_tools.count ? decoding->spare_tools.items[--decoding->spare_tools.count] : NULL;
+    pthread_mutex_unlock(&decoding->lock);
+    if (!tools) {
+        tools = allocate(1, sizeof *tools);
+        tools->decoder =
+            tracepoint_decoder_new(decoding->file->tracing.tracepoints, &decoding->file->facts->strings);
+        tools->unpacker.codec = decoding->file->codec;
+    }
+    return tools;
+}
+
+static void return_tools(struct decoding *decoding, struct tools *tools)
+{
+    pthread_mutex_lock(&decoding->lock);
+    array_push(&decoding->spare_tools, tools);
+    pthread_mutex_unlock(&decoding->lock);
+}
+
+void decoding_count_events(struct decoding *decoding)
+{
+    for (unsigned id = 0; id <= UINT16_MAX; id++) {
+        uint64_t count = 0;
+        array_each (tools, &decoding->spare_tools)
+            count += (*tools)->counts[id];
+        if (count)
+            facts_count_events(
+                decoding->file->facts,
+                tracepoints_name(decoding->file->tracing.tracepoints, id) ?: "events with no format", count);
+    }
+}
+
+void decoding_stop(struct decoding *decoding)
+{
+    pool_stop(&decoding->pool);
+    array_each (tools, &decoding->spare_tools) {
+        tracepoint_decoder_free((*tools)->decoder);
+        unpacker_free(&(*tools)->unpacker);
+        buffer_free(&(*tools)->plain);
+        free(*tools);
+    }
+    array_free(&decoding->spare_tools);
+}
+
+static void decode_page(struct stream *stream, struct tools *tools, struct page page)
+{
+    const struct dat_clock *clock = &stream->decoding->file->clock;
+    struct block *block = &stream->next;
+    if (page.follows_loss) {
+        bool counted = page.lost_events && (stream->loss.kind != EVENT_LOST || stream->loss.amount);
+        stream->loss = (struct event){.kind = EVENT_LOST,
+                                      .amount = counted ? stream->loss.amount + page.lost_events : 0};
+    }
+    array_reserve(&block->events, (page.end - page.at) / SMALLEST_RECORD_BYTES + 2);
+    struct event *event = block->events.items + block->events.count;
+    size_t size;
+    const uint8_t *record = page_next(&page, &size);
+    int64_t time_ns = dat_clock_ns(clock, stream->core, page.time);
+    if (record && stream->loss.kind == EVENT_LOST) {
+        *event++ = (struct event){time_ns, EVENT_LOST, .core = stream->core, .amount = stream->loss.amount};
+        stream->loss = (struct event){0};
+    }
+    if (record && !block->span.known)
+        block->span = (struct event_span){true, time_ns};
+    for (; record; record = page_next(&page, &size)) {
+        block->span.last_ns = event->time_ns = dat_clock_ns(clock, stream->core, page.time);
+        event->core = stream->core;
+        if (size >= sizeof(uint16_t))
+            tools->counts[load_uint(record, sizeof(uint16_t), page.swapped)]++;
+        enum decoded decoded = tracepoint_decode(tools->decoder, record, size, event);
+        event += decoded == DECODED_EVENT;
+        stream->damaged += decoded == DECODED_DAMAGED;
+    }
+    block->events.count = event - block->events.items;
+    if (page.damaged) {
+        stream->damaged++;
+        stream->loss = (struct event){.kind = EVENT_LOST};
+    }
+}
+
+static void decode_pages(struct stream *stream, struct tools *tools, struct cursor pages)
+{
+    struct page_layout layout = {stream->buffer->page_size, stream->decoding->file->tracing.commit_size,
+                                 pages.swapped};
+    while (cursor_left(&pages)) {
+        struct cursor page = cursor_take(&pages, MIN(layout.size, cursor_left(&pages)));
+        decode_page(stream, tools, page_open(&layout, page.at, cursor_left(&page)));
+    }
+}
+
+// Gives the number of plain bytes.
+static size_t decode_chunk(struct stream *stream, struct tools *tools)
+{
+    uint32_t packed_size = cursor_u32(&stream->rest), plain_size = cursor_u32(&stream->rest);
+    const uint8_t *packed = cursor_bytes(&stream->rest, packed_size);
+    stream->chunks_left--;
+    stream->cut_short |= stream->rest.overran;
+    if (!stream->rest.overran)
+        stream->refusal = expansion_check(cursor_position(&stream->rest) - stream->start,
+                                          stream->unpacked_bytes += plain_size);
+    if (stream->rest.overran || stream->refusal) {
+        stream->chunks_left = 0;
+        return 0;
+    }
+    buffer_clear(&tools->plain);
+    AUTO_ERROR struct ccviz_error *error =
+        unpack_block(&tools->unpacker, packed, packed_size, plain_size, &tools->plain);
+    if (error) {
+        stream->damaged++;
+        stream->loss = (struct event){.kind = EVENT_LOST};
+    } else {
+        decode_pages(stream, tools, cursor_over(tools->plain.bytes, tools->plain.size, stream->rest.swapped));
+    }
+    return plain_size;
+}
+
+static void decode_block(struct task *task)
+{
+    struct stream *stream = (struct stream *)task;
+    struct tools *tools = borrow_tools(stream->decoding);
+    struct block *block = &stream->next;
+    size_t page_size = stream->buffer->page_size,
+           wanted = MAX(stream->decoding->block_bytes / page_size, 1) * page_size;
+    const uint8_t *start = stream->rest.at;
+    block->events.count = 0;
+    block->span.known = false;
+    if (stream->buffer->compressed) {
+        for (size_t done = 0; done < wanted && stream->chunks_left;)
+            done += decode_chunk(stream, tools);
+        block->is_last = !stream->chunks_left;
+    } else {
+        decode_pages(stream, tools, cursor_take(&stream->rest, MIN(wanted, cursor_left(&stream->rest))));
+        block->is_last = !cursor_left(&stream->rest);
+    }
+    block->file_bytes = stream->rest.at - start;
+    input_release(stream->decoding->file->input, start, block->file_bytes);
+    return_tools(stream->decoding, tools);
+}
+
+void stream_start(struct stream *stream, struct decoding *decoding, const struct dat_buffer *buffer,
+                  const struct extent *extent)
+{
+    *stream = (struct stream){{decode_block}, decoding, buffer, extent->core};
+    struct cursor in = cursor_at(&decoding->file->whole, extent->offset);
+    if (buffer->compressed) // the size leaves out this count
+        stream->chunks_left = cursor_u32(&in);
+    stream->start = cursor_position(&in);
+    stream->rest = cursor_take(&in, extent->size);
+    stream->cut_short = in.overran && (!buffer->compressed || !stream->chunks_left);
+    pool_submit(decoding->pool, &stream->task);
+}
+
+bool stream_advance(struct stream *stream)
+{
+    if (stream->current.is_last)
+        return false;
+    pool_await(stream->decoding->pool, &stream->task);
+    struct block used = stream->current;
+    stream->current = stream->next;
+    stream->next = used;
+    if (!stream->current.is_last)
+        pool_submit(stream->decoding->pool, &stream->task);
+    return true;
+}
+
+void stream_free(struct stream *stream)
+{
+    array_free(&stream->current.events);
+    array_free(&stream->next.events);
+    ccviz_error_free(stream->refusal);
+}

@@ -1,0 +1,71 @@
+// The description of a kernel's events.
+#include "formats/ftrace/tracing_data.h"
+
+enum {
+    SMALLEST_PAGE_BYTES = 32,
+    LARGEST_PAGE_BYTES = 1 << 24,
+};
+
+struct ccviz_error *tracing_data_check_page_size(uint64_t page_size)
+{
+    if (page_size >= SMALLEST_PAGE_BYTES && page_size <= LARGEST_PAGE_BYTES)
+        return NULL;
+    return error_new("its header is damaged: no kernel has pages of %zu bytes; copy or record it again",
+                     (size_t)page_size);
+}
+
+struct ccviz_error *tracing_data_read_start(struct tracing_data *data, struct cursor *in)
+{
+    if (!cursor_match(in, TRACING_MAGIC, strlen(TRACING_MAGIC)))
+        return error_new("its description of the kernel's events is damaged; copy or record it again");
+    data->version = cursor_string(in);
+    in->swapped = (cursor_u8(in) != 0) != HOST_IS_BIG_ENDIAN;
+    data->commit_size =
+        cursor_u8(in) == 4 ? 4 : 8; // user space's long, until the page header tells the kernel's
+    data->page_size = cursor_u32(in);
+    TRY(cursor_check(in, "its header"));
+    tracepoints_free(data->tracepoints);
+    data->tracepoints = tracepoints_new(in->swapped);
+    return tracing_data_check_page_size(data->page_size);
+}
+
+struct ccviz_error *tracing_data_read_headers(struct tracing_data *data, struct cursor *in)
+{
+    bool named = strcmp(cursor_string(in), "header_page") == 0;
+    struct cursor page_header = cursor_take(in, cursor_u64(in));
+    named &= strcmp(cursor_string(in), "header_event") == 0;
+    cursor_skip(in, cursor_u64(in));
+    TRY(cursor_check(in, "the description of its pages"));
+    if (!named)
+        return error_new("the description of its pages is damaged; copy or record it again");
+    // Its lines read "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;".
+    AUTO_FREE char *text = string_copy_part((const char *)page_header.at, cursor_left(&page_header));
+    const char *size = strstr(strstr(text, " commit;") ?: "", "size:");
+    if (size)
+        data->commit_size = strtol(size + strlen("size:"), NULL, 10) == 4 ? 4 : 8;
+    return NULL;
+}
+
+struct ccviz_error *tracing_data_read_ftrace_formats(struct tracing_data *data, struct cursor *in)
+{
+    for (uint32_t count = cursor_u32(in); count && !in->overran; count--) {
+        struct cursor format = cursor_take(in, cursor_u64(in));
+        if (!in->overran)
+            TRY(tracepoints_add(data->tracepoints, (const char *)format.at, cursor_left(&format)));
+    }
+    return cursor_check(in, "the formats of its events");
+}
+
+struct ccviz_error *tracing_data_read_event_formats(struct tracing_data *data, struct cursor *in)
+{
+    for (uint32_t systems = cursor_u32(in); systems && !in->overran; systems--) {
+        cursor_string(in); // the system's name; its formats are listed as ftrace's own are
+        TRY(tracing_data_read_ftrace_formats(data, in));
+    }
+    return cursor_check(in, "the formats of its events");
+}
+
+void tracing_data_free(struct tracing_data *data)
+{
+    tracepoints_free(STEAL(data->tracepoints));
+}
