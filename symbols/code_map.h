@@ -1,0 +1,45 @@
+// From a process and an address to a site: one place in one binary, whichever process runs it and wherever
+// that has it mapped. All that is worked out about an address is kept with its site.
+#pragma once
+
+#include "symbols/binary.h"
+#include "symbols/symbols.h"
+
+struct site {
+    struct binary *binary;
+    uint64_t address; // the binary's own
+    bool is_return;   // so the instruction that matters is the one before
+    bool rule_sought;
+    struct unwind_rule *rule;
+    uint32_t first_frame, frame_count; // for symbols.c; 0 until it is named
+};
+
+struct site_key {
+    uint64_t file_offset;
+    uint32_t binary, is_return;
+};
+
+struct code_map {
+    bool live;
+    time_t started;
+    struct strings *strings;
+    ARRAY(struct binary *) binaries;
+    struct map binary_ids;
+    struct strings paths;
+    ARRAY(struct build_id) expected_ids; // by the id of the path
+    struct address_spaces spaces;
+    ARRAY(struct site) sites;
+    ARRAY(struct site_key) site_keys;
+    struct map site_ids;
+};
+
+#define UNKNOWN_SITE 0
+
+void code_map_start(struct code_map *code, bool live, struct strings *strings);
+void code_map_free(struct code_map *code);
+
+void code_map_expect(struct code_map *code, const char *path, const struct build_id *id);
+void code_map_add(struct code_map *code, int32_t pid, const struct mapping *mapping);
+
+// The index of a site. With KERNEL_PID, the address is the kernel's.
+uint32_t code_map_site(struct code_map *code, int32_t pid, uint64_t address, bool is_return);

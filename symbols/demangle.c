@@ -1,0 +1,60 @@
+// Demangling, by libiberty.
+#include "symbols/demangle.h"
+
+#include "base/bounds.h"
+#include "base/buffer.h"
+#include "base/text.h"
+
+#define HAVE_DECL_BASENAME 1 // or libiberty declares its own
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+#include <string.h>
+
+struct demangling {
+    struct buffer name;
+    jmp_buf too_long; // a short symbol can refer back to itself so often that its name would fill all memory
+};
+
+static void add_piece(const char *piece, size_t length, void *context)
+{
+    struct demangling *demangling = context;
+    if (demangling->name.size + length > MAX_NAME_BYTES)
+        longjmp(demangling->too_long, 1);
+    buffer_add(&demangling->name, piece, length);
+}
+
+static bool demangle(const char *symbol, struct demangling *demangling)
+{
+    if (setjmp(demangling->too_long))
+        return false;
+    // Rust goes first: its older symbols are valid C++ ones too.
+    if (rust_demangle_callback(symbol, DMGL_NO_OPTS, add_piece, demangling))
+        return true;
+    buffer_clear(&demangling->name);
+    return cplus_demangle_v3_callback(symbol, DMGL_NO_OPTS, add_piece, demangling);
+}
+
+static void drop_suffixes(char *symbol)
+{
+    static const char *const suffixes[] = {".part.",     ".isra.", ".constprop.",
+                                           ".lto_priv.", ".llvm.", ".cold."};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *suffix = strstr(symbol, suffixes[i]);
+        const char *number = suffix ? suffix + strlen(suffixes[i]) : "";
+        if (suffix != symbol && *number >= '0' && *number <= '9')
+            *suffix = '\0';
+    }
+    if (ends_with(symbol, ".cold"))
+        *strrchr(symbol, '.') = '\0';
+}
+
+char *function_name_of(const char *symbol)
+{
+    AUTO_FREE char *plain = string_copy_part(symbol, MIN(strcspn(symbol, "@"), MAX_NAME_BYTES));
+    drop_suffixes(plain);
+    struct demangling demangling = {0};
+    const char *name = demangle(plain, &demangling) ? buffer_string(&demangling.name) : plain;
+    char *whole = string_format("%s%s", name, ends_with(symbol, "@plt") ? "@plt" : "");
+    buffer_free(&demangling.name);
+    return whole;
+}

@@ -1,0 +1,156 @@
+// Walking stacks.
+#include "symbols/walk.h"
+
+#include "base/text.h"
+
+#include <linux/perf_event.h>
+
+enum {
+    ENTRY_CODE_BYTES = 64
+};
+
+static bool add_site(struct walk *walk, uint32_t site)
+{
+    if (walk->count == MAX_WALKED_SITES) {
+        walk->truncated = true;
+        return false;
+    }
+    walk->sites[walk->count++] = site;
+    return true;
+}
+
+// Returns how many of the sites are in user space.
+static size_t add_callchain(struct code_map *code, const struct raw_stack *raw, bool with_user,
+                            struct walk *walk)
+{
+    uint64_t context = raw->in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+    size_t user_count = 0;
+    bool is_return = false;
+    for (size_t i = 0; i < raw->callchain_count; i++) {
+        uint64_t address = raw->callchain[i];
+        if (address >= (uint64_t)PERF_CONTEXT_MAX) {
+            context = address;
+            is_return = false;
+            continue;
+        }
+        bool in_user = context == (uint64_t)PERF_CONTEXT_USER;
+        if ((in_user && !with_user) || (is_return && !address))
+            continue;
+        uint32_t site = in_user ? code_map_site(code, raw->pid, address, is_return)
+                        : context == (uint64_t)PERF_CONTEXT_KERNEL
+                            ? code_map_site(code, KERNEL_PID, address, is_return)
+                            : UNKNOWN_SITE;
+        // Live, all mappings are known, so this was no frame pointer and the rest is noise.
+        if ((code->live && is_return && site == UNKNOWN_SITE) || !add_site(walk, site))
+            break;
+        user_count += in_user;
+        is_return = true;
+    }
+    return user_count;
+}
+
+static bool load_registers(const struct machine *machine, const struct raw_stack *raw,
+                           struct registers *registers)
+{
+    *registers = (struct registers){0};
+    for (size_t i = 0; i < machine->register_count; i++) {
+        uint64_t bit = UINT64_C(1) << machine->perf_numbers[i];
+        if (raw->register_mask & bit) {
+            registers->values[i] = raw->registers[__builtin_popcountll(raw->register_mask & (bit - 1))];
+            registers->known |= UINT64_C(1) << i;
+        }
+    }
+    return registers->known >> machine->program_counter & registers->known >> machine->stack_pointer & 1;
+}
+
+static const struct unwind_rule *rule_of(struct code_map *code, const struct machine *machine,
+                                         struct site *site)
+{
+    if (!site->rule_sought)
+        site->rule =
+            binary_unwind_rule(site->binary, machine, site->address - site->is_return, code->strings);
+    site->rule_sought = true;
+    return site->rule;
+}
+
+// The dynamic loader's entry has no unwind tables to say that it is one.
+static bool is_entry_code(const struct site *site)
+{
+    const struct elf_file *file = site->binary->file;
+    return file && file->header.e_entry && site->address - file->header.e_entry < ENTRY_CODE_BYTES &&
+           starts_with(basename(site->binary->path), "ld-");
+}
+
+static enum unwind_result guess_caller(const struct code_map *code, const struct machine *machine,
+                                       int32_t pid, const struct site *site,
+                                       const struct stack_memory *memory, struct registers *registers)
+{
+    if (is_entry_code(site))
+        return UNWIND_OUTERMOST;
+    if (site->binary->kind != BINARY_JIT && !site->binary->file)
+        return UNWIND_FAILED; // it may well have tables, and a guess would skip frames
+    struct registers caller = *registers;
+    if (!site->is_return && site->binary->file &&
+        unwind_frameless(machine, memory, &caller) == UNWIND_CALLER &&
+        address_space_region(address_spaces_find(&code->spaces, pid),
+                             caller.values[machine->program_counter])) {
+        *registers = caller;
+        return UNWIND_CALLER;
+    }
+    return unwind_by_frame_pointer(machine, memory, registers);
+}
+
+static void add_unwound(struct code_map *code, const struct machine *machine, const struct raw_stack *raw,
+                        struct registers *registers, struct walk *walk)
+{
+    struct stack_memory memory = {registers->values[machine->stack_pointer], raw->memory, raw->memory_bytes};
+    enum unwind_result result = UNWIND_INTERRUPTED;
+    while (result == UNWIND_CALLER || result == UNWIND_INTERRUPTED) {
+        uint32_t index = code_map_site(code, raw->pid, registers->values[machine->program_counter],
+                                       result == UNWIND_CALLER);
+        if ((index == UNKNOWN_SITE && walk->count) || !add_site(walk, index) || raw->registers_are_32_bit)
+            break;
+        struct site *site = &code->sites.items[index];
+        const struct unwind_rule *rule = rule_of(code, machine, site);
+        result = rule ? unwind_by_rule(rule, machine, &memory, registers)
+                      : guess_caller(code, machine, raw->pid, site, &memory, registers);
+    }
+    walk->truncated |= result != UNWIND_OUTERMOST;
+}
+
+// A chain of frame pointers has no sure end. One that leads out into the C library, which starts programs and
+// threads, is taken to be whole.
+static bool reaches_runtime(const struct code_map *code, const struct walk *walk)
+{
+    const struct binary *outermost = code->sites.items[walk->sites[walk->count - 1]].binary;
+    const char *name = basename(outermost->path);
+    if (starts_with(name, "libc.") || starts_with(name, "libc-") || starts_with(name, "libpthread") ||
+        starts_with(name, "ld-"))
+        return true;
+    static const char *const entries[] = {"_start", "__libc_start_call_main", "__libc_start_main",
+                                          "start_thread", "runtime.goexit.abi0"};
+    const struct symbol *symbol =
+        symbol_table_find(&outermost->symbols, code->sites.items[walk->sites[walk->count - 1]].address - 1);
+    for (size_t i = 0; symbol && i < COUNT_OF(entries); i++)
+        if (strcmp(symbol->name, entries[i]) == 0)
+            return true;
+    return false;
+}
+
+void walk_stack(struct code_map *code, const struct machine *machine, const struct raw_stack *raw,
+                struct walk *walk)
+{
+    walk->count = 0;
+    walk->truncated = false;
+    struct registers registers;
+    bool unwinds = raw->registers && machine && load_registers(machine, raw, &registers);
+    size_t user_count = add_callchain(code, raw, !unwinds, walk);
+    if (!walk->count && (raw->in_kernel || !unwinds))
+        add_site(walk, code_map_site(code, raw->in_kernel ? KERNEL_PID : raw->pid, raw->ip, false));
+    if (unwinds)
+        add_unwound(code, machine, raw, &registers, walk);
+    else if (code->live && user_count)
+        walk->truncated |= user_count == 1 || !reaches_runtime(code, walk);
+    else if (raw->registers && !user_count)
+        walk->truncated = true;
+}
