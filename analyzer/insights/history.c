@@ -9,10 +9,11 @@ struct interval window_interval(const struct survey *survey, size_t first, size_
                              column_start_ns(start_ns, end_ns, WINDOWS, first + count)};
 }
 
+// The inverse of column_start_ns.
 static size_t window_at(const struct selection *selection, int64_t time_ns)
 {
-    double share = (double)(time_ns - selection->start_ns) / (selection->end_ns - selection->start_ns);
-    return CLAMP_TO(share * WINDOWS, 0, WINDOWS - 1);
+    __int128 within_ns = CLAMP_TO(time_ns, selection->start_ns, selection->end_ns - 1) - selection->start_ns;
+    return ((within_ns + 1) * WINDOWS - 1) / (selection->end_ns - selection->start_ns);
 }
 
 void history_add(struct history *history, const struct survey *survey, struct interval during,
