@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/print.h"
+#include "render/print_insights.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -260,7 +261,7 @@ void print_result(struct buffer *out, const struct result *result, const struct 
     print_fields(out, result->fields);
     array_each (table, &result->tables) {
         buffer_text(out, out->size > start ? "\n" : "");
-        print_table(out, *table, terminal);
+        (strcmp((*table)->key, "insights") == 0 ? print_insights : print_table)(out, *table, terminal);
     }
     if (result->closing) {
         buffer_text(out, out->size > start ? "\n" : "");
