@@ -44,7 +44,7 @@ struct sampler;
 // (it raises the open-file limit), and after other perf rings are mapped (it takes the lockable memory left).
 MUST_CHECK struct ccviz_error *sampler_start(const struct sampler_options *options,
                                              const struct sampler_target *target, struct trace_facts *facts,
-                                             struct sampler **sampler);
+                                             struct sampler **started);
 
 // Readable when sampler_drain is due. Draining at other times does no harm.
 int sampler_descriptor(const struct sampler *sampler);

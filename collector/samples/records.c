@@ -1,0 +1,124 @@
+// Decoding perf records, as attributes.c asks for them.
+#include "collector/samples/records.h"
+
+#include "base/cursor.h"
+#include "collector/samples/attributes.h"
+#include "collector/samples/marks.h"
+
+static struct event event_at(const struct record_reader *reader, const struct core_ring *from,
+                             const struct record_origin *origin)
+{
+    bool tid_is_usable = !reader->tids_differ && origin->tid >= 0; // a thread that was reaped has none
+    return (struct event){
+        .time_ns = origin->time_ns, .core = from->core, .tid = tid_is_usable ? origin->tid : TID_RUNNING};
+}
+
+static void take_user_state(struct cursor *in, const struct perf_event_attr *attributes,
+                            struct raw_stack *raw)
+{
+    uint64_t abi = cursor_u64(in);
+    if (abi != PERF_SAMPLE_REGS_ABI_NONE) {
+        raw->register_mask = attributes->sample_regs_user;
+        raw->registers =
+            (const void *)cursor_bytes(in, __builtin_popcountll(raw->register_mask) * sizeof(uint64_t));
+        raw->registers_are_32_bit = abi == PERF_SAMPLE_REGS_ABI_32;
+    }
+    uint64_t room_bytes = cursor_u64(in);
+    raw->memory = cursor_bytes(in, room_bytes);
+    raw->memory_bytes = room_bytes ? cursor_u64(in) : 0;
+}
+
+static void take_sample(struct record_reader *reader, const struct core_ring *from,
+                        const struct perf_event_header *record, struct cursor *in)
+{
+    const struct perf_event_attr *attributes = &reader->streams->of[from->kind].attributes;
+    struct record_origin origin = record_origin(record);
+    struct event event = event_at(reader, from, &origin);
+    struct raw_stack raw = {
+        .pid = origin.pid,
+        .in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
+    };
+    cursor_skip(in, sizeof origin);
+    raw.callchain_count = cursor_u64(in);
+    raw.callchain = (const void *)cursor_bytes(in, raw.callchain_count * sizeof(uint64_t));
+    if (attributes->sample_type & PERF_SAMPLE_RAW) {
+        struct cursor tracepoint = cursor_take(in, cursor_u32(in));
+        cursor_skip(&tracepoint, sizeof(uint32_t)); // its type and flags
+        event.tid = cursor_u32(&tracepoint);
+    }
+    if (attributes->sample_type & PERF_SAMPLE_REGS_USER)
+        take_user_state(in, attributes, &raw);
+    if (in->overran || (from->kind == STREAM_WAITS && event.tid == TID_IDLE))
+        return;
+    event.kind = from->kind == STREAM_WAITS ? EVENT_WAIT_STACK : EVENT_SAMPLE;
+    event.amount = from->kind == STREAM_WAITS ? 0 : attributes->sample_period;
+    event.stack = symbols_stack(reader->processes.symbols, &raw);
+    sink_emit(reader->sink, &event);
+}
+
+static void take_mapping(struct record_reader *reader, const struct core_ring *from,
+                         const struct record_origin *origin, struct cursor *in)
+{
+    struct mapping mapping = {0};
+    cursor_skip(in, 2 * sizeof(uint32_t)); // pid and tid
+    mapping.start = cursor_u64(in);
+    mapping.size = cursor_u64(in);
+    mapping.file_offset = cursor_u64(in);
+    cursor_skip(in, 2 * sizeof(uint32_t)); // the device
+    mapping.inode = cursor_u64(in);
+    cursor_skip(in, sizeof(uint64_t) + 2 * sizeof(uint32_t)); // the inode's generation; protection and flags
+    mapping.path = cursor_string(in);
+    struct event mark = event_at(reader, from, origin);
+    if (!marks_decode(mapping.path, &reader->sink->facts->strings, &mark))
+        symbols_map(reader->processes.symbols, origin->pid, &mapping);
+    else if (mark.time_ns < reader->paused_ns || mark.time_ns >= reader->resumed_ns)
+        sink_emit(reader->sink, &mark);
+}
+
+static void take_fork(struct record_reader *reader, struct cursor *in)
+{
+    int32_t pid = cursor_u32(in), parent_pid = cursor_u32(in), tid = cursor_u32(in);
+    processes_fork(&reader->processes, parent_pid, pid);
+    for (size_t i = 0; reader->streams->may_repeat && i < reader->streams->rings.count; i++)
+        if (map_get(&reader->event_by_thread, map_key(tid, i)) != MAP_ABSENT)
+            map_put(&reader->event_by_thread, map_key(tid, i), MAP_ABSENT);
+}
+
+static bool is_repeat(struct record_reader *reader, const struct core_ring *from,
+                      const struct record_origin *origin)
+{
+    if (!reader->streams->may_repeat)
+        return false;
+    uint64_t key = map_key(origin->tid, from - reader->streams->rings.items);
+    uint32_t id = origin->event_id % MAP_ABSENT;
+    if (map_get(&reader->event_by_thread, key) == MAP_ABSENT)
+        map_put(&reader->event_by_thread, key, id);
+    return map_get(&reader->event_by_thread, key) != id;
+}
+
+void records_take(void *context, const struct core_ring *from, const struct perf_event_header *record)
+{
+    struct record_reader *reader = context;
+    struct record_origin origin = record_origin(record);
+    struct cursor in = cursor_over(record + 1, record->size - sizeof *record, false);
+    if (!reader->streams->sees_strangers)
+        processes_adopt(&reader->processes, origin.pid);
+    reader->throttled |= record->type == PERF_RECORD_THROTTLE;
+    if (record->type == PERF_RECORD_LOST) {
+        cursor_skip(&in, sizeof(uint64_t)); // the event's id
+        reader->lost[from->kind] += cursor_u64(&in);
+    }
+    if (record->type == PERF_RECORD_FORK)
+        take_fork(reader, &in);
+    if ((reader->streams->sees_strangers && !processes_has(&reader->processes, origin.pid)) ||
+        is_repeat(reader, from, &origin))
+        return;
+    if (record->type == PERF_RECORD_SAMPLE)
+        take_sample(reader, from, record, &in);
+    else if (record->type == PERF_RECORD_MMAP2 && origin.pid > 0) // 0 is everyone outside this pid namespace
+        take_mapping(reader, from, &origin, &in);
+    else if (record->type == PERF_RECORD_COMM && record->misc & PERF_RECORD_MISC_COMM_EXEC)
+        symbols_exec(reader->processes.symbols, origin.pid);
+    else if (record->type == PERF_RECORD_EXIT && origin.pid == origin.tid)
+        processes_leader_exits(&reader->processes, origin.pid);
+}
