@@ -138,7 +138,7 @@ void find_pinned_together(const struct survey *survey, struct insight_list *insi
         unsigned cores = core_set_count(&pen->cores);
         if (!cores || pen->threads.count <= cores || cores == core_set_count(&survey->model->rows) ||
             pen->lost_ns < LEAST_COST_NS ||
-            percent_of(pen->lost_ns, survey->recorded_ns) < LEAST_PERCENT_OF_RANGE ||
+            percent_of(MIN(pen->lost_ns, pen->run_ns), survey->recorded_ns) < LEAST_PERCENT_OF_RANGE ||
             percent_of(pen->lost_ns, pen->run_ns) < LEAST_PERCENT_OF_RUNNING)
             continue;
         struct history history = {0};

@@ -65,7 +65,7 @@ char *insight_name_threads(struct insight *insight, const struct model *model);
 
 static inline double percent_of(int64_t part, int64_t whole)
 {
-    return whole > 0 ? 100.0 * part / whole : 0;
+    return 100.0 * part / MAX(whole, 1);
 }
 
 #define each_listed_thread(thread, survey)                                                  \

@@ -1,6 +1,7 @@
 // Rules on why threads waited for a core: an idle one went unused, a quota ran out, or others were in the
 // way.
 #include "analyzer/insights/rules.h"
+#include "base/text.h"
 
 enum {
     LONG_WAIT_NS = NS_PER_MS, // the scheduler takes about this long to notice an imbalance
@@ -8,6 +9,7 @@ enum {
     AFFINITY_DOUBT_NS = 250 * NS_PER_MS,
     LEAST_PERCENT_OF_RUNNING = 10,
     LEAST_PERCENT_OF_RANGE = 10,
+    LEAST_AVOIDABLE_PERCENT = 25, // of a thread's running time; with no affinities, of the selection's too
     LEAST_THROTTLED_PERCENT = 5,
     MOST_SLICES_A_WAIT = 256, // that are searched for neighbours; with more, the figure is a lower bound
 };
@@ -26,6 +28,13 @@ static int64_t avoidable_ns(const struct survey *survey, uint32_t thread, struct
     return tally_cross_core(&survey->tallies[thread]) ? beside.any_ns : 0;
 }
 
+// The kernel's stopper thread takes a thread off its core to move it, so that wait is the cure.
+static bool is_being_moved(const struct model *model, const struct stretch *wait)
+{
+    return wait->state == STATE_PREEMPTED && wait->cause != NO_THREAD &&
+           starts_with(thread_name(model, wait->cause), "migration/");
+}
+
 static int64_t add_avoidable_waits(const struct survey *survey, uint32_t thread, struct history *history)
 {
     const struct queues *queues = survey->times.queues;
@@ -33,6 +42,7 @@ static int64_t add_avoidable_waits(const struct survey *survey, uint32_t thread,
     struct stretch wait;
     for (struct state_walk walk = survey_walk(survey, thread); state_next(&walk, &wait);) {
         if (!survey_counts_wait(survey, &wait) || wait.end_ns - wait.start_ns < LONG_WAIT_NS ||
+            is_being_moved(survey->model, &wait) ||
             queues_affinity(queues, thread, wait.start_ns) !=
                 queues_affinity(queues, thread, wait.end_ns + AFFINITY_DOUBT_NS))
             continue;
@@ -54,7 +64,7 @@ void find_idle_cores(const struct survey *survey, struct insight_list *insights)
         const struct thread_times *times = &survey->times.threads[thread];
         int64_t most_ns = avoidable_ns(
             survey, thread, (struct beside_idle){times->beside_idle_ns, times->beside_allowed_idle_ns});
-        if (percent_of(most_ns, times->state_ns[STATE_RUNNING] + 1) < LEAST_PERCENT_OF_RUNNING)
+        if (percent_of(most_ns, times->state_ns[STATE_RUNNING]) < LEAST_AVOIDABLE_PERCENT)
             continue;
         int64_t lost_ns = add_avoidable_waits(survey, thread, &history);
         if (lost_ns) {
@@ -62,11 +72,13 @@ void find_idle_cores(const struct survey *survey, struct insight_list *insights)
             run_ns += times->state_ns[STATE_RUNNING];
         }
     }
-    if (!is_much(survey, history.total_ns, run_ns + 1)) {
+    bool masks_known = survey->model->affinities.count;
+    int64_t base_ns = masks_known ? run_ns : survey->times.all.state_ns[STATE_RUNNING];
+    if (!is_much(survey, history.total_ns, base_ns) ||
+        percent_of(history.total_ns, base_ns) < LEAST_AVOIDABLE_PERCENT) {
         array_free(&insight.threads);
         return;
     }
-    bool masks_known = survey->model->affinities.count;
     AUTO_FREE char *names = insight_name_threads(&insight, survey->model);
     insight.title =
         string_format("Threads wait for a core while %s cores stand idle", masks_known ? "allowed" : "other");
@@ -196,12 +208,12 @@ void find_noisy_neighbour(const struct survey *survey, struct insight_list *insi
     int64_t run_ns = survey->times.all.state_ns[STATE_RUNNING];
     AUTO_FREE int64_t *delay_ns = allocate(model->threads.count, sizeof *delay_ns);
     if (mark_own_threads(survey, delay_ns) < LEAST_COST_NS ||
-        !is_much(survey, waited_ns(&survey->times.all), run_ns + 1))
+        !is_much(survey, waited_ns(&survey->times.all), run_ns))
         return;
     struct neighbours neighbours = {delay_ns};
     each_listed_thread(thread, survey) blame_for_waits(survey, thread, &neighbours);
     int64_t cost_ns = neighbours.history.total_ns;
-    if (!is_much(survey, cost_ns, run_ns + 1))
+    if (!is_much(survey, cost_ns, run_ns))
         return;
     struct insight insight = {.view = "cores", .all = true, .cost_ns = cost_ns};
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)

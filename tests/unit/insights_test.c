@@ -118,10 +118,10 @@ TEST(threads_on_cores_of_their_own_give_no_insight)
     EXPECT_RULES("", {"."}, 500);
 }
 
-TEST(idle_cores_needs_an_allowed_core_idle_for_a_tenth_of_the_time)
+TEST(idle_cores_needs_an_allowed_core_idle_for_a_quarter_of_the_running_time)
 {
-    EXPECT_RULES("idle_cores", {"ABABABABAB", "CCCCCCCCc.", "D"}, 1, 100, {"0-1", "0-1", "0-1"});
-    EXPECT_RULES("", {"ABABABABABABABABABAB", "CCCCCCCCCCCCCCCCCCc.", "D"}, 1, 50, {"0-1", "0-1", "0-1"});
+    EXPECT_RULES("idle_cores", {"ABABABABAB", "CCCCCCc...", "D"}, 1, 100, {"0-1", "0-1", "0-1"});
+    EXPECT_RULES("", {"ABABABABAB", "CCCCCCCc..", "D"}, 1, 100, {"0-1", "0-1", "0-1"});
     EXPECT_RULES("", {"AB", "."}, 5, 1, {"0-1", "0-1"}); // 9 ms in all
     EXPECT_SAYS("command", "ccviz threads 'my trace.dat' --zoom 0.1s-0.5s --thread 101 --thread 102",
                 {"ABABaBBBBB", "."}, 1, 100, {"0-1", "0-1"});
