@@ -1,0 +1,20 @@
+# The workloads whose stacks the tests check, built in each of the ways that a user's programs are.
+
+OBJCOPY ?= objcopy
+SHARES  := $(BUILD)/workloads/shares
+
+$(SHARES) $(BUILD)/workloads/places: OWN_FLAGS = -fomit-frame-pointer
+$(BUILD)/workloads/plugin: OWN_FLAGS = -shared -fPIC
+$(SHARES)-fp: OWN_FLAGS = -fno-omit-frame-pointer
+
+$(SHARES)-fp: tests/guest/workloads/shares.c
+	$(call build_program,$(CC))
+
+$(SHARES)-stripped: $(SHARES)
+	@$(OBJCOPY) --strip-all $< $@
+
+$(SHARES).debug: $(SHARES)
+	@$(OBJCOPY) --only-keep-debug $< $@
+	@chmod +x $@
+
+guest-programs: $(SHARES)-fp $(SHARES)-stripped $(SHARES).debug
