@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 // It looks often while threads come and go, and seldom once they have settled.
 #define SHORTEST_PAUSE_NS (2 * NS_PER_MS)
@@ -106,6 +107,7 @@ static bool follow_threads(struct placer *placer)
         map_put(&by_key, held->key, held - earlier.items);
     placer->held = (held_threads){0};
     bool changed = false;
+    pid_t own_pid = getpid();
     array_each (thread, &placer->tree.threads) {
         uint32_t index = map_get(&by_key, live_thread_key(thread));
         struct held_thread held = {live_thread_key(thread), thread->tid, .seat = NO_SEAT};
@@ -115,7 +117,9 @@ static bool follow_threads(struct placer *placer)
         } else {
             held.own_cores = own_cores_of(placer, thread->tid);
         }
-        const struct placement_rule *rule = placement_rule_for(placer->placement, thread->name);
+        // The placer's own process is in the tree where the root is a container's init, which adopts it.
+        const struct placement_rule *rule =
+            thread->pid == own_pid ? NULL : placement_rule_for(placer->placement, thread->name);
         if (index == MAP_ABSENT || rule != held.rule) {
             changed = true;
             leave_seat(placer, &held);

@@ -26,6 +26,7 @@ static bool read_stat(pid_t pid, pid_t tid, struct live_thread *thread, bool *en
     *thread = (struct live_thread){.pid = pid, .tid = tid};
     memcpy(thread->name, name + 1, MIN((size_t)(rest - name - 1), sizeof thread->name - 1));
     rest += 2;
+    thread->runnable = *rest == 'R';
     *ended = *rest == 'Z' || *rest == 'X';
     for (int field = STAT_STATE; rest && field <= STAT_CORE; field++) {
         uint64_t value = strtoull(strsep(&rest, " "), NULL, 10);
@@ -37,6 +38,12 @@ static bool read_stat(pid_t pid, pid_t tid, struct live_thread *thread, bool *en
             thread->core = (int)value;
     }
     return true;
+}
+
+bool live_thread_read(pid_t pid, pid_t tid, struct live_thread *thread)
+{
+    bool ended;
+    return read_stat(pid, tid, thread, &ended) && !ended;
 }
 
 static bool add_process(struct process_tree *tree, pid_t pid)

@@ -11,8 +11,11 @@ struct live_thread {
     uint64_t start_ticks; // with the tid, it tells one life from the next
     uint64_t cpu_ticks;
     int core; // where it last ran
+    bool runnable;
     char name[64];
 };
+
+bool live_thread_read(pid_t pid, pid_t tid, struct live_thread *thread); // false where it has ended
 
 struct live_process {
     pid_t pid;
