@@ -77,7 +77,7 @@ static void add_module(struct table *table, const struct profile *profile, struc
 {
     size_t level = table->columns.count - 1;
     struct function_facts first = function_describe(profile->model, functions->items[0]);
-    struct function_facts module = {first.module ?: "[unknown module]", first.module, first.module_path};
+    struct function_facts module = {first.module ?: UNKNOWN_MODULE, first.module, first.module_path};
     table_set(table, function_table_add(table, profile, NO_FUNCTION, module, cost), level, cell_int(0));
     array_each (function, functions) {
         struct row *row = add_function(table, profile, *function, profile->functions[*function]);

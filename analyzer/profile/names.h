@@ -5,6 +5,7 @@
 #include "analyzer/profile/profile.h"
 
 #define NO_FUNCTION NO_LABEL
+#define UNKNOWN_MODULE "[unknown module]"
 
 static inline uint32_t function_no_stack(const struct model *model) // "[no stack]"
 {
