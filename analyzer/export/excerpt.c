@@ -1,0 +1,172 @@
+// Makes a selection's events into a trace, by adding what the events that were left out had told.
+#include "analyzer/export/cut.h"
+
+static string_id copied(struct excerpt *excerpt, const struct cut *cut, string_id text)
+{
+    return text ? strings_intern(&excerpt->facts.strings, model_text(cut->model, text)) : NO_STRING;
+}
+
+static bool lives_in_excerpt(const struct cut *cut, uint32_t index)
+{
+    const struct thread *thread = &cut->model->threads.items[index];
+    return index >= FIRST_THREAD && cut_keeps_thread(cut, index) &&
+           thread->born_ns < cut->selection->end_ns && thread->died_ns >= cut->selection->start_ns;
+}
+
+// Just after its fork, if that is in the excerpt, lest it be taken for an earlier thread of that tid.
+static struct event told_of(const struct cut *cut, uint32_t index, enum event_kind kind)
+{
+    const struct thread *thread = &cut->model->threads.items[index];
+    int64_t time_ns = CLAMP_TO(cut->zero_ns + thread->born_ns + thread->forked, cut->first_ns, cut->last_ns);
+    return (struct event){time_ns, kind, .core = NO_CORE, .tid = thread->tid};
+}
+
+static void tell_threads(struct excerpt *excerpt, const struct cut *cut)
+{
+    const struct model *model = cut->model;
+    AUTO_FREE bool *is_told = allocate(model->threads.count, sizeof *is_told);
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        uint32_t leader = model->threads.items[thread].leader;
+        if (lives_in_excerpt(cut, thread))
+            is_told[thread] = is_told[leader == NO_THREAD ? thread : leader] = true;
+    }
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        if (!is_told[thread])
+            continue;
+        struct event process = told_of(cut, thread, EVENT_PROCESS);
+        process.name = copied(excerpt, cut, model->threads.items[thread].name);
+        process.other_tid = thread_pid(model, thread);
+        array_push(&excerpt->events, process);
+        if (excerpt->facts.has_target && cut->selection->threads[thread])
+            array_push(&excerpt->events, told_of(cut, thread, EVENT_TARGET));
+    }
+}
+
+// The affinities and spans that hold when the range starts.
+static void tell_what_holds(struct excerpt *excerpt, const struct cut *cut)
+{
+    const struct model *model = cut->model;
+    int64_t start_ns = cut->selection->start_ns;
+    AUTO_FREE string_id *allowed = allocate(model->threads.count, sizeof *allowed);
+    array_each (affinity, &model->affinities)
+        if (affinity->time_ns < start_ns)
+            allowed[affinity->thread] = affinity->cores;
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+        if (allowed[thread] && lives_in_excerpt(cut, thread))
+            array_push(&excerpt->events, {cut->first_ns, EVENT_AFFINITY, .core = NO_CORE,
+                                          .tid = model->threads.items[thread].tid,
+                                          .name = copied(excerpt, cut, allowed[thread])});
+    array_each (mark, &model->marks)
+        if (mark->start_ns < start_ns && mark->end_ns >= start_ns && cut_keeps_thread(cut, mark->thread))
+            array_push(&excerpt->events,
+                       {cut->first_ns, EVENT_MARK, MARK_BEGIN, NO_CORE,
+                        model->threads.items[mark->thread].tid, copied(excerpt, cut, mark->name)});
+}
+
+// Who holds the core as the range starts, before any switch at that instant.
+static void tell_core(struct excerpt *excerpt, const struct cut *cut, unsigned core)
+{
+    const struct core *row = &cut->model->cores.items[core];
+    const struct slice *slice = &row->slices.items[core_find_slice(row, cut->first_ns - cut->zero_ns)];
+    struct event event = {cut->first_ns, EVENT_RUNNING, .core = core};
+    if (!cut_keeps_core(cut, core) || cut->offline[core]) {
+        event.kind = EVENT_PAUSE;
+    } else if (slice->occupant < FIRST_THREAD) {
+        return;
+    } else if (cut_keeps_thread(cut, slice->occupant)) {
+        event.tid = cut->model->threads.items[slice->occupant].tid;
+        event.name = copied(excerpt, cut, cut->model->threads.items[slice->occupant].name);
+    } else {
+        event.tid = cut_stand_in(cut, core);
+        event.name = cut->stand_in_name;
+    }
+    array_push(&excerpt->events, event);
+}
+
+// A gap is known by the event that ends it, or by the switches on its two sides. A cut can take those away.
+static void tell_gaps(struct excerpt *excerpt, const struct cut *cut, bool at_start)
+{
+    array_each (gap, &cut->model->gaps) {
+        int64_t start_ns = cut->zero_ns + gap->start_ns, end_ns = cut->zero_ns + gap->end_ns;
+        if (gap->core == NO_CORE || !cut_keeps_core(cut, gap->core) || start_ns > cut->last_ns ||
+            end_ns < cut->first_ns)
+            continue;
+        if (at_start && !gap->lost_events && start_ns <= cut->first_ns && cut->first_ns > cut->zero_ns &&
+            end_ns <= cut->last_ns)
+            array_push(&excerpt->events, {end_ns, EVENT_LOST, .core = gap->core});
+        if (!at_start && end_ns > cut->last_ns)
+            array_push(&excerpt->events, {cut->last_ns, EVENT_LOST, .core = gap->core});
+    }
+}
+
+static bool is_observed_throughout(const struct cut *cut)
+{
+    core_set_each (core, &cut->selection->cores)
+        if (model_slice_at(cut->model, core, cut->first_ns - cut->zero_ns)->occupant == OCCUPANT_UNOBSERVED ||
+            model_slice_at(cut->model, core, cut->last_ns - cut->zero_ns)->occupant == OCCUPANT_UNOBSERVED)
+            return false;
+    return true;
+}
+
+static void amend_facts(struct trace_facts *facts, const struct cut *cut)
+{
+    const struct selection *selection = cut->selection;
+    bool is_whole_time = cut->first_ns == cut->zero_ns && cut->last_ns - cut->zero_ns == cut->model->end_ns;
+    facts->span = (struct event_span){true, cut->first_ns, cut->last_ns};
+    facts->online = selection->cores;
+    facts->recorded_throughout |= is_observed_throughout(cut);
+    facts->migrations_recorded = cut->model->has_migrations;
+    facts->has_target = selection->by_thread || (facts->has_target && !selection->all);
+    if (!is_whole_time || selection->by_thread || selection->by_core) { // these are of the whole recording
+        facts->wall_ns.known = false;
+        facts->counters = (struct machine_counters){0};
+        facts->call_counts.count = 0;
+    }
+    if (core_set_equal(&selection->cores, &cut->model->rows))
+        return;
+    AUTO_FREE char *cores = core_set_format(&selection->cores);
+    facts->partial = true;
+    facts_warn(
+        facts,
+        "this trace was cut down to the events of cores %s, so it lacks the hops to other cores and the "
+        "wake-ups from them",
+        cores);
+}
+
+struct ccviz_error *excerpt_read(struct excerpt *excerpt, const char *path,
+                                 const struct read_options *options, const struct model *model,
+                                 const struct selection *selection, enum other_threads others)
+{
+    AUTO(cut_free) struct cut cut;
+    cut_init(&cut, model, selection, others, &excerpt->facts.strings);
+    struct event_sink sink = {&excerpt->facts, cut_take, &cut};
+    TRY(formats_read(path, options, &sink));
+    sink_flush(&sink);
+
+    amend_facts(&excerpt->facts, &cut);
+    if (cut.paused)
+        array_push(&excerpt->events, {cut.first_ns, EVENT_PAUSE, .core = NO_CORE});
+    tell_threads(excerpt, &cut);
+    tell_what_holds(excerpt, &cut);
+    core_set_each (core, &model->rows)
+        tell_core(excerpt, &cut, core);
+    tell_gaps(excerpt, &cut, true);
+
+    // The few events go in before the many, which are not held twice.
+    size_t told = excerpt->events.count, kept = cut.kept.count;
+    array_extend(&cut.kept, told);
+    memmove(cut.kept.items + told, cut.kept.items, kept * sizeof(struct event));
+    for (size_t i = 0; i < told; i++)
+        cut.kept.items[i] = excerpt->events.items[i];
+    array_free(&excerpt->events);
+    excerpt->events = cut.kept;
+    cut.kept = (event_array){0};
+    tell_gaps(excerpt, &cut, false);
+    return NULL;
+}
+
+void excerpt_free(struct excerpt *excerpt)
+{
+    facts_free(&excerpt->facts);
+    array_free(&excerpt->events);
+}
