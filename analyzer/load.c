@@ -56,6 +56,7 @@ struct ccviz_error *model_load(const char *path, const struct read_options *opti
 void model_prepare(struct model *model)
 {
     model->checkpoints = model->checkpoints ?: checkpoints_new(model, 0);
+    thread_stays(model, OCCUPANT_IDLE); // makes the index
     model->zoom_levels = model->zoom_levels ?: zoom_levels_new(model);
 }
 
@@ -90,8 +91,10 @@ void model_free(struct model *model)
     thread_index_free(model->thread_index);
     checkpoints_free(model->checkpoints);
     zoom_levels_free(model->zoom_levels);
-    array_each (core, &model->cores)
+    array_each (core, &model->cores) {
         array_free(&core->slices);
+        array_free(&core->gaps);
+    }
     void *arrays[] = {&model->cores,       &model->threads,     &model->migrations, &model->samples,
                       &model->wait_stacks, &model->marks,       &model->affinities, &model->pauses,
                       &model->gaps,        &model->slice_order, &model->wakes};

@@ -46,9 +46,14 @@ static inline bool slice_ends_cross_core(const struct slice *slice, unsigned cor
     return slice->next_core != NO_CORE && slice->next_core != core;
 }
 
+struct interval {
+    int64_t start_ns, end_ns;
+};
+
 struct core {
     ARRAY(struct slice)
     slices; // the first starts at 0; one more, beyond the count, starts at the trace's end
+    ARRAY(struct interval) gaps;
 };
 
 // The start of a wait for a core.
@@ -104,10 +109,6 @@ struct affinity {
     int64_t time_ns; // when it was first seen; holds until the thread's next
     uint32_t thread;
     string_id cores;
-};
-
-struct interval {
-    int64_t start_ns, end_ns;
 };
 
 struct gap {

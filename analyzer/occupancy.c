@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-enum {
-    COLUMN_PARTS = 32 // about as many as the tallest row has pixels
-};
-
 struct job {
     const struct model *model;
     const struct selection *selection;
@@ -66,6 +62,13 @@ static void sum_lanes(const struct model *model, const struct selection *selecti
         int64_t observed_ns, running_ns, selected_ns;
     } *sums = allocate(occupancy->columns, sizeof *sums);
     array_each (lane, &occupancy->lanes) {
+        int64_t observed_ns = 0, selected_ns = 0;
+        array_each (share, &lane->shares) {
+            observed_ns += occupant_is_observed(share->occupant) * share->ns;
+            selected_ns +=
+                (share->occupant >= FIRST_THREAD && selection->threads[share->occupant]) * share->ns;
+        }
+        lane->utilization = observed_ns ? (double)selected_ns / (double)observed_ns : NAN;
         for (size_t column = 0, i = 0; column < occupancy->columns; column++) {
             for (; i < lane->column_ends[column]; i++) {
                 struct share share = lane->shares.items[i];
@@ -96,6 +99,22 @@ void occupancy_query(const struct model *model, const struct selection *selectio
     parallel_for(occupancy->lanes.count, fill_lane,
                  &(struct job){model, selection, has_levels ? model->zoom_levels : NULL, occupancy});
     sum_lanes(model, selection, occupancy);
+}
+
+void occupancy_query_lanes(const struct model *model, const struct selection *selection, size_t columns,
+                           const struct core_set *shown, struct occupancy *occupancy)
+{
+    occupancy_query(model, selection, columns, occupancy);
+    size_t kept = 0;
+    array_each (lane, &occupancy->lanes) {
+        if (core_set_has(shown, lane->core)) {
+            occupancy->lanes.items[kept++] = *lane;
+        } else {
+            array_free(&lane->shares);
+            free(lane->column_ends);
+        }
+    }
+    occupancy->lanes.count = kept;
 }
 
 void occupancy_free(struct occupancy *occupancy)

@@ -4,9 +4,14 @@
 #include "analyzer/selection.h"
 #include "analyzer/shares.h"
 
+enum {
+    COLUMN_PARTS = 32 // about as many as the tallest row has pixels
+};
+
 // One row of a chart. Each column's shares are in the order of their occupants; beyond the trace it has none.
 struct lane {
     unsigned core;
+    double utilization; // of this core by the selected threads, 0 to 1; NAN where it was not observed
     share_array shares;
     uint32_t *column_ends; // column c has the shares from column_ends[c - 1], or 0, to column_ends[c]
 };
@@ -32,6 +37,9 @@ struct occupancy {
 
 void occupancy_query(const struct model *model, const struct selection *selection, size_t columns,
                      struct occupancy *occupancy);
+// The same with only those lanes that `shown` has. The utilization is still that of all selected cores.
+void occupancy_query_lanes(const struct model *model, const struct selection *selection, size_t columns,
+                           const struct core_set *shown, struct occupancy *occupancy);
 void occupancy_free(struct occupancy *occupancy);
 
 #define AUTO_OCCUPANCY AUTO(occupancy_free)

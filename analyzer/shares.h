@@ -31,6 +31,12 @@ static inline void mixer_add(struct mixer *mixer, uint32_t occupant, int64_t ns)
     mixer->ns[occupant] += ns;
 }
 
+static inline void mixer_add_share(struct mixer *mixer, const struct share *share)
+{
+    mixer_add(mixer, share->occupant, share->ns);
+    mixer->stands_for_many[share->occupant] |= share->stands_for_many;
+}
+
 // Appends the shares, in the order of their occupants, and empties the mixer. With more than `parts`
 // occupants, threads under one part in `parts` are merged. `chosen` is by occupant.
 void mixer_pour(struct mixer *mixer, const bool *chosen, unsigned parts, share_array *shares);

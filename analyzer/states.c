@@ -24,20 +24,43 @@ static void offer(struct state_walk *walk, struct stretch stretch)
         walk->ready[walk->ready_count++] = stretch;
 }
 
-// Whatever was so before a pause is not known to be so after it.
-static void offer_up_to_pause(struct state_walk *walk, struct stretch stretch)
+// When the first of these intervals that overlaps the stretch begins; the stretch's end where none does.
+static int64_t first_overlap_ns(const struct interval *intervals, size_t count, struct stretch stretch)
 {
-    const struct model *model = walk->model;
-    size_t next = first_at_least(model->pauses.items, model->pauses.count, end_ns, stretch.start_ns + 1);
-    if (stretch.state == STATE_UNKNOWN || next == model->pauses.count ||
-        model->pauses.items[next].start_ns >= stretch.end_ns) {
+    size_t next = first_at_least(intervals, count, end_ns, stretch.start_ns + 1);
+    return next < count ? CLAMP_TO(intervals[next].start_ns, stretch.start_ns, stretch.end_ns)
+                        : stretch.end_ns;
+}
+
+// The thread may have run unseen: in a pause, in a gap on the core that it left or came back to, or once the
+// core that it waited for was no longer recorded.
+static int64_t known_until_ns(const struct model *model, struct stretch stretch, unsigned next_core)
+{
+    int64_t until_ns = first_overlap_ns(model->pauses.items, model->pauses.count, stretch);
+    const unsigned cores[] = {stretch.previous_core, next_core};
+    for (size_t i = 0; i < COUNT_OF(cores); i++) {
+        if (cores[i] == NO_CORE)
+            continue;
+        const struct core *core = &model->cores.items[cores[i]];
+        int64_t gap_ns = first_overlap_ns(core->gaps.items, core->gaps.count, stretch);
+        until_ns = MIN(until_ns, gap_ns);
+        if (next_core == NO_CORE && is_wait(stretch.state) &&
+            array_last(&core->slices)->occupant == OCCUPANT_UNOBSERVED)
+            until_ns = CLAMP_TO(array_last(&core->slices)->start_ns, stretch.start_ns, until_ns);
+    }
+    return until_ns;
+}
+
+static void offer_while_known(struct state_walk *walk, struct stretch stretch, unsigned next_core)
+{
+    int64_t until_ns = known_until_ns(walk->model, stretch, next_core);
+    if (stretch.state == STATE_UNKNOWN || until_ns == stretch.end_ns) {
         offer(walk, stretch);
         return;
     }
-    int64_t pause_ns = MAX(model->pauses.items[next].start_ns, stretch.start_ns);
-    struct stretch unknown = {pause_ns, stretch.end_ns,        STATE_UNKNOWN, NULL,
+    struct stretch unknown = {until_ns, stretch.end_ns,        STATE_UNKNOWN, NULL,
                               NO_CORE,  stretch.previous_core, NO_THREAD};
-    stretch.end_ns = pause_ns;
+    stretch.end_ns = until_ns;
     if (is_wait(stretch.state)) {
         stretch.slice = NULL;
         stretch.core = NO_CORE;
@@ -73,18 +96,20 @@ static void offer_off_core(struct state_walk *walk, const struct stay *before, c
                            previous_core};
     if (left && state == STATE_PREEMPTED) {
         wait.cause = left[1].occupant;
-        offer_up_to_pause(walk, wait);
+        offer_while_known(walk, wait, wait.core);
         return;
     }
     wait.start_ns = wake.known ? CLAMP_TO(wake.time_ns, from_ns, to_ns) : to_ns;
     wait.state = STATE_WOKEN;
     wait.cause = wake.known ? wake.waker : NO_THREAD;
     bool blocked = left && state != STATE_UNKNOWN;
-    offer_up_to_pause(walk, (struct stretch){from_ns, wait.start_ns, state, blocked ? left : NULL,
-                                             blocked ? previous_core : NO_CORE, previous_core,
-                                             blocked ? wait.cause : NO_THREAD});
+    offer_while_known(walk,
+                      (struct stretch){from_ns, wait.start_ns, state, blocked ? left : NULL,
+                                       blocked ? previous_core : NO_CORE, previous_core,
+                                       blocked ? wait.cause : NO_THREAD},
+                      wait.core);
     if (wake.known)
-        offer_up_to_pause(walk, wait);
+        offer_while_known(walk, wait, wait.core);
 }
 
 struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns)

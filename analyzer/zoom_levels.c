@@ -28,11 +28,8 @@ static size_t block_slices(unsigned level)
 
 static void add_block(const struct level *level, size_t block, struct mixer *mixer)
 {
-    for (size_t i = block ? level->block_ends.items[block - 1] : 0; i < level->block_ends.items[block]; i++) {
-        const struct share *share = &level->shares.items[i];
-        mixer_add(mixer, share->occupant, share->ns);
-        mixer->stands_for_many[share->occupant] |= share->stands_for_many;
-    }
+    for (size_t i = block ? level->block_ends.items[block - 1] : 0; i < level->block_ends.items[block]; i++)
+        mixer_add_share(mixer, &level->shares.items[i]);
 }
 
 // With blocks from only the lowest `usable` levels.

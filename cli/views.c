@@ -3,6 +3,12 @@
 
 #include "base/output.h"
 
+#define READING_FLAGS                                                       \
+    {"topology", "FILE", "the machine, as hwloc XML or `lscpu -p` output"}, \
+    {                                                                       \
+        "event", "NAME", "which sampled event, in a file that mixes them"   \
+    }
+
 const struct flag selection_flags[] = {
     {"zoom", "RANGE", "a time range: 2.0-3.5s, 200-350ms, 2s-, -500ms, mark:NAME"},
     {"absolute", NULL, "the range is on the trace's own clock"},
@@ -10,10 +16,11 @@ const struct flag selection_flags[] = {
     {"thread", "TID|GLOB", "only this thread; may be repeated"},
     {"core", "LIST", "only these logical cores: 0-3,8"},
     {"all", NULL, "every thread, not just the recorded program's"},
-    {"topology", "FILE", "the machine, as hwloc XML or `lscpu -p` output"},
-    {"event", "NAME", "which sampled event, in a file that mixes them"},
+    READING_FLAGS,
     {0},
 };
+
+const struct flag reading_flags[] = {READING_FLAGS, {0}};
 
 const struct flag picture_flags[] = {
     {"output", "FILE", "the picture: .svg, .png or .pdf", 'o'},
@@ -33,13 +40,13 @@ struct ccviz_error *view_open(struct view *view, const struct arguments *argumen
         .cores = flag_text(arguments, "core"),
         .all = flag_given(arguments, "all"),
     };
-    struct read_options options = {flag_text(arguments, "event"), flag_text(arguments, "topology"),
-                                   console_progress()};
-    if (!path)
-        path = arguments->operands.count ? arguments->operands.items[0] : "trace.dat";
+    view->options.event = flag_text(arguments, "event");
+    view->options.topology_path = flag_text(arguments, "topology");
+    view->options.progress = console_progress();
+    view->path = path ?: arguments->operands.count ? arguments->operands.items[0] : "trace.dat";
     TRY(result_format_asked(arguments, &view->format));
     TRY(selection_check(&request));
-    TRY(model_load(path, &options, &view->model));
+    TRY(model_load(view->path, &view->options, &view->model));
     return selection_resolve(view->model, &request, &view->selection);
 }
 

@@ -8,12 +8,15 @@
 
 extern const struct flag
     selection_flags[]; // --zoom, --process, --thread, --core, --all and how to read the trace
+extern const struct flag reading_flags[]; // the last of those alone
 extern const struct flag picture_flags[]; // -o, --dark
 
 struct view {
     struct model *model;
     struct selection selection;
     enum result_format format;
+    const char *path;
+    struct read_options options; // to read it again; set `kept` before it is opened
 };
 
 // Checks the flags, reads the trace and resolves the selection. A NULL path is the first operand, or

@@ -7,6 +7,11 @@
 #include <glib.h>
 #include <math.h>
 
+enum {
+    LARGEST_BYTES = 1900 * 1000, // rasters get coarser until the file is within it
+    MOST_HALVINGS = 8,
+};
+
 static void add_number(struct buffer *out, double value)
 {
     long hundredths = lround(fabs(value) * 100);
@@ -58,10 +63,30 @@ static void open_text(struct buffer *out, const struct shape *shape)
     buffer_text(out, shape->is_label ? " pointer-events=\"none\"" : "");
 }
 
-static void open_image(struct buffer *out, const struct shape *shape)
+// Averages the pixels down by `coarseness` halvings: the rows first, since a column is a moment in time.
+static void write_coarser_png(struct buffer *png, const struct shape *image, unsigned coarseness)
+{
+    size_t columns = image->pixel_columns, rows = image->pixel_rows;
+    for (; coarseness; coarseness--)
+        *(rows > 1 ? &rows : &columns) = ((rows > 1 ? rows : columns) + 1) / 2;
+    AUTO_FREE rgb *pixels = allocate(columns * rows, sizeof *pixels);
+    for (size_t i = 0; i < columns * rows; i++) {
+        size_t row = i / columns, column = i % columns, sums[3] = {0}, count = 0;
+        for (size_t y = row * image->pixel_rows / rows; y < (row + 1) * image->pixel_rows / rows; y++)
+            for (size_t x = column * image->pixel_columns / columns;
+                 x < (column + 1) * image->pixel_columns / columns; x++, count++)
+                for (int channel = 0; channel < 3; channel++)
+                    sums[channel] += image->pixels[y * image->pixel_columns + x] >> 8 * channel & 0xff;
+        for (int channel = 0; channel < 3 && count; channel++)
+            pixels[i] |= (sums[channel] + count / 2) / count << 8 * channel;
+    }
+    png_write(png, pixels, columns, rows, PNG_SMALL);
+}
+
+static void open_image(struct buffer *out, const struct shape *shape, unsigned coarseness)
 {
     AUTO_BUFFER struct buffer png = {0};
-    png_write(&png, shape->pixels, shape->pixel_columns, shape->pixel_rows, PNG_SMALL);
+    write_coarser_png(&png, shape, coarseness);
     gchar *encoded = g_base64_encode((const guchar *)png.bytes, png.size);
     open_box(out, "image", shape->box);
     buffer_printf(out,
@@ -72,7 +97,7 @@ static void open_image(struct buffer *out, const struct shape *shape)
 }
 
 // Writes the start tag but for its end, and gives the element's name.
-static const char *open_shape(struct buffer *out, const struct shape *shape)
+static const char *open_shape(struct buffer *out, const struct shape *shape, unsigned coarseness)
 {
     switch (shape->kind) {
     case SHAPE_RECT:
@@ -98,7 +123,7 @@ static const char *open_shape(struct buffer *out, const struct shape *shape)
         open_text(out, shape);
         return "text";
     default:
-        open_image(out, shape);
+        open_image(out, shape, coarseness);
         return "image";
     }
 }
@@ -114,9 +139,9 @@ static void add_tooltip(struct buffer *out, const char *tooltip)
     buffer_text(out, "</title>");
 }
 
-static void write_shape(struct buffer *out, const struct shape *shape)
+static void write_shape(struct buffer *out, const struct shape *shape, unsigned coarseness)
 {
-    const char *element = open_shape(out, shape);
+    const char *element = open_shape(out, shape, coarseness);
     if (shape->kind == SHAPE_HATCH)
         buffer_printf(out, " fill=\"url(#hatch-%06x)\"", shape->color);
     else if (shape->kind == SHAPE_LINE)
@@ -163,9 +188,20 @@ void canvas_write_svg(const struct canvas *canvas, struct buffer *out)
                   "\" stroke-linejoin=\"round\" xml:space=\"preserve\">\n",
                   width, height, width, height);
     define_hatches(out, canvas);
-    write_shape(out,
-                &(struct shape){SHAPE_RECT, {0, 0, width, height}, canvas->theme->background, .opacity = 1});
-    array_each (shape, &canvas->shapes)
-        write_shape(out, shape);
+    write_shape(
+        out, &(struct shape){SHAPE_RECT, {0, 0, width, height}, canvas->theme->background, .opacity = 1}, 0);
+    size_t shapes_start = out->size;
+    for (unsigned coarseness = 0;; coarseness++) {
+        bool last_try = coarseness == MOST_HALVINGS, has_image = false;
+        out->size = shapes_start;
+        array_each (shape, &canvas->shapes) {
+            write_shape(out, shape, coarseness);
+            has_image |= shape->kind == SHAPE_IMAGE;
+            if (has_image && !last_try && out->size - shapes_start > LARGEST_BYTES)
+                break;
+        }
+        if (!has_image || last_try || out->size - shapes_start <= LARGEST_BYTES)
+            break;
+    }
     buffer_text(out, "</svg>\n");
 }

@@ -1,82 +1,81 @@
 // A lane as pixels.
 #include "render/lane_raster.h"
 
+enum {
+    WHOLE_PIXEL = 256
+};
+
 rgb occupant_color(const struct palette *palette, const struct selection *selection, uint32_t occupant)
 {
     return occupant < FIRST_THREAD || selection->threads[occupant] ? palette->colors[occupant]
                                                                    : palette->theme->other_threads;
 }
 
-// Fills one column from the bottom up.
-struct brush {
-    rgb *pixel;
-    size_t stride;
-    uint64_t blend; // three channels of 20 bits, each a sum of level × coverage
-    unsigned filled, rows_left;
-    double coverage_per_ns;
-    int64_t done_ns;
-    unsigned done, height; // in coverage
-};
-
-enum {
-    WHOLE_PIXEL = 256
-};
-
-static inline void brush_add(struct brush *brush, rgb color, unsigned coverage)
+size_t column_layers(struct column_shares shares, const struct palette *palette,
+                     const struct selection *selection, double rows, struct layer *layers)
 {
-    uint64_t spread = (uint64_t)(color >> 16) << 40 | (uint64_t)(color >> 8 & 0xff) << 20 | (color & 0xff);
-    while (coverage) {
-        unsigned part = MIN(coverage, WHOLE_PIXEL - brush->filled);
-        brush->blend += spread * part;
-        brush->filled += part;
-        coverage -= part;
-        if (brush->filled == WHOLE_PIXEL) {
-            brush->pixel[--brush->rows_left * brush->stride] = (brush->blend >> 48 & 0xff) << 16 |
-                                                               (brush->blend >> 28 & 0xff) << 8 |
-                                                               (brush->blend >> 8 & 0xff);
-            brush->blend = brush->filled = 0;
+    int64_t total_ns = 0, selected_ns = 0;
+    size_t first_thread = 0, selected = 0;
+    for (size_t i = 0; i < shares.count; i++) {
+        struct share share = shares.items[i];
+        bool is_selected = share.occupant >= FIRST_THREAD && selection->threads[share.occupant];
+        total_ns += share.ns;
+        selected_ns += is_selected * share.ns;
+        selected += is_selected;
+        first_thread += share.occupant < FIRST_THREAD;
+    }
+    if (!total_ns)
+        return 0;
+    double selected_scale = 1 / (double)total_ns, rest_scale = selected_scale;
+    if (selected_ns && rows >= 8 && (double)selected_ns * rows < (double)total_ns) {
+        selected_scale = 1 / (rows * (double)selected_ns);
+        rest_scale = (1 - 1 / rows) / (double)(total_ns - selected_ns);
+    }
+    size_t next_selected = 0, next_other = selected, next_empty = shares.count - first_thread;
+    for (size_t i = 0; i < shares.count; i++) {
+        struct share share = shares.items[i];
+        size_t *next = i < first_thread                     ? &next_empty
+                       : selection->threads[share.occupant] ? &next_selected
+                                                            : &next_other;
+        layers[(*next)++] =
+            (struct layer){share.occupant, occupant_color(palette, selection, share.occupant),
+                           (double)share.ns * (next == &next_selected ? selected_scale : rest_scale)};
+    }
+    return shares.count;
+}
+
+// Three channels of 20 bits, so that one multiplication weighs them all.
+static inline uint64_t spread(rgb color)
+{
+    return (uint64_t)(color >> 16) << 40 | (uint64_t)(color >> 8 & 0xff) << 20 | (color & 0xff);
+}
+
+void paint_layers(const struct layer *layers, size_t count, rgb rest, rgb *top_pixel, size_t stride,
+                  size_t rows)
+{
+    size_t done = 0, height = rows * WHOLE_PIXEL;
+    uint64_t blend = 0;
+    double share = 0;
+    for (size_t i = 0; i <= count; i++) {
+        share += i < count ? layers[i].share : 1;
+        size_t top = MIN((size_t)(int64_t)(share * (double)(int64_t)height + 0.499), height);
+        uint64_t color = spread(i < count ? layers[i].color : rest);
+        for (size_t edge; (edge = (done | (WHOLE_PIXEL - 1)) + 1) <= top; done = edge, blend = 0) {
+            blend += color * (edge - done);
+            top_pixel[(rows - edge / WHOLE_PIXEL) * stride] =
+                (blend >> 48 & 0xff) << 16 | (blend >> 28 & 0xff) << 8 | (blend >> 8 & 0xff);
         }
+        blend += color * (top - done);
+        done = top;
     }
-}
-
-static inline void brush_stack(struct brush *brush, rgb color, int64_t ns)
-{
-    brush->done_ns += ns;
-    unsigned top = MIN((unsigned)((double)brush->done_ns * brush->coverage_per_ns + 0.499), brush->height);
-    brush_add(brush, color, top - brush->done);
-    brush->done = top;
-}
-
-// The selected threads lie lowest, then the other threads, then idle time and the like.
-static void paint_column(const struct share *shares, size_t count, const struct palette *palette,
-                         const struct selection *selection, struct brush brush)
-{
-    int64_t total_ns = 0, others_ns = 0;
-    size_t first_thread = 0;
-    for (size_t i = 0; i < count; i++) {
-        total_ns += shares[i].ns;
-        first_thread += shares[i].occupant < FIRST_THREAD;
-    }
-    brush.coverage_per_ns = total_ns ? brush.height / (double)total_ns : 0;
-    for (size_t i = first_thread; i < count; i++) {
-        if (selection->threads[shares[i].occupant])
-            brush_stack(&brush, palette->colors[shares[i].occupant], shares[i].ns);
-        else
-            others_ns += shares[i].ns;
-    }
-    brush_stack(&brush, palette->theme->other_threads, others_ns);
-    for (size_t i = 0; i < first_thread; i++)
-        brush_stack(&brush, palette->colors[shares[i].occupant], shares[i].ns);
-    brush_add(&brush, palette->theme->background, brush.height - brush.done);
 }
 
 void lane_paint(const struct occupancy *occupancy, const struct lane *lane, const struct palette *palette,
                 const struct selection *selection, rgb *pixels, size_t rows)
 {
+    struct layer layers[MOST_LAYERS];
     for (size_t column = 0; column < occupancy->columns; column++) {
-        struct column_shares shares = lane_column(lane, column);
-        paint_column(shares.items, shares.count, palette, selection,
-                     (struct brush){pixels + column, occupancy->columns, .rows_left = rows,
-                                    .height = rows * WHOLE_PIXEL});
+        size_t count = column_layers(lane_column(lane, column), palette, selection, (double)rows, layers);
+        paint_layers(layers, count, palette->theme->background, pixels + column, occupancy->columns, rows);
     }
 }

@@ -11,6 +11,7 @@ enum {
     GUTTER = 2,
     NARROWEST_TEXT = 16,
     DEEPEST_INDENT = 40,
+    WIDEST_ALIGNED = 100, // with no limit, a longer text overflows rather than widen every row
 };
 
 static void print_real(struct buffer *out, double value)
@@ -69,6 +70,7 @@ struct shown_column {
     const struct column *is;
     size_t width;
     size_t content_width;
+    bool may_overflow;
 };
 
 typedef ARRAY(struct shown_column) shown_columns;
@@ -131,16 +133,18 @@ static size_t total_width(const shown_columns *columns)
 static void lay_out(const struct table *table, size_t limit, bool color, shown_columns *columns)
 {
     for (size_t i = 0; i < table->columns.count; i++) {
-        struct shown_column column = {i, &table->columns.items[i].is, .content_width = 1};
+        struct shown_column column = {i, &table->columns.items[i].is, .content_width = 1,
+                                      .may_overflow = !limit};
         if (column.is->flags & COLUMN_DETAIL || (column.is->type == COLUMN_COLOR && !color))
             continue;
         array_each (row, &table->rows) {
             AUTO_FREE char *text = cell_string(table, row, &column);
-            column.content_width = MAX(column.content_width, text_columns(text));
+            size_t width = text_columns(text);
+            column.content_width = MAX(column.content_width, limit ? width : MIN(width, WIDEST_ALIGNED));
         }
         array_push(columns, column);
     }
-    for (size_t lines = 1; lines <= 4 && (lines == 1 || total_width(columns) > (limit ?: 100)); lines++)
+    for (size_t lines = 1; lines <= 4 && (lines == 1 || (limit && total_width(columns) > limit)); lines++)
         array_each (column, columns)
             fit_heading(column, lines);
     while (limit && total_width(columns) > limit) {
@@ -156,7 +160,7 @@ static void lay_out(const struct table *table, size_t limit, bool color, shown_c
 
 static void print_padded(struct buffer *out, const struct shown_column *column, const char *text)
 {
-    AUTO_FREE char *fitted = text_shorten(text, column->width);
+    AUTO_FREE char *fitted = text_shorten(text, column->may_overflow ? SIZE_MAX : column->width);
     size_t padding = column->width - MIN(column->width, text_columns(fitted));
     bool left = column->is->type == COLUMN_TEXT || column->is->type == COLUMN_BOOL;
     buffer_fill(out, ' ', left ? 0 : padding);

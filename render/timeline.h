@@ -30,6 +30,8 @@ size_t timeline_ticks(int64_t start_ns, int64_t end_ns, double width, struct tic
 // The title, and a line that names the trace, its command and the range.
 double draw_heading(struct canvas *canvas, double y, const char *title, const struct model *model,
                     const struct selection *selection);
+double draw_heading_within(struct canvas *canvas, struct box place, const char *title,
+                           const struct model *model, const struct selection *selection);
 double draw_warnings(struct canvas *canvas, double y, const struct result *result);
 
 double draw_utilization(const struct timeline *timeline, double y, const struct occupancy *occupancy);

@@ -54,6 +54,7 @@ struct builder {
 
     bool has_zero, has_forks, has_waking;
     int64_t zero_ns, now_ns;
+    int64_t last_gap_ns; // when the latest ended
     uint64_t backward_switches;
     int64_t furthest_back_ns;
 

@@ -110,7 +110,9 @@ void life_wake(struct builder *builder, uint32_t thread, struct wake wake)
     }
     builder->model->has_wakes |= wake.source != WAKE_NEW;
     struct life *life = &builder->lives.items[thread];
-    if ((wake.source == WAKE_WAKEUP && builder->has_waking) || (life->wake.known && !life->wake_gives_way))
+    bool earlier_one_stands =
+        life->wake.known && !life->wake_gives_way && life->wake.time_ns >= builder->last_gap_ns;
+    if ((wake.source == WAKE_WAKEUP && builder->has_waking) || earlier_one_stands)
         return;
     life->wake = wake;
     life->wake_gives_way = life->core != NO_CORE;

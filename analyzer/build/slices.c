@@ -88,7 +88,9 @@ static void add_gap(struct builder *builder, unsigned core, int64_t start_ns, ui
     cut_short(builder, core, start_ns, OCCUPANT_GAP);
     array_push(&builder->model->gaps,
                {open_slice(builder, core)->start_ns, builder->now_ns, lost_events, core});
-    builder->core_states.items[core].whole_from_ns = builder->now_ns;
+    array_push(&builder->model->cores.items[core].gaps,
+               {open_slice(builder, core)->start_ns, builder->now_ns});
+    builder->core_states.items[core].whole_from_ns = builder->last_gap_ns = builder->now_ns;
 }
 
 void slices_lose(struct builder *builder, unsigned core, uint64_t lost_events)
@@ -114,8 +116,8 @@ static void displace(struct builder *builder, uint32_t thread)
 static inline uint32_t named_occupant(struct builder *builder, int32_t tid)
 {
     uint32_t occupant = life_of(builder, tid);
-    if (occupant < FIRST_THREAD)
-        return occupant;
+    if (occupant < FIRST_THREAD) // a trace.dat of one process alone can only call everyone else idle
+        return builder->model->facts.targets_only ? OCCUPANT_UNWATCHED : occupant;
     if (builder->lives.items[occupant].dead)
         occupant = life_after_death(builder, occupant);
     if (builder->lives.items[occupant].core != NO_CORE)
@@ -136,8 +138,8 @@ static inline bool answers_to(const struct builder *builder, uint32_t occupant, 
 {
     const struct life *life = &builder->lives.items[occupant];
     // perf can no longer name a task that has been reaped.
-    return life->tid == tid || life->other_tid == tid ||
-           (tid == TID_UNKNOWN && (life->exiting || occupant < FIRST_THREAD));
+    return life->tid == tid || life->other_tid == tid || (tid <= TID_IDLE && occupant < FIRST_THREAD) ||
+           (tid == TID_UNKNOWN && life->exiting);
 }
 
 // The switch's `prev` is not simply who was running. Gives it a slice to leave from.

@@ -12,7 +12,7 @@
 #define WORD "[A-Za-z_][A-Za-z0-9_]*"
 #define FIELD_LINE                         \
     "^\tfield:(" WORD "(\\[\\])? )+(" WORD \
-    ")(\\[[A-Za-z0-9_]+\\])?;\toffset:[0-9]{1,5};\tsize:[0-9]{1,5};(\tsigned:[01];)?$"
+    ")(\\[[A-Za-z0-9_]*\\])?;\toffset:[0-9]{1,5};\tsize:[0-9]{1,5};(\tsigned:[01];)?$"
 
 enum {
     NAME_GROUP = 3,
@@ -63,7 +63,7 @@ static void keep_asked_lines(const char *text, const char *const *names, size_t 
 
 static struct field field_of(const struct tep_format_field *found)
 {
-    if (!found || found->offset < 0 || found->size <= 0 || found->offset > UINT16_MAX - found->size)
+    if (!found || found->offset < 0 || found->size < 0 || found->offset > UINT16_MAX - found->size)
         return (struct field){0};
     enum field_form form = found->flags & TEP_FIELD_IS_RELATIVE  ? FIELD_REL_LOC
                            : found->flags & TEP_FIELD_IS_DYNAMIC ? FIELD_DATA_LOC

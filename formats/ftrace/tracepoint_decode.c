@@ -1,5 +1,6 @@
 // Decodes one record. This runs for every event, so it allocates nothing and compares no strings.
 #include "base/bounds.h"
+#include "formats/ftrace/marker.h"
 #include "formats/ftrace/tracepoint_layout.h"
 
 #include <linux/sched.h>
@@ -99,8 +100,15 @@ enum decoded tracepoint_decode(struct tracepoint_decoder *decoder, const uint8_t
     event->other_tid = fields[ROLE_OTHER_TID].size
                            ? (int32_t)load_uint(record + fields[ROLE_OTHER_TID].offset, 4, swapped)
                            : 0;
-    event->name = read_name(decoder, fields[ROLE_NAME], record, size);
     event->amount = 0;
+    if (layout->kind == EVENT_MARK) { // its text runs to the record's end
+        const char *text = (const char *)record + fields[ROLE_NAME].offset;
+        bool is_mark =
+            fields[ROLE_NAME].form == FIELD_FIXED && event->tid > 0 &&
+            marker_parse(text, strnlen(text, size - fields[ROLE_NAME].offset), decoder->strings, event);
+        return is_mark ? DECODED_EVENT : DECODED_OTHER;
+    }
+    event->name = read_name(decoder, fields[ROLE_NAME], record, size);
     if (layout->kind == EVENT_SWITCH) {
         event->other_name = read_name(decoder, fields[ROLE_OTHER_NAME], record, size);
         event->detail = state_reason(&layout->states, detail);

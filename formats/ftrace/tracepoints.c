@@ -40,6 +40,7 @@ static const struct scheduler_event {
     {"sched_process_exec", EVENT_EXEC, 0, {"pid", NULL, "old_pid"}, NEEDS(TID) | NEEDS(OTHER_TID)},
     {"sched_process_exit", EVENT_EXIT, 0, {"pid", "comm"}, NEEDS(TID)},
     {"task_rename", EVENT_RENAME, 0, {"pid", "newcomm", "common_pid"}, NEEDS(NAME) | NEEDS(OTHER_TID)},
+    {"print", EVENT_MARK, 0, {"common_pid", "buf"}},
 #undef NEEDS
 };
 
@@ -114,7 +115,8 @@ struct ccviz_error *tracepoints_add(struct tracepoints *tracepoints, const char 
         if (error)
             return error_new("the format of %s is damaged (%s); copy or record it again", known->name,
                              error->message);
-        known->layout = STEAL(layout);
+        if (layout->fields[ROLE_TID].form != FIELD_ABSENT)
+            known->layout = STEAL(layout);
     }
     return NULL;
 }
