@@ -15,6 +15,9 @@ $(SHARES)-stripped: $(SHARES)
 
 $(SHARES).debug: $(SHARES)
 	@$(OBJCOPY) --only-keep-debug $< $@
-	@chmod +x $@
+	@chmod +x $@ # so that the guest gets it
 
-guest-programs: $(SHARES)-fp $(SHARES)-stripped $(SHARES).debug
+$(SHARES)-linked: $(SHARES)-stripped $(SHARES).debug
+	@$(OBJCOPY) --add-gnu-debuglink=$(SHARES).debug $< $@
+
+guest-programs: $(SHARES)-fp $(SHARES)-linked

@@ -29,7 +29,7 @@ struct record_origin record_origin(const struct perf_event_header *record)
 
 static bool is_allowed(struct perf_event_attr attributes)
 {
-    attributes.disabled = true;
+
     int event = perf_open(attributes, 0, -1, 0);
     return event >= 0 && close(event) == 0;
 }
@@ -82,6 +82,7 @@ bool attributes_choose(const struct sampler_options *options, const struct sampl
         .config = PERF_COUNT_SW_DUMMY,
         .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID,
         .sample_id_all = true,
+        .disabled = true,
         .exclude_hv = true,
     };
     common.exclude_kernel = !is_allowed(common);
@@ -98,7 +99,6 @@ bool attributes_choose(const struct sampler_options *options, const struct sampl
     mappings->attributes.mmap = mappings->attributes.mmap2 = true;
     mappings->attributes.task = mappings->attributes.comm = mappings->attributes.comm_exec = true;
 
-    common.disabled = target->paused || target->program;
     common.enable_on_exec = !target->paused && target->program;
     struct stream *samples = &streams[STREAM_SAMPLES];
     *samples = (struct stream){!options->no_samples, common};

@@ -103,7 +103,9 @@ void records_take(void *context, const struct core_ring *from, const struct perf
     struct cursor in = cursor_over(record + 1, record->size - sizeof *record, false);
     if (!reader->streams->sees_strangers)
         processes_adopt(&reader->processes, origin.pid);
-    reader->throttled |= record->type == PERF_RECORD_THROTTLE;
+    // A core that idles without ticks is throttled at any rate, since it is the tick that resets its
+    // allowance.
+    reader->throttled |= record->type == PERF_RECORD_THROTTLE && origin.tid != TID_IDLE;
     if (record->type == PERF_RECORD_LOST) {
         cursor_skip(&in, sizeof(uint64_t)); // the event's id
         reader->lost[from->kind] += cursor_u64(&in);

@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "base/units.h"
-#include "collector/process_tree.h"
 #include "collector/samples/attributes.h"
 #include "collector/samples/call_counts.h"
 #include "collector/samples/marks.h"
@@ -44,14 +43,26 @@ static struct ccviz_error *check_frequency(const struct sampler_options *options
     return NULL;
 }
 
-static void adopt_target(struct sampler *sampler, const struct sampler_target *target)
+static void enable_stacks(const struct sampler *sampler, bool enabled)
+{
+    streams_enable(&sampler->streams, STREAM_SAMPLES, enabled);
+    streams_enable(&sampler->streams, STREAM_WAITS, enabled);
+}
+
+static bool watch_target(struct sampler *sampler, const struct sampler_target *target)
 {
     AUTO_PROCESS_TREE struct process_tree tree = {0};
     for (size_t i = 0; i < target->pid_count; i++)
         process_tree_add(&tree, target->pids[i]);
     process_tree_refresh(&tree);
+    if (!streams_open(&sampler->streams, target, &tree))
+        return false;
     array_each (process, &tree.processes)
         processes_adopt(&sampler->reader.processes, process->pid);
+    marks_invite(&sampler->invitation);
+    if (!target->paused && !target->program) // a program's exec does it
+        enable_stacks(sampler, true);
+    return true;
 }
 
 static void describe_sampling(const struct sampler *sampler)
@@ -84,9 +95,7 @@ static struct ccviz_error *open_streams(struct sampler *sampler, const struct sa
     if (allowed && options->waits && sampler->streams.of[STREAM_WAITS].attributes.exclude_kernel)
         return error_new("--waits takes its stacks in the kernel, which needs root, or "
                          "`sysctl kernel.perf_event_paranoid=1`");
-    if (allowed && streams_open(&sampler->streams, target)) {
-        marks_invite(&sampler->invitation);
-        adopt_target(sampler, target);
+    if (allowed && watch_target(sampler, target)) {
         describe_sampling(sampler);
         return NULL;
     }
@@ -149,8 +158,7 @@ void sampler_pause(struct sampler *sampler, bool paused)
     if (paused)
         sampler->reader.paused_ns = monotonic_ns();
     sampler->reader.resumed_ns = paused ? INT64_MAX : monotonic_ns();
-    streams_enable(&sampler->streams, STREAM_SAMPLES, !paused);
-    streams_enable(&sampler->streams, STREAM_WAITS, !paused);
+    enable_stacks(sampler, !paused);
     call_counters_enable(&sampler->counters, !paused);
 }
 

@@ -2,7 +2,6 @@
 #include "collector/samples/streams.h"
 
 #include "base/file.h"
-#include "collector/process_tree.h"
 #include "collector/samples/attributes.h"
 
 #include <errno.h>
@@ -102,7 +101,7 @@ static bool watch(struct streams *streams, int who, unsigned long flags)
         struct stream *stream = &streams->of[ring->kind];
         struct perf_event_attr attributes = stream->attributes;
         attributes.inherit = who >= 0 && !flags;
-        attributes.disabled = true; // until it has a ring and a filter
+
         int event = perf_open(attributes, who, ring->core, flags);
         if (event < 0)
             return false;
@@ -111,7 +110,7 @@ static bool watch(struct streams *streams, int who, unsigned long flags)
             return false;
         if (attributes.type == PERF_TYPE_TRACEPOINT)
             ioctl(event, PERF_EVENT_IOC_SET_FILTER, BLOCKING_SWITCH); // it only saves work
-        if (!stream->attributes.disabled)
+        if (ring->kind == STREAM_MAPPINGS)
             ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
     }
     return true;
@@ -162,7 +161,8 @@ static bool watch_threads(struct streams *streams, struct process_tree *tree)
     return true;
 }
 
-static bool watch_processes(struct streams *streams, const struct sampler_target *target)
+static bool watch_processes(struct streams *streams, const struct sampler_target *target,
+                            struct process_tree *tree)
 {
     // A thread's own events add to the cost of its every switch, which marks alone are not worth.
     bool only_marks = !streams->of[STREAM_SAMPLES].wanted && !streams->of[STREAM_WAITS].wanted;
@@ -170,17 +170,13 @@ static bool watch_processes(struct streams *streams, const struct sampler_target
         return true;
     if (target->program)
         return watch(streams, target->pids[0], 0);
-    AUTO_PROCESS_TREE struct process_tree tree = {0};
-    for (size_t i = 0; i < target->pid_count; i++)
-        process_tree_add(&tree, target->pids[i]);
-    process_tree_refresh(&tree);
     bool too_many =
-        tree.threads.count > MIN(thread_budget(streams), MOST_THREAD_EVENTS / streams->rings.count);
+        tree->threads.count > MIN(thread_budget(streams), MOST_THREAD_EVENTS / streams->rings.count);
     errno = ESRCH;
-    return (too_many && watch_strangers_too(streams)) || watch_threads(streams, &tree);
+    return (too_many && watch_strangers_too(streams)) || watch_threads(streams, tree);
 }
 
-bool streams_open(struct streams *streams, const struct sampler_target *target)
+bool streams_open(struct streams *streams, const struct sampler_target *target, struct process_tree *tree)
 {
     struct rlimit files;
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
@@ -191,7 +187,7 @@ bool streams_open(struct streams *streams, const struct sampler_target *target)
         AUTO_CLOSE int cgroup = open(target->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
         return cgroup >= 0 && watch(streams, cgroup, PERF_FLAG_PID_CGROUP);
     }
-    return target->pid_count ? watch_processes(streams, target) : watch(streams, -1, 0);
+    return target->pid_count ? watch_processes(streams, target, tree) : watch(streams, -1, 0);
 }
 
 void streams_enable(const struct streams *streams, enum stream_kind kind, bool enabled)

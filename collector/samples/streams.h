@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collector/perf_ring.h"
+#include "collector/process_tree.h"
 #include "collector/samples/sampler.h"
 
 enum stream_kind {
@@ -42,7 +43,9 @@ struct streams {
 
 // `of` has been filled in. False, with errno set, where the kernel refuses. Rings shrink to what may be
 // locked.
-MUST_CHECK bool streams_open(struct streams *streams, const struct sampler_target *target);
+// Only the mappings are enabled. `tree` is the target's, and is kept up to date.
+MUST_CHECK bool streams_open(struct streams *streams, const struct sampler_target *target,
+                             struct process_tree *tree);
 void streams_close(struct streams *streams); // all but the poller
 
 void streams_enable(const struct streams *streams, enum stream_kind kind, bool enabled);
