@@ -84,12 +84,12 @@ static void draw_whole_run(const struct lane_picture *picture, const struct lane
                       format_seconds(slice->start_ns).text);
 }
 
-static void draw_shared_column(const struct lane_picture *picture, struct column_shares shares,
+static void draw_shared_column(const struct lane_picture *picture, const struct lane *lane, size_t column,
                                struct box box)
 {
     const struct timeline *timeline = picture->timeline;
     struct layer layers[MOST_LAYERS];
-    size_t count = column_layers(shares, picture->palette, timeline->selection,
+    size_t count = column_layers(picture->occupancy, lane, column, picture->palette, timeline->selection,
                                  box.height * RASTER_ROWS_PER_UNIT, layers);
     double bottom = box.y + box.height;
     for (size_t i = 0; i < count; i++) {
@@ -199,7 +199,7 @@ void draw_lane(const struct lane_picture *picture, const struct lane *lane, doub
         if (!dense && run.shares.count == 1)
             draw_whole_run(picture, lane, run, place);
         else if (!dense)
-            draw_shared_column(picture, run.shares, place);
+            draw_shared_column(picture, lane, run.first, place);
         if (run.shares.count == 1)
             draw_label(picture, run.shares.items->occupant, place);
     }

@@ -11,8 +11,8 @@ rgb occupant_color(const struct palette *palette, const struct selection *select
                                                                    : palette->theme->other_threads;
 }
 
-size_t column_layers(struct column_shares shares, const struct palette *palette,
-                     const struct selection *selection, double rows, struct layer *layers)
+static size_t stack_shares(struct column_shares shares, const struct palette *palette,
+                           const struct selection *selection, double rows, struct layer *layers)
 {
     int64_t total_ns = 0, selected_ns = 0;
     size_t first_thread = 0, selected = 0;
@@ -42,6 +42,31 @@ size_t column_layers(struct column_shares shares, const struct palette *palette,
                            (double)share.ns * (next == &next_selected ? selected_scale : rest_scale)};
     }
     return shares.count;
+}
+
+static bool is_edge(const struct occupancy *occupancy, const struct lane *lane, size_t column)
+{
+    struct column_shares here = lane_column(lane, column);
+    for (size_t beside = column - 1; here.count == 2 && beside != column + 3; beside += 2) {
+        struct column_shares there = beside < occupancy->columns ? lane_column(lane, beside) : here;
+        if (there.count == 1 && there.items->occupant >= FIRST_THREAD &&
+            (there.items->occupant == here.items[0].occupant ||
+             there.items->occupant == here.items[1].occupant))
+            return true;
+    }
+    return false;
+}
+
+size_t column_layers(const struct occupancy *occupancy, const struct lane *lane, size_t column,
+                     const struct palette *palette, const struct selection *selection, double rows,
+                     struct layer *layers)
+{
+    size_t count = stack_shares(lane_column(lane, column), palette, selection, rows, layers);
+    if (!is_edge(occupancy, lane, column))
+        return count;
+    layers[0] =
+        (struct layer){layers[0].occupant, rgb_mix(layers[0].color, layers[1].color, layers[1].share), 1};
+    return 1;
 }
 
 // Three channels of 20 bits, so that one multiplication weighs them all.
@@ -75,7 +100,7 @@ void lane_paint(const struct occupancy *occupancy, const struct lane *lane, cons
 {
     struct layer layers[MOST_LAYERS];
     for (size_t column = 0; column < occupancy->columns; column++) {
-        size_t count = column_layers(lane_column(lane, column), palette, selection, (double)rows, layers);
+        size_t count = column_layers(occupancy, lane, column, palette, selection, (double)rows, layers);
         paint_layers(layers, count, palette->theme->background, pixels + column, occupancy->columns, rows);
     }
 }

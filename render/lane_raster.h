@@ -20,9 +20,11 @@ enum {
 };
 
 // From the bottom up: the selected threads, the other threads, then idle time and the like. Where selected
-// threads ran at all, they get at least one of the column's `rows` pixels. Returns how many layers there are.
-size_t column_layers(struct column_shares shares, const struct palette *palette,
-                     const struct selection *selection, double rows, struct layer *layers);
+// threads ran at all, they get at least one of the column's `rows` pixels. The edge of a wide slice is one
+// layer instead, of the two colours blended. Returns how many layers there are.
+size_t column_layers(const struct occupancy *occupancy, const struct lane *lane, size_t column,
+                     const struct palette *palette, const struct selection *selection, double rows,
+                     struct layer *layers);
 
 // Fills a column of `rows` pixels, `stride` apart, from its bottom. What the layers leave is `rest`.
 void paint_layers(const struct layer *layers, size_t count, rgb rest, rgb *top_pixel, size_t stride,

@@ -52,7 +52,10 @@ double draw_utilization(const struct timeline *timeline, double y, const struct 
     const struct theme *theme = canvas->theme;
     double bottom = y + UTILIZATION_HEIGHT;
     struct text_style scale = {10, theme->muted_text, ANCHOR_END};
-    canvas_rect(canvas, (struct box){timeline->x, y, timeline->width, UTILIZATION_HEIGHT}, theme->panel);
+    AUTO_FREE double *observed = allocate(occupancy->columns, sizeof *observed);
+    for (size_t column = 0; column < occupancy->columns; column++)
+        observed[column] = !isnan(occupancy->utilization[column]);
+    draw_area(timeline, bottom, observed, occupancy->columns, theme->panel);
     canvas_rect(canvas, (struct box){timeline->x, y + UTILIZATION_HEIGHT / 2.0, timeline->width, 0.5},
                 theme->grid);
     draw_area(timeline, bottom, occupancy->busy, occupancy->columns, theme->other_threads);
