@@ -2,6 +2,7 @@
 #include "analyzer/threads_view.h"
 
 #include "analyzer/tally.h"
+#include "base/text.h"
 
 // The columns of states stand in the order of their enum.
 static const struct column thread_columns[] = {
@@ -13,21 +14,20 @@ static const struct column thread_columns[] = {
     {"preempted_ns", "Preempted", COLUMN_DURATION, "waiting for a core after losing one"},
     {"woken_ns", "Woken", COLUMN_DURATION, "waiting for a core after a wake-up"},
     {"sleeping_ns", "Sleeping", COLUMN_DURATION},
-    {"uninterruptible_ns", "Uninterr.", COLUMN_DURATION, "in uninterruptible wait, mostly for I/O",
+    {"uninterruptible_ns", "Uninterruptible", COLUMN_DURATION, "in uninterruptible wait, mostly for I/O",
      COLUMN_DETAIL},
     {"stopped_ns", "Stopped", COLUMN_DURATION, "by a signal or a debugger", COLUMN_DETAIL},
     {"unknown_ns", "Unknown", COLUMN_DURATION, "before the trace names it, or in a gap or a pause",
      COLUMN_DETAIL},
     {"elsewhere_ns", "Other Cores", COLUMN_DURATION, "running on or waiting for a core that is not selected",
      COLUMN_DETAIL},
-    {"voluntary_switches", "Vol. Switches", COLUMN_COUNT, "it blocked, stopped or exited"},
-    {"involuntary_switches", "Invol. Switches", COLUMN_COUNT, "it was still runnable"},
+    {"voluntary_switches", "Voluntary Switches", COLUMN_COUNT, "it blocked, stopped or exited"},
+    {"involuntary_switches", "Involuntary Switches", COLUMN_COUNT, "it was still runnable"},
     {"waited_ns", "Waited", COLUMN_DURATION, "for a core: preempted plus woken", COLUMN_DETAIL},
-    {"beside_idle_ns", "Beside Idle Core", COLUMN_DURATION, "queued on a busy core while another stood idle",
-     COLUMN_DETAIL},
+    {"beside_idle_ns", "Beside Idle Core", COLUMN_DURATION, "queued on a busy core while another stood idle"},
     {"beside_allowed_idle_ns", "Beside Allowed Idle Core", COLUMN_DURATION,
      "the same, of cores that its affinity allowed", COLUMN_DETAIL},
-    {"latency.count", "Waits", COLUMN_COUNT, "waits for a core that ended in the range", COLUMN_DETAIL},
+    {"latency.count", "Waits", COLUMN_COUNT, "waits for a core that ended in the range"},
     {"latency.median_ns", "Median Wait", COLUMN_DURATION, "from a wake-up or a preemption to running"},
     {"latency.p99_ns", "p99 Wait", COLUMN_DURATION},
     {"latency.max_ns", "Max Wait", COLUMN_DURATION},
@@ -80,14 +80,14 @@ static void add_row(struct table *table, const struct model *model, const struct
 }
 
 struct ranked {
-    int64_t waited_ns, run_ns;
+    int64_t runnable_ns;
     uint32_t thread;
 };
 
-static int by_waiting(const void *left, const void *right)
+static int by_runnable_time(const void *left, const void *right)
 {
     const struct ranked *a = left, *b = right;
-    return COMPARE(b->waited_ns, a->waited_ns) ?: COMPARE(b->run_ns, a->run_ns) ?: COMPARE(a->thread, b->thread);
+    return COMPARE(b->runnable_ns, a->runnable_ns) ?: COMPARE(a->thread, b->thread);
 }
 
 static void set_pooled_fields(struct result *result, const struct selection_times *times)
@@ -120,9 +120,9 @@ struct result *threads_query(const struct model *model, const struct selection *
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
         const struct thread_times *own = &times.threads[thread];
         if (own->listed)
-            array_push(&order, (struct ranked){waited_ns(own), own->state_ns[STATE_RUNNING], thread});
+            array_push(&order, (struct ranked){waited_ns(own) + own->state_ns[STATE_RUNNING], thread});
     }
-    array_sort(&order, by_waiting);
+    array_sort(&order, by_runnable_time);
 
     struct result *result = selection_result(model, selection);
     set_pooled_fields(result, &times);
@@ -138,4 +138,33 @@ struct result *threads_query(const struct model *model, const struct selection *
                     "the trace has no wake-ups, so a wait for a core after one counts as sleep, and the "
                     "waits shown are those after a preemption");
     return result;
+}
+
+static enum threads_half half_of(const char *key)
+{
+    bool of_waits = strchr(key, '.') || starts_with(key, "beside_") || strcmp(key, "waited_ns") == 0;
+    return of_waits ? HALF_OF_WAITS : HALF_OF_STATES;
+}
+
+struct table *threads_table_half(const struct table *whole, enum threads_half half)
+{
+    AUTO_TABLE struct table *table = half == HALF_OF_STATES
+                                         ? table_new("states", "Time in each state", NULL, 0)
+                                         : table_new("waits", "Waits for a core", NULL, 0);
+    array_each (row, &whole->rows)
+        table_add_cells(table, NULL, 0)->id = row->id;
+    table->rows_left_out = whole->rows_left_out;
+    bool has_figures = false;
+    for (size_t from = 0; from < whole->columns.count; from++) {
+        const struct column *column = &whole->columns.items[from].is;
+        bool names_thread = strcmp(column->key, "name") == 0 || strcmp(column->key, "tid") == 0;
+        if (column->flags & COLUMN_DETAIL || (!names_thread && half_of(column->key) != half))
+            continue;
+        has_figures |= !names_thread;
+        size_t to = table->columns.count;
+        table_insert_column(table, to, column);
+        for (size_t i = 0; i < whole->rows.count; i++)
+            table_set(table, &table->rows.items[i], to, table_get(whole, &whole->rows.items[i], from));
+    }
+    return has_figures ? STEAL(table) : NULL;
 }

@@ -3,9 +3,17 @@
 
 #include "analyzer/thread_times.h"
 
-// Its table "threads" has a row for each listed thread, whose id is the thread's index, by time waited for a
-// core and then running time. Its fields pool the waits of them all.
+// Its table "threads" has a row for each listed thread, whose id is the thread's index, by the time that it
+// ran or waited for a core. Its fields pool the waits of them all.
 NEVER_NULL struct result *threads_query(const struct model *model, const struct selection *selection);
+
+enum threads_half {
+    HALF_OF_STATES,
+    HALF_OF_WAITS,
+};
+
+// That table is too wide for a page, so the eye gets it in two. NULL where it has none of the half's columns.
+struct table *threads_table_half(const struct table *whole, enum threads_half half);
 
 // One pixel column of a thread's row. Outside the thread's life the times fall short of the column's width.
 struct state_column {

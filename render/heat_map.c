@@ -1,6 +1,7 @@
 // A table's columns for cores as a grid of shaded cells.
 #include "render/heat_map.h"
 
+#include "render/core_rows.h"
 #include "render/print.h"
 
 #include <math.h>
@@ -11,22 +12,21 @@ enum {
     SCALE_WIDTH = 160,
 };
 
-static int by_place(const void *left, const void *right)
-{
-    const struct heat_core *a = left, *b = right;
-    return COMPARE(a->place.socket, b->place.socket) ?: COMPARE(a->place.cache, b->place.cache) ?: COMPARE(a->place.physical_core, b->place.physical_core) ?: COMPARE(a->core, b->core);
-}
-
 struct heat_map heat_map_of(struct canvas *canvas, const struct model *model, const struct table *table)
 {
     struct heat_map map = {canvas, model, table};
+    struct core_set cores = {0};
+    AUTO_FREE size_t *columns = allocate(MAX_CORES, sizeof *columns);
     for (size_t column = 0; column < table->columns.count; column++) {
         unsigned core = core_of_column(&table->columns.items[column].is);
-        const struct core_place *place = topology_find(&model->facts.topology, core);
-        if (core != NO_CORE)
-            array_push(&map.cores, {core, column, place ? *place : (struct core_place){.socket = INT32_MAX}});
+        if (core != NO_CORE) {
+            core_set_add(&cores, core);
+            columns[core] = column;
+        }
     }
-    array_sort(&map.cores, by_place);
+    AUTO_ARRAY core_rows order = core_rows_of(model, &cores);
+    array_each (row, &order)
+        array_push(&map.cores, {row->core, columns[row->core]});
     return map;
 }
 

@@ -7,7 +7,6 @@
 struct heat_core {
     unsigned core;
     size_t column; // in the table
-    struct core_place place;
 };
 
 struct heat_map {

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "render/lane_raster.h"
 #include "render/table_picture.h"
 
 #include <math.h>
@@ -11,7 +12,7 @@ enum {
     LABEL_WIDTH = 168,
     LOAD_HEIGHT = 72,
     MOST_ROWS = 64,
-    MOST_TABLE_ROWS = 20,
+    MOST_TABLE_ROWS = 12,
     MOST_HOVER_CELLS = 1500, // over all rows, which bounds an SVG's size
     LONGEST_HOVER_NAME = 32,
 };
@@ -34,27 +35,16 @@ rgb state_color(const struct theme *theme, unsigned state)
     return colors[state][theme->dark];
 }
 
-// Stacks the states' times in one column of an image, `full_ns` being its height. A pixel that several share
-// gets their blend.
+// Stacks the states' times in one column of an image, `full_ns` being its height.
 static void paint_column(struct shape *image, size_t column, const struct theme *theme,
                          const struct state_column *states, double full_ns, rgb empty)
 {
-    for (size_t row = 0; row < image->pixel_rows; row++) {
-        rgb color = empty;
-        double top = 0, mixed = 0;
-        for (size_t i = 0; i <= SHOWN_STATES && full_ns > 0; i++) {
-            double bottom = top;
-            top = i < SHOWN_STATES ? top + states->ns[stacking[i]] * (double)image->pixel_rows / full_ns
-                                   : INFINITY;
-            double part = fmin(top, row + 1) - fmax(bottom, row);
-            if (part > 0) {
-                mixed += part;
-                color =
-                    rgb_mix(color, i < SHOWN_STATES ? state_color(theme, stacking[i]) : empty, part / mixed);
-            }
-        }
-        image->pixels[(image->pixel_rows - 1 - row) * image->pixel_columns + column] = color;
-    }
+    struct layer layers[SHOWN_STATES];
+    for (size_t i = 0; i < SHOWN_STATES; i++)
+        layers[i] = (struct layer){.color = state_color(theme, stacking[i]),
+                                   .share = states->ns[stacking[i]] / full_ns};
+    paint_layers(layers, SHOWN_STATES, empty, image->pixels + column, image->pixel_columns,
+                 image->pixel_rows);
 }
 
 static struct interval columns_interval(const struct timeline *timeline, size_t columns, size_t first,
@@ -263,7 +253,11 @@ void draw_threads_view(struct canvas *canvas, const struct model *model, const s
     draw_pauses(&timeline, top, y);
     y = draw_axis(&timeline, y);
     y = draw_key(&timeline, y, totals, table);
-    y = draw_table(canvas, (struct box){PICTURE_MARGIN, y, PICTURE_WIDTH - 2 * PICTURE_MARGIN}, table,
-                   MOST_TABLE_ROWS);
+    for (enum threads_half half = HALF_OF_STATES; half <= HALF_OF_WAITS; half++) {
+        AUTO_TABLE struct table *part = threads_table_half(table, half);
+        struct box place = {PICTURE_MARGIN, y + (half == HALF_OF_STATES ? 4 : 20),
+                            PICTURE_WIDTH - 2 * PICTURE_MARGIN};
+        y = part ? draw_table(canvas, place, part, MOST_TABLE_ROWS) : y;
+    }
     canvas->height = y + PICTURE_MARGIN;
 }

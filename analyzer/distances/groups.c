@@ -108,7 +108,8 @@ struct result *groups_query(const struct model *model, const struct selection *s
     for (uint32_t thread = 0; leaders && thread < model->threads.count; thread++)
         leaders[thread] = group_of[thread] == MAP_ABSENT ? thread : groups.all.items[group_of[thread]].leader;
 
-    struct result *result = selection_result(model, selection);
+    struct result *result = legend_query(model, selection); // for its totals
+    table_free(result->tables.items[--result->tables.count]);
     add_groups(result, model, grouping, &groups);
     return result;
 }
