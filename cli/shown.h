@@ -1,0 +1,15 @@
+// What `view` and `report` share: one trace or two, opened for the viewer.
+#pragma once
+
+#include "cli/views.h"
+#include "viewer/viewer.h"
+
+struct shown {
+    struct view views[2];
+    struct viewer viewer;
+};
+
+MUST_CHECK struct ccviz_error *shown_open(struct shown *shown, const struct arguments *arguments);
+void shown_close(struct shown *shown);
+
+#define AUTO_SHOWN AUTO(shown_close)

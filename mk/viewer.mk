@@ -1,0 +1,19 @@
+# The viewer's page, built into the program, and its tests in a browser.
+
+PAGE_FILES      := $(sort $(wildcard viewer/page/*.* viewer/page/*/*.*))
+LIBRARY_OBJECTS += $(BUILD)/obj/page_files.o
+
+.PHONY: test-browser
+
+# The folders too, so that removing a file rebuilds it.
+$(BUILD)/page_files.c: viewer/embed.sh $(PAGE_FILES) $(sort $(dir $(PAGE_FILES)))
+	@mkdir -p $(@D)
+	@sh viewer/embed.sh viewer/page $(PAGE_FILES) >$@
+
+$(BUILD)/obj/page_files.o: $(BUILD)/page_files.c
+	@echo "compile $<"
+	@mkdir -p $(@D)
+	@$(COMPILE) -c -o $@ $<
+
+test-browser: $(BUILD)/ccviz node_modules/.package-lock.json ## drive the viewer in Chromium (ONLY=word picks files)
+	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-reporter=spec tests/browser/*$(ONLY)*.test.js

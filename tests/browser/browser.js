@@ -1,0 +1,122 @@
+// Starts the viewer and Chromium, and reads the page as a user would.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { after, test } from "node:test";
+import { chromium } from "playwright-core";
+import { program, scratch } from "../commands/run.js";
+
+const PATIENCE_MS = 60_000;
+const OFFLINE = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+
+const executablePath = process.env.PATH.split(delimiter)
+  .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
+  .find(existsSync);
+assert.ok(executablePath, "the browser tests need chromium on PATH");
+const browser = await chromium.launch({ executablePath, args: OFFLINE });
+const servers = [];
+
+after(async () => {
+  await browser.close();
+  const endings = servers.filter((server) => server.kill()).map((server) => once(server, "exit"));
+  for (const [status] of await Promise.all(endings)) assert.equal(status, 0);
+});
+
+// Gives {address, server}.
+export async function serve(...words) {
+  const server = spawn(program, ["view", "--no-open", ...words], { cwd: scratch });
+  servers.push(server);
+  let complaints = "";
+  server.stderr.on("data", (text) => (complaints += text));
+  const [line] = await Promise.race([once(server.stdout, "data"), once(server, "close").then(() => [])]);
+  assert.ok(line, complaints);
+  return { address: String(line).trim(), server };
+}
+
+// Retries until the page has caught up: no test depends on how long that takes.
+export async function eventually(read, expected) {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await new Promise((resume) => setTimeout(resume, 15))) {
+    try {
+      const actual = await read();
+      return expected instanceof RegExp ? assert.match(actual, expected) : assert.deepEqual(actual, expected);
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+// A test of a fresh page. It fails on any console error, dialog, or request beyond the page's own address.
+export function pageTest(name, address, run, options = {}) {
+  test(name, async () => {
+    const page = await browser.newPage({ viewport: { width: 1156, height: 800 }, ...options });
+    const faults = [];
+    page.setDefaultTimeout(PATIENCE_MS);
+    page.on("console", (message) => ["error", "warning"].includes(message.type()) && !options.mayFail?.test(message.text()) && faults.push(message.text()));
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
+    page.on("request", (request) => /^http/.test(request.url()) && !request.url().startsWith(address.split("#")[0]) && faults.push(request.url()));
+    try {
+      await page.goto(address);
+      await settled(page);
+      await run(page);
+      assert.deepEqual(faults, []);
+    } finally {
+      await page.close();
+    }
+  });
+}
+
+// Nothing is loading, and the last answers have been laid out.
+export const settled = (page) =>
+  eventually(
+    () =>
+      page.evaluate(async () => {
+        for (let frame = 0; frame < 3; frame++) {
+          if (!document.querySelector("main > *") || document.querySelector("[aria-busy=true]")) return false;
+          await new Promise(requestAnimationFrame);
+        }
+        return true;
+      }),
+    true,
+  );
+
+export const table = (page, label) => page.locator(`[role$=grid][aria-label="${label}"]`);
+export const column = (page, label, key) => table(page, label).locator(`.body [data-key="${key}"]`).allTextContents();
+export const row = (page, label, name) => table(page, label).locator(".body [data-key=name]").getByText(name, { exact: true }).first();
+export const click = (page, name, role = "button") => page.getByRole(role, { name, exact: true }).click();
+export const textOf = (page, selector) => page.locator(selector).evaluateAll((all) => all.map((each) => each.innerText).join("\n"));
+export const inAddress = (page, key) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key);
+
+// The range above the chart, in milliseconds.
+export async function shownRange(page) {
+  return (await textOf(page, ".range strong")).match(/[\d.]+/g).map((seconds) => Math.round(seconds * 1000));
+}
+
+// A point of a chart: `share` of the way along its time axis, and near the bottom of `lane`. With no lane, in its utilization.
+export async function spot(page, share, lane, chart = page.locator(".timeline").first()) {
+  const box = await chart.locator("canvas").boundingBox();
+  const [left, top, height] = await chart.evaluate((element) => ["--gutter", "--lanes-top", "--lane"].map((name) => parseFloat(element.style.getPropertyValue(name))));
+  return [box.x + left + share * (box.width - left - 16), box.y + (lane === undefined ? 40 : top + (lane + 0.8) * height)];
+}
+
+export async function dragAcross(page, from, to, beforeRelease) {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 3 });
+  await beforeRelease?.();
+  await page.mouse.up();
+}
+
+// The colour that the first chart has painted at a point of the page, as [red, green, blue].
+export const colorAt = (page, point) =>
+  page.locator("canvas").first().evaluate((canvas, [x, y]) => {
+    const box = canvas.getBoundingClientRect();
+    const copy = new OffscreenCanvas(1, 1).getContext("2d");
+    copy.drawImage(canvas, -Math.floor((x - box.x) * devicePixelRatio), -Math.floor((y - box.y) * devicePixelRatio));
+    return [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+  }, point);
+
+export const swatchOf = (page, label, name) =>
+  row(page, label, name).evaluate((cell) => getComputedStyle(cell.closest("[role=row]").querySelector(".swatch")).backgroundColor.match(/\d+/g).map(Number));

@@ -1,0 +1,61 @@
+// Traces that the tests write for themselves, as ftrace text.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { scratch } from "../commands/run.js";
+
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+
+// Slices and wake-ups have times in milliseconds. Every core is idle between its slices.
+function write(file, slices, wakes = []) {
+  const idle = { name: "swapper", tid: 0 };
+  const line = (ms, core, by, text) => ({ ms, text: `task-${by.tid} [${String(core).padStart(3, "0")}] d..2. ${(100 + ms / 1000).toFixed(6)}: ${text}` });
+  const change = (ms, core, from, to) =>
+    line(ms, core, from, `sched_switch: prev_comm=${from.name} prev_pid=${from.tid} prev_prio=120 prev_state=${from.tid ? "S" : "R"} ==> next_comm=${to.name} next_pid=${to.tid} next_prio=120`);
+  const lines = [
+    ...slices.flatMap(({ thread, core, from, to }) => [change(from, core, idle, thread), change(to, core, thread, idle)]),
+    ...wakes.map(({ ms, core, by, thread }) => line(ms, core, by, `sched_waking: comm=${thread.name} pid=${thread.tid} prio=120 target_cpu=000`)),
+  ];
+  const path = join(scratch, file);
+  writeFileSync(path, `# tracer: nop\n${lines.sort((a, b) => a.ms - b.ms).map(({ text }) => text).join("\n")}\n`);
+  return path;
+}
+
+const [hopper, pinned, early, late] = ["hopper", "pinned", "early", "late"].map((name, i) => ({ name, tid: 101 + i }));
+
+// One second on four cores. By cross-core and total switches: hopper 9 of 10, early 1 of 2, pinned 0 of 20, late 0 of 2.
+// With `hops` off, hopper stays on core 0.
+export const paperTrace = ({ hops = true } = {}) =>
+  write(
+    hops ? "paper.txt" : "settled.txt",
+    [
+      ...times(10, (i) => ({ thread: hopper, core: hops ? i % 2 : 0, from: i * 100, to: i * 100 + 60 })),
+      ...times(20, (i) => ({ thread: pinned, core: 2, from: i * 50 + 10, to: i * 50 + 40 })),
+      { thread: early, core: 3, from: 20, to: 120 },
+      { thread: early, core: 1, from: 220, to: 260 },
+      { thread: late, core: 3, from: 400, to: 450 },
+      { thread: late, core: 3, from: 700, to: 1000 },
+    ],
+    [{ ms: 670, core: 2, by: pinned, thread: late }],
+  );
+
+// Threads t0, t1, … run in turn on 128 cores. Each crosses at every switch but its last.
+export const crowdedTrace = (threads, rounds) =>
+  write(
+    "crowded.txt",
+    times(threads * rounds, (i) => {
+      const from = Math.floor(i / 128);
+      return { thread: { name: `t${i % threads}`, tid: 1000 + (i % threads) }, core: i % 128, from, to: from + 0.1 + ((i * 7919) % 80) / 100 };
+    }),
+  );
+
+export const hostileNames = ["<img src=x onerror=alert(1)>", "</script><b>x", "\"'&amp;", "=1+1"];
+
+export const hostileTrace = () =>
+  write("<i>hostile.txt", hostileNames.map((name, core) => ({ thread: { name, tid: 101 + core }, core, from: 0, to: 1000 })));
+
+// Core 0 goes from `early` to `late` with no switch between them.
+export function gappedTrace() {
+  const path = write("gapped.txt", [{ thread: early, core: 0, from: 0, to: 400 }, { thread: late, core: 0, from: 600, to: 1000 }]);
+  writeFileSync(path, readFileSync(path, "utf8").replace(/^.* 100\.[46]00000: .*\n/gm, ""));
+  return path;
+}

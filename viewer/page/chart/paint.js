@@ -1,0 +1,154 @@
+// Paints a chart: the time axis, utilization, marks, the lanes and the hops between them.
+import { fromBase64 } from "../core/report.js";
+import { snap } from "./surface.js";
+
+/** @import {Chart, Lane} from "../core/types.js" */
+/** @import {Surface} from "./surface.js" */
+
+export const AXIS_PX = 24;
+export const MARKS_PX = 20;
+
+/**
+ * @typedef {object} Layout
+ * @property {number} left of the plot
+ * @property {number} width of the plot
+ * @property {number} height of the whole chart
+ * @property {number} utilizationHeight
+ * @property {number} lanesTop
+ * @property {number} laneHeight with the space below it
+ * @property {number} laneGap
+ * @property {(column: number) => number} xOf an answer for an earlier range is stretched to fit this one
+ * @property {(lane: number) => number} yOf
+ */
+
+/** @typedef {{surface: Surface, chart: Chart, layout: Layout}} Scene */
+
+/** @param {Scene} scene */
+function paintAxis({ surface, chart, layout }) {
+  const { border, muted } = surface.inks;
+  for (const { at, label } of chart.ticks) {
+    surface.box(border, layout.xOf(at), 6, 1, layout.height);
+    if (layout.xOf(at) + label.length * 6.5 + 5 < layout.left + layout.width)
+      surface.text(label, layout.xOf(at) + 5, AXIS_PX / 2, { color: muted });
+  }
+}
+
+/** @type {(scene: Scene, encoded: string, color: string, alpha: number) => void} */
+function paintArea({ surface: { context }, layout }, encoded, color, alpha) {
+  const heights = fromBase64(encoded);
+  const base = AXIS_PX + layout.utilizationHeight;
+  context.beginPath();
+  context.moveTo(layout.xOf(0), base);
+  heights.forEach((height, column) => {
+    const y = base - (height / 255) * layout.utilizationHeight;
+    context.lineTo(layout.xOf(column), y);
+    context.lineTo(layout.xOf(column + 1), y);
+  });
+  context.lineTo(layout.xOf(heights.length), base);
+  context.fillStyle = color;
+  context.globalAlpha = alpha;
+  context.fill();
+  context.globalAlpha = 1;
+}
+
+/** @param {Scene} scene */
+function paintMarks({ surface, chart, layout }) {
+  const { accent, text } = surface.inks;
+  const top = layout.lanesTop - MARKS_PX;
+  chart.marks.forEach(({ from, to, name }, i) => {
+    const x = Math.max(layout.xOf(from), layout.left);
+    const next = layout.xOf(chart.marks[i + 1]?.from ?? chart.columns);
+    surface.box(`${accent}30`, x, top, layout.xOf(to) - x, MARKS_PX - 5);
+    surface.box(accent, layout.xOf(from), top, 1, MARKS_PX - 5);
+    surface.text(name, x + 5, top + 8, { color: text, size: 10, room: next - x - 8 });
+  });
+}
+
+/** @param {Scene} scene */
+export function paintOverview(scene) {
+  const { surface, chart, layout } = scene;
+  const { accent, border, lane, muted, text } = surface.inks;
+  const middle = AXIS_PX + layout.utilizationHeight / 2;
+  surface.text(chart.overview.title, 16, middle - 8, { color: muted });
+  surface.text(chart.overview.figure, 16, middle + 9, { color: text, size: 14, weight: 600 });
+  if (chart.marks.length) surface.text("Marks", 16, layout.lanesTop - MARKS_PX + 8, { color: muted });
+  surface.within(layout.left, 0, layout.width, layout.lanesTop, () => {
+    surface.box(lane, layout.left, AXIS_PX, layout.width, layout.utilizationHeight);
+    surface.within(0, 0, layout.left + layout.width, AXIS_PX + layout.utilizationHeight, () => paintAxis(scene));
+    surface.box(border, layout.left, middle, layout.width, 1);
+    paintArea(scene, chart.overview.all, muted, 0.3);
+    paintArea(scene, chart.overview.selected, accent, 0.8);
+    paintMarks(scene);
+  });
+  surface.text(chart.overview.top, layout.left - 6, AXIS_PX + 4, { color: muted, size: 9, align: "right" });
+  surface.text("0", layout.left - 6, AXIS_PX + layout.utilizationHeight - 3, { color: muted, size: 9, align: "right" });
+}
+
+/** @type {(scene: Scene, lane: Lane, index: number) => void} */
+function paintLaneName({ surface, chart, layout }, lane, index) {
+  const { muted, text } = surface.inks;
+  const { left, laneHeight, laneGap } = layout;
+  const middle = layout.yOf(chart.first + index) + (laneHeight - laneGap) / 2 + 0.5;
+  const size = laneHeight < 16 ? 9 : 12;
+  if (lane.color) {
+    surface.box(lane.color, 16, middle - 5, 10, 10);
+    surface.text(lane.label, 32, middle, { color: text, size, room: left - 48 - lane.note.length * 6.5 });
+    surface.text(lane.note, left - 10, middle, { color: muted, size: 10, align: "right" });
+    return;
+  }
+  surface.text(lane.label, left - 10, middle, { color: text, size, align: "right" });
+  const startsGroup = lane.group !== chart.lanes[index - 1]?.group;
+  if (startsGroup && index) surface.box(surface.inks.border, 16, layout.yOf(chart.first + index) - laneGap / 2 - 0.5, left - 26, 1);
+  const aside = [startsGroup && lane.group, lane.note].filter(Boolean).join(" · ");
+  surface.text(aside, 16, middle, { color: muted, size: Math.min(size, 10), room: left - 76 });
+}
+
+/** @param {Scene} scene */
+function paintHops({ surface: { context, inks }, chart, layout }) {
+  const middleOf = (/** @type {number} */ lane) => layout.yOf(lane) + (layout.laneHeight - layout.laneGap) / 2;
+  for (const { color, points } of chart.hops) {
+    const [lines, arrivals] = [new Path2D(), new Path2D()];
+    const crowded = points.length / 4 > chart.columns / 8;
+    for (let i = 0; i < points.length; i += 4) {
+      const [x, y] = [layout.xOf(points[i + 2]), middleOf(points[i + 3])];
+      lines.moveTo(layout.xOf(points[i]), middleOf(points[i + 1]));
+      lines.lineTo(x, y);
+      arrivals.moveTo(x + 2.5, y);
+      arrivals.arc(x, y, 2.5, 0, 2 * Math.PI);
+    }
+    context.strokeStyle = context.fillStyle = color;
+    context.lineWidth = crowded ? 0.6 : 1.25;
+    context.stroke(lines);
+    if (crowded) continue;
+    context.strokeStyle = inks.background;
+    context.stroke(arrivals);
+    context.fill(arrivals);
+  }
+}
+
+/**
+ * @param {Scene} scene
+ * @param {(index: number) => OffscreenCanvas} imageOf
+ * @param {(occupant: number) => boolean} isNamed
+ */
+export function paintLanes(scene, imageOf, isNamed) {
+  const { surface, chart, layout } = scene;
+  const { left, width, lanesTop, height } = layout;
+  const inner = layout.laneHeight - layout.laneGap;
+  const inSight = [...chart.lanes.entries()]
+    .map(([index, lane]) => ({ index, lane, y: snap(layout.yOf(chart.first + index)) }))
+    .filter(({ y }) => y + inner > lanesTop && y < height);
+  surface.within(0, lanesTop - 2, left, height, () => inSight.forEach(({ lane, index }) => paintLaneName(scene, lane, index)));
+  surface.within(left, lanesTop, width, height, () => {
+    surface.context.imageSmoothingEnabled = chart.columns > width;
+    for (const { index, lane, y } of inSight) {
+      surface.box(surface.inks.lane, left, y, width, inner);
+      surface.context.drawImage(imageOf(index), layout.xOf(0), y, layout.xOf(chart.columns) - layout.xOf(0), snap(inner));
+      for (const { from, to, occupant, text, color } of inner >= 12 ? lane.labels : []) {
+        const x = Math.max(layout.xOf(from), left) + 5;
+        if (isNamed(occupant)) surface.text(text, x, y + inner / 2 + 0.5, { color, weight: 500, room: layout.xOf(to) - x - 4 });
+      }
+    }
+    paintHops(scene);
+  });
+}

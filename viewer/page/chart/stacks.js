@@ -1,0 +1,69 @@
+// A lane's columns, each a stack of bands as tall as their shares of its time. viewer/answers/stacks.h has the format.
+import { fromBase64 } from "../core/report.js";
+
+export const Kind = { PLAIN: 0, HATCHED: 1, THREAD: 2, OTHER: 3, BLEND: 4 };
+
+const FULL_HEIGHT = 255;
+const STACK_BYTES = 3;
+const BAND_BYTES = 9;
+const FAINT_ALPHA = 28;
+
+/** @typedef {{occupant: number, kind: number, bottom: number, top: number, rgb: number}} Band  Heights are 0 to 1. */
+
+export class Stacks {
+  /** @param {string} text */
+  constructor(text) {
+    this.bytes = new DataView(fromBase64(text).buffer);
+  }
+
+  /** @param {(band: Band, column: number, width: number) => void} visit the band is reused */
+  #each(visit) {
+    const { bytes } = this;
+    const band = { occupant: 0, kind: 0, bottom: 0, top: 0, rgb: 0 };
+    for (let at = 0, column = 0; at < bytes.byteLength; ) {
+      const width = bytes.getUint16(at, true);
+      const end = at + STACK_BYTES + bytes.getUint8(at + 2) * BAND_BYTES;
+      band.top = 0;
+      for (at += STACK_BYTES; at < end; at += BAND_BYTES) {
+        band.occupant = bytes.getUint32(at, true);
+        band.rgb = bytes.getUint32(at + 4, true) & 0xffffff;
+        band.kind = bytes.getUint8(at + 7);
+        band.bottom = band.top;
+        band.top += bytes.getUint8(at + 8) / FULL_HEIGHT;
+        visit(band, column, width);
+      }
+      column += width;
+    }
+  }
+
+  /** The band at that height, else the top one. @type {(column: number, height: number) => Band | undefined} */
+  bandAt(column, height) {
+    let found;
+    this.#each((band, first, width) => {
+      if (column >= first && column < first + width && band.bottom <= height) found = { ...band };
+    });
+    return found;
+  }
+
+  /**
+   * One pixel across for each column.
+   * @param {number} columns
+   * @param {number} rows
+   * @param {(band: Band) => boolean} isFaint
+   */
+  toImage(columns, rows, isFaint) {
+    const image = new ImageData(columns, rows);
+    const pixels = new Uint32Array(image.data.buffer);
+    this.#each((band, first, width) => {
+      const pixel = band.rgb | ((isFaint(band) ? FAINT_ALPHA : 255) << 24);
+      // However briefly something ran, its column shows a pixel of it.
+      const from = band.bottom ? Math.max(Math.round(band.bottom * rows), 1) : 0;
+      for (let row = from; row < Math.max(Math.round(band.top * rows), 1); row++)
+        for (let x = first, line = (rows - 1 - row) * columns; x < first + width; x++)
+          if (band.kind !== Kind.HATCHED || (x - Math.round(row / devicePixelRatio)) & 4) pixels[line + x] = pixel;
+    });
+    const canvas = new OffscreenCanvas(columns, rows);
+    canvas.getContext("2d")?.putImageData(image, 0, 0);
+    return canvas;
+  }
+}

@@ -1,0 +1,58 @@
+// Builds elements. Strings become text nodes, so a name from a trace is never read as markup.
+
+/** @typedef {Node | string | false | null | undefined} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, any>} [properties] `onclick` and the like listen; `style` is an object; the rest are attributes
+ * @param {...Child} children
+ */
+export function h(tag, properties = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(properties)) {
+    if (value === undefined) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name === "style") for (const key in value) element.style.setProperty(key, value[key]);
+    else element.setAttribute(name, value);
+  }
+  return fill(element, ...children);
+}
+
+/**
+ * @template {Element} Parent
+ * @param {Parent} parent
+ * @param {...Child} children
+ */
+export function fill(parent, ...children) {
+  parent.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
+  return parent;
+}
+
+/** @param {string} color */
+export const swatch = (color, hatched = false) =>
+  h("span", { class: hatched ? "swatch hatched" : "swatch", style: { "--color": color } });
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
+/**
+ * Follows the pointer from a press until its release, wherever it goes meanwhile.
+ * @param {PointerEvent} press
+ * @param {(event: PointerEvent) => void} moved
+ * @param {(event: PointerEvent) => void} [ended] also told of a cancelled drag
+ */
+export function drag(press, moved, ended) {
+  const target = /** @type {HTMLElement} */ (press.currentTarget);
+  const listening = new AbortController();
+  const { signal } = listening;
+  /** @param {PointerEvent} event */
+  function end(event) {
+    listening.abort();
+    ended?.(event);
+  }
+  target.setPointerCapture(press.pointerId);
+  target.addEventListener("pointermove", moved, { signal });
+  target.addEventListener("pointerup", end, { signal });
+  target.addEventListener("pointercancel", end, { signal });
+}

@@ -1,0 +1,106 @@
+// The shapes of the server's answers. docs/viewer.md lists the routes that give them.
+
+/** @typedef {Record<string, string | number | boolean | undefined>} Query */
+/** @typedef {{start: number, end: number}} Span  Nanoseconds from time zero, half open. */
+
+/**
+ * @typedef {object} Trace
+ * @property {string} name
+ * @property {string} about  one line: its command, length, cores and counts
+ * @property {number} end
+ * @property {Span} range  what the command line selected
+ * @property {boolean} has_switches
+ * @property {boolean} has_samples
+ * @property {boolean} has_times
+ */
+
+/**
+ * @typedef {object} Column
+ * @property {string} key
+ * @property {string} title
+ * @property {string} help
+ * @property {"text" | "id" | "figure" | "percent" | "color"} kind
+ * @property {boolean} detail  hidden unless chosen
+ * @property {boolean} tree
+ */
+
+/**
+ * @typedef {object} Row
+ * @property {number | null} id  its thread or function
+ * @property {number} key  its place in a tree, the same in every range
+ * @property {number} depth
+ * @property {boolean | null} open  null where it has no children
+ * @property {boolean} marked  by its query: a sampled source line; in the call tree, its parent's hot child
+ * @property {(string | number | boolean | null)[]} values
+ * @property {string[]} texts
+ */
+
+/**
+ * @typedef {object} Table  A window on one table of a result, and what the result says beside its tables.
+ * @property {Column[]} columns
+ * @property {Row[]} rows
+ * @property {number} first
+ * @property {number} total
+ * @property {number} most  its largest count, to shade cells by
+ * @property {number[]} opened  the keys of the rows that `hot` or `find` opened
+ * @property {number[]} hot_path
+ * @property {number | null} found  where the row that `hot` or `find` led to stands
+ * @property {Record<string, string>} fields  as text
+ * @property {string[]} closing  its conclusion, by paragraph
+ * @property {string[]} warnings
+ */
+
+/**
+ * @typedef {object} Lane
+ * @property {number} id  its core or thread
+ * @property {string} label
+ * @property {string} note
+ * @property {string} [group]  lanes of one socket share it
+ * @property {string} [color]
+ * @property {string} stacks  see chart/stacks.js
+ * @property {{from: number, to: number, occupant: number, text: string, color: string}[]} labels
+ */
+
+/**
+ * @typedef {object} Chart  Places along the time axis are in columns.
+ * @property {Span} range
+ * @property {number} columns
+ * @property {{at: number, label: string}[]} ticks
+ * @property {{title: string, figure: string, top: string, selected: string, all: string}} overview  the last two
+ *     are base 64: a height from 0 to 255 for each column
+ * @property {{from: number, to: number, name: string}[]} marks
+ * @property {number} first
+ * @property {number} total
+ * @property {Lane[]} lanes
+ * @property {{color: string, points: number[]}[]} hops  column and lane left, column and lane entered, …
+ * @property {{label: string, color: string, hatched: boolean}[]} key
+ * @property {string} [note]
+ * @property {string[]} warnings
+ */
+
+/**
+ * @typedef {object} Card  What there is to say about one slice, wait or function.
+ * @property {string} title
+ * @property {string} [color]
+ * @property {[string, string][]} lines
+ * @property {string[]} [stack]  innermost first
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {number} key
+ * @property {number | null} id  its function
+ * @property {number} depth
+ * @property {number} from  as a share of the width
+ * @property {number} to
+ * @property {string} color
+ * @property {string} text_color
+ * @property {boolean} [hot]
+ * @property {boolean} [found]  by the search
+ * @property {Card} card
+ */
+
+/** @typedef {{trace: {traces: Trace[]}, table: Table, chart: Chart, detail: Card, flame: Flame}} Answers */
+/** @typedef {{frames: Frame[], warnings: string[]}} Flame */
+
+export {};

@@ -1,0 +1,36 @@
+// Starts the page, and keeps the current view on it.
+import { fill, h } from "./core/dom.js";
+import { sentence } from "./core/feed.js";
+import { loadTraces, traceIndex } from "./core/selection.js";
+import { watch } from "./core/state.js";
+import { applyTheme } from "./core/theme.js";
+import { warningBanner } from "./core/warnings.js";
+import { detailsPanel } from "./shell/details.js";
+import { header } from "./shell/header.js";
+import { listenForKeys } from "./shell/keys.js";
+import { toolbar } from "./shell/toolbar.js";
+import { currentView } from "./views/all.js";
+import { hideTooltip } from "./widgets/popup.js";
+
+function stage() {
+  const element = h("main", { role: "tabpanel" });
+  let built = "";
+  watch(element, () => {
+    const view = currentView();
+    const wanted = [view.key, traceIndex(), view.variant?.()].join();
+    if (wanted === built) return;
+    built = wanted;
+    hideTooltip();
+    fill(element, view.build());
+  });
+  return element;
+}
+
+watch(document.body, applyTheme);
+try {
+  await loadTraces();
+  fill(document.body, header(), toolbar(), warningBanner, h("div", { class: "work" }, stage(), detailsPanel()));
+  listenForKeys();
+} catch (error) {
+  fill(document.body, h("p", { class: "notice", role: "alert" }, sentence(error)));
+}

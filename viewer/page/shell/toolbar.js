@@ -1,0 +1,110 @@
+// The controls of the selection: zoom and its history, the threads, the search and Just My Code.
+import { durationText } from "../chart/gestures.js";
+import { fill, h } from "../core/dom.js";
+import { isReport } from "../core/report.js";
+import * as selection from "../core/selection.js";
+import { canGo, go, state, update, watch } from "../core/state.js";
+import { currentView } from "../views/all.js";
+import { threadTable } from "../views/view.js";
+import { button, choices, enabledIf, icon, iconButton } from "../widgets/controls.js";
+import { below, popup } from "../widgets/popup.js";
+import { ZOOM_STEP } from "./keys.js";
+
+const SLIDER_STEPS = 200;
+
+/** @type {(element: HTMLElement, shown: () => unknown) => HTMLElement} */
+function shownIf(element, shown) {
+  watch(element, () => (element.hidden = !shown()));
+  return element;
+}
+
+function zoomControls() {
+  const slider = h("input", { type: "range", max: SLIDER_STEPS, "aria-label": "Zoom" });
+  slider.addEventListener("input", () => selection.setZoomLevel(slider.valueAsNumber / SLIDER_STEPS));
+  watch(slider, () => (slider.valueAsNumber = Math.round(selection.zoomLevel() * SLIDER_STEPS)));
+  const isZoomed = () => selection.rangeLength() < selection.wholeLength();
+  return h(
+    "div",
+    { class: "group" },
+    enabledIf(iconButton("back", "Back", "[", () => go(-1)), () => canGo(-1)),
+    enabledIf(iconButton("forward", "Forward", "]", () => go(1)), () => canGo(1)),
+    enabledIf(iconButton("fit", "Reset zoom", "0", selection.resetRange), isZoomed),
+    iconButton("minus", "Zoom out", "S", () => selection.zoom(ZOOM_STEP)),
+    slider,
+    iconButton("plus", "Zoom in", "W", () => selection.zoom(1 / ZOOM_STEP)),
+  );
+}
+
+/** The range as --zoom takes it, with as many digits as its length calls for. */
+function rangeLabel() {
+  const element = h("p", { class: "range" });
+  watch(element, () => {
+    const { start, end } = selection.range();
+    const digits = Math.min(Math.max(12 - Math.floor(Math.log10(end - start)), 0), 9);
+    fill(element, h("strong", {}, `${(start / 1e9).toFixed(digits)}-${(end / 1e9).toFixed(digits)}s`), durationText(end - start));
+    element.hidden = !selection.trace().has_times;
+  });
+  return element;
+}
+
+/** @param {Event} event */
+function openThreadList(event) {
+  const search = h("input", { type: "search", placeholder: "Find a thread", "aria-label": "Find a thread" });
+  const table = threadTable("names", {
+    label: "Thread filter",
+    empty: "No thread matches.",
+    query: () => ({ ...selection.selection(), view: "names", threads: "", search: search.value }),
+    sortBy: undefined,
+    select: ({ id }) => selection.pickOne(id ?? -1, true),
+  });
+  search.addEventListener("input", table.refresh);
+  popup(h("div", { class: "thread-list" }, search, table.element), below(event));
+}
+
+function threadFilter() {
+  const open = button("", openThreadList);
+  const clear = iconButton("close", "Show all threads", "Esc", () => selection.pick([]));
+  watch(open, () => {
+    const count = selection.picked().size;
+    fill(open, icon("filter"), count ? `${count.toLocaleString("en")} thread${count === 1 ? "" : "s"}` : "All threads");
+    open.classList.toggle("active", count > 0);
+    open.disabled = isReport;
+    clear.hidden = !count;
+  });
+  return h("div", { class: "group" }, open, clear);
+}
+
+function searchBox() {
+  const input = h("input", { type: "search", id: "search", "aria-label": "Search", maxlength: 200, autocomplete: "off" });
+  input.addEventListener("input", () => update({ search: input.value }, { gesture: true }));
+  input.addEventListener("keydown", ({ key }) => (key === "Enter" || (key === "Escape" && !input.value)) && input.blur());
+  watch(input, () => {
+    if (input.value !== state.search) input.value = state.search;
+    input.placeholder = `Search ${currentView().lists}`;
+  });
+  return input;
+}
+
+function justMyCode() {
+  const box = h("input", { type: "checkbox", role: "switch", onchange: () => update({ external: Number(!box.checked), root: 0 }) });
+  watch(box, () => (box.checked = !state.external));
+  return h("label", { class: "switch", title: "Fold system and library frames into [External Code] (J)" }, box, "Just My Code");
+}
+
+export function toolbar() {
+  const sides = [{ key: 0, title: "Before" }, { key: 1, title: "After" }];
+  const ofOneTrace = () => currentView().key !== "compare";
+  /** Threads and functions are numbered within their trace. @param {number} trace */
+  const switchTo = (trace) => update({ trace, threads: "", function: -1, root: 0 });
+  return h(
+    "div",
+    { class: "toolbar" },
+    shownIf(zoomControls(), selection.canZoom),
+    rangeLabel(),
+    shownIf(choices("Trace", sides, selection.traceIndex, switchTo), () => selection.traces.length > 1 && ofOneTrace()),
+    shownIf(justMyCode(), () => currentView().folds && selection.trace().has_samples),
+    // A report's views of samples are of its own selection, whatever is picked.
+    shownIf(threadFilter(), () => ofOneTrace() && (!isReport || currentView().lists === "threads")),
+    shownIf(searchBox(), () => currentView().lists),
+  );
+}

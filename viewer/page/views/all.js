@@ -1,0 +1,19 @@
+// Every view, and which is on show.
+import { state } from "../core/state.js";
+import { calltree } from "./call_tree.js";
+import { callers } from "./callers.js";
+import { compare } from "./compare.js";
+import { cores } from "./cores.js";
+import { flame } from "./flame.js";
+import { functions, modules } from "./functions.js";
+import { source } from "./source.js";
+import { summary } from "./summary.js";
+import { threads } from "./threads.js";
+import { viewsOnOffer } from "./view.js";
+
+const views = [compare, cores, threads, summary, calltree, callers, functions, modules, flame, source];
+
+/** Source has a tab only while it is on show. */
+export const tabbedViews = () => views.filter(({ key }) => viewsOnOffer().includes(key) || (key === "source" && key === state.view));
+
+export const currentView = () => tabbedViews().find(({ key }) => key === state.view) ?? tabbedViews()[0];

@@ -1,0 +1,58 @@
+// Before and after: the verdict, both Cores Views on one time axis, and what changed.
+import { Timeline } from "../chart/timeline.js";
+import { fill, h } from "../core/dom.js";
+import { feed } from "../core/feed.js";
+import { selection, traces } from "../core/selection.js";
+import { state, update, watch } from "../core/state.js";
+import { choices } from "../widgets/controls.js";
+import { panel, split } from "../widgets/panels.js";
+import { TableWidget } from "../widgets/table.js";
+import { describeSlice } from "./cores.js";
+import { listing, sortBy } from "./view.js";
+
+const BOTH_TRACES = { view: "compare", trace: 0, threads: "" };
+
+const tables = () => [
+  { key: "", title: "Figures" },
+  { key: "threads", title: "Threads" },
+  { key: "unmatched", title: "Unmatched" },
+  ...(traces.every((each) => each.has_samples) ? [{ key: "functions", title: "Functions" }] : []),
+];
+
+const query = () => ({ ...listing("compare"), ...BOTH_TRACES, table: state.table, unfold: true });
+
+function verdict() {
+  const element = h("div", { class: "verdict" });
+  feed(element, "table", () => ({ ...selection(), ...BOTH_TRACES, count: 0 }), ({ fields, closing: [headline, ...reasons] }) => {
+    element.dataset.verdict = fields.verdict;
+    fill(element, h("strong", {}, fields.verdict), h("div", {}, h("h2", {}, headline), h("p", {}, reasons.join(" "))));
+  });
+  return element;
+}
+
+/** @type {(title: string, index: number) => HTMLElement} */
+function side(title, index) {
+  const chart = new Timeline({
+    label: `${title}: threads on each core over time`,
+    query: () => ({ view: "cores", trace: index, threads: "" }),
+    utilizationHeight: 32,
+    laneHeights: [10, 32],
+    describe: describeSlice,
+  });
+  return h("div", { class: "side" }, h("h2", {}, title, h("span", {}, `${traces[index].name} · ${traces[index].about}`)), chart.element);
+}
+
+function build() {
+  const holder = h("div", { class: "holder" });
+  watch(holder, () => {
+    if (holder.dataset.table === state.table) return;
+    holder.dataset.table = state.table;
+    fill(holder, new TableWidget({ label: "Changes", empty: "There are none.", query, sortBy }).element);
+  });
+  const tabs = choices("Table", tables(), () => state.table, (table) => update({ table, sort: "" }));
+  const charts = h("div", { class: "sides" }, side("Before", 0), side("After", 1));
+  return h("div", { class: "compare" }, verdict(), split(charts, panel(tabs, holder)));
+}
+
+/** @type {import("./view.js").View} */
+export const compare = { key: "compare", title: "Compare", build, saves: query, lists: "threads" };

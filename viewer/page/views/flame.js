@@ -1,0 +1,72 @@
+// The flame graph, from the roots down. A click zooms to a frame.
+import { clamp, fill, h } from "../core/dom.js";
+import { feed } from "../core/feed.js";
+import { isReport } from "../core/report.js";
+import { selection } from "../core/selection.js";
+import { state, update, watch } from "../core/state.js";
+import { button, enabledIf } from "../widgets/controls.js";
+import { panel } from "../widgets/panels.js";
+import { hideTooltip, menu, showTooltip } from "../widgets/popup.js";
+import { functionMenu, openSource } from "./function_rows.js";
+import { belowTimeline } from "./view.js";
+
+/** @import {Frame} from "../core/types.js" */
+
+const ROW_PX = 22;
+const NARROWEST_NAMED = 0.015; // of the width; narrower frames have no text, and Tab passes over them
+
+const query = () => ({ ...selection(), view: "flame", external: state.external, root: state.root, search: state.search });
+
+/** @param {Frame} frame */
+const isFound = ({ found, card }) => (isReport ? card.title.toLowerCase().includes(state.search.toLowerCase()) : found);
+
+/** @type {(frame: Frame, from: number, to: number) => HTMLElement} */
+function frameElement(frame, from, to) {
+  const isNamed = to - from > NARROWEST_NAMED;
+  const element = h(
+    "button",
+    {
+      class: "frame",
+      tabindex: isNamed ? 0 : -1,
+      style: { left: `${from * 100}%`, width: `${(to - from) * 100}%`, top: `${frame.depth * ROW_PX}px`, "background-color": frame.color, color: frame.text_color },
+      onclick: () => update({ root: frame.key, function: frame.id ?? -1 }),
+      ondblclick: () => openSource(frame.id),
+      oncontextmenu: (/** @type {MouseEvent} */ event) => (event.preventDefault(), menu(functionMenu(frame.id), event)),
+      onpointermove: (/** @type {PointerEvent} */ event) => showTooltip(frame.card, event),
+      onpointerleave: hideTooltip,
+    },
+    isNamed && frame.card.title,
+  );
+  element.classList.toggle("hot", Boolean(frame.hot));
+  element.classList.toggle("faded", Boolean(state.search) && !isFound(frame));
+  element.classList.toggle("selected", frame.id === state.function);
+  return element;
+}
+
+function build() {
+  const graph = h("div", { class: "flame-graph", role: "group", "aria-label": "Flame graph" });
+  const holder = h("div", { class: "holder flame-holder" }, graph);
+  /** @type {Frame[] | undefined} */
+  let frames;
+
+  // The frames at hand are zoomed at once. The server's answer then adds those that were too narrow.
+  function draw() {
+    if (!frames) return;
+    const root = frames.find(({ key }) => key === state.root) ?? { from: 0, to: 1 };
+    const place = (/** @type {number} */ share) => clamp((share - root.from) / (root.to - root.from), 0, 1);
+    const inSight = frames.filter(({ from, to }) => place(to) - place(from) > 1e-4);
+    const hadFocus = graph.contains(document.activeElement);
+    hideTooltip();
+    fill(graph, ...inSight.map((frame) => frameElement(frame, place(frame.from), place(frame.to))));
+    if (!frames.length) graph.append(h("p", { class: "notice" }, "No sample falls in this selection."));
+    if (hadFocus) /** @type {HTMLElement | undefined} */ (graph.children[inSight.findIndex(({ key }) => key === state.root)])?.focus();
+  }
+
+  feed(holder, "flame", () => ({ ...query(), columns: clamp(innerWidth, 1, 4096) }), (flame) => ((frames = flame.frames), draw()));
+  watch(graph, draw);
+  const hint = h("p", { class: "hint" }, "Callers stand above what they call. The hot path is underlined. Click a frame to zoom to it.");
+  return belowTimeline(panel("Flame Graph", holder, hint, enabledIf(button("Reset Zoom", () => update({ root: 0 })), () => state.root > 0)));
+}
+
+/** @type {import("./view.js").View} */
+export const flame = { key: "flame", title: "Flame Graph", build, saves: query, lists: "functions", folds: true };

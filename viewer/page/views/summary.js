@@ -1,0 +1,69 @@
+// The first look: Top Insights, the hot path, and the functions doing most individual work.
+import { fill, h } from "../core/dom.js";
+import { feed } from "../core/feed.js";
+import { canZoom, selection, threadList, trace } from "../core/selection.js";
+import { state } from "../core/state.js";
+import { button } from "../widgets/controls.js";
+import { panel } from "../widgets/panels.js";
+import { smallFunctionTable } from "./function_rows.js";
+import { belowTimeline, goTo, viewsOnOffer } from "./view.js";
+
+/** @import {Column, Row} from "../core/types.js" */
+
+const MOST_INSIGHTS = 50;
+
+/** @type {(columns: Column[], row: Row) => HTMLElement} */
+function insightElement(columns, row) {
+  const insight = Object.fromEntries(columns.map(({ key }, i) => [key, row.values[i]]));
+  const text = (/** @type {string} */ key) => String(insight[key] ?? "");
+  function jump() {
+    const isCoresTable = ["matrix", "residency"].includes(text("view"));
+    const view = isCoresTable ? "cores" : viewsOnOffer().includes(text("view")) ? text("view") : "functions";
+    goTo(view, {
+      table: isCoresTable ? text("view") : "",
+      threads: text("threads") ? threadList(text("threads").split(",").map(Number)) : state.threads,
+      function: row.id ?? -1,
+      ...(canZoom() && insight.end_ns !== null && { start: Number(insight.start_ns), end: Number(insight.end_ns) }),
+    });
+  }
+  return h(
+    "li",
+    {},
+    h("div", {}, h("h3", {}, text("title")), h("p", {}, text("evidence")), h("p", { class: "advice" }, text("advice")), h("code", {}, text("command"))),
+    button("Show Evidence", jump),
+  );
+}
+
+function insights() {
+  const list = h("ol", { class: "insights" });
+  feed(list, "table", () => ({ ...selection(), view: "insights", count: MOST_INSIGHTS }), ({ columns, rows }) => {
+    fill(list, ...rows.map((row) => insightElement(columns, row)));
+    if (!rows.length) list.append(h("li", { class: "notice" }, "Nothing in this selection looks costly."));
+  });
+  return panel("Top Insights", list);
+}
+
+function build() {
+  const query = () => ({ view: "summary", external: state.external });
+  /** @param {Column} column */
+  const shows = ({ key }) => ["name", "total_cpu_percent", "self_cpu_percent"].includes(key);
+  const page = h("div", { class: "cards summary" }, insights());
+  if (trace().has_samples) {
+    const path = smallFunctionTable(() => ({ ...query(), table: "hot_path", unfold: true }), { label: "Hot Path", shows, sortBy: undefined, usualSort: "" });
+    const top = smallFunctionTable(query, { label: "Top functions", shows, usualSort: "self_cpu_percent:desc" });
+    page.append(panel("Hot Path", path.element), panel("Functions Doing Most Individual Work", top.element));
+  } else {
+    page.append(h("p", { class: "notice" }, "This trace has no CPU samples, so it has no hot path. ccviz record takes them beside the scheduler's events."));
+  }
+  return belowTimeline(page, 72);
+}
+
+/** @type {import("./view.js").View} */
+export const summary = {
+  key: "summary",
+  title: "Summary",
+  build,
+  saves: () => ({ ...selection(), view: trace().has_samples ? "summary" : "insights", external: state.external, unfold: true }),
+  lists: "functions",
+  folds: true,
+};

@@ -1,0 +1,30 @@
+// The Threads View: each thread's states, and what it waited for.
+import { Timeline } from "../chart/timeline.js";
+import { h } from "../core/dom.js";
+import { isReport } from "../core/report.js";
+import { state } from "../core/state.js";
+import { showDetails } from "../shell/details.js";
+import { columnChooser } from "../widgets/column_chooser.js";
+import { panel, split } from "../widgets/panels.js";
+import { listing, threadTable } from "./view.js";
+
+/** @param {import("../chart/timeline.js").Hit} hit */
+const describe = ({ lane, band, where }) => ({ ...where, view: "threads", thread: lane.id, state: band?.occupant });
+
+function build() {
+  const chart = new Timeline({
+    label: "The state of each thread over time",
+    query: () => ({ view: "threads", sort: state.sort }),
+    gutter: 200,
+    laneHeights: [20, 44],
+    describe,
+    clicked: (hit) => showDetails(describe(hit)),
+  });
+  const columns = columnChooser("threads", () => table);
+  const table = threadTable("threads", { shows: columns.shows });
+  const hint = !isReport && h("p", { class: "hint" }, "Click a wait in the chart to see who woke the thread, and where it blocked.");
+  return split(chart.element, panel("Time in Each State", table.element, hint, columns.button));
+}
+
+/** @type {import("./view.js").View} */
+export const threads = { key: "threads", title: "Threads", build, saves: () => listing("threads"), lists: "threads" };

@@ -1,0 +1,30 @@
+// The frames that views are laid out in.
+import { clamp, drag, h } from "../core/dom.js";
+
+/** @import {Child} from "../core/dom.js" */
+
+/** A titled part of a view, with its controls beside the title. @type {(title: Child, body: Child, ...controls: Child[]) => HTMLElement} */
+export const panel = (title, body, ...controls) =>
+  h("section", { class: "panel" }, h("header", {}, typeof title === "string" ? h("h2", {}, title) : title, ...controls), body);
+
+/** One part above another, with a bar between them to drag. @type {(upper: HTMLElement, lower: HTMLElement) => HTMLElement} */
+export function split(upper, lower) {
+  /** @param {number} height */
+  function resize(height) {
+    upper.style.flex = `0 0 ${clamp(height / element.clientHeight, 0.15, 0.9) * 100}%`;
+    upper.style.maxHeight = "none";
+  }
+  const bar = h("div", {
+    class: "divider",
+    role: "separator",
+    tabindex: 0,
+    "aria-label": "Chart height",
+    onpointerdown: (/** @type {PointerEvent} */ press) => drag(press, ({ y }) => resize(y - upper.getBoundingClientRect().top)),
+    onkeydown(/** @type {KeyboardEvent} */ { key }) {
+      const by = { ArrowUp: -40, ArrowDown: 40 }[key];
+      if (by) resize(upper.offsetHeight + by);
+    },
+  });
+  const element = h("div", { class: "split" }, upper, bar, lower);
+  return element;
+}

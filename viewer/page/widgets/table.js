@@ -1,0 +1,190 @@
+// A table of any length: only the rows in sight are asked for and exist.
+import { ask } from "../core/api.js";
+import { clamp, fill, h } from "../core/dom.js";
+import { feed } from "../core/feed.js";
+import { watch } from "../core/state.js";
+import { bodyCell, columnWidth, headerCell } from "./cells.js";
+import { menu } from "./popup.js";
+
+/** @import {Column, Query, Row, Table} from "../core/types.js" */
+/** @import {MenuItem} from "./popup.js" */
+/** @typedef {{ctrlKey: boolean, metaKey: boolean, shiftKey: boolean}} Modifiers */
+
+/**
+ * @typedef {object} TableOptions
+ * @property {string} label
+ * @property {() => Query | null} query
+ * @property {string} empty what to say where it has no rows
+ * @property {string} [usualSort] the order that its query gives unasked
+ * @property {(sort: string) => void} [sortBy]
+ * @property {(column: Column) => boolean} [shows] which columns; without it, those for the eye
+ * @property {boolean} [heat] shade each figure by its size
+ * @property {boolean} [fit] be as tall as its rows
+ * @property {(row: Row) => boolean} [isSelected]
+ * @property {(row: Row) => boolean} [isHot]
+ * @property {(row: Row, keys: Modifiers) => void} [select] a click, or Space
+ * @property {(ids: number[], keys: Modifiers) => void} [selectMany] with Shift: the rows from the last click to this
+ * @property {(row: Row) => void} [open] a double click, or Enter
+ * @property {(row: Row) => void} [toggle] folds or unfolds a branch
+ * @property {(row: Row) => MenuItem[]} [menu]
+ * @property {(table: Table, asked: Query) => void} [loaded]
+ */
+
+const ROW_PX = 26;
+const BLOCK_ROWS = 16; // windows start at multiples of this, so that a short scroll asks nothing
+
+export class TableWidget {
+  /** @type {Table | undefined} */
+  table;
+  /** @type {Map<string, number>} the longest text that each column has had: widths do not jump about */
+  #letters = new Map();
+  #sort = "";
+  #cursor = -1;
+  #anchor = 0;
+  #headShows = "";
+  #head = h("div", { class: "head", role: "row" });
+  #body = h("div", { class: "body", role: "rowgroup" });
+  #empty = h("p", { class: "notice" });
+
+  /** @param {TableOptions} options */
+  constructor(options) {
+    this.options = options;
+    const role = options.toggle ? "treegrid" : "grid";
+    this.scroller = h("div", { class: "scroller", role, tabindex: 0, "aria-label": options.label }, this.#head, this.#body, this.#empty);
+    this.element = h("div", { class: "table" }, this.scroller);
+    this.element.classList.toggle("fit", Boolean(options.fit));
+    this.element.classList.toggle("selectable", Boolean(options.select));
+    this.refresh = feed(this.element, "table", () => this.#question(), (table, asked) => this.#take(table, asked));
+    this.scroller.addEventListener("scroll", this.refresh);
+    this.scroller.addEventListener("keydown", (event) => this.#key(event));
+    for (const kind of /** @type {const} */ (["click", "dblclick", "contextmenu"]))
+      this.#body.addEventListener(kind, (event) => this.#mouse(event));
+    watch(this.element, () => this.#markRows());
+  }
+
+  #question() {
+    const query = this.options.query();
+    const first = Math.max(Math.floor(this.scroller.scrollTop / ROW_PX / BLOCK_ROWS) - 1, 0) * BLOCK_ROWS;
+    return query && { ...query, first, count: Math.ceil(innerHeight / ROW_PX) + 2 * BLOCK_ROWS };
+  }
+
+  /** @type {(table: Table, asked: Query) => void} */
+  #take(table, asked) {
+    if (this.table && (asked.sort ?? "") !== this.#sort) this.scroller.scrollTop = 0;
+    this.table = table;
+    this.#sort = String(asked.sort ?? "");
+    this.options.loaded?.(table, asked);
+    this.draw();
+    if (table.found !== null) this.#moveCursor(table.found, 3);
+  }
+
+  draw() {
+    const { table, options } = this;
+    if (!table) return;
+    const shown = [...table.columns.entries()].filter(([, column]) => options.shows?.(column) ?? !column.detail);
+    this.#drawHead(table, shown);
+    const rows = table.rows.map((row, i) => {
+      const look = { hot: options.isHot?.(row) ?? row.marked, heat: options.heat ? table.most : undefined };
+      const place = { "aria-rowindex": table.first + i + 1, style: { top: `${(table.first + i) * ROW_PX}px` } };
+      const cells = shown.map(([index, column]) => bodyCell(column, row, index, look));
+      return h("div", { role: "row", class: look.hot ? "hot" : undefined, "aria-expanded": row.open ?? undefined, ...place }, ...cells);
+    });
+    fill(this.#body, ...rows).style.height = `${table.total * ROW_PX}px`;
+    this.scroller.ariaRowCount = String(table.total);
+    this.#empty.textContent = table.total ? "" : options.empty;
+    this.#markRows();
+  }
+
+  /** @type {(table: Table, shown: [number, Column][]) => void} */
+  #drawHead(table, shown) {
+    const { heat, usualSort, sortBy } = this.options;
+    for (const [index, { key }] of shown)
+      this.#letters.set(key, Math.max(this.#letters.get(key) ?? 0, ...table.rows.map((row) => row.texts[index].length)));
+    const columns = shown.map(([, column]) => column);
+    const widest = heat ? undefined : (columns.find(({ tree }) => tree) ?? columns.find(({ kind }) => kind === "text"));
+    const tracks = columns.map((column) => columnWidth(column, this.#letters.get(column.key) ?? 0, column === widest));
+    this.scroller.style.setProperty("--columns", tracks.join(" "));
+    const sort = this.#sort || usualSort || "";
+    const shows = JSON.stringify([sort, columns]);
+    if (shows === this.#headShows) return;
+    const focused = [...this.#head.children].findIndex((cell) => cell.contains(document.activeElement));
+    fill(this.#head, ...columns.map((column) => headerCell(column, sort, sortBy)));
+    this.#head.children[focused]?.querySelector("button")?.focus();
+    this.#headShows = shows;
+  }
+
+  #markRows() {
+    this.table?.rows.forEach((row, i, rows) => {
+      const element = this.#body.children[i];
+      element.ariaSelected = String(this.options.isSelected?.(row) ?? false);
+      element.classList.toggle("cursor", rows[i] === this.cursorRow());
+    });
+  }
+
+  /** The row that was last clicked or moved to, while it is in sight. */
+  cursorRow() {
+    return this.table?.rows[this.#cursor - this.table.first];
+  }
+
+  /** @type {(index: number, marginRows?: number) => void} */
+  #moveCursor(index, marginRows = 0) {
+    this.#cursor = clamp(index, 0, (this.table?.total ?? 1) - 1);
+    const room = this.scroller.clientHeight - this.#head.offsetHeight;
+    const [top, bottom] = [(this.#cursor - marginRows) * ROW_PX, (this.#cursor + 1 + marginRows) * ROW_PX];
+    this.scroller.scrollTop = clamp(this.scroller.scrollTop, bottom - room, top);
+    this.#markRows();
+    this.refresh();
+  }
+
+  /** @param {Modifiers} keys */
+  async #select(keys) {
+    const { select, selectMany, query } = this.options;
+    const row = this.cursorRow();
+    if (keys.shiftKey && selectMany) {
+      const [first, count] = [Math.min(this.#anchor, this.#cursor), Math.abs(this.#anchor - this.#cursor) + 1];
+      const { rows } = await ask("table", { ...query(), first, count, bare: true });
+      selectMany(rows.flatMap(({ id }) => id ?? []), keys);
+    } else if (row) {
+      this.#anchor = this.#cursor;
+      select?.(row, keys);
+    }
+  }
+
+  /** @param {MouseEvent} event */
+  #mouse(event) {
+    const target = /** @type {Element} */ (event.target);
+    this.#cursor = Number(target.closest("[role=row]")?.ariaRowIndex) - 1;
+    const row = this.cursorRow();
+    if (!row) return;
+    this.#markRows();
+    if (event.type === "contextmenu") {
+      if (this.options.menu) event.preventDefault();
+      menu(this.options.menu?.(row) ?? [], event);
+    } else if (target.closest(".twisty")) {
+      if (event.type === "click") this.options.toggle?.(row);
+    } else if (event.type === "dblclick") this.options.open?.(row);
+    else this.#select(event);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    if (event.target !== this.scroller || event.altKey) return;
+    const { open, toggle, selectMany } = this.options;
+    const row = this.cursorRow();
+    const page = Math.floor(this.scroller.clientHeight / ROW_PX) - 2;
+    const by = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity }[event.key];
+    if (by) {
+      this.#moveCursor((this.#cursor >= 0 ? this.#cursor : -1) + by);
+      if (event.shiftKey && selectMany) this.#select(event);
+    } else if (!row) return;
+    else if (event.key === "Enter" && open) open(row);
+    else if (event.key === " " || event.key === "Enter") this.#select(event);
+    else if (toggle && (event.key === "ArrowRight" || event.key === "ArrowLeft")) {
+      if (row.open === (event.key === "ArrowLeft")) toggle(row);
+    } else if (event.key === "ContextMenu" || (event.key === "F10" && event.shiftKey)) {
+      const { x, bottom } = this.#body.querySelector(".cursor")?.getBoundingClientRect() ?? new DOMRect();
+      menu(this.options.menu?.(row) ?? [], { x: x + 40, y: bottom });
+    } else return;
+    event.preventDefault();
+  }
+}
