@@ -58,6 +58,6 @@ struct ccviz_error *question_require_time(const struct question *question)
 double question_column(const struct question *question, int64_t time_ns)
 {
     struct interval axis = question->axis;
-    int64_t from_start_ns = CLAMP_TO(time_ns, axis.start_ns, axis.end_ns) - axis.start_ns;
+    int64_t from_start_ns = time_ns - axis.start_ns;
     return (double)from_start_ns / (double)(axis.end_ns - axis.start_ns) * (double)question->request->columns;
 }

@@ -27,5 +27,5 @@ MUST_CHECK struct ccviz_error *question_function(const struct question *question
 
 MUST_CHECK struct ccviz_error *question_require_time(const struct question *question);
 
-// Where a time lies on the axis, in the request's columns, kept within them.
+// Where a time lies on the axis, in the request's columns.
 double question_column(const struct question *question, int64_t time_ns);

@@ -20,24 +20,6 @@ void add_key_entry(cJSON *chart, const char *label, rgb color, bool hatched)
     json_bool(entry, "hatched", hatched);
 }
 
-void add_lane_label(cJSON *labels, size_t from, size_t to, uint32_t occupant, const char *text, rgb behind)
-{
-    cJSON *label = json_object(labels, NULL);
-    json_integer(label, "from", from);
-    json_integer(label, "to", to);
-    json_integer(label, "occupant", occupant);
-    json_text(label, "text", text);
-    json_color(label, "color", rgb_text_on(behind));
-}
-
-int64_t column_length_ns(const struct question *question, size_t column)
-{
-    struct interval axis = question->axis;
-    size_t columns = question->request->columns;
-    return column_start_ns(axis.start_ns, axis.end_ns, columns, column + 1) -
-           column_start_ns(axis.start_ns, axis.end_ns, columns, column);
-}
-
 static void add_axis(cJSON *chart, const struct question *question)
 {
     struct interval axis = question->axis;
@@ -45,6 +27,7 @@ static void add_axis(cJSON *chart, const struct question *question)
     json_integer(range, "start", axis.start_ns);
     json_integer(range, "end", axis.end_ns);
     json_integer(chart, "columns", question->request->columns);
+    json_real(chart, "trace_end", question_column(question, question->model->end_ns + 1));
     struct tick ticks[MOST_TICKS];
     size_t count = timeline_ticks(axis.start_ns, axis.end_ns, (double)question->request->columns, ticks, MOST_TICKS);
     for (size_t i = 0; i < count; i++) {
@@ -61,13 +44,13 @@ static void add_marks(cJSON *marks, const struct question *question)
     array_each (each, &question->model->marks) {
         if (each->start_ns >= question->axis.end_ns)
             break;
-        double from = question_column(question, each->start_ns);
+        double from = question_column(question, MAX(each->start_ns, question->axis.start_ns));
         if (each->end_ns < question->axis.start_ns || from < taken_until)
             continue;
         taken_until = from + 1;
         cJSON *mark = json_object(marks, NULL);
         json_real(mark, "from", from);
-        json_real(mark, "to", question_column(question, each->end_ns));
+        json_real(mark, "to", question_column(question, MIN(each->end_ns, question->axis.end_ns)));
         json_text(mark, "name", model_text(question->model, each->name));
     }
 }

@@ -10,11 +10,4 @@ struct core_set cores_in_sight(const struct question *question);
 void add_core_lanes(cJSON *chart, const struct question *question, const struct occupancy *occupancy);
 MUST_CHECK struct ccviz_error *add_thread_lanes(cJSON *chart, const struct question *question);
 
-// The parts of the chart's answer that both fill in.
 void add_key_entry(cJSON *chart, const char *label, rgb color, bool hatched);
-void add_lane_label(cJSON *labels, size_t from, size_t to, uint32_t occupant, const char *text, rgb behind);
-int64_t column_length_ns(const struct question *question, size_t column);
-
-enum {
-    NARROWEST_LABEL = 36 // columns
-};

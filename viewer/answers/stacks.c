@@ -1,6 +1,7 @@
 // Packs a lane's columns.
 #include "viewer/answers/stacks.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -10,16 +11,16 @@ enum {
 };
 
 // Rounding the running total keeps a full column full. No band is rounded away.
-static size_t pack_bands(uint8_t *out, const struct band *bands, size_t count, int64_t column_ns)
+static size_t pack_bands(uint8_t *out, const struct band *bands, size_t count)
 {
     size_t packed = 0;
-    int64_t below_ns = 0;
+    double below = 0;
     int bottom = 0;
     for (const struct band *band = bands; band < bands + count && bottom < FULL_HEIGHT; band++) {
-        if (!band->ns)
+        if (band->share <= 0)
             continue;
-        below_ns += band->ns;
-        int top = CLAMP_TO((int)((double)below_ns * FULL_HEIGHT / (double)MAX(column_ns, 1) + 0.5), bottom + 1, FULL_HEIGHT);
+        below += band->share;
+        int top = CLAMP_TO((int)lrint(below * FULL_HEIGHT), bottom + 1, FULL_HEIGHT);
         uint32_t who = band->occupant;
         const uint8_t bytes[BAND_BYTES] = {who, who >> 8, who >> 16, who >> 24, band->color >> 16, band->color >> 8, band->color, band->kind, top - bottom};
         memcpy(out + BAND_BYTES * packed++, bytes, BAND_BYTES);
@@ -28,11 +29,11 @@ static size_t pack_bands(uint8_t *out, const struct band *bands, size_t count, i
     return packed;
 }
 
-void stacks_add(struct stacks_writer *writer, const struct band *bands, size_t count, int64_t column_ns)
+void stacks_add(struct stacks_writer *writer, const struct band *bands, size_t count)
 {
     uint8_t *stack = (uint8_t *)buffer_room(&writer->bytes, STACK_BYTES + count * BAND_BYTES);
     uint8_t *last = (uint8_t *)writer->bytes.bytes + writer->last;
-    size_t packed = pack_bands(stack + STACK_BYTES, bands, count, column_ns);
+    size_t packed = pack_bands(stack + STACK_BYTES, bands, count);
     if (last != stack && last[2] == packed && memcmp(last + STACK_BYTES, stack + STACK_BYTES, packed * BAND_BYTES) == 0) {
         last[1] += ++last[0] == 0;
         return;
@@ -40,4 +41,9 @@ void stacks_add(struct stacks_writer *writer, const struct band *bands, size_t c
     memcpy(stack, (uint8_t[]){1, 0, packed}, STACK_BYTES);
     writer->last = writer->bytes.size;
     buffer_advance(&writer->bytes, STACK_BYTES + packed * BAND_BYTES);
+}
+
+void stacks_writer_free(struct stacks_writer *writer)
+{
+    buffer_free(&writer->bytes);
 }

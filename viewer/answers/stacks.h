@@ -7,10 +7,6 @@
 #include "base/buffer.h"
 #include "render/theme.h"
 
-enum {
-    MOST_BANDS = 24
-};
-
 enum band_kind {
     BAND_PLAIN,   // a state, a pause
     BAND_HATCHED, // what is unknown
@@ -23,7 +19,7 @@ struct band {
     uint32_t occupant; // or a state; 0 for several threads
     rgb color;
     enum band_kind kind;
-    int64_t ns;
+    double share; // of the column's height
 };
 
 struct stacks_writer {
@@ -31,5 +27,8 @@ struct stacks_writer {
     size_t last; // where the latest stack starts
 };
 
-// Adds one column. Bands of no time are left out.
-void stacks_add(struct stacks_writer *writer, const struct band *bands, size_t count, int64_t column_ns);
+// Adds one column. Bands with no share are left out.
+void stacks_add(struct stacks_writer *writer, const struct band *bands, size_t count);
+void stacks_writer_free(struct stacks_writer *writer);
+
+#define AUTO_STACKS AUTO(stacks_writer_free)

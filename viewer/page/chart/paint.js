@@ -24,6 +24,9 @@ export const MARKS_PX = 20;
 /** @typedef {{surface: Surface, chart: Chart, layout: Layout}} Scene */
 
 /** @param {Scene} scene */
+const recordedWidth = ({ chart, layout }) => Math.min(layout.xOf(chart.trace_end) - layout.left, layout.width);
+
+/** @param {Scene} scene */
 function paintAxis({ surface, chart, layout }) {
   const { border, muted } = surface.inks;
   for (const { at, label } of chart.ticks) {
@@ -73,7 +76,7 @@ export function paintOverview(scene) {
   surface.text(chart.overview.figure, 16, middle + 9, { color: text, size: 14, weight: 600 });
   if (chart.marks.length) surface.text("Marks", 16, layout.lanesTop - MARKS_PX + 8, { color: muted });
   surface.within(layout.left, 0, layout.width, layout.lanesTop, () => {
-    surface.box(lane, layout.left, AXIS_PX, layout.width, layout.utilizationHeight);
+    surface.box(lane, layout.left, AXIS_PX, recordedWidth(scene), layout.utilizationHeight);
     surface.within(0, 0, layout.left + layout.width, AXIS_PX + layout.utilizationHeight, () => paintAxis(scene));
     surface.box(border, layout.left, middle, layout.width, 1);
     paintArea(scene, chart.overview.all, muted, 0.3);
@@ -90,17 +93,29 @@ function paintLaneName({ surface, chart, layout }, lane, index) {
   const { left, laneHeight, laneGap } = layout;
   const middle = layout.yOf(chart.first + index) + (laneHeight - laneGap) / 2 + 0.5;
   const size = laneHeight < 16 ? 9 : 12;
+  surface.text(lane.note, left - 8, middle, { color: muted, size: Math.min(size, 10), align: "right" });
   if (lane.color) {
     surface.box(lane.color, 16, middle - 5, 10, 10);
-    surface.text(lane.label, 32, middle, { color: text, size, room: left - 48 - lane.note.length * 6.5 });
-    surface.text(lane.note, left - 10, middle, { color: muted, size: 10, align: "right" });
+    surface.text(lane.label, 32, middle, { color: text, size, room: left - 46 - lane.note.length * 6.5 });
     return;
   }
-  surface.text(lane.label, left - 10, middle, { color: text, size, align: "right" });
-  const startsGroup = lane.group !== chart.lanes[index - 1]?.group;
-  if (startsGroup && index) surface.box(surface.inks.border, 16, layout.yOf(chart.first + index) - laneGap / 2 - 0.5, left - 26, 1);
-  const aside = [startsGroup && lane.group, lane.note].filter(Boolean).join(" · ");
-  surface.text(aside, 16, middle, { color: muted, size: Math.min(size, 10), room: left - 76 });
+  surface.text(lane.label, left - 42, middle, { color: text, size, align: "right", room: left - 74 });
+}
+
+/** A bracket beside the lanes of each socket, with its name on end. @param {Scene} scene */
+function paintGroups({ surface, chart, layout }) {
+  const { context, inks } = surface;
+  for (const group of new Set(chart.lanes.flatMap((lane) => lane.group ?? []))) {
+    const inGroup = (/** @type {Lane} */ lane) => lane.group === group;
+    const top = Math.max(layout.yOf(chart.first + chart.lanes.findIndex(inGroup)), layout.lanesTop);
+    const bottom = Math.min(layout.yOf(chart.first + chart.lanes.findLastIndex(inGroup) + 1) - layout.laneGap, layout.height);
+    surface.box(inks.border, 30, top + 1, 2, Math.max(bottom - top - 2, 0));
+    context.save();
+    context.translate(21, (top + bottom) / 2);
+    context.rotate(-Math.PI / 2);
+    surface.text(group, 0, 0, { color: inks.muted, size: 10, align: "center", room: bottom - top });
+    context.restore();
+  }
 }
 
 /** @param {Scene} scene */
@@ -138,11 +153,14 @@ export function paintLanes(scene, imageOf, isNamed) {
   const inSight = [...chart.lanes.entries()]
     .map(([index, lane]) => ({ index, lane, y: snap(layout.yOf(chart.first + index)) }))
     .filter(({ y }) => y + inner > lanesTop && y < height);
-  surface.within(0, lanesTop - 2, left, height, () => inSight.forEach(({ lane, index }) => paintLaneName(scene, lane, index)));
+  surface.within(0, lanesTop - 2, left, height, () => {
+    for (const { lane, index } of inSight) paintLaneName(scene, lane, index);
+    paintGroups(scene);
+  });
   surface.within(left, lanesTop, width, height, () => {
     surface.context.imageSmoothingEnabled = chart.columns > width;
     for (const { index, lane, y } of inSight) {
-      surface.box(surface.inks.lane, left, y, width, inner);
+      surface.box(surface.inks.lane, left, y, recordedWidth(scene), inner);
       surface.context.drawImage(imageOf(index), layout.xOf(0), y, layout.xOf(chart.columns) - layout.xOf(0), snap(inner));
       for (const { from, to, occupant, text, color } of inner >= 12 ? lane.labels : []) {
         const x = Math.max(layout.xOf(from), left) + 5;

@@ -6,7 +6,7 @@ export const Kind = { PLAIN: 0, HATCHED: 1, THREAD: 2, OTHER: 3, BLEND: 4 };
 const FULL_HEIGHT = 255;
 const STACK_BYTES = 3;
 const BAND_BYTES = 9;
-const FAINT_ALPHA = 28;
+const FAINT_ALPHA = 56;
 
 /** @typedef {{occupant: number, kind: number, bottom: number, top: number, rgb: number}} Band  Heights are 0 to 1. */
 

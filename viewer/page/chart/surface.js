@@ -1,6 +1,8 @@
 // Drawing on a canvas in CSS pixels, sharp at any density.
 import { inks } from "../core/theme.js";
 
+const FEWEST_LETTERS = 7; // of a shortened text: fewer tell nothing
+
 /** The nearest edge between two of the screen's own pixels. @param {number} position */
 export const snap = (position) => Math.round(position * devicePixelRatio) / devicePixelRatio;
 
@@ -40,7 +42,7 @@ export class Surface {
     let shown = text;
     for (let kept = text.length, width; (width = context.measureText(shown).width) > room; ) {
       kept = Math.min(kept - 1, Math.floor((kept * room) / width));
-      if (kept < 2) return;
+      if (kept < FEWEST_LETTERS) return;
       shown = `${text.slice(0, kept)}…`;
     }
     context.fillText(shown, x, y);

@@ -65,6 +65,7 @@
  * @typedef {object} Chart  Places along the time axis are in columns.
  * @property {Span} range
  * @property {number} columns
+ * @property {number} trace_end  beside a longer trace, the axis goes on beyond it
  * @property {{at: number, label: string}[]} ticks
  * @property {{title: string, figure: string, top: string, selected: string, all: string}} overview  the last two
  *     are base 64: a height from 0 to 255 for each column

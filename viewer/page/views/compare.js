@@ -5,7 +5,7 @@ import { feed } from "../core/feed.js";
 import { selection, traces } from "../core/selection.js";
 import { state, update, watch } from "../core/state.js";
 import { choices } from "../widgets/controls.js";
-import { panel, split } from "../widgets/panels.js";
+import { panel } from "../widgets/panels.js";
 import { TableWidget } from "../widgets/table.js";
 import { describeSlice } from "./cores.js";
 import { listing, sortBy } from "./view.js";
@@ -25,7 +25,7 @@ function verdict() {
   const element = h("div", { class: "verdict" });
   feed(element, "table", () => ({ ...selection(), ...BOTH_TRACES, count: 0 }), ({ fields, closing: [headline, ...reasons] }) => {
     element.dataset.verdict = fields.verdict;
-    fill(element, h("strong", {}, fields.verdict), h("div", {}, h("h2", {}, headline), h("p", {}, reasons.join(" "))));
+    fill(element, h("h2", {}, headline), h("p", {}, reasons.join(" ")));
   });
   return element;
 }
@@ -36,7 +36,8 @@ function side(title, index) {
     label: `${title}: threads on each core over time`,
     query: () => ({ view: "cores", trace: index, threads: "" }),
     utilizationHeight: 32,
-    laneHeights: [10, 32],
+    laneHeights: [10, 20],
+    fit: true,
     describe: describeSlice,
   });
   return h("div", { class: "side" }, h("h2", {}, title, h("span", {}, `${traces[index].name} · ${traces[index].about}`)), chart.element);
@@ -47,11 +48,10 @@ function build() {
   watch(holder, () => {
     if (holder.dataset.table === state.table) return;
     holder.dataset.table = state.table;
-    fill(holder, new TableWidget({ label: "Changes", empty: "There are none.", query, sortBy }).element);
+    fill(holder, new TableWidget({ label: "Changes", empty: "There are none.", query, sortBy, isHot: () => false, isSelected: ({ marked }) => marked }).element);
   });
   const tabs = choices("Table", tables(), () => state.table, (table) => update({ table, sort: "" }));
-  const charts = h("div", { class: "sides" }, side("Before", 0), side("After", 1));
-  return h("div", { class: "compare" }, verdict(), split(charts, panel(tabs, holder)));
+  return h("div", { class: "compare" }, verdict(), side("Before", 0), side("After", 1), panel(tabs, holder));
 }
 
 /** @type {import("./view.js").View} */

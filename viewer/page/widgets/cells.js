@@ -10,6 +10,9 @@ const DEEPEST_INDENT = 48;
 /** @param {Column} column */
 const isFigure = ({ kind }) => kind === "figure" || kind === "percent";
 
+/** A column of a matrix: "to.3", "core.3". @param {string} key */
+const isOfCore = (key) => /\.\d+$/.test(key);
+
 /** Figures go down on the first click; names and ids go up. @type {(column: Column, sort: string) => string} */
 export function nextSort(column, sort) {
   const [first, second] = isFigure(column) ? ["desc", "asc"] : ["asc", "desc"];
@@ -20,14 +23,14 @@ export function nextSort(column, sort) {
  * A track for the grid. A long title takes two lines.
  * @param {Column} column
  * @param {number} letters of its longest text so far
- * @param {boolean} stretches it takes the room that is left
+ * @param {number} stretch its part in the room that is left
  */
-export function columnWidth({ kind, title }, letters, stretches) {
+export function columnWidth({ key, kind, title }, letters, stretch) {
   if (kind === "color") return "26px";
   const longestWord = Math.max(...title.split(" ").map((word) => word.length));
   const titleLetters = title.length > 12 ? Math.max(title.length / 2 + 2, longestWord) : title.length;
-  const width = Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" ? 11 : 0) * LETTER_PX + 20;
-  return stretches ? `minmax(${Math.min(width, 240)}px, 1fr)` : `${width}px`;
+  const width = Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" && !isOfCore(key) ? 14 : 0) * LETTER_PX + 20;
+  return stretch ? `minmax(${width}px, ${width * stretch}fr)` : `${width}px`;
 }
 
 /** @type {(column: Column, sort: string, sortBy?: (sort: string) => void) => HTMLElement} */
@@ -61,7 +64,7 @@ export function bodyCell(column, row, index, { hot, heat }) {
     cell.append(h("span", { class: row.open === null ? "leaf" : "twisty" }, row.open !== null && icon("forward")));
     if (hot) cell.append(icon("flame"));
   }
-  const isShaded = heat !== undefined && /\.\d+$/.test(column.key);
+  const isShaded = heat !== undefined && isOfCore(column.key);
   if (isShaded || column.kind === "percent") {
     cell.classList.add(isShaded ? "heat" : "bar");
     cell.style.setProperty("--share", String(clamp(Number(value) / (column.kind === "percent" ? 100 : heat || 1), 0, 1)));

@@ -97,12 +97,14 @@ export class TableWidget {
 
   /** @type {(table: Table, shown: [number, Column][]) => void} */
   #drawHead(table, shown) {
-    const { heat, usualSort, sortBy } = this.options;
+    const { heat, usualSort, sortBy, select } = this.options;
     for (const [index, { key }] of shown)
       this.#letters.set(key, Math.max(this.#letters.get(key) ?? 0, ...table.rows.map((row) => row.texts[index].length)));
     const columns = shown.map(([, column]) => column);
-    const widest = heat ? undefined : (columns.find(({ tree }) => tree) ?? columns.find(({ kind }) => kind === "text"));
-    const tracks = columns.map((column) => columnWidth(column, this.#letters.get(column.key) ?? 0, column === widest));
+    // A tree of functions or a text of source takes all the room; otherwise each column has its part.
+    const wide = columns.find(({ tree, key }) => (tree && select) || key === "text");
+    const stretch = (/** @type {Column} */ column) => (heat || (wide && column !== wide) ? 0 : column.kind === "text" ? 1.6 : 1);
+    const tracks = columns.map((column) => columnWidth(column, this.#letters.get(column.key) ?? 0, stretch(column)));
     this.scroller.style.setProperty("--columns", tracks.join(" "));
     const sort = this.#sort || usualSort || "";
     const shows = JSON.stringify([sort, columns]);
