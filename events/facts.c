@@ -6,22 +6,14 @@ enum {
     MOST_EVENT_KINDS = 8192,
 };
 
-static void widen(struct event_span *span, int64_t time_ns)
-{
-    if (!span->known)
-        *span = (struct event_span){true, time_ns, time_ns};
-    span->first_ns = MIN(span->first_ns, time_ns);
-    span->last_ns = MAX(span->last_ns, time_ns);
-}
-
 void facts_note_time(struct trace_facts *facts, unsigned core, int64_t time_ns)
 {
-    widen(&facts->span, time_ns);
+    event_span_widen(&facts->span, time_ns);
     if (core >= MAX_CORES)
         return;
     if (core >= facts->core_spans.count)
         array_extend(&facts->core_spans, core + 1 - facts->core_spans.count);
-    widen(&facts->core_spans.items[core], time_ns);
+    event_span_widen(&facts->core_spans.items[core], time_ns);
 }
 
 void facts_count_events(struct trace_facts *facts, const char *name, uint64_t count)
@@ -55,6 +47,13 @@ void facts_warn(struct trace_facts *facts, const char *format, ...)
         array_push(&facts->warnings, STEAL(warning));
     else if (facts->warnings.count == MOST_WARNINGS)
         array_push(&facts->warnings, string_copy("there are more warnings than are shown"));
+}
+
+void facts_damage(struct trace_facts *facts, const char *format, ...)
+{
+    AUTO_FREE char *warning = FORMATTED(format);
+    facts->partial = true;
+    facts_warn(facts, "%s", warning);
 }
 
 void facts_free(struct trace_facts *facts)

@@ -11,6 +11,14 @@ struct event_span {
     int64_t first_ns, last_ns;
 };
 
+static inline void event_span_widen(struct event_span *span, int64_t time_ns)
+{
+    if (!span->known)
+        *span = (struct event_span){true, time_ns, time_ns};
+    span->first_ns = MIN(span->first_ns, time_ns);
+    span->last_ns = MAX(span->last_ns, time_ns);
+}
+
 struct event_count {
     string_id name; // as the source calls it: "sched_switch"
     uint64_t count;
@@ -84,5 +92,6 @@ void facts_count_events(struct trace_facts *facts, const char *name,
                         uint64_t count); // adds to the name's count
 void facts_detail(struct trace_facts *facts, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
 void facts_warn(struct trace_facts *facts, const char *format, ...) PRINTF_LIKE(2, 3); // a repeat is dropped
+void facts_damage(struct trace_facts *facts, const char *format, ...) PRINTF_LIKE(2, 3); // and is partial
 
 void facts_free(struct trace_facts *facts);

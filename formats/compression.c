@@ -13,6 +13,7 @@ enum {
     STEP_BYTES = 1 << 20,
     LARGEST_WINDOW_LOG = 28, // twice what `zstd --long` takes, four times `xz -9`
     ZLIB_OR_GZIP_WINDOW = MAX_WBITS + 32,
+    GZIP_WINDOW = MAX_WBITS + 16,
     ZSTD_LEVEL = 1,
 };
 
@@ -191,16 +192,35 @@ struct ccviz_error *unpack_block(struct unpacker *unpacker, const void *packed, 
 }
 
 // With room for the worst case, only a lack of memory can fail either library.
+static size_t pack_zstd(const void *plain, size_t plain_size, struct buffer *packed)
+{
+    size_t room = ZSTD_compressBound(plain_size);
+    size_t size = ZSTD_compress(buffer_room(packed, room), room, plain, plain_size, ZSTD_LEVEL);
+    if (ZSTD_isError(size))
+        out_of_memory();
+    return size;
+}
+
+static size_t pack_deflate(int window, const void *plain, size_t plain_size, struct buffer *packed)
+{
+    z_stream stream = {.next_in = plain};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        out_of_memory();
+    size_t room = deflateBound(&stream, plain_size);
+    stream.next_out = (uint8_t *)buffer_room(packed, room);
+    for (int status = Z_OK; status == Z_OK;) { // zlib counts in 32 bits
+        size_t left = plain_size - stream.total_in;
+        stream.avail_in = MIN(left, UINT_MAX);
+        stream.avail_out = MIN(room - stream.total_out, UINT_MAX);
+        status = deflate(&stream, left > UINT_MAX ? Z_NO_FLUSH : Z_FINISH);
+    }
+    deflateEnd(&stream);
+    return stream.total_out;
+}
+
 void pack_block(enum codec codec, const void *plain, size_t plain_size, struct buffer *packed)
 {
-    uLongf size = codec == CODEC_ZSTD ? ZSTD_compressBound(plain_size) : compressBound(plain_size);
-    uint8_t *room = (uint8_t *)buffer_room(packed, size);
-    if (codec == CODEC_ZSTD) {
-        size = ZSTD_compress(room, size, plain, plain_size, ZSTD_LEVEL);
-        if (ZSTD_isError(size))
-            out_of_memory();
-    } else if (compress2(room, &size, plain, plain_size, Z_BEST_SPEED) != Z_OK) {
-        out_of_memory();
-    }
-    buffer_advance(packed, size);
+    int window = codec == CODEC_GZIP ? GZIP_WINDOW : MAX_WBITS;
+    buffer_advance(packed, codec == CODEC_ZSTD ? pack_zstd(plain, plain_size, packed)
+                                               : pack_deflate(window, plain, plain_size, packed));
 }

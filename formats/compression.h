@@ -43,5 +43,5 @@ MUST_CHECK struct ccviz_error *unpack_some(struct unpacker *unpacker, struct cur
 MUST_CHECK struct ccviz_error *unpack_block(struct unpacker *unpacker, const void *packed, size_t packed_size,
                                             size_t plain_size, struct buffer *plain);
 
-// Appends the bytes as one block of CODEC_ZSTD or CODEC_ZLIB. Any thread may call it.
+// Appends the bytes as one block of CODEC_ZSTD, CODEC_ZLIB or CODEC_GZIP. Any thread may call it.
 void pack_block(enum codec codec, const void *plain, size_t plain_size, struct buffer *packed);

@@ -28,6 +28,15 @@ bool protobuf_next(struct cursor *message, struct protobuf_field *field)
     return !message->overran;
 }
 
+bool protobuf_gather(struct cursor message, struct protobuf_field *fields, size_t count)
+{
+    memset(fields, 0, count * sizeof *fields);
+    for (struct protobuf_field field; protobuf_next(&message, &field);)
+        if (field.number < count)
+            fields[field.number] = field;
+    return !message.overran;
+}
+
 static void add_tag(struct buffer *out, uint32_t field, enum wire_type type)
 {
     buffer_varint(out, (uint64_t)field << TYPE_BITS | type);

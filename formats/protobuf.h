@@ -22,6 +22,10 @@ struct protobuf_field {
 // left in *field with the bytes that there are.
 bool protobuf_next(struct cursor *message, struct protobuf_field *field);
 
+// Puts the last field of each number below `count` at that index. An absent one is all zeros, its bytes NULL.
+// False where the message is damaged.
+bool protobuf_gather(struct cursor message, struct protobuf_field *fields, size_t count);
+
 // Each appends one field. A negative int32 or int64 is passed as it is.
 void protobuf_number(struct buffer *out, uint32_t field, uint64_t value);
 void protobuf_bytes(struct buffer *out, uint32_t field, const void *bytes, size_t size);

@@ -4,10 +4,15 @@
 #include "base/progress.h"
 #include "events/sink.h"
 
+struct input;
+
 struct read_options {
     const char *event;         // which sampled event, in a file that mixes them; NULL lets the reader choose
     const char *topology_path; // stands in for the trace's own topology
     struct progress *progress;
+    // To read a trace twice, though it come from a pipe: an input of all zeros, which the first read opens,
+    // later ones use, and the caller closes.
+    struct input *kept;
 };
 
 // "-" is standard input. Every error names the file.

@@ -86,6 +86,13 @@ static inline bool span_begins(struct span span, struct span text)
     return take_text(&span, text);
 }
 
+static inline bool take_past(struct span *span, struct span text) // wherever it first occurs
+{
+    const char *found = span_find(*span, text);
+    span->at = found ? found + span_size(text) : span->at;
+    return found;
+}
+
 static inline bool take_blanks(struct span *span)
 {
     const char *start = span->at;
