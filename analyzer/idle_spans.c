@@ -1,6 +1,10 @@
 // The times at which at least one of some cores stood idle.
 #include "analyzer/idle_spans.h"
 
+enum {
+    SPANS_A_BUCKET = 4
+};
+
 static int64_t span_end_ns(const struct idle_spans *idle, size_t index)
 {
     const struct idle_span *span = &idle->spans.items[index];
@@ -18,6 +22,25 @@ static void add_span(struct idle_spans *idle, int64_t start_ns, int64_t end_ns)
         idle->total_ns += end_ns - MAX(start_ns, covered_ns);
 }
 
+static size_t bucket_of(const struct idle_spans *idle, int64_t time_ns)
+{
+    return MAX(time_ns - idle->spans.items[0].start_ns, 0) >> idle->bucket_shift;
+}
+
+static struct idle_spans with_buckets(struct idle_spans idle)
+{
+    if (!idle.spans.count)
+        return idle;
+    while (bucket_of(&idle, array_last(&idle.spans)->start_ns) > idle.spans.count / SPANS_A_BUCKET)
+        idle.bucket_shift++;
+    idle.buckets = allocate(idle.spans.count / SPANS_A_BUCKET + 2, sizeof *idle.buckets);
+    for (size_t i = 0; i < idle.spans.count; i++)
+        while (idle.bucket_count <= bucket_of(&idle, idle.spans.items[i].start_ns))
+            idle.buckets[idle.bucket_count++] = i;
+    idle.buckets[idle.bucket_count] = idle.spans.count;
+    return idle;
+}
+
 struct idle_spans idle_spans_of_core(const struct core *core, struct interval range)
 {
     struct idle_spans idle = {0};
@@ -27,7 +50,7 @@ struct idle_spans idle_spans_of_core(const struct core *core, struct interval ra
         if (slice->occupant == OCCUPANT_IDLE)
             add_span(&idle, slice->start_ns, slice_end_ns(slice));
     }
-    return idle;
+    return with_buckets(idle);
 }
 
 static struct idle_spans merge(const struct idle_spans *a, const struct idle_spans *b)
@@ -43,40 +66,39 @@ static struct idle_spans merge(const struct idle_spans *a, const struct idle_spa
     return both;
 }
 
-struct idle_spans idle_spans_union(const struct idle_spans *const *parts, size_t count)
+static struct idle_spans merge_all(const struct idle_spans *const *parts, size_t count)
 {
     static const struct idle_spans none;
     if (count <= 2)
         return merge(count > 0 ? parts[0] : &none, count > 1 ? parts[1] : &none);
-    AUTO(idle_spans_free) struct idle_spans low = idle_spans_union(parts, count / 2);
-    AUTO(idle_spans_free) struct idle_spans high = idle_spans_union(parts + count / 2, count - count / 2);
+    AUTO(idle_spans_free) struct idle_spans low = merge_all(parts, count / 2);
+    AUTO(idle_spans_free) struct idle_spans high = merge_all(parts + count / 2, count - count / 2);
     return merge(&low, &high);
+}
+
+struct idle_spans idle_spans_union(const struct idle_spans *const *parts, size_t count)
+{
+    return with_buckets(merge_all(parts, count));
 }
 
 void idle_spans_free(struct idle_spans *idle)
 {
     array_free(&idle->spans);
+    free(STEAL(idle->buckets));
 }
 
-// `started` spans start before this time.
-static int64_t idle_before(const struct idle_spans *idle, size_t started, int64_t time_ns)
+static int64_t idle_before(const struct idle_spans *idle, int64_t time_ns)
 {
+    const uint32_t *bucket = &idle->buckets[MIN(bucket_of(idle, time_ns), idle->bucket_count - 1)];
+    const struct idle_span *spans = idle->spans.items;
+    size_t started = bucket[0] + first_at_least(spans + bucket[0], bucket[1] - bucket[0], start_ns, time_ns);
     if (!started)
         return 0;
-    const struct idle_span *span = &idle->spans.items[started - 1];
-    return span->before_ns + MIN(time_ns, span_end_ns(idle, started - 1)) - span->start_ns;
+    return spans[started - 1].before_ns + MIN(time_ns, span_end_ns(idle, started - 1)) -
+           spans[started - 1].start_ns;
 }
 
 int64_t idle_spans_within(const struct idle_spans *idle, struct interval interval)
 {
-    const struct idle_span *spans = idle->spans.items;
-    size_t count = idle->spans.count;
-    if (!count)
-        return 0;
-    size_t first = first_at_least(spans, count, start_ns, interval.start_ns);
-    size_t reach = 1; // most intervals are short, so their end is sought near their start
-    while (first + reach < count && spans[first + reach].start_ns < interval.end_ns)
-        reach *= 2;
-    size_t last = first + first_at_least(spans + first, MIN(reach, count - first), start_ns, interval.end_ns);
-    return idle_before(idle, last, interval.end_ns) - idle_before(idle, first, interval.start_ns);
+    return idle->spans.count ? idle_before(idle, interval.end_ns) - idle_before(idle, interval.start_ns) : 0;
 }

@@ -12,6 +12,10 @@ struct idle_span {
 struct idle_spans {
     ARRAY(struct idle_span) spans;
     int64_t total_ns;
+    // A search of millions misses the cache at every step, so it starts from a table by time.
+    uint32_t *buckets; // the first span that starts in each bucket or later
+    size_t bucket_count;
+    unsigned bucket_shift;
 };
 
 struct idle_spans idle_spans_of_core(const struct core *core, struct interval range);

@@ -94,7 +94,7 @@ static double draw_load(const struct timeline *timeline, double y, const struct 
         paint_column(image, column, theme, &load[column], most * column_ns(timeline, columns, column),
                      theme->panel);
 
-    struct text_style scale = {10, theme->muted_text, ANCHOR_END}, title = {12, theme->text};
+    struct text_style scale = {10, theme->muted_text, ANCHOR_END}, title = {11, theme->muted_text};
     canvas_text(canvas, (struct point){PICTURE_MARGIN, y + LOAD_HEIGHT / 2.0}, title, "Runnable threads");
     canvas_text(canvas, (struct point){timeline->x - 8, y + 4}, scale, format_count(most).text);
     canvas_text(canvas, (struct point){timeline->x - 8, y + LOAD_HEIGHT - 4}, scale, "0");
@@ -106,6 +106,28 @@ static double draw_load(const struct timeline *timeline, double y, const struct 
             canvas_text(canvas, (struct point){timeline->x - 8, level}, scale, label);
     }
     return y + LOAD_HEIGHT + 12;
+}
+
+// Hatches the stretches in which any core lost events.
+static void draw_gaps(const struct timeline *timeline, double y, double height)
+{
+    struct box box = {0, y, 0, height};
+    array_each (gap, &timeline->model->gaps) {
+        if (gap->end_ns < timeline->selection->start_ns || gap->start_ns >= timeline->selection->end_ns)
+            continue;
+        double left = floor(timeline_x(timeline, gap->start_ns)),
+               right = fmax(ceil(timeline_x(timeline, gap->end_ns)), left + 1);
+        if (box.width > 0 && left > box.x + box.width) {
+            shape_tooltip(canvas_hatch(timeline->canvas, box, timeline->canvas->theme->warning),
+                          "events missing");
+            box.width = 0;
+        }
+        box.x = box.width > 0 ? box.x : left;
+        box.width = fmax(box.width, right - box.x);
+    }
+    if (box.width > 0)
+        shape_tooltip(canvas_hatch(timeline->canvas, box, timeline->canvas->theme->warning),
+                      "events missing");
 }
 
 static struct shape *hover_area(const struct timeline *timeline, struct box row, struct interval during,
@@ -248,6 +270,7 @@ void draw_threads_view(struct canvas *canvas, const struct model *model, const s
     double y = draw_heading(canvas, PICTURE_MARGIN, "Threads View", model, selection);
     double top = y = draw_warnings(canvas, y, threads);
     y = draw_load(&timeline, y, totals);
+    draw_gaps(&timeline, top, LOAD_HEIGHT);
     y = draw_marks(&timeline, y);
     y = draw_rows(&timeline, y, table);
     draw_pauses(&timeline, top, y);

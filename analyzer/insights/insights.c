@@ -35,7 +35,6 @@ static const struct column insight_columns[] = {
 enum {
     NAMED_THREADS = 3,
     SELECTED_THREADS = 8,
-    MOST_OF_ONE_RULE = 3,
 };
 
 void insight_list_add(struct insight_list *insights, struct insight insight)

@@ -4,7 +4,6 @@
 enum {
     LEAST_PERCENT_OF_RANGE = 10,
     LEAST_PERCENT_OF_RUNNING = 20,
-    LEAST_FILL_PERCENT = 50,    // of their waiting, that they must have caused each other
     LEAST_OVERLAP_PERCENT = 30, // of the range, for which both siblings were busy
     SPARE_IDLE_PERCENT = 80,
 };
@@ -89,24 +88,36 @@ static pens find_pens(const struct survey *survey)
     return all;
 }
 
-// Adds the pen's waiting to the history, and gives the part of it that followed a wake-up or their own
-// preemptions.
-static int64_t add_waits(const struct survey *survey, const struct pen *pen, struct history *history)
+// Otherwise it is another program, or a quota, that mostly takes their cores.
+static bool queue_behind_each_other(const struct survey *survey, const struct pen *pen)
 {
-    int64_t own_doing_ns = 0;
+    int64_t all_ns = 0, by_others_ns = 0;
     array_each (member, &pen->threads) {
-        struct stretch wait;
-        for (struct state_walk walk = survey_walk(survey, member->thread); state_next(&walk, &wait);) {
-            if (!survey_counts_wait(survey, &wait))
-                continue;
-            int64_t ns = stretch_ns_within(&wait, survey->selection);
-            history_add(history, survey, stretch_interval(&wait), ns);
-            bool by_outsider = wait.state == STATE_PREEMPTED && wait.cause != NO_THREAD &&
-                               (wait.cause < FIRST_THREAD || !survey->selection->threads[wait.cause]);
-            own_doing_ns += by_outsider ? 0 : ns;
-        }
+        const struct thread_times *times = &survey->times.threads[member->thread];
+        uint32_t preempter = times->preempter.who;
+        all_ns += waited_ns(times);
+        if (times->preempter.count && (preempter < FIRST_THREAD || !survey->selection->threads[preempter]))
+            by_others_ns += times->state_ns[STATE_PREEMPTED];
     }
-    return own_doing_ns;
+    return by_others_ns <= all_ns / 2;
+}
+
+static struct interval worst_waiting(const struct survey *survey, const struct pen *pen)
+{
+    struct history history = {0};
+    struct stretch wait;
+    array_each (member, &pen->threads)
+        for (struct state_walk walk = survey_walk(survey, member->thread); state_next(&walk, &wait);)
+            if (survey_counts_wait(survey, &wait))
+                history_add(&history, survey, stretch_interval(&wait),
+                            stretch_ns_within(&wait, survey->selection));
+    return history_worst(&history, survey);
+}
+
+static int by_loss(const void *left, const void *right)
+{
+    const struct pen *a = left, *b = right;
+    return COMPARE(b->lost_ns, a->lost_ns) ?: COMPARE(a->threads.items[0].thread, b->threads.items[0].thread);
 }
 
 static void report_pen(const struct survey *survey, const struct pen *pen, struct interval when,
@@ -121,7 +132,7 @@ static void report_pen(const struct survey *survey, const struct pen *pen, struc
     insight.title = string_format("%s busy threads %s core%s %s", format_count(pen->threads.count).text,
                                   pen->inferred ? "queue for" : "are pinned onto", several, cores);
     insight.evidence = string_format(
-        "%s %s core%s %s. They ran for %s and waited %s for it%s.%s", names,
+        "%s %s core%s %s. They ran for %s and waited %s for a turn%s.%s", names,
         pen->inferred ? "never left" : "may run only on", several, cores, format_duration(pen->run_ns).text,
         format_duration(pen->lost_ns).text, survey->times.idle_known ? " while another core stood idle" : "",
         pen->inferred ? " The trace does not say whether they were pinned." : "");
@@ -134,6 +145,8 @@ static void report_pen(const struct survey *survey, const struct pen *pen, struc
 void find_pinned_together(const struct survey *survey, struct insight_list *insights)
 {
     AUTO(pens_free) pens all = find_pens(survey);
+    array_sort(&all, by_loss);
+    size_t found = 0;
     array_each (pen, &all) {
         unsigned cores = core_set_count(&pen->cores);
         if (!cores || pen->threads.count <= cores || cores == core_set_count(&survey->model->rows) ||
@@ -141,10 +154,11 @@ void find_pinned_together(const struct survey *survey, struct insight_list *insi
             percent_of(MIN(pen->lost_ns, pen->run_ns), survey->recorded_ns) < LEAST_PERCENT_OF_RANGE ||
             percent_of(pen->lost_ns, pen->run_ns) < LEAST_PERCENT_OF_RUNNING)
             continue;
-        struct history history = {0};
-        int64_t own_doing_ns = add_waits(survey, pen, &history);
-        if (percent_of(own_doing_ns, history.total_ns) >= LEAST_FILL_PERCENT)
-            report_pen(survey, pen, history_worst(&history, survey), insights);
+        // Finding the time takes a walk, which only those that will be shown deserve.
+        if (queue_behind_each_other(survey, pen))
+            report_pen(survey, pen,
+                       found++ < MOST_OF_ONE_RULE ? worst_waiting(survey, pen) : (struct interval){0},
+                       insights);
     }
 }
 

@@ -8,6 +8,7 @@
 #include "base/units.h"
 
 enum {
+    MOST_OF_ONE_RULE = 3,           // the rest are only counted
     WINDOWS = 100,                  // into which the range is cut, to tell when something happened
     LEAST_COST_NS = 20 * NS_PER_MS, // less than this is not worth a reader's time
 };

@@ -11,7 +11,7 @@ enum {
     LEAST_PERCENT_OF_RANGE = 10,
     LEAST_AVOIDABLE_PERCENT = 25, // of a thread's running time; with no affinities, of the selection's too
     LEAST_THROTTLED_PERCENT = 5,
-    MOST_SLICES_A_WAIT = 256, // that are searched for neighbours; with more, the figure is a lower bound
+    MOST_SLICES_A_WAIT = 64, // that are searched for neighbours; with more, the figure is a lower bound
 };
 
 static bool is_much(const struct survey *survey, int64_t cost_ns, int64_t run_ns)
@@ -144,17 +144,22 @@ struct neighbours {
     struct core_set cores;
 };
 
-static void blame_neighbours(const struct survey *survey, struct queued queued, struct neighbours *neighbours)
+// Goes back from the end of the wait, whose slice is mostly at hand.
+static void blame_neighbours(const struct survey *survey, const struct stretch *wait, struct queued queued,
+                             struct neighbours *neighbours)
 {
     const struct core *core = &survey->model->cores.items[queued.core];
-    size_t first = core_find_slice(core, queued.during.start_ns);
-    for (size_t i = first; i < MIN(core->slices.count, first + MOST_SLICES_A_WAIT); i++) {
-        const struct slice *slice = &core->slices.items[i];
+    bool ends_here = wait->slice && wait->core == queued.core && wait->end_ns == queued.during.end_ns;
+    size_t end = ends_here ? (size_t)(wait->slice - core->slices.items)
+                           : core_find_slice(core, queued.during.end_ns) + 1;
+    end = MIN(end, core->slices.count);
+    for (size_t back = 1; back <= MIN(end, MOST_SLICES_A_WAIT); back++) {
+        const struct slice *slice = &core->slices.items[end - back];
         struct interval both = {MAX(slice->start_ns, queued.during.start_ns),
                                 MIN(slice_end_ns(slice), queued.during.end_ns)};
-        if (slice->start_ns >= queued.during.end_ns)
+        if (both.end_ns <= queued.during.start_ns)
             break;
-        if (neighbours->delay_ns[slice->occupant] < 0 || both.start_ns == both.end_ns)
+        if (neighbours->delay_ns[slice->occupant] < 0 || both.end_ns <= both.start_ns)
             continue;
         neighbours->delay_ns[slice->occupant] += both.end_ns - both.start_ns;
         history_add(&neighbours->history, survey, both, both.end_ns - both.start_ns);
@@ -172,7 +177,7 @@ static void blame_for_waits(const struct survey *survey, uint32_t thread, struct
         for (int64_t at_ns = MAX(wait.start_ns, survey->selection->start_ns); at_ns < end_ns;) {
             struct queued queued = queues_place(survey->times.queues, thread, &wait, at_ns, end_ns);
             if (core_set_has(&survey->model->rows, queued.core))
-                blame_neighbours(survey, queued, neighbours);
+                blame_neighbours(survey, &wait, queued, neighbours);
             at_ns = queued.during.end_ns;
         }
     }
