@@ -7,8 +7,11 @@ static void add_hops(const struct model *model, const struct selection *selectio
                      size_t columns, struct hops *hops)
 {
     struct stays stays = thread_stays(model, thread);
-    int64_t column_ns = (selection->end_ns - selection->start_ns) / (int64_t)columns, next_column_ns = 0;
-    for (size_t i = stays_find(model, stays, selection->start_ns); i + 1 < stays.count; i++) {
+    size_t first = stays_find(model, stays, selection->start_ns);
+    bool fits = stays_find(model, stays, selection->end_ns) - first <= columns;
+    int64_t column_ns = fits ? 0 : (selection->end_ns - selection->start_ns) / (int64_t)columns,
+            next_column_ns = 0;
+    for (size_t i = first; i + 1 < stays.count; i++) {
         const struct stay *stay = &stays.items[i];
         if (stay[0].core == stay[1].core || !core_set_has(&selection->cores, stay[0].core) ||
             !core_set_has(&selection->cores, stay[1].core))

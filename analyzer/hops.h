@@ -18,8 +18,8 @@ struct hops {
     bool thinned; // some were left out
 };
 
-// None unless the user named a few threads. Only hops between selected cores count, and for each thread at
-// most one in each of `columns` parts of the range.
+// None unless the user named a few threads. Only hops between selected cores count, and for each thread about
+// `columns` at most, spread over the range.
 void hops_query(const struct model *model, const struct selection *selection, size_t columns,
                 struct hops *hops);
 void hops_free(struct hops *hops);

@@ -10,6 +10,7 @@
 
 static void total_running_times(struct model *model)
 {
+    model->checkpoints = checkpoints_new(model, 0);
     struct selection everything = {.end_ns = model->end_ns + 1, .cores = model->rows};
     AUTO_FREE struct tally *tallies = tally_threads(model, &everything);
     for (size_t thread = 0; thread < model->threads.count; thread++)
@@ -55,7 +56,6 @@ struct ccviz_error *model_load(const char *path, const struct read_options *opti
 
 void model_prepare(struct model *model)
 {
-    model->checkpoints = model->checkpoints ?: checkpoints_new(model, 0);
     thread_stays(model, OCCUPANT_IDLE); // makes the index
     model->zoom_levels = model->zoom_levels ?: zoom_levels_new(model);
 }
@@ -95,9 +95,9 @@ void model_free(struct model *model)
         array_free(&core->slices);
         array_free(&core->gaps);
     }
-    void *arrays[] = {&model->cores,       &model->threads,     &model->migrations, &model->samples,
-                      &model->wait_stacks, &model->marks,       &model->affinities, &model->pauses,
-                      &model->gaps,        &model->slice_order, &model->wakes};
+    void *arrays[] = {&model->cores,       &model->threads,   &model->migrations,  &model->samples,
+                      &model->wait_stacks, &model->marks,     &model->affinities,  &model->pauses,
+                      &model->gaps,        &model->gap_times, &model->slice_order, &model->wakes};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         array_free(arrays[i]);
     facts_free(&model->facts);

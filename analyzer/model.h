@@ -132,6 +132,7 @@ struct model {
     ARRAY(struct affinity) affinities;
     ARRAY(struct interval) pauses;
     ARRAY(struct gap) gaps;
+    ARRAY(struct interval) gap_times; // when any core has one
 
     ARRAY(uint16_t) slice_order; // the core of each thread's slice, in the order in which they began
     ARRAY(struct wake) wakes;    // of the slices with SLICE_WOKEN, in that order

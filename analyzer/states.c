@@ -32,11 +32,15 @@ static int64_t first_overlap_ns(const struct interval *intervals, size_t count, 
                         : stretch.end_ns;
 }
 
-// The thread may have run unseen: in a pause, in a gap on the core that it left or came back to, or once the
-// core that it waited for was no longer recorded.
+// The thread may have run unseen: in a pause, or in a gap on the core that it left or came back to. One that
+// waits for a core may also have got any other that has a gap, or its own once that was no longer recorded.
 static int64_t known_until_ns(const struct model *model, struct stretch stretch, unsigned next_core)
 {
     int64_t until_ns = first_overlap_ns(model->pauses.items, model->pauses.count, stretch);
+    if (is_wait(stretch.state)) {
+        int64_t gap_ns = first_overlap_ns(model->gap_times.items, model->gap_times.count, stretch);
+        until_ns = MIN(until_ns, gap_ns);
+    }
     const unsigned cores[] = {stretch.previous_core, next_core};
     for (size_t i = 0; i < COUNT_OF(cores); i++) {
         if (cores[i] == NO_CORE)

@@ -10,7 +10,6 @@ enum {
     LEAST_SLICES_APART = 1 << 15,
     SLICES_APART_PER_THREAD = 16, // keeps the checkpoints at 3 bytes a slice
     SLICES_WORTH_A_WORKER = 1 << 16,
-    CROSSES_NODES = 0x80,
 };
 
 struct checkpoint {
@@ -75,11 +74,23 @@ double tally_utilization(const struct model *model, const struct selection *sele
     return observed_ns > 0 ? running_ns / observed_ns : NAN;
 }
 
-static void scan_core(const struct model *model, unsigned core, struct interval range, struct tally *tallies)
+// Whether a switch is cross-core cannot be predicted, so it is looked up, not branched on.
+struct step {
+    uint8_t distance;
+    bool crosses, crosses_nodes, looked_up;
+};
+
+static struct step look_up_step(const struct model *model, unsigned from, unsigned to)
 {
     const struct topology *topology = &model->facts.topology;
+    return (struct step){topology_distance(topology, from, to), from != to,
+                         topology_crosses_nodes(topology, from, to), true};
+}
+
+static void scan_core(const struct model *model, unsigned core, struct interval range, struct tally *tallies)
+{
     const struct core *row = &model->cores.items[core];
-    AUTO_FREE uint8_t *distances = allocate(model->cores.count, 1); // one more than each, once looked up
+    AUTO_FREE struct step *steps = allocate(model->cores.count, sizeof *steps);
     const struct slice *last = row->slices.items + row->slices.count;
     for (const struct slice *slice = row->slices.items + core_find_slice(row, range.start_ns);
          slice < last && slice->start_ns < range.end_ns; slice++) {
@@ -91,14 +102,11 @@ static void scan_core(const struct model *model, unsigned core, struct interval 
             break;
         tally->switches += slice_ends_in_switch(slice);
         tally->preemptions += slice->left == LEFT_PREEMPTED;
-        if (slice_ends_cross_core(slice, core)) {
-            uint8_t *distance = &distances[slice->next_core];
-            if (!*distance)
-                *distance = 1 + topology_distance(topology, core, slice->next_core) +
-                            CROSSES_NODES * topology_crosses_nodes(topology, core, slice->next_core);
-            tally->by_distance[*distance % CROSSES_NODES - 1]++;
-            tally->cross_node += *distance / CROSSES_NODES;
-        }
+        unsigned to = slice->next_core + (slice->next_core == NO_CORE) * (core - NO_CORE);
+        if (!steps[to].looked_up)
+            steps[to] = look_up_step(model, core, to);
+        tally->by_distance[steps[to].distance] += steps[to].crosses;
+        tally->cross_node += steps[to].crosses_nodes;
     }
 }
 
@@ -160,7 +168,7 @@ static struct tally *scan_in_parallel(const struct model *model, const struct se
 
 struct tally *tally_threads(const struct model *model, const struct selection *selection)
 {
-    if (!model->checkpoints || !core_set_equal(&selection->cores, &model->rows))
+    if (!core_set_equal(&selection->cores, &model->rows))
         return scan_in_parallel(model, selection);
     const struct checkpoint *points = model->checkpoints->all.items;
     size_t count = model->checkpoints->all.count;

@@ -6,12 +6,6 @@
 #include <ctype.h>
 #include <string.h>
 
-void core_set_add(struct core_set *set, unsigned core)
-{
-    if (core < MAX_CORES)
-        set->words[core / 64] |= UINT64_C(1) << core % 64;
-}
-
 unsigned core_set_count(const struct core_set *set)
 {
     unsigned count = 0;

@@ -13,7 +13,12 @@ static inline bool core_set_has(const struct core_set *set, unsigned core)
     return core < MAX_CORES && set->words[core / 64] >> core % 64 & 1;
 }
 
-void core_set_add(struct core_set *set, unsigned core);
+static inline void core_set_add(struct core_set *set, unsigned core)
+{
+    if (core < MAX_CORES)
+        set->words[core / 64] |= UINT64_C(1) << core % 64;
+}
+
 unsigned core_set_count(const struct core_set *set);
 unsigned core_set_next(const struct core_set *set, unsigned from); // MAX_CORES where there is none
 bool core_set_equal(const struct core_set *a, const struct core_set *b);

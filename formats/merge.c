@@ -2,72 +2,92 @@
 // mispredict.
 #include "formats/merge.h"
 
-// An event's time above its run's index, so that one comparison orders both.
-typedef __int128 rank;
+#define ENDED (INT64_MAX - 1)
 
-#define ENDED ((rank)INT64_MAX << 64 | UINT64_MAX)
+// A run, and the time of its first event.
+struct player {
+    int64_t time_ns;
+    size_t leaf;
+};
+
+struct leaf {
+    struct run run;
+    size_t index; // as the caller knows it
+};
 
 struct merge {
     refill_run *refill;
     void *context;
-    size_t leaves; // a power of two
-    struct run *runs;
-    rank *losers; // of each match; [0] is the winner of them all
+    size_t leaf_count; // a power of two
+    struct leaf *leaves;
+    struct player *losers; // of each match; [0] is the winner of them all
 };
 
-static rank refilled_rank(struct merge *merge, size_t index)
+static int64_t refilled_time_ns(struct merge *merge, struct leaf *leaf)
 {
-    struct run *run = &merge->runs[index];
-    while (run->at == run->end)
-        if (!merge->refill(merge->context, index, run))
+    while (leaf->run.at == leaf->run.end)
+        if (!merge->refill(merge->context, leaf->index, &leaf->run))
             return ENDED;
-    return (rank)((__uint128_t)run->at->time_ns << 64 | index);
+    return MIN(leaf->run.at->time_ns, ENDED - 1);
 }
 
 struct merge *merge_start(size_t runs, refill_run *refill, void *context)
 {
-    size_t leaves = 1;
-    while (leaves < runs)
-        leaves *= 2;
     struct merge *merge = allocate(1, sizeof *merge);
-    *merge = (struct merge){refill, context, leaves, allocate(leaves, sizeof(struct run)),
-                            allocate(leaves, sizeof(rank))};
-    AUTO_FREE rank *winners = allocate(2 * leaves, sizeof *winners);
-    for (size_t index = 0; index < leaves; index++)
-        winners[leaves + index] = index < runs ? refilled_rank(merge, index) : ENDED;
-    for (size_t match = leaves - 1; match; match--) {
-        winners[match] = MIN(winners[2 * match], winners[2 * match + 1]);
-        merge->losers[match] = MAX(winners[2 * match], winners[2 * match + 1]);
+    *merge = (struct merge){refill, context, 1, allocate(runs, sizeof(struct leaf))};
+    size_t playing = 0;
+    for (size_t index = 0; index < runs; index++) {
+        merge->leaves[playing] = (struct leaf){.index = index};
+        playing += refilled_time_ns(merge, &merge->leaves[playing]) != ENDED;
+    }
+    while (merge->leaf_count < playing)
+        merge->leaf_count *= 2;
+    merge->losers = allocate(merge->leaf_count, sizeof *merge->losers);
+    AUTO_FREE struct player *winners = allocate(2 * merge->leaf_count, sizeof *winners);
+    for (size_t leaf = 0; leaf < merge->leaf_count; leaf++)
+        winners[merge->leaf_count + leaf] =
+            (struct player){leaf < playing ? refilled_time_ns(merge, &merge->leaves[leaf]) : ENDED, leaf};
+    for (size_t match = merge->leaf_count - 1; match; match--) {
+        bool right_wins = winners[2 * match + 1].time_ns < winners[2 * match].time_ns;
+        winners[match] = winners[2 * match + right_wins];
+        merge->losers[match] = winners[2 * match + !right_wins];
     }
     merge->losers[0] = winners[1];
     return merge;
 }
 
-size_t merge_next(struct merge *merge, struct event *out, size_t capacity)
+size_t merge_next(struct merge *merge, struct event *restrict out, size_t capacity)
 {
-    rank *losers = merge->losers, winner = losers[0];
-    size_t count = 0;
-    for (; count < capacity && winner != ENDED; count++) {
-        size_t index = (uint64_t)winner;
-        struct run *run = &merge->runs[index];
-        out[count] = *run->at++;
-        __builtin_prefetch(run->at + 8);
-        winner = run->at < run->end ? (rank)((__uint128_t)run->at->time_ns << 64 | index)
-                                    : refilled_rank(merge, index);
-        for (size_t match = (merge->leaves + index) / 2; match; match /= 2) {
-            rank other = losers[match], swap = -(rank)(other < winner) & (other ^ winner);
-            losers[match] = other ^ swap;
+    struct player *losers = merge->losers;
+    struct leaf *leaves = merge->leaves;
+    int64_t time_ns = losers[0].time_ns;
+    size_t winner = losers[0].leaf, leaf_count = merge->leaf_count, count = 0;
+    for (; count < capacity && time_ns != ENDED; count++) {
+        struct leaf *leaf = &leaves[winner];
+        const struct event *event = leaf->run.at++;
+        out[count] = *event;
+        __builtin_prefetch(event + 8);
+        time_ns =
+            event + 1 < leaf->run.end ? MIN(event[1].time_ns, ENDED - 1) : refilled_time_ns(merge, leaf);
+        for (size_t from = leaf_count + winner; from > 1; from /= 2) {
+            // The waiting player came from the other side, so it wins a tie if this one comes from the right.
+            struct player *waiting = &losers[from / 2];
+            int64_t other_ns = waiting->time_ns;
+            size_t swap = -(size_t)(other_ns < time_ns + (int64_t)(from & 1)) & (waiting->leaf ^ winner);
+            waiting->time_ns = MAX(other_ns, time_ns);
+            waiting->leaf ^= swap;
+            time_ns = MIN(other_ns, time_ns);
             winner ^= swap;
         }
     }
-    losers[0] = winner;
+    losers[0] = (struct player){time_ns, winner};
     return count;
 }
 
 void merge_free(struct merge **merge)
 {
     if (*merge) {
-        free((*merge)->runs);
+        free((*merge)->leaves);
         free((*merge)->losers);
     }
     free(STEAL(*merge));

@@ -5,7 +5,6 @@
 #include "analyzer/hops.h"
 #include "render/core_rows.h"
 #include "render/lane_picture.h"
-#include "render/print.h"
 #include "render/table_picture.h"
 
 #include <math.h>
@@ -20,7 +19,6 @@ enum {
     LABEL_SPACE = 11,
     LEGEND_ROWS = 20,
     OTHER_TABLE_ROWS = 10,
-    FIGURE_WIDTH = 132,
 };
 
 struct chart {
@@ -208,36 +206,18 @@ double draw_cores_chart(struct canvas *canvas, double y, const struct model *mod
     return draw_key(&chart, &hops, draw_axis(&chart.timeline, y));
 }
 
-// Right to left. Returns the x that they reach.
-static double draw_figures(struct canvas *canvas, double y, const struct result *legend)
-{
-    static const struct column figures[] = {
-        {"utilization_percent", "CPU utilization", COLUMN_PERCENT},
-        {"totals.cross_core_percent", "cross cores", COLUMN_PERCENT},
-        {"totals.total_switches", "context switches", COLUMN_COUNT},
-        {"totals.threads", "threads", COLUMN_COUNT},
-    };
-    double x = canvas->width - PICTURE_MARGIN;
-    for (size_t i = 0; i < COUNT_OF(figures); i++) {
-        struct cell value = result_get(legend, figures[i].key);
-        if (!value.known)
-            continue;
-        AUTO_BUFFER struct buffer text = {0};
-        print_cell(&text, &figures[i], value);
-        canvas_text(canvas, (struct point){x, y + 11},
-                    (struct text_style){18, canvas->theme->text, ANCHOR_END, true}, text.bytes);
-        canvas_text(canvas, (struct point){x, y + 34},
-                    (struct text_style){11, canvas->theme->muted_text, ANCHOR_END}, figures[i].title);
-        x -= FIGURE_WIDTH;
-    }
-    return x;
-}
+static const struct column figures[] = {
+    {"utilization_percent", "CPU utilization", COLUMN_PERCENT},
+    {"totals.cross_core_percent", "cross cores", COLUMN_PERCENT},
+    {"totals.total_switches", "context switches", COLUMN_COUNT},
+    {"totals.threads", "threads", COLUMN_COUNT},
+};
 
 void draw_cores_view(struct canvas *canvas, const struct model *model, const struct selection *selection,
                      const struct palette *palette, const struct result *legend)
 {
     canvas->width = PICTURE_WIDTH;
-    double figures_x = draw_figures(canvas, PICTURE_MARGIN, legend);
+    double figures_x = draw_figures(canvas, PICTURE_MARGIN, legend, figures, COUNT_OF(figures));
     double y = draw_heading_within(canvas, (struct box){PICTURE_MARGIN, PICTURE_MARGIN, figures_x},
                                    "Cores View", model, selection);
     y = draw_warnings(canvas, y, legend);

@@ -1,5 +1,6 @@
 // What stands above every picture: its title, the trace, and warnings.
 #include "base/units.h"
+#include "render/print.h"
 #include "render/timeline.h"
 
 static void add_range(struct buffer *line, const struct model *model, const struct selection *selection)
@@ -42,6 +43,28 @@ double draw_heading_within(struct canvas *canvas, struct box place, const char *
     canvas_text(canvas, (struct point){place.x, place.y + 34},
                 (struct text_style){12, theme->muted_text, .max_width = place.width}, line.bytes);
     return place.y + 58;
+}
+
+double draw_figures(struct canvas *canvas, double y, const struct result *result,
+                    const struct column *figures, size_t count)
+{
+    enum {
+        FIGURE_WIDTH = 132
+    };
+    double x = canvas->width - PICTURE_MARGIN;
+    for (size_t i = 0; i < count; i++) {
+        struct cell value = result_get(result, figures[i].key);
+        if (!value.known)
+            continue;
+        AUTO_BUFFER struct buffer text = {0};
+        print_cell(&text, &figures[i], value);
+        canvas_text(canvas, (struct point){x, y + 11},
+                    (struct text_style){18, canvas->theme->text, ANCHOR_END, true}, text.bytes);
+        canvas_text(canvas, (struct point){x, y + 34},
+                    (struct text_style){11, canvas->theme->muted_text, ANCHOR_END}, figures[i].title);
+        x -= FIGURE_WIDTH;
+    }
+    return x;
 }
 
 // The longest start of the text that fits, broken at a space where there is one.

@@ -59,6 +59,8 @@ static void draw_label(const struct lane_picture *picture, uint32_t thread, stru
     struct text_style style = {fmin(11, box.height - 3),
                                rgb_text_on(occupant_color(picture->palette, timeline->selection, thread)),
                                .max_width = box.width - 6};
+    if (!timeline->selection->threads[thread])
+        style.color = rgb_mix(style.color, timeline->canvas->theme->other_threads, 0.35);
     const char *name = thread_name(timeline->model, thread);
     if (text_width(name, style) <= style.max_width ||
         box.width >= 2 * NARROWEST_LABEL) // a stump would not tell threads apart

@@ -1,37 +1,21 @@
-// Writes PNG in bands that are compressed in parallel. cairo's writer would take longer than reading the
-// trace.
+// Writes PNG through libdeflate. cairo's own writer would take longer than reading the trace.
 #include "render/png.h"
 
-#include "base/parallel.h"
-
 #include <arpa/inet.h>
+#include <libdeflate.h>
 #include <string.h>
-#include <zlib.h>
 
 enum {
-    BAND_ROWS = 128,
-    FILTER_UP = 2, // a chart's rows mostly repeat the row above
+    FILTER_UP = 2 // a chart's rows mostly repeat the row above
 };
 
-struct band {
-    struct buffer packed;
-    uLong checksum;
-    size_t plain_size;
-};
-
-struct image {
-    const rgb *pixels;
-    size_t columns, rows;
-    enum png_effort effort;
-    struct band *bands;
-};
-
-static void filter_row(const struct image *image, size_t row, uint8_t *out)
+// `out` is all zeros.
+static void filter_row(const rgb *pixels, const rgb *above, size_t columns, uint8_t *out)
 {
-    const rgb *pixels = image->pixels + row * image->columns, *above = row ? pixels - image->columns : NULL;
     *out++ = FILTER_UP;
-    memset(out, 0, 3 * image->columns);
-    for (size_t x = 0; x < image->columns; x++) {
+    if (above && memcmp(pixels, above, columns * sizeof *pixels) == 0)
+        return;
+    for (size_t x = 0; x < columns; x++) {
         rgb up = above ? above[x] : 0;
         if (pixels[x] != up)
             for (int i = 0; i < 3; i++)
@@ -39,28 +23,21 @@ static void filter_row(const struct image *image, size_t row, uint8_t *out)
     }
 }
 
-// Each band ends on a byte boundary, so that together they are one deflate stream.
-static void pack_band(void *context, size_t index)
+static void pack_pixels(const rgb *pixels, size_t columns, size_t rows, enum png_effort effort,
+                        struct buffer *packed)
 {
-    const struct image *image = context;
-    struct band *band = &image->bands[index];
-    size_t first = index * BAND_ROWS, rows = MIN(BAND_ROWS, image->rows - first),
-           row_size = 1 + 3 * image->columns;
-    band->plain_size = rows * row_size;
-    AUTO_FREE uint8_t *plain = reallocate(NULL, rows, row_size);
+    size_t row_size = 1 + 3 * columns;
+    AUTO_FREE uint8_t *plain = allocate(rows, row_size);
     for (size_t row = 0; row < rows; row++)
-        filter_row(image, first + row, plain + row * row_size);
-    band->checksum = adler32(1, plain, band->plain_size);
-
-    z_stream stream = {.next_in = plain, .avail_in = band->plain_size};
-    if (deflateInit2(&stream, image->effort == PNG_QUICK ? 1 : 6, Z_DEFLATED, -MAX_WBITS, 8,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
+        filter_row(pixels + row * columns, row ? pixels + (row - 1) * columns : NULL, columns,
+                   plain + row * row_size);
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(effort == PNG_QUICK ? 1 : 6);
+    if (!compressor)
         out_of_memory();
-    stream.avail_out = deflateBound(&stream, band->plain_size) + 16;
-    stream.next_out = (Bytef *)buffer_room(&band->packed, stream.avail_out);
-    deflate(&stream, first + rows == image->rows ? Z_FINISH : Z_SYNC_FLUSH);
-    buffer_advance(&band->packed, stream.total_out);
-    deflateEnd(&stream);
+    size_t room = libdeflate_zlib_compress_bound(compressor, rows * row_size);
+    buffer_advance(packed, libdeflate_zlib_compress(compressor, plain, rows * row_size,
+                                                    buffer_room(packed, room), room));
+    libdeflate_free_compressor(compressor);
 }
 
 static void add_chunk(struct buffer *out, const char *type, const struct buffer *body)
@@ -69,27 +46,16 @@ static void add_chunk(struct buffer *out, const char *type, const struct buffer 
     size_t start = out->size;
     buffer_text(out, type);
     buffer_add(out, body->bytes, body->size);
-    buffer_u32(out, htonl(crc32(0, (const Bytef *)out->bytes + start, out->size - start)));
+    buffer_u32(out, htonl(libdeflate_crc32(0, out->bytes + start, out->size - start)));
 }
 
 void png_write(struct buffer *out, const rgb *pixels, size_t columns, size_t rows, enum png_effort effort)
 {
-    size_t count = (rows + BAND_ROWS - 1) / BAND_ROWS;
-    AUTO_FREE struct band *bands = allocate(count, sizeof *bands);
-    parallel_for(count, pack_band, &(struct image){pixels, columns, rows, effort, bands});
-
     AUTO_BUFFER struct buffer header = {0}, data = {0};
     buffer_u32(&header, htonl(columns));
     buffer_u32(&header, htonl(rows));
     buffer_add(&header, (uint8_t[]){8, 2, 0, 0, 0}, 5); // 8 bits a channel, RGB, not interlaced
-    buffer_text(&data, "\x78\x01");                     // zlib's header
-    uLong checksum = 1;
-    for (size_t i = 0; i < count; i++) {
-        buffer_add(&data, bands[i].packed.bytes, bands[i].packed.size);
-        checksum = adler32_combine(checksum, bands[i].checksum, bands[i].plain_size);
-        buffer_free(&bands[i].packed);
-    }
-    buffer_u32(&data, htonl(checksum));
+    pack_pixels(pixels, columns, rows, effort, &data);
     buffer_text(out, "\x89PNG\r\n\x1a\n");
     add_chunk(out, "IHDR", &header);
     add_chunk(out, "IDAT", &data);

@@ -10,7 +10,7 @@ const struct theme *theme_get(bool dark)
          .text = 0x1b2330,
          .muted_text = 0x626d7e,
          .accent = 0x2f6fde,
-         .other_threads = 0xbcc3cd,
+         .other_threads = 0xc8ced7,
          .warning = 0xc8372d,
          .paused = 0xe6e0f0},
         {.dark = true,

@@ -32,6 +32,10 @@ double draw_heading(struct canvas *canvas, double y, const char *title, const st
                     const struct selection *selection);
 double draw_heading_within(struct canvas *canvas, struct box place, const char *title,
                            const struct model *model, const struct selection *selection);
+// A few of the result's fields, large, from the right margin leftward. Returns the x that they reach.
+double draw_figures(struct canvas *canvas, double y, const struct result *result,
+                    const struct column *figures, size_t count);
+
 double draw_warnings(struct canvas *canvas, double y, const struct result *result);
 
 double draw_utilization(const struct timeline *timeline, double y, const struct occupancy *occupancy);

@@ -77,16 +77,6 @@ static void take_thread_event(struct builder *builder, const struct event *event
 {
     struct model *model = builder->model;
     switch (event->kind) {
-    case EVENT_WAKE: {
-        uint32_t waker = occupant_meant(builder, event->other_tid, event->core);
-        life_wake(builder, thread, (struct wake){builder->now_ns, waker, event->core, event->detail, true});
-        break;
-    }
-    case EVENT_MIGRATE:
-        array_push(&model->migrations, {builder->now_ns, thread, event->from_core, event->to_core});
-        core_set_add(&model->rows, event->from_core);
-        core_set_add(&model->rows, event->to_core);
-        break;
     case EVENT_EXIT:
         builder->lives.items[thread].exiting = true;
         break;
@@ -112,6 +102,23 @@ static void take_thread_event(struct builder *builder, const struct event *event
         break;
     }
     life_name(builder, thread, event->name);
+}
+
+static inline void take_wake_or_migration(struct builder *builder, const struct event *event)
+{
+    if (event->tid <= TID_IDLE)
+        return;
+    struct model *model = builder->model;
+    uint32_t thread = life_of(builder, event->tid);
+    life_name(builder, thread, event->name);
+    if (event->kind == EVENT_WAKE) {
+        uint32_t waker = occupant_meant(builder, event->other_tid, event->core);
+        life_wake(builder, thread, (struct wake){builder->now_ns, waker, event->core, event->detail, true});
+    } else {
+        array_push(&model->migrations, {builder->now_ns, thread, event->from_core, event->to_core});
+        core_set_add(&model->rows, event->from_core);
+        core_set_add(&model->rows, event->to_core);
+    }
 }
 
 static void take_other(struct builder *builder, const struct event *event)
@@ -150,15 +157,17 @@ static inline bool take_event(struct builder *builder, const struct event *event
     builder->now_ns = MAX(builder->now_ns, time_ns);
     if (event->core >= builder->core_states.count && event->core != NO_CORE)
         slices_add_cores(builder, event->core);
-    if (event->kind != EVENT_SWITCH) {
-        take_other(builder, event);
-    } else if (event->core != NO_CORE) {
+    if (event->kind == EVENT_SWITCH && event->core != NO_CORE) {
         if (!slices_switch(builder, event, may_wait))
             return false;
         if (back_ns > 0) {
             builder->backward_switches++;
             builder->furthest_back_ns = MAX(builder->furthest_back_ns, back_ns);
         }
+    } else if (event->kind == EVENT_WAKE || event->kind == EVENT_MIGRATE) {
+        take_wake_or_migration(builder, event);
+    } else if (event->kind != EVENT_SWITCH) {
+        take_other(builder, event);
     }
     if (event->kind <= EVENT_EXIT && event->core != NO_CORE)
         builder->core_states.items[event->core].last_event_ns = builder->now_ns;

@@ -142,6 +142,18 @@ static int compare_gaps(const void *left, const void *right)
     return COMPARE(a->start_ns, b->start_ns) ?: COMPARE(a->core, b->core) ?: COMPARE(a->end_ns, b->end_ns);
 }
 
+static void order_gaps(struct model *model)
+{
+    array_sort(&model->gaps, compare_gaps);
+    array_each (gap, &model->gaps) {
+        struct interval *last = model->gap_times.count ? array_last(&model->gap_times) : NULL;
+        if (last && gap->start_ns <= last->end_ns)
+            last->end_ns = MAX(last->end_ns, gap->end_ns);
+        else
+            array_push(&model->gap_times, {gap->start_ns, gap->end_ns});
+    }
+}
+
 struct ccviz_error *builder_finish(struct builder *builder)
 {
     struct model *model = builder->model;
@@ -159,7 +171,7 @@ struct ccviz_error *builder_finish(struct builder *builder)
                          (double)model->end_ns / NS_PER_S / 86400);
     finish_threads(builder);
     place_loose_events(builder);
-    array_sort(&model->gaps, compare_gaps);
+    order_gaps(model);
     array_each (pause, &model->pauses)
         pause->end_ns = MIN(pause->end_ns, model->end_ns);
     if (builder->backward_switches)

@@ -16,11 +16,15 @@ struct state_bits state_bits_of_release(const char *release);
 
 static inline enum leave_reason state_reason(const struct state_bits *bits, uint64_t state)
 {
-    if (state & bits->sleeping) // first, since an old kernel's idle sleep is D with one more bit
-        return LEFT_SLEEPING;
-    if (state & bits->dead)
-        return LEFT_DEAD;
-    if (state & bits->uninterruptible)
-        return LEFT_UNINTERRUPTIBLE;
-    return state & bits->stopped ? LEFT_STOPPED : LEFT_PREEMPTED;
+    // A table, since states come in no order that branches could predict. Sleeping outranks the rest: an old
+    // kernel's idle sleep is D with one more bit.
+    static const uint8_t reasons[16] = {
+        LEFT_PREEMPTED,
+        LEFT_STOPPED,
+        [2 ... 3] = LEFT_UNINTERRUPTIBLE,
+        [4 ... 7] = LEFT_DEAD,
+        [8 ... 15] = LEFT_SLEEPING,
+    };
+    return reasons[(bool)(state & bits->stopped) + 2 * (bool)(state & bits->uninterruptible) +
+                   4 * (bool)(state & bits->dead) + 8 * (bool)(state & bits->sleeping)];
 }

@@ -37,20 +37,25 @@ void tracepoint_decoder_free(struct tracepoint_decoder *decoder)
     free(decoder);
 }
 
-static inline string_id intern_comm(struct tracepoint_decoder *decoder, const uint8_t *comm)
+static string_id find_comm(struct tracepoint_decoder *decoder, const uint8_t *comm, size_t home)
 {
-    uint64_t words[2];
-    memcpy(words, comm, sizeof words);
-    size_t home = hash_mix(words[0], words[1]);
     struct name_slot *slot = NULL;
     for (size_t probe = 0; probe < NAME_PROBES && (!slot || slot->id); probe++) {
         slot = &decoder->names[(home + probe) % NAME_SLOTS];
-        if (slot->words[0] == words[0] && slot->words[1] == words[1] && slot->id)
+        if (slot->id && memcmp(slot->words, comm, COMM_BYTES) == 0)
             return slot->id;
     }
-    *slot = (struct name_slot){{words[0], words[1]},
-                               strings_intern_part(decoder->strings, (const char *)comm, COMM_BYTES)};
-    return slot->id;
+    memcpy(slot->words, comm, COMM_BYTES);
+    return slot->id = strings_intern_part(decoder->strings, (const char *)comm, COMM_BYTES);
+}
+
+static inline string_id intern_comm(struct tracepoint_decoder *decoder, const uint8_t *comm)
+{
+    uint64_t first = load_uint(comm, 8, false), second = load_uint(comm + 8, 8, false);
+    size_t home = hash_mix(first, second) % NAME_SLOTS;
+    const struct name_slot *slot = &decoder->names[home];
+    bool found = !((slot->words[0] ^ first) | (slot->words[1] ^ second)) && slot->id;
+    return __builtin_expect(found, true) ? slot->id : find_comm(decoder, comm, home);
 }
 
 static string_id read_unusual_name(struct tracepoint_decoder *decoder, struct field field,
@@ -79,52 +84,93 @@ static inline string_id read_name(struct tracepoint_decoder *decoder, struct fie
     return field.form == FIELD_ABSENT ? NO_STRING : read_unusual_name(decoder, field, record, size);
 }
 
-enum decoded tracepoint_decode(struct tracepoint_decoder *decoder, const uint8_t *record, size_t size,
-                               struct event *event)
+struct record {
+    const uint8_t *bytes;
+    size_t size;
+    const struct field *fields;
+    bool swapped;
+};
+
+static inline uint64_t number(const struct record *record, enum role role, uint64_t if_absent)
 {
-    const struct tracepoints *tracepoints = decoder->tracepoints;
-    bool swapped = tracepoints->swapped;
-    size_t id = size >= 2 ? load_uint(record, 2, swapped) : SIZE_MAX;
-    const struct layout *layout = id < tracepoints->by_id.count ? tracepoints->by_id.items[id].layout : NULL;
-    if (!layout)
-        return DECODED_OTHER;
-    if (size < layout->least_size)
-        return DECODED_DAMAGED;
-    const struct field *fields = layout->fields;
-#define NUMBER(role, otherwise) \
-    (fields[role].size ? load_uint(record + fields[role].offset, fields[role].size, swapped) : (otherwise))
-    uint64_t detail = NUMBER(ROLE_DETAIL, 0);
-    event->kind = layout->kind;
-    event->detail = layout->detail;
-    event->tid = (int32_t)load_uint(record + fields[ROLE_TID].offset, 4, swapped);
-    event->other_tid = fields[ROLE_OTHER_TID].size
-                           ? (int32_t)load_uint(record + fields[ROLE_OTHER_TID].offset, 4, swapped)
-                           : 0;
-    event->amount = 0;
-    if (layout->kind == EVENT_MARK) { // its text runs to the record's end
-        const char *text = (const char *)record + fields[ROLE_NAME].offset;
-        bool is_mark =
-            fields[ROLE_NAME].form == FIELD_FIXED && event->tid > 0 &&
-            marker_parse(text, strnlen(text, size - fields[ROLE_NAME].offset), decoder->strings, event);
-        return is_mark ? DECODED_EVENT : DECODED_OTHER;
-    }
-    event->name = read_name(decoder, fields[ROLE_NAME], record, size);
-    if (layout->kind == EVENT_SWITCH) {
-        event->other_name = read_name(decoder, fields[ROLE_OTHER_NAME], record, size);
+    struct field field = record->fields[role];
+    return field.size ? load_uint(record->bytes + field.offset, field.size, record->swapped) : if_absent;
+}
+
+static inline int32_t tid(const struct record *record, enum role role)
+{
+    return (int32_t)load_uint(record->bytes + record->fields[role].offset, sizeof(int32_t), record->swapped);
+}
+
+static enum decoded decode_mark(struct tracepoint_decoder *decoder, const struct record *record,
+                                struct event *event)
+{
+    struct field field = record->fields[ROLE_NAME]; // its text runs to the record's end
+    const char *text = (const char *)record->bytes + field.offset;
+    bool is_mark = field.form == FIELD_FIXED && event->tid > 0 &&
+                   marker_parse(text, strnlen(text, record->size - field.offset), decoder->strings, event);
+    return is_mark ? DECODED_EVENT : DECODED_OTHER;
+}
+
+// Kinds come in no order that a processor could predict, so there is one branch on the kind, and each of the
+// common ones has its own copy of what follows.
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE enum decoded decode_as(enum event_kind kind, struct tracepoint_decoder *decoder,
+                                     const struct layout *layout, const struct record *record,
+                                     struct event *event)
+{
+    uint64_t detail = number(record, ROLE_DETAIL, 0);
+    int32_t other_tid = kind == EVENT_MIGRATE || kind == EVENT_EXIT ? 0 : tid(record, ROLE_OTHER_TID);
+    event->name = read_name(decoder, record->fields[ROLE_NAME], record->bytes, record->size);
+    if (kind == EVENT_SWITCH) {
+        event->other_name = read_name(decoder, record->fields[ROLE_OTHER_NAME], record->bytes, record->size);
         event->detail = state_reason(&layout->states, detail);
-    } else if (layout->kind == EVENT_WAKE) {
-        if (!NUMBER(ROLE_EXTRA, 1))
+    } else if (kind == EVENT_WAKE) {
+        if (!number(record, ROLE_EXTRA, 1))
             return DECODED_OTHER;
-        event->other_tid = detail & IN_INTERRUPT ? TID_IDLE : event->other_tid;
-    } else if (layout->kind == EVENT_MIGRATE) {
-        uint64_t to_core = NUMBER(ROLE_EXTRA, 0);
+        other_tid *= !(detail & IN_INTERRUPT);
+    } else if (kind == EVENT_MIGRATE) {
+        uint64_t to_core = number(record, ROLE_EXTRA, 0);
         if (detail >= MAX_CORES || to_core >= MAX_CORES)
             return DECODED_DAMAGED;
         event->from_core = detail;
         event->to_core = to_core;
-    } else if (layout->kind == EVENT_FORK && fields[ROLE_DETAIL].size) {
+    } else if (kind == EVENT_FORK && record->fields[ROLE_DETAIL].size) {
         event->detail = detail & CLONE_THREAD ? FORK_THREAD : FORK_PROCESS;
     }
-#undef NUMBER
-    return (event->tid | event->other_tid) < 0 ? DECODED_DAMAGED : DECODED_EVENT;
+    event->other_tid = other_tid;
+    return (event->tid | other_tid) < 0 ? DECODED_DAMAGED : DECODED_EVENT;
+}
+
+ALWAYS_INLINE enum decoded decode(struct tracepoint_decoder *decoder, struct record record,
+                                  struct event *event)
+{
+    const struct tracepoints *tracepoints = decoder->tracepoints;
+    size_t id = record.size >= 2 ? load_uint(record.bytes, 2, record.swapped) : SIZE_MAX;
+    const struct layout *layout = id < tracepoints->by_id.count ? tracepoints->by_id.items[id].layout : NULL;
+    if (!layout)
+        return DECODED_OTHER;
+    if (record.size < layout->least_size)
+        return DECODED_DAMAGED;
+    record.fields = layout->fields;
+    event->kind = layout->kind;
+    event->detail = layout->detail;
+    event->tid = tid(&record, ROLE_TID);
+    event->amount = 0;
+    if (layout->kind == EVENT_SWITCH)
+        return decode_as(EVENT_SWITCH, decoder, layout, &record, event);
+    if (layout->kind == EVENT_WAKE)
+        return decode_as(EVENT_WAKE, decoder, layout, &record, event);
+    if (layout->kind == EVENT_MARK)
+        return decode_mark(decoder, &(struct record){record.bytes, record.size, record.fields}, event);
+    return decode_as(layout->kind, decoder, layout, &record, event);
+}
+
+enum decoded tracepoint_decode(struct tracepoint_decoder *decoder, const uint8_t *record, size_t size,
+                               struct event *event)
+{
+    if (decoder->tracepoints->swapped)
+        return decode(decoder, (struct record){record, size, .swapped = true}, event);
+    return decode(decoder, (struct record){record, size, .swapped = false}, event);
 }
