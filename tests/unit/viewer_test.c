@@ -91,11 +91,11 @@ TEST(source_is_served_only_from_the_allowed_folders)
 
 TEST(columns_that_look_alike_are_packed_once)
 {
-    struct band bands[] = {{7, 0x102030, BAND_THREAD, 20}, {8, 0, BAND_THREAD, 0}, {9, 0xffffff, BAND_OTHER, 80}};
-    struct stacks_writer writer = {0};
+    struct band bands[] = {{7, 0x102030, BAND_THREAD, 0.2}, {8, 0, BAND_THREAD, 0}, {9, 0xffffff, BAND_OTHER, 0.8}};
+    AUTO_STACKS struct stacks_writer writer = {0};
     for (int column = 0; column < 300; column++)
-        stacks_add(&writer, bands, COUNT_OF(bands), 100);
-    stacks_add(&writer, NULL, 0, 100);
+        stacks_add(&writer, bands, COUNT_OF(bands));
+    stacks_add(&writer, NULL, 0);
     const uint8_t expected[] = {
         44, 1, 2,                                        // 300 columns of two bands
         7,  0, 0, 0, 0x10, 0x20, 0x30, BAND_THREAD, 51,  // a fifth
@@ -103,7 +103,6 @@ TEST(columns_that_look_alike_are_packed_once)
         1,  0, 0,                                        // an idle column
     };
     CU_ASSERT(writer.bytes.size == sizeof expected && memcmp(writer.bytes.bytes, expected, sizeof expected) == 0);
-    buffer_free(&writer.bytes);
 }
 
 TEST(base_64_is_that_of_rfc_4648)
