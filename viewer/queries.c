@@ -272,13 +272,13 @@ static struct ccviz_error *run(const struct question *question, struct result **
     return NULL;
 }
 
-// Everything that a result depends on.
+// Everything that a result depends on, but its colours.
 static char *cache_key(const struct question *question)
 {
     const struct request *request = question->request;
     struct buffer key = {0};
     buffer_printf(&key, "%s\n%s\n%s\n", request->view, request->table, request->sort);
-    const int64_t numbers[] = {request->trace, request->dark, request->external, request->function, request->start, request->end};
+    const int64_t numbers[] = {request->trace, request->external, request->function, request->start, request->end};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         buffer_printf(&key, "%" PRId64 " ", numbers[i]);
     array_each (ids, &request->threads)
@@ -303,6 +303,10 @@ struct ccviz_error *query_table(const struct question *question, struct found_ta
         found->result = fresh;
         viewer_remember(question->viewer, key, STEAL(fresh));
     }
-    found->table = table_asked(question, found->result);
+    struct table *table = table_asked(question, found->result);
+    // A change of theme then runs no query.
+    for (size_t i = 0; table->columns.items[0].is.type == COLUMN_COLOR && i < table->rows.count; i++)
+        table_set(table, &table->rows.items[i], 0, cell_int(question->palette->colors[table->rows.items[i].id]));
+    found->table = table;
     return NULL;
 }

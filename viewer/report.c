@@ -30,12 +30,12 @@ static const struct item {
 } trace_items[] = {
     {"chart", "view=cores", BY_THEME},
     {"chart", "view=threads", BY_THEME},
+    {"table", "view=threads", BY_THEME},
     {"chart", "view=summary"},
     {"table", "view=legend", BY_THEME},
     {"table", "view=distance", BY_THEME},
     {"table", "view=matrix"},
     {"table", "view=residency", BY_THEME},
-    {"table", "view=threads", BY_THEME},
     {"table", "view=insights"},
     {"table", "view=summary&table=hot_path", BY_FOLDING},
     {"table", "view=summary"},

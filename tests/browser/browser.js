@@ -5,8 +5,9 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
-import { program, scratch } from "../commands/run.js";
+import { output, program, scratch } from "../commands/run.js";
 
 const PATIENCE_MS = 60_000;
 const OFFLINE = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
@@ -120,3 +121,9 @@ export const colorAt = (page, point) =>
 
 export const swatchOf = (page, label, name) =>
   row(page, label, name).evaluate((cell) => getComputedStyle(cell.closest("[role=row]").querySelector(".swatch")).backgroundColor.match(/\d+/g).map(Number));
+
+// Writes a report, and gives its file: address.
+export function report(file, ...words) {
+  output("report", ...words, "-o", file);
+  return pathToFileURL(join(scratch, file));
+}

@@ -20,17 +20,15 @@ export function nextSort(column, sort) {
 }
 
 /**
- * A track for the grid. A long title takes two lines.
+ * The least, in pixels. A long title takes two lines.
  * @param {Column} column
  * @param {number} letters of its longest text so far
- * @param {number} stretch its part in the room that is left
  */
-export function columnWidth({ key, kind, title }, letters, stretch) {
-  if (kind === "color") return "26px";
+export function columnWidth({ key, kind, title }, letters) {
+  if (kind === "color") return 26;
   const longestWord = Math.max(...title.split(" ").map((word) => word.length));
   const titleLetters = title.length > 12 ? Math.max(title.length / 2 + 2, longestWord) : title.length;
-  const width = Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" && !isOfCore(key) ? 14 : 0) * LETTER_PX + 20;
-  return stretch ? `minmax(${width}px, ${width * stretch}fr)` : `${width}px`;
+  return Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" && !isOfCore(key) ? 14 : 0) * LETTER_PX + 20;
 }
 
 /** @type {(column: Column, sort: string, sortBy?: (sort: string) => void) => HTMLElement} */

@@ -31,13 +31,14 @@ import { menu } from "./popup.js";
  */
 
 const ROW_PX = 26;
-const BLOCK_ROWS = 16; // windows start at multiples of this, so that a short scroll asks nothing
+const BLOCK_ROWS = 8; // windows start at multiples of this, so that a short scroll asks nothing
 
 export class TableWidget {
   /** @type {Table | undefined} */
   table;
   /** @type {Map<string, number>} the longest text that each column has had: widths do not jump about */
   #letters = new Map();
+  #sight = { top: 0, height: 16 * ROW_PX }; // kept, since reading it from the page would force a layout
   #sort = "";
   #cursor = -1;
   #anchor = 0;
@@ -55,7 +56,8 @@ export class TableWidget {
     this.element.classList.toggle("fit", Boolean(options.fit));
     this.element.classList.toggle("selectable", Boolean(options.select));
     this.refresh = feed(this.element, "table", () => this.#question(), (table, asked) => this.#take(table, asked));
-    this.scroller.addEventListener("scroll", this.refresh);
+    this.scroller.addEventListener("scroll", () => this.#measure());
+    new ResizeObserver(() => this.#measure()).observe(this.scroller);
     this.scroller.addEventListener("keydown", (event) => this.#key(event));
     for (const kind of /** @type {const} */ (["click", "dblclick", "contextmenu"]))
       this.#body.addEventListener(kind, (event) => this.#mouse(event));
@@ -64,8 +66,13 @@ export class TableWidget {
 
   #question() {
     const query = this.options.query();
-    const first = Math.max(Math.floor(this.scroller.scrollTop / ROW_PX / BLOCK_ROWS) - 1, 0) * BLOCK_ROWS;
-    return query && { ...query, first, count: Math.ceil(innerHeight / ROW_PX) + 2 * BLOCK_ROWS };
+    const first = Math.max(Math.floor(this.#sight.top / ROW_PX / BLOCK_ROWS) - 1, 0) * BLOCK_ROWS;
+    return query && { ...query, first, count: (Math.ceil(this.#sight.height / ROW_PX / BLOCK_ROWS) + 3) * BLOCK_ROWS };
+  }
+
+  #measure() {
+    this.#sight = { top: this.scroller.scrollTop, height: Math.max(this.scroller.clientHeight, this.#sight.height) };
+    this.refresh();
   }
 
   /** @type {(table: Table, asked: Query) => void} */
@@ -103,8 +110,10 @@ export class TableWidget {
     const columns = shown.map(([, column]) => column);
     // A tree of functions or a text of source takes all the room; otherwise each column has its part.
     const wide = columns.find(({ tree, key }) => (tree && select) || key === "text");
-    const stretch = (/** @type {Column} */ column) => (heat || (wide && column !== wide) ? 0 : column.kind === "text" ? 1.6 : 1);
-    const tracks = columns.map((column) => columnWidth(column, this.#letters.get(column.key) ?? 0, stretch(column)));
+    const stretch = (/** @type {Column} */ column) => (heat || column.kind === "color" || (wide && column !== wide) ? 0 : column.kind === "text" ? 1.6 : 1);
+    const widths = columns.map((column) => columnWidth(column, this.#letters.get(column.key) ?? 0));
+    const tracks = widths.map((width, i) => (stretch(columns[i]) ? `minmax(${width}px, ${width * stretch(columns[i])}fr)` : `${width}px`));
+    this.scroller.style.setProperty("--least-width", `${widths.reduce((sum, width) => sum + width, 0)}px`);
     this.scroller.style.setProperty("--columns", tracks.join(" "));
     const sort = this.#sort || usualSort || "";
     const shows = JSON.stringify([sort, columns]);
@@ -135,7 +144,7 @@ export class TableWidget {
     const [top, bottom] = [(this.#cursor - marginRows) * ROW_PX, (this.#cursor + 1 + marginRows) * ROW_PX];
     this.scroller.scrollTop = clamp(this.scroller.scrollTop, bottom - room, top);
     this.#markRows();
-    this.refresh();
+    this.#measure();
   }
 
   /** @param {Modifiers} keys */
