@@ -91,7 +91,8 @@ static __inline__ int ccviz_marks_wanted(void)
 static __inline__ void ccviz_send_mark_(char kind, const char *name)
 {
     char text[sizeof CCVIZ_MARK_PREFIX_ + CCVIZ_MARK_MAX_BYTES + 1] = CCVIZ_MARK_PREFIX_;
-    int saved_errno = errno, i;
+    int saved_errno = errno;
+    unsigned i;
     long file, address;
     text[sizeof CCVIZ_MARK_PREFIX_ - 1] = kind;
     for (i = 0; name && i < CCVIZ_MARK_MAX_BYTES && name[i]; i++)

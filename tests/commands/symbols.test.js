@@ -1,0 +1,141 @@
+// Where names come from, and what damaged binaries do, on small libraries built here.
+import assert from "node:assert/strict";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { perfSamples, words } from "./perf-samples.js";
+import { program, scratch, tool } from "./run.js";
+
+const BUILD_ID = "0123456789abcdef0123456789abcdef01234567";
+const BASE = 0x7f00_0000_0000;
+const SPAN = 0x10_0000;
+const STACK = 0x7ffc_0000_0000;
+const host = process.arch === "arm64" ? { machine: "aarch64", registerNumbers: [31, 32] } : { machine: "x86_64", registerNumbers: [7, 8] };
+
+function run(command, ...words) {
+  const { status, stdout, stderr } = tool(command, words);
+  assert.equal(status, 0, stderr);
+  return stdout;
+}
+
+// Gives the address of each symbol, which in so small a library is also its place in the file.
+function build(name, sourceName, source, ...flags) {
+  writeFileSync(join(scratch, sourceName), source);
+  run("cc", "-O2", "-shared", "-fPIC", "-nostdlib", `-Wl,--build-id=0x${BUILD_ID}`, "-o", name, sourceName, ...flags);
+  const lines = run("nm", "--defined-only", name).trim().split("\n").map((line) => line.split(" "));
+  return Object.fromEntries(lines.map(([address, , symbol]) => [symbol, parseInt(address, 16)]));
+}
+
+const at = build("whole.so", "library.c", `static inline __attribute__((always_inline)) void inner(void)
+{
+    __asm__ volatile("within: nop");
+}
+static __attribute__((used)) void hidden(void)
+{
+    inner();
+}
+`, "-g");
+run("objcopy", "--only-keep-debug", "whole.so", "whole.debug");
+run("objcopy", "--strip-all", "whole.so", "stripped.so");
+
+function place(from, ...path) {
+  mkdirSync(dirname(join(scratch, ...path)), { recursive: true });
+  copyFileSync(join(scratch, from), join(scratch, ...path));
+}
+
+const mappingsOf = (files, buildId = BUILD_ID) =>
+  files.map((file, index) => ({ path: join(scratch, file), start: BASE + index * SPAN, size: SPAN, buildId }));
+
+function view(command, recording, environment = {}) {
+  writeFileSync(join(scratch, "perf.data"), perfSamples(recording));
+  const env = { ...process.env, DEBUGINFOD_URLS: "", PERF_BUILDID_DIR: join(scratch, "no-cache"), ...environment };
+  const { status, stdout, stderr } = tool(program, [...command, "perf.data", "--format", "json"], { env });
+  assert.equal(status, 0, stderr);
+  return { ...JSON.parse(stdout), said: stdout + stderr };
+}
+
+// The functions of one sample within `inner`.
+function functionsIn(file, environment, buildId) {
+  const samples = [{ registers: [STACK, BASE + at.within] }];
+  const result = view(["functions"], { ...host, mappings: mappingsOf([file], buildId), samples }, environment);
+  const functions = result.functions.filter(({ name }) => name !== "[truncated]");
+  return { ...result, functions, names: functions.map(({ name }) => name).sort() };
+}
+
+test("debug information gives inlined functions, files and lines, with no table of address ranges", () => {
+  run("objcopy", "--remove-section=.debug_aranges", "whole.so", "unindexed.so");
+  const found = functionsIn("unindexed.so").functions.map((row) => [row.name, row.source_file, row.function_line]);
+  assert.deepEqual(found.sort(), [["hidden", join(scratch, "library.c"), 5], ["inner", join(scratch, "library.c"), 1]]);
+});
+
+test("code with no symbol shows as its module", () => {
+  assert.deepEqual(functionsIn("stripped.so").names, ["[stripped.so]"]);
+});
+
+test("a debug link leads to a separate debug file", () => {
+  place("whole.debug", ".debug/linked.debug");
+  run("objcopy", "--add-gnu-debuglink=.debug/linked.debug", "stripped.so", "linked.so");
+  assert.deepEqual(functionsIn("linked.so").names, ["hidden", "inner"]);
+});
+
+test("perf's cache supplies a binary that is gone, and its debug file, by build id", () => {
+  const folder = join("cache/.build-id", BUILD_ID.slice(0, 2), BUILD_ID.slice(2));
+  place("stripped.so", folder, "elf");
+  place("whole.debug", folder, "debug");
+  assert.deepEqual(functionsIn("gone.so", { PERF_BUILDID_DIR: join(scratch, "cache") }).names, ["hidden", "inner"]);
+});
+
+test("debuginfod is asked where the user has set it", () => {
+  place("whole.debug", "server/buildid", BUILD_ID, "debuginfo");
+  const environment = { DEBUGINFOD_URLS: `file://${join(scratch, "server")}`, DEBUGINFOD_CACHE_PATH: join(scratch, "fetched") };
+  assert.deepEqual(functionsIn("stripped.so", environment).names, ["hidden", "inner"]);
+});
+
+test("another build of a binary lends no names", () => {
+  const { names, said } = functionsIn("whole.so", {}, "ff".repeat(20));
+  assert.deepEqual(names, ["[whole.so]"]);
+  assert.match(said, /whole\.so: not the build that was recorded/);
+});
+
+test("a pipe in a binary's place is not waited for", () => {
+  run("mkfifo", "pipe.so");
+  assert.match(functionsIn("pipe.so").said, /pipe\.so: missing or unreadable/);
+});
+
+test("damaged binaries lose no sample", () => {
+  const whole = readFileSync(join(scratch, "whole.so"));
+  const used = [...whole.keys()].filter((index) => whole[index] || whole[index - 1]);
+  let seed = 1;
+  const random = (limit) => (seed = (seed * 48271) % 0x7fffffff) % limit;
+  const files = Array.from({ length: 300 }, (_, index) => {
+    const bytes = Buffer.from(whole);
+    for (let hits = 1 + random(12); hits; hits--) bytes[used[random(used.length)]] = [0, 0xff, random(256)][random(3)];
+    writeFileSync(join(scratch, `damaged-${index}.so`), index % 10 ? bytes : bytes.subarray(0, random(bytes.length)));
+    return `damaged-${index}.so`;
+  });
+  const mappings = mappingsOf(files);
+  const samples = mappings.map(({ start }) => ({ registers: [STACK, start + at.within], stack: words(start + at.within + 1, 0) }));
+  assert.equal(view(["functions"], { ...host, mappings, samples }).total_samples, files.length);
+});
+
+test("an Arm stack unwinds through the link register and a signed return address", () => {
+  const code = (name, ...rules) =>
+    `.type ${name}, %function\n${name}:\n.cfi_startproc simple\n.cfi_return_column 30\n${rules.join("\n")}\n.skip 16\n.cfi_endproc\n.size ${name}, 16\n`;
+  const arm = build("arm.so", "arm.s", [
+    code("leaf", ".cfi_def_cfa 31, 0"),
+    code("signs", ".cfi_escape 0x2d", ".cfi_def_cfa 31, 16", ".cfi_offset 29, -16", ".cfi_offset 30, -8"),
+    code("allocates", ".cfi_def_cfa 29, 16", ".cfi_offset 29, -16", ".cfi_offset 30, -8"),
+    code("entry", ".cfi_def_cfa 31, 0", ".cfi_undefined 30"),
+  ].join(""));
+  const bytes = readFileSync(join(scratch, "arm.so"));
+  bytes.writeUInt16LE(183, 18); // e_machine: whichever assembler made the tables, they are Arm's
+  writeFileSync(join(scratch, "arm.so"), bytes);
+  const signed = BigInt(BASE + arm.allocates + 8) | (0x2an << 48n);
+  const samples = [{
+    registers: [0, BASE + arm.signs + 8, STACK, BASE + arm.leaf],
+    stack: words(STACK + 32, signed, 0, 0, 0, BASE + arm.entry + 16),
+  }];
+  const recording = { machine: "aarch64", registerNumbers: [29, 30, 31, 32], mappings: mappingsOf(["arm.so"]), samples };
+  const tree = Object.values(view(["calltree", "--external"], recording)).find((value) => value?.[0]?.level === 0);
+  assert.deepEqual(tree.slice(1).map(({ name }) => name), ["entry", "allocates", "signs", "leaf"]);
+});
