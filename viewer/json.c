@@ -126,3 +126,13 @@ void json_warnings(cJSON *answer, const struct result *result)
     array_each (warning, &result->warnings)
         json_text(warnings, NULL, *warning);
 }
+
+// Its texts are printable already, so this skips print_json_value's pass over every byte.
+void json_print(struct buffer *out, const cJSON *value)
+{
+    out->bytes = cJSON_PrintUnformatted(value);
+    if (!out->bytes)
+        out_of_memory();
+    out->size = strlen(out->bytes);
+    out->capacity = out->size + 1;
+}

@@ -28,4 +28,6 @@ void json_bytes(cJSON *parent, const char *key, const struct buffer *bytes); // 
 void json_cell_text(cJSON *parent, const char *key, const struct column *column, struct cell cell); // for the eye
 void json_warnings(cJSON *answer, const struct result *result);
 
+void json_print(struct buffer *out, const cJSON *value); // into an empty buffer
+
 void add_base64(struct buffer *out, const void *bytes, size_t size);

@@ -31,6 +31,12 @@ void profiled_close(struct profiled *profiled)
     profile_close(&profiled->profile);
 }
 
+uint32_t function_of_node(const struct call_tree *calls, uint32_t node)
+{
+    uint32_t label = calls->tree.nodes.items[node].label;
+    return label == function_external(calls->profile->model) ? NO_FUNCTION : label;
+}
+
 struct ccviz_error *question_pair_open(struct question_pair *pair, const struct question *question)
 {
     for (int side = 0; side < 2; side++) {
@@ -171,7 +177,7 @@ static struct ccviz_error *summary(const struct question *question, const struct
     result_add_table(*result, top_functions_table(&of->profile, TOP_FUNCTIONS, NULL));
     struct table *path = result_add_table(*result, hot_path_table(&of->calls, TREE_TOP));
     array_each (row, &path->rows)
-        row->id = of->calls.tree.nodes.items[row->id].label;
+        row->id = function_of_node(&of->calls, row->id);
     return NULL;
 }
 
@@ -198,7 +204,7 @@ static struct ccviz_error *calltree(const struct question *question, const struc
     array_each (row, &(*result)->tables.items[0]->rows) {
         const struct node *node = &of->calls.tree.nodes.items[row->id];
         row->highlighted = row->id == node->parent + 1 && call_tree_hot_end(&of->calls, node->parent) >= row->id;
-        row->id = node->label;
+        row->id = function_of_node(&of->calls, row->id);
     }
     return NULL;
 }

@@ -23,6 +23,9 @@ void profiled_close(struct profiled *profiled);
 
 #define AUTO_PROFILED AUTO(profiled_close)
 
+// What the page may link a node to: NO_FUNCTION for a process and for [External Code].
+uint32_t function_of_node(const struct call_tree *calls, uint32_t node);
+
 // The question as it is put to each of two traces. Threads are picked within one trace, so picks are left out.
 struct question_pair {
     struct request requests[2];

@@ -2,7 +2,6 @@
 #include "viewer/routes.h"
 
 #include "base/text.h"
-#include "render/print.h"
 #include "viewer/answers/answers.h"
 #include "viewer/page_files.h"
 
@@ -38,7 +37,7 @@ static struct ccviz_error *answer_json(size_t index, const struct question *ques
         return STEAL(error);
     if (error)
         json_text(answer, "unavailable", error->message);
-    print_json_value(body, STEAL(answer));
+    json_print(body, answer);
     return NULL;
 }
 

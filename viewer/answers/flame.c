@@ -37,12 +37,13 @@ static void place_frame(cJSON *frame, uint32_t key, uint32_t function, uint32_t 
     json_color(frame, "text_color", rgb_text_on(color));
 }
 
-static void add_ancestors(cJSON *frames, const struct question *question, const struct tree *tree, const uint32_t *keys, uint32_t root)
+static void add_ancestors(cJSON *frames, const struct question *question, const struct call_tree *calls, const uint32_t *keys, uint32_t root)
 {
+    const struct tree *tree = &calls->tree;
     for (uint32_t index = tree->nodes.items[root].parent; root != TREE_TOP && index != TREE_TOP; index = tree->nodes.items[index].parent) {
         const struct node *node = &tree->nodes.items[index];
         cJSON *frame = json_object(frames, NULL);
-        place_frame(frame, keys[index], node->label, node->depth - 1, 0, 1, question->palette->theme->grid);
+        place_frame(frame, keys[index], function_of_node(calls, index), node->depth - 1, 0, 1, question->palette->theme->grid);
         card_start(json_object(frame, "card"), node->label == NO_LABEL ? profile_process_name(question->model, node->process) ?: "process"
                                                                        : function_describe(question->model, node->label).name);
     }
@@ -59,19 +60,18 @@ struct ccviz_error *answer_flame(const struct question *question, cJSON *answer)
     AUTO_PROFILED struct profiled profiled = {0};
     TRY(question_require_time(question));
     TRY(profiled_open(&profiled, question));
-    const struct tree *tree = &profiled.calls.tree;
-    AUTO_FREE uint32_t *keys = node_keys(tree);
+    AUTO_FREE uint32_t *keys = node_keys(&profiled.calls.tree);
     uint32_t root = flame_root(question, &profiled.calls);
     AUTO_RESULT struct result *result = flame_query(&profiled.calls, &(struct flame_request){root, (double)request->columns, *request->search ? request->search : NULL});
 
     cJSON *frames = json_array(answer, "frames");
-    add_ancestors(frames, question, tree, keys, root);
+    add_ancestors(frames, question, &profiled.calls, keys, root);
     const struct table *table = result->tables.items[0];
     array_each (row, &table->rows) {
         bool is_rest = strcmp(cell_under(table, row, "kind").text, "rest") == 0;
         double from = cell_under(table, row, "start").real;
         cJSON *frame = json_object(frames, NULL);
-        place_frame(frame, keys[row->id], is_rest ? NO_FUNCTION : tree->nodes.items[row->id].label,
+        place_frame(frame, keys[row->id], is_rest ? NO_FUNCTION : function_of_node(&profiled.calls, row->id),
                     cell_under(table, row, "level").integer, from, from + cell_under(table, row, "width").real,
                     flame_color(question->palette->theme, table, row));
         json_bool(frame, "hot", row->highlighted);

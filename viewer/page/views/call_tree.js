@@ -1,5 +1,6 @@
 // The Call Tree, with its hot path and a root of the user's choice.
-import { state, update } from "../core/state.js";
+import { range } from "../core/selection.js";
+import { state, update, watch } from "../core/state.js";
 import { columnChooser } from "../widgets/column_chooser.js";
 import { button, enabledIf } from "../widgets/controls.js";
 import { panel } from "../widgets/panels.js";
@@ -20,12 +21,14 @@ function build() {
   if (state.function < 0) branches.once = { hot: WHOLE_TREE };
   /** @type {Set<number>} */
   let hotPath = new Set();
+  let hotFrom = WHOLE_TREE;
   let showsHotPath = true;
   /** @type {Row | undefined} */
   let current;
 
   /** @param {number} key */
   function expandHotPath(key) {
+    hotFrom = key;
     branches.once = { hot: key };
     showHotPath(true);
     table.refresh();
@@ -69,6 +72,16 @@ function build() {
       if (asked.hot !== undefined) hotPath = new Set(answer.hot_path);
       branches.loaded(answer, asked);
     },
+  });
+
+  // Another selection may have another hot path.
+  const samples = () => JSON.stringify([range(), state.threads]);
+  let hotPathOf = samples();
+  watch(table.element, () => {
+    if (hotPathOf === samples()) return;
+    hotPathOf = samples();
+    if (showsHotPath && hotPath.size) expandHotPath(hotFrom);
+    else hotPath.clear();
   });
 
   const hotSwitch = button("Show Hot Path", () => (hotPath.size ? showHotPath(!showsHotPath) : expandHotPath(WHOLE_TREE)));

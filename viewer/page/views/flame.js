@@ -64,7 +64,7 @@ function build() {
 
   feed(holder, "flame", () => ({ ...query(), columns: clamp(innerWidth, 1, 4096) }), (flame) => ((frames = flame.frames), draw()));
   watch(graph, draw);
-  const hint = h("p", { class: "hint" }, "Callers stand above what they call. The hot path is underlined. Click a frame to zoom to it.");
+  const hint = h("p", { class: "hint" }, "Callers stand above what they call. The hot path is red. Click a frame to zoom to it.");
   return belowTimeline(panel("Flame Graph", holder, hint, enabledIf(button("Reset Zoom", () => update({ root: 0 })), () => state.root > 0)));
 }
 

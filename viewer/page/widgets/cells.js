@@ -28,7 +28,7 @@ export function columnWidth({ key, kind, title }, letters) {
   if (kind === "color") return 26;
   const longestWord = Math.max(...title.split(" ").map((word) => word.length));
   const titleLetters = title.length > 12 ? Math.max(title.length / 2 + 2, longestWord) : title.length;
-  return Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" && !isOfCore(key) ? 14 : 0) * LETTER_PX + 20;
+  return Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" && !isOfCore(key) ? 17 : 0) * LETTER_PX + 20;
 }
 
 /** @type {(column: Column, sort: string, sortBy?: (sort: string) => void) => HTMLElement} */
