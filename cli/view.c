@@ -33,7 +33,8 @@ static void open_browser(char *address)
     posix_spawn_file_actions_init(&actions);
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
-    int failure = posix_spawnp(&(pid_t){0}, program, &actions, &attributes, (char *[]){program, address, NULL}, environ);
+    int failure = posix_spawnp(&(pid_t){0}, program, &actions, &attributes,
+                               (char *[]){program, address, NULL}, environ);
     if (failure)
         console_warning("cannot run %s: %s; open the address yourself", program, strerror(failure));
     posix_spawn_file_actions_destroy(&actions);
@@ -50,8 +51,8 @@ static void explain_forwarding(const char *connection, uint16_t port)
     const char *host = strsep(&rest, " ") ?: "HOST", *user = getenv("SUDO_USER") ?: getenv("USER");
     bool usual_port = !rest || strcmp(rest, "22") == 0;
     console_note("To reach it over ssh, run this on your own machine, and open the address there:");
-    console_note("    ssh -N -L %u:127.0.0.1:%u %s%s%s%s%s%s", port, port, usual_port ? "" : "-p ", usual_port ? "" : rest,
-                 usual_port ? "" : " ", user ?: "", user ? "@" : "", host);
+    console_note("    ssh -N -L %u:127.0.0.1:%u %s%s%s%s%s%s", port, port, usual_port ? "" : "-p ",
+                 usual_port ? "" : rest, usual_port ? "" : " ", user ?: "", user ? "@" : "", host);
 }
 
 static struct ccviz_error *check_directories(const text_array *directories)
@@ -100,9 +101,11 @@ const struct command view_command = {
     .name = "view",
     .usage = "[TRACE [AFTER]]",
     .summary = "explore a trace, or compare two, in the browser",
-    .details = "Prints the viewer's address and serves it on 127.0.0.1 until Ctrl-C. In the page, ? lists the keys.",
+    .details =
+        "Prints the viewer's address and serves it on 127.0.0.1 until Ctrl-C. In the page, ? lists the keys.",
     .flags = {view_flags, selection_flags},
-    .examples = {"ccviz view trace.dat", "ccviz view before.dat after.dat", "ccviz view trace.dat --no-open --port 8080"},
+    .examples = {"ccviz view trace.dat", "ccviz view before.dat after.dat",
+                 "ccviz view trace.dat --no-open --port 8080"},
     .most_operands = 2,
     .run = run_view,
 };

@@ -25,7 +25,8 @@ void json_real(cJSON *parent, const char *key, double value);
 void json_color(cJSON *parent, const char *key, rgb color);
 void json_bytes(cJSON *parent, const char *key, const struct buffer *bytes); // in base 64
 
-void json_cell_text(cJSON *parent, const char *key, const struct column *column, struct cell cell); // for the eye
+void json_cell_text(cJSON *parent, const char *key, const struct column *column,
+                    struct cell cell); // for the eye
 void json_warnings(cJSON *answer, const struct result *result);
 
 void json_print(struct buffer *out, const cJSON *value); // into an empty buffer

@@ -27,9 +27,11 @@ static struct branch *branches_of(const struct table *table)
         size_t parent = i - 1;
         while (parent != NO_ROW && rows[parent].depth >= rows[i].depth)
             parent = branches[parent].parent;
-        struct cell name = table->columns.items[0].is.flags & COLUMN_TREE ? table_get(table, &rows[i], 0) : CELL_NULL;
+        struct cell name =
+            table->columns.items[0].is.flags & COLUMN_TREE ? table_get(table, &rows[i], 0) : CELL_NULL;
         uint64_t step = name.known ? hash_bytes(name.text, strlen(name.text)) ^ rows[i].id : rows[i].slot;
-        branches[i] = (struct branch){parent, i + 1, path_key(parent == NO_ROW ? 0 : branches[parent].key, step)};
+        branches[i] =
+            (struct branch){parent, i + 1, path_key(parent == NO_ROW ? 0 : branches[parent].key, step)};
     }
     for (size_t i = table->rows.count; i--;)
         if (branches[i].parent != NO_ROW)
@@ -37,11 +39,13 @@ static struct branch *branches_of(const struct table *table)
     return branches;
 }
 
-static bool row_matches(const struct table *table, const struct row *row, const char *search, struct buffer *scratch)
+static bool row_matches(const struct table *table, const struct row *row, const char *search,
+                        struct buffer *scratch)
 {
     array_each (column, &table->columns) {
         struct cell cell = column->cells.items[row->slot];
-        if (!cell.known || column->is.flags & COLUMN_DETAIL || (column->is.type != COLUMN_TEXT && column->is.type != COLUMN_ID))
+        if (!cell.known || column->is.flags & COLUMN_DETAIL ||
+            (column->is.type != COLUMN_TEXT && column->is.type != COLUMN_ID))
             continue;
         buffer_clear(scratch);
         print_cell(scratch, &column->is, cell);
@@ -118,7 +122,8 @@ struct outline outline_new(const struct table *table, const struct request *requ
     for (size_t i = first; i < end;) {
         const struct branch *branch = &branches[i];
         bool is_shown = branch->matches || branch->leads_to_match;
-        bool is_open = request->unfold || branch->forced_open || branch->leads_to_match || id_list_has(&request->open, branch->key);
+        bool is_open = request->unfold || branch->forced_open || branch->leads_to_match ||
+                       id_list_has(&request->open, branch->key);
         if (is_shown) {
             outline.found = i == goal ? outline.rows.count : outline.found;
             array_push(&outline.rows, {table->rows.items[i], branch->key, branch->end > i + 1, is_open});

@@ -1,7 +1,6 @@
 // A request in the terms of a trace: what every answer starts from.
 #pragma once
 
-#include "analyzer/profile/profile.h"
 #include "viewer/request.h"
 #include "viewer/viewer.h"
 
@@ -29,3 +28,16 @@ MUST_CHECK struct ccviz_error *question_require_time(const struct question *ques
 
 // Where a time lies on the axis, in the request's columns.
 double question_column(const struct question *question, int64_t time_ns);
+
+// The question as it is put to each of two traces. Threads are picked within one trace, so picks are left
+// out.
+struct question_pair {
+    struct request requests[2];
+    struct question sides[2];
+};
+
+MUST_CHECK struct ccviz_error *question_pair_open(struct question_pair *pair,
+                                                  const struct question *question);
+void question_pair_close(struct question_pair *pair);
+
+#define AUTO_QUESTION_PAIR AUTO(question_pair_close)

@@ -27,26 +27,28 @@ enum varies_by {
 static const struct item {
     const char *route, *query;
     unsigned varies_by;
-} trace_items[] = {
-    {"chart", "view=cores", BY_THEME},
-    {"chart", "view=threads", BY_THEME},
-    {"table", "view=threads", BY_THEME},
-    {"chart", "view=summary"},
-    {"table", "view=legend", BY_THEME},
-    {"table", "view=distance", BY_THEME},
-    {"table", "view=matrix"},
-    {"table", "view=residency", BY_THEME},
-    {"table", "view=insights"},
-    {"table", "view=summary&table=hot_path", BY_FOLDING},
-    {"table", "view=summary"},
-    {"table", "view=functions"},
-    {"table", "view=calltree", BY_FOLDING},
-    {"flame", "view=flame", BY_THEME | BY_FOLDING},
-}, comparison_items[] = {
-    {"table", "view=compare&table=threads", BY_THEME},
-    {"table", "view=compare&table=unmatched"},
-    {"table", "view=compare&table=functions"},
-    {"table", "view=compare"},
+} trace_items[] =
+    {
+        {"chart", "view=cores", BY_THEME},
+        {"chart", "view=threads", BY_THEME},
+        {"table", "view=threads", BY_THEME},
+        {"chart", "view=summary"},
+        {"table", "view=legend", BY_THEME},
+        {"table", "view=distance", BY_THEME},
+        {"table", "view=matrix"},
+        {"table", "view=residency", BY_THEME},
+        {"table", "view=insights"},
+        {"table", "view=summary&table=hot_path", BY_FOLDING},
+        {"table", "view=summary"},
+        {"table", "view=functions"},
+        {"table", "view=calltree", BY_FOLDING},
+        {"flame", "view=flame", BY_THEME | BY_FOLDING},
+},
+  comparison_items[] = {
+      {"table", "view=compare&table=threads", BY_THEME},
+      {"table", "view=compare&table=unmatched"},
+      {"table", "view=compare&table=functions"},
+      {"table", "view=compare"},
 };
 
 struct packer {
@@ -59,7 +61,8 @@ struct packer {
 static char *extent_of(const struct packer *packer, const struct item *item)
 {
     const struct viewer *viewer = packer->viewer;
-    const struct selection *first = viewer->traces[0].selection, *last = viewer->traces[viewer->trace_count - 1].selection;
+    const struct selection *first = viewer->traces[0].selection,
+                           *last = viewer->traces[viewer->trace_count - 1].selection;
     unsigned count = FULL_ROWS >> packer->coarseness, columns = FULL_COLUMNS;
     if (strcmp(item->route, "chart") == 0) {
         unsigned cores = MAX(core_set_count(&first->cores), core_set_count(&last->cores));
@@ -68,16 +71,20 @@ static char *extent_of(const struct packer *packer, const struct item *item)
         columns = MIN(columns, FULL_LANE_COLUMNS / count);
     }
     return string_format("start=%" PRId64 "&end=%" PRId64 "&count=%u&columns=%u&unfold=1", first->start_ns,
-                         MAX(first->end_ns, last->end_ns), count, MAX(columns >> (packer->coarseness + 1) / 2, 1));
+                         MAX(first->end_ns, last->end_ns), count,
+                         MAX(columns >> (packer->coarseness + 1) / 2, 1));
 }
 
-static struct ccviz_error *pack_answer(struct packer *packer, const char *name, const char *query, const char *extent)
+static struct ccviz_error *pack_answer(struct packer *packer, const char *name, const char *query,
+                                       const char *extent)
 {
     AUTO_FREE char *address = string_format("api/%s?%s%s%s", name, query, *query ? "&" : "", extent);
     AUTO_RESPONSE struct response response = route(packer->viewer, address);
     if (response.status != MHD_HTTP_OK)
         return error_new("%s: %s", address, buffer_string(&response.body));
-    buffer_printf(&packer->json, "%c{\"route\":\"%s\",\"query\":\"%s\",\"answer\":", packer->json.size ? ',' : '[', name, query);
+    buffer_printf(&packer->json,
+                  "%c{\"route\":\"%s\",\"query\":\"%s\",\"answer\":", packer->json.size ? ',' : '[', name,
+                  query);
     buffer_add(&packer->json, response.body.bytes, response.body.size);
     buffer_text(&packer->json, "}");
     return NULL;
@@ -85,14 +92,15 @@ static struct ccviz_error *pack_answer(struct packer *packer, const char *name, 
 
 static struct ccviz_error *pack_item(struct packer *packer, const struct item *item, const char *whose)
 {
-    static const char *const themes[] = {"&dark=0", "&dark=1"}, *const foldings[] = {"&external=0", "&external=1"};
+    static const char *const themes[] = {"&dark=0", "&dark=1"}, *const foldings[] = {"&external=0",
+                                                                                     "&external=1"};
     AUTO_FREE char *extent = extent_of(packer, item);
     for (unsigned variant = 0; variant <= item->varies_by; variant++) {
         if (variant & ~item->varies_by)
             continue;
-        AUTO_FREE char *query = string_format("%s%s%s%s", item->query, whose,
-                                              item->varies_by & BY_THEME ? themes[variant & BY_THEME] : "",
-                                              item->varies_by & BY_FOLDING ? foldings[variant / BY_FOLDING] : "");
+        AUTO_FREE char *query = string_format(
+            "%s%s%s%s", item->query, whose, item->varies_by & BY_THEME ? themes[variant & BY_THEME] : "",
+            item->varies_by & BY_FOLDING ? foldings[variant / BY_FOLDING] : "");
         TRY(pack_answer(packer, item->route, query, extent));
     }
     return NULL;

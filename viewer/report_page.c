@@ -12,7 +12,8 @@ static void add_data_address(struct buffer *html, const char *type, const char *
     buffer_text(html, "\"");
 }
 
-// A data: address has no folder for "../core/dom.js" to count from, so each import gets the path from the top.
+// A data: address has no folder for "../core/dom.js" to count from, so each import gets the path from the
+// top.
 static char *with_whole_paths(const struct page_file *module)
 {
     static const char opening[] = " from \"";
@@ -47,12 +48,13 @@ static void add_import_map(struct buffer *html)
 
 void report_page_write(struct buffer *html, const char *answers)
 {
-    buffer_text(html, "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-                      "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                      "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
-                      "script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; base-uri 'none'; "
-                      "form-action 'none'; require-trusted-types-for 'script'\">\n"
-                      "<title>ccviz report</title>\n<link rel=\"icon\" href=");
+    buffer_text(html,
+                "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+                "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+                "script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; base-uri 'none'; "
+                "form-action 'none'; require-trusted-types-for 'script'\">\n"
+                "<title>ccviz report</title>\n<link rel=\"icon\" href=");
     add_data_address(html, "image/svg+xml", page_file_find("icon.svg")->text);
     buffer_text(html, ">\n<style>\n");
     for (const struct page_file *file = page_files; file->path; file++)

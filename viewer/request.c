@@ -72,7 +72,8 @@ static struct ccviz_error *parse_list(char *text, id_list *list)
     return NULL;
 }
 
-static struct ccviz_error *set_parameter(struct request *request, const struct parameter *parameter, char *value)
+static struct ccviz_error *set_parameter(struct request *request, const struct parameter *parameter,
+                                         char *value)
 {
     void *field = (char *)request + parameter->offset;
     if (parameter->kind == PARAMETER_LIST)
@@ -88,7 +89,8 @@ static struct ccviz_error *set_parameter(struct request *request, const struct p
 static struct ccviz_error *parse_pair(struct request *request, char *pair)
 {
     const char *name = strsep(&pair, "=");
-    for (const struct parameter *each = parameters; pair && each < parameters + COUNT_OF(parameters); each++) {
+    for (const struct parameter *each = parameters; pair && each < parameters + COUNT_OF(parameters);
+         each++) {
         if (strcmp(name, each->name))
             continue;
         for (char *plus = pair; (plus = strchr(plus, '+'));)

@@ -23,9 +23,9 @@ bool id_list_has(const id_list *list, uint32_t id);
 // A text that was not given is "". docs/viewer.md says what each parameter means.
 struct request {
     const char *view, *table, *sort, *search, *format;
-    int64_t trace, dark, external, unfold, bare;    // 0 or 1
-    int64_t first, count, columns, root;            // 0 unless given
-    int64_t start, end;                             // these and the next are NOT_GIVEN unless given
+    int64_t trace, dark, external, unfold, bare; // 0 or 1
+    int64_t first, count, columns, root;         // 0 unless given
+    int64_t start, end;                          // these and the next are NOT_GIVEN unless given
     int64_t core, thread, state, function, hot, find;
     id_list threads, open;
     char *storage;

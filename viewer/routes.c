@@ -41,7 +41,8 @@ static struct ccviz_error *answer_json(size_t index, const struct question *ques
     return NULL;
 }
 
-static struct ccviz_error *answer(struct viewer *viewer, const char *path, const char *query, struct response *response)
+static struct ccviz_error *answer(struct viewer *viewer, const char *path, const char *query,
+                                  struct response *response)
 {
     AUTO_REQUEST struct request request = {0};
     AUTO_QUESTION struct question question = {0};
@@ -78,8 +79,8 @@ struct response route(struct viewer *viewer, const char *address)
     return response;
 }
 
-// Another site's page can point a name of its own at 127.0.0.1, but cannot send one of these. Any port will do,
-// since ssh may forward a different one.
+// Another site's page can point a name of its own at 127.0.0.1, but cannot send one of these. Any port will
+// do, since ssh may forward a different one.
 static bool is_loopback(const char *host)
 {
     static const char *const names[] = {"127.0.0.1", "localhost", "[::1]"};
@@ -109,7 +110,8 @@ struct response route_visit(struct viewer *viewer, const char *token, struct vis
     if (!is_loopback(visit.host))
         return refusal(MHD_HTTP_FORBIDDEN, "ccviz answers only to 127.0.0.1 and localhost");
     if (!starts_with_secret(visit.target, prefix))
-        return refusal(MHD_HTTP_FORBIDDEN, "open the whole address that ccviz view printed, with its token and the last /");
+        return refusal(MHD_HTTP_FORBIDDEN,
+                       "open the whole address that ccviz view printed, with its token and the last /");
     if (strcmp(visit.method, "GET") && strcmp(visit.method, "HEAD"))
         return refusal(MHD_HTTP_METHOD_NOT_ALLOWED, "the viewer only reads");
     return route(viewer, visit.target + strlen(prefix));

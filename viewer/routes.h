@@ -1,4 +1,5 @@
-// From an address to its response, with no socket in between: the server, the report and the fuzzer all ask here.
+// From an address to its response, with no socket in between: the server, the report and the fuzzer all ask
+// here.
 #pragma once
 
 #include "viewer/viewer.h"
@@ -18,7 +19,7 @@ struct response route(struct viewer *viewer, const char *address);
 
 struct visit {
     const char *method;
-    const char *host; // the header; NULL where there is none
+    const char *host;   // the header; NULL where there is none
     const char *target; // "/TOKEN/api/table?view=legend", still escaped
 };
 

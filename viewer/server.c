@@ -38,7 +38,8 @@ static void *begin_exchange(void *unused, const char *target, struct MHD_Connect
     return exchange;
 }
 
-static void end_exchange(void *unused, struct MHD_Connection *connection, void **context, enum MHD_RequestTerminationCode why)
+static void end_exchange(void *unused, struct MHD_Connection *connection, void **context,
+                         enum MHD_RequestTerminationCode why)
 {
     (void)unused, (void)connection, (void)why;
     AUTO_FREE struct exchange *exchange = STEAL(*context);
@@ -46,8 +47,9 @@ static void end_exchange(void *unused, struct MHD_Connection *connection, void *
         free(exchange->target);
 }
 
-static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, const char *path, const char *method,
-                               const char *version, const char *upload, size_t *upload_size, void **context)
+static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, const char *path,
+                               const char *method, const char *version, const char *upload,
+                               size_t *upload_size, void **context)
 {
     (void)path, (void)version, (void)upload;
     struct server *server = owner;
@@ -59,9 +61,12 @@ static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, c
         return MHD_YES;
     }
     const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST);
-    AUTO_RESPONSE struct response response = route_visit(server->viewer, server->token, (struct visit){method, host, exchange->target});
-    struct MHD_Response *reply = MHD_create_response_from_buffer(response.body.size, response.body.bytes, MHD_RESPMEM_MUST_COPY);
-    bool is_ready = reply && MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response.content_type);
+    AUTO_RESPONSE struct response response =
+        route_visit(server->viewer, server->token, (struct visit){method, host, exchange->target});
+    struct MHD_Response *reply =
+        MHD_create_response_from_buffer(response.body.size, response.body.bytes, MHD_RESPMEM_MUST_COPY);
+    bool is_ready =
+        reply && MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response.content_type);
     for (size_t i = 0; is_ready && i < COUNT_OF(headers); i++)
         is_ready = MHD_add_response_header(reply, headers[i][0], headers[i][1]);
     enum MHD_Result queued = is_ready ? MHD_queue_response(connection, response.status, reply) : MHD_NO;
@@ -103,7 +108,8 @@ struct ccviz_error *server_start(struct server *server, struct viewer *viewer, u
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS},
         {MHD_OPTION_END},
     };
-    server->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, respond, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, respond,
+                                      server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
     if (!server->daemon)
         return error_errno("cannot start the server");
     listener = -1; // the library closes it

@@ -7,10 +7,11 @@
 
 static bool is_named_like_source(const char *path)
 {
-    static const char *const extensions[] = {
-        "c",   "h",  "cc",  "cpp", "cxx", "c++", "hh",  "hpp", "hxx", "h++", "inc", "inl",   "ipp", "tcc", "cu",
-        "cuh", "s",  "asm", "m",   "mm",  "rs",  "go",  "zig", "d",   "nim", "adb", "ads",   "f",   "f90", "f95",
-        "f03", "hs", "ml",  "pas", "pp",  "y",   "l",   "pyx", "jl",  "cs",  "kt",  "swift", "java"};
+    static const char *const extensions[] = {"c",   "h",   "cc",  "cpp", "cxx", "c++",   "hh",  "hpp", "hxx",
+                                             "h++", "inc", "inl", "ipp", "tcc", "cu",    "cuh", "s",   "asm",
+                                             "m",   "mm",  "rs",  "go",  "zig", "d",     "nim", "adb", "ads",
+                                             "f",   "f90", "f95", "f03", "hs",  "ml",    "pas", "pp",  "y",
+                                             "l",   "pyx", "jl",  "cs",  "kt",  "swift", "java"};
     const char *dot = strrchr(path, '.');
     for (size_t i = 0; dot && i < COUNT_OF(extensions); i++)
         if (strcasecmp(dot + 1, extensions[i]) == 0)

@@ -3,6 +3,6 @@
 
 #include "analyzer/selection.h"
 
-// Whether the path, whose links are resolved, is named like source code and lies under the working directory or
-// one of `directories` (a struct text_list), with nothing hidden on the way down to it.
+// Whether the path, whose links are resolved, is named like source code and lies under the working directory
+// or one of `directories` (a struct text_list), with nothing hidden on the way down to it.
 bool source_may_be_served(void *directories, const char *real_path);

@@ -16,7 +16,8 @@ static struct ccviz_error *tell_story(void *unused, struct event_sink *sink)
     struct stacks *stacks = &sink->facts->stacks;
     string_id name = strings_intern(&sink->facts->strings, "<b>&\"\xff");
     uint32_t module = stacks_module(stacks, (struct module){name});
-    uint32_t frame = stacks_frame(stacks, (struct frame){.function = stacks_function(stacks, (struct function){name, module})});
+    uint32_t frame = stacks_frame(
+        stacks, (struct frame){.function = stacks_function(stacks, (struct function){name, module})});
     uint32_t stack = NO_STACK;
     for (int step = 0; step < STEPS; step++) {
         int64_t now_ns = step * STEP_NS;
@@ -24,8 +25,10 @@ static struct ccviz_error *tell_story(void *unused, struct event_sink *sink)
         int32_t tid = 1 + step % 3, leaving = step < 2 ? TID_IDLE : 1 + (step - 2) % 3;
         stack = stacks_push(stacks, step % 4 ? stack : NO_STACK, frame);
         facts_note_time(sink->facts, core, now_ns);
-        sink_emit(sink, &(struct event){now_ns, EVENT_SWITCH, step % LEFT_DEAD, core, leaving, name, .other_tid = tid});
-        sink_emit(sink, &(struct event){now_ns, EVENT_SAMPLE, 0, core, tid, name, .stack = stack, .amount = 1});
+        sink_emit(sink, &(struct event){now_ns, EVENT_SWITCH, step % LEFT_DEAD, core, leaving, name,
+                                        .other_tid = tid});
+        sink_emit(sink,
+                  &(struct event){now_ns, EVENT_SAMPLE, 0, core, tid, name, .stack = stack, .amount = 1});
     }
     return NULL;
 }
@@ -37,7 +40,8 @@ static struct viewer *the_viewer(void)
     static struct selection selection;
     if (model)
         return &viewer;
-    if (model_build("story", tell_story, NULL, &model) || selection_resolve(model, &(struct selection_request){0}, &selection))
+    if (model_build("story", tell_story, NULL, &model) ||
+        selection_resolve(model, &(struct selection_request){0}, &selection))
         abort();
     model_prepare(model);
     viewer = (struct viewer){{{model, &selection}, {model, &selection}}, 2};
@@ -52,7 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *host = strsep(&target, "\n");
     if (!target || strstr(target, "png")) // that would fuzz cairo, slowly
         return 0;
-    AUTO_RESPONSE struct response response = route_visit(the_viewer(), "token", (struct visit){"GET", host, target});
+    AUTO_RESPONSE struct response response =
+        route_visit(the_viewer(), "token", (struct visit){"GET", host, target});
     if (response.status == 200 && strncmp(target, "/token/", strlen("/token/")))
         abort();
     viewer_forget(the_viewer());

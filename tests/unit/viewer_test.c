@@ -13,14 +13,21 @@ static unsigned status_of(const char *method, const char *host, const char *targ
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
     AUTO_VIEWER struct viewer viewer = {{{model, &selection}}, 1};
     viewer_start(&viewer);
-    AUTO_RESPONSE struct response response = route_visit(&viewer, "secret", (struct visit){method, host, target});
+    AUTO_RESPONSE struct response response =
+        route_visit(&viewer, "secret", (struct visit){method, host, target});
     return response.status;
 }
 
 TEST(only_a_loopback_name_is_answered)
 {
     const char *good[] = {"127.0.0.1:8080", "localhost", "LOCALHOST:1", "[::1]:80"};
-    const char *bad[] = {NULL, "", "example.test", "localhost.example.test", "127.0.0.1.example.test:80", "127.0.0.1:80@example.test", "127.0.0.10"};
+    const char *bad[] = {NULL,
+                         "",
+                         "example.test",
+                         "localhost.example.test",
+                         "127.0.0.1.example.test:80",
+                         "127.0.0.1:80@example.test",
+                         "127.0.0.10"};
     for (size_t i = 0; i < COUNT_OF(good); i++)
         EXPECT_INT(status_of("GET", good[i], "/secret/"), 200);
     for (size_t i = 0; i < COUNT_OF(bad); i++)
@@ -29,7 +36,8 @@ TEST(only_a_loopback_name_is_answered)
 
 TEST(every_address_needs_the_whole_token)
 {
-    const char *targets[] = {"", "/", "/main.js", "/api/trace", "/secre/", "/secret", "/secrets/", "/Secret/api/trace"};
+    const char *targets[] = {"",        "/",       "/main.js",  "/api/trace",
+                             "/secre/", "/secret", "/secrets/", "/Secret/api/trace"};
     for (size_t i = 0; i < COUNT_OF(targets); i++)
         EXPECT_INT(status_of("GET", "localhost", targets[i]), 403);
     EXPECT_INT(status_of("GET", "localhost", "/secret/api/trace"), 200);
@@ -40,11 +48,16 @@ TEST(every_address_needs_the_whole_token)
 TEST(what_the_trace_lacks_is_a_bad_request)
 {
     const char *addresses[] = {
-        "api/table?view=legend&trace=1",   "api/table?view=compare",
-        "api/table?view=nothing",          "api/table?view=legend&sort=nothing",
-        "api/detail?view=cores&core=2",    "api/detail?view=threads&thread=7",
-        "api/detail?view=threads",         "api/chart?view=cores&columns=0",
-        "api/chart?view=cores&columns=4096&count=65536", "api/save?view=legend&format=html",
+        "api/table?view=legend&trace=1",
+        "api/table?view=compare",
+        "api/table?view=nothing",
+        "api/table?view=legend&sort=nothing",
+        "api/detail?view=cores&core=2",
+        "api/detail?view=threads&thread=7",
+        "api/detail?view=threads",
+        "api/chart?view=cores&columns=0",
+        "api/chart?view=cores&columns=4096&count=65536",
+        "api/save?view=legend&format=html",
     };
     for (size_t i = 0; i < COUNT_OF(addresses); i++) {
         AUTO_FREE char *target = string_format("/secret/%s", addresses[i]);
@@ -91,7 +104,8 @@ TEST(source_is_served_only_from_the_allowed_folders)
 
 TEST(columns_that_look_alike_are_packed_once)
 {
-    struct band bands[] = {{7, 0x102030, BAND_THREAD, 0.2}, {8, 0, BAND_THREAD, 0}, {9, 0xffffff, BAND_OTHER, 0.8}};
+    struct band bands[] = {
+        {7, 0x102030, BAND_THREAD, 0.2}, {8, 0, BAND_THREAD, 0}, {9, 0xffffff, BAND_OTHER, 0.8}};
     AUTO_STACKS struct stacks_writer writer = {0};
     for (int column = 0; column < 300; column++)
         stacks_add(&writer, bands, COUNT_OF(bands));
@@ -102,7 +116,8 @@ TEST(columns_that_look_alike_are_packed_once)
         9,  0, 0, 0, 0xff, 0xff, 0xff, BAND_OTHER,  204, // the rest
         1,  0, 0,                                        // an idle column
     };
-    CU_ASSERT(writer.bytes.size == sizeof expected && memcmp(writer.bytes.bytes, expected, sizeof expected) == 0);
+    CU_ASSERT(writer.bytes.size == sizeof expected &&
+              memcmp(writer.bytes.bytes, expected, sizeof expected) == 0);
 }
 
 TEST(base_64_is_that_of_rfc_4648)
@@ -122,8 +137,10 @@ static void expect_rows(const char *query, const char *expected)
         const char *name;
         uint32_t depth;
         bool hot;
-    } rows[] = {{"main", 0, true}, {"parse", 1}, {"read", 2}, {"work", 1, true}, {"copy", 2}, {"hash", 2, true}};
-    AUTO_TABLE struct table *table = table_new("tree", NULL, &(struct column){"name", "Name", COLUMN_TEXT, NULL, COLUMN_TREE}, 1);
+    } rows[] = {{"main", 0, true}, {"parse", 1}, {"read", 2},
+                {"work", 1, true}, {"copy", 2},  {"hash", 2, true}};
+    AUTO_TABLE struct table *table =
+        table_new("tree", NULL, &(struct column){"name", "Name", COLUMN_TEXT, NULL, COLUMN_TREE}, 1);
     for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
         struct row *row = table_add(table, cell_text(rows[i].name));
         *row = (struct row){i, rows[i].depth, rows[i].hot, row->slot};

@@ -29,7 +29,8 @@ static void add_axis(cJSON *chart, const struct question *question)
     json_integer(chart, "columns", question->request->columns);
     json_real(chart, "trace_end", question_column(question, question->model->end_ns + 1));
     struct tick ticks[MOST_TICKS];
-    size_t count = timeline_ticks(axis.start_ns, axis.end_ns, (double)question->request->columns, ticks, MOST_TICKS);
+    size_t count =
+        timeline_ticks(axis.start_ns, axis.end_ns, (double)question->request->columns, ticks, MOST_TICKS);
     for (size_t i = 0; i < count; i++) {
         cJSON *tick = json_object(list, NULL);
         json_real(tick, "at", question_column(question, ticks[i].time_ns));
@@ -64,7 +65,8 @@ static void add_heights(cJSON *overview, const char *key, const double *shares, 
     json_bytes(overview, key, &bytes);
 }
 
-static void add_utilization(cJSON *overview, const struct question *question, const struct occupancy *occupancy)
+static void add_utilization(cJSON *overview, const struct question *question,
+                            const struct occupancy *occupancy)
 {
     double mean = selection_utilization(question->model, &question->selection);
     json_text(overview, "title", "CPU utilization");
@@ -75,16 +77,19 @@ static void add_utilization(cJSON *overview, const struct question *question, co
 }
 
 // A trace with no switches shows when its samples fell instead.
-static struct ccviz_error *add_samples(cJSON *overview, const struct question *question, const struct selection *axis)
+static struct ccviz_error *add_samples(cJSON *overview, const struct question *question,
+                                       const struct selection *axis)
 {
     AUTO_RESULT struct result *summary = NULL;
-    TRY(summary_query(question->model, axis, &(struct summary_request){.intervals = question->request->columns}, &summary));
+    TRY(summary_query(question->model, axis,
+                      &(struct summary_request){.intervals = question->request->columns}, &summary));
     const struct table *timeline = result_table(summary, "timeline");
     size_t count = timeline ? timeline->rows.count : 0;
     AUTO_FREE double *shares = allocate(count, sizeof *shares);
     int64_t most = 1;
     for (size_t i = 0; i < count; i++) {
-        int64_t samples = table_get(timeline, &timeline->rows.items[i], table_find_column(timeline, "samples")).integer;
+        int64_t samples =
+            table_get(timeline, &timeline->rows.items[i], table_find_column(timeline, "samples")).integer;
         shares[i] = (double)samples;
         most = MAX(most, samples);
     }

@@ -31,18 +31,23 @@ static enum band_kind kind_of(const struct selection *selection, uint32_t occupa
 }
 
 // A column's layers, as few as look the same: the brief threads become one band, and so do the grey ones.
-static size_t bands_of(const struct question *question, const struct layer *layers, size_t layer_count, struct band *bands)
+static size_t bands_of(const struct question *question, const struct layer *layers, size_t layer_count,
+                       struct band *bands)
 {
     size_t count = 0;
     struct band *brief = NULL, *others = NULL;
     for (const struct layer *layer = layers; layer < layers + layer_count; layer++) {
-        struct band band = {layer->occupant, layer->color, kind_of(&question->selection, layer->occupant), layer->share};
-        struct band **shared = band.kind == BAND_OTHER ? &others : band.kind == BAND_THREAD && band.share * FINEST_ROWS < 1 ? &brief : NULL;
+        struct band band = {layer->occupant, layer->color, kind_of(&question->selection, layer->occupant),
+                            layer->share};
+        struct band **shared = band.kind == BAND_OTHER                                    ? &others
+                               : band.kind == BAND_THREAD && band.share * FINEST_ROWS < 1 ? &brief
+                                                                                          : NULL;
         if (band.kind == BAND_HATCHED)
             band.color = question->palette->theme->warning;
         if (shared && *shared) {
             double share = (*shared)->share + band.share;
-            **shared = (struct band){0, rgb_mix((*shared)->color, band.color, band.share / share), shared == &brief ? BAND_BLEND : BAND_OTHER, share};
+            **shared = (struct band){0, rgb_mix((*shared)->color, band.color, band.share / share),
+                                     shared == &brief ? BAND_BLEND : BAND_OTHER, share};
         } else if (band.occupant != OCCUPANT_IDLE) {
             bands[count++] = band;
             if (shared)
@@ -61,7 +66,8 @@ static void add_stacks(cJSON *json, const struct question *question, const struc
         struct layer layers[MOST_LAYERS];
         struct band bands[MOST_LAYERS];
         // The page knows a lane's height, so it is the one to give brief threads a whole pixel.
-        size_t count = column_layers(occupancy, lane, column, question->palette, &question->selection, UINT8_MAX, layers);
+        size_t count = column_layers(occupancy, lane, column, question->palette, &question->selection,
+                                     UINT8_MAX, layers);
         count = bands_of(question, layers, count, bands);
         stacks_add(&writer, bands, count);
         for (const struct band *band = bands; band < bands + count; band++)
@@ -91,11 +97,13 @@ static void add_labels(cJSON *labels, const struct question *question, const str
         json_integer(label, "to", to);
         json_integer(label, "occupant", occupant);
         json_text(label, "text", thread_name(question->model, occupant));
-        json_color(label, "color", rgb_text_on(occupant_color(question->palette, &question->selection, occupant)));
+        json_color(label, "color",
+                   rgb_text_on(occupant_color(question->palette, &question->selection, occupant)));
     }
 }
 
-static void add_names(cJSON *json, const struct model *model, const struct core_row *row, const struct lane *lane)
+static void add_names(cJSON *json, const struct model *model, const struct core_row *row,
+                      const struct lane *lane)
 {
     const struct core_place *place = topology_find(&model->facts.topology, row->core);
     json_integer(json, "id", row->core);
@@ -111,7 +119,8 @@ static void add_names(cJSON *json, const struct model *model, const struct core_
 static void add_hops(cJSON *chart, const struct question *question, const core_rows *rows)
 {
     AUTO(hops_free) struct hops hops;
-    hops_query(question->model, &question->selection, MAX(question->request->columns / COLUMNS_FOR_A_HOP, 1), &hops);
+    hops_query(question->model, &question->selection, MAX(question->request->columns / COLUMNS_FOR_A_HOP, 1),
+               &hops);
     uint16_t lanes[MAX_CORES];
     for (size_t i = 0; i < rows->count; i++)
         lanes[rows->items[i].core] = i;
@@ -137,7 +146,9 @@ static void add_key(cJSON *chart, const struct palette *palette, const bool *see
         add_key_entry(chart, "Other threads", palette->theme->other_threads, false);
     if (seen[OCCUPANT_GAP])
         add_key_entry(chart, "Gap: events are missing", palette->theme->warning, true);
-    static const char *const labels[] = {[OCCUPANT_UNOBSERVED] = "Not recorded", [OCCUPANT_UNWATCHED] = "Idle or another process", [OCCUPANT_PAUSED] = "Paused"};
+    static const char *const labels[] = {[OCCUPANT_UNOBSERVED] = "Not recorded",
+                                         [OCCUPANT_UNWATCHED] = "Idle or another process",
+                                         [OCCUPANT_PAUSED] = "Paused"};
     if (!seen[OCCUPANT_UNWATCHED])
         add_key_entry(chart, "Idle", palette->colors[OCCUPANT_IDLE], false);
     for (uint32_t occupant = OCCUPANT_UNOBSERVED; occupant < FIRST_THREAD; occupant++)
@@ -152,7 +163,9 @@ void add_core_lanes(cJSON *chart, const struct question *question, const struct 
     json_integer(chart, "total", rows.count);
     for (size_t i = 0; i < occupancy->lanes.count; i++) {
         const struct core_row *row = &rows.items[question->request->first + i];
-        const struct lane *lane = occupancy->lanes.items + first_at_least(occupancy->lanes.items, occupancy->lanes.count, core, row->core);
+        const struct lane *lane =
+            occupancy->lanes.items +
+            first_at_least(occupancy->lanes.items, occupancy->lanes.count, core, row->core);
         cJSON *json = json_object(cJSON_GetObjectItem(chart, "lanes"), NULL);
         add_names(json, question->model, row, lane);
         add_stacks(json, question, occupancy, lane, seen);

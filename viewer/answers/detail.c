@@ -1,12 +1,14 @@
-// What lies under the pointer: a slice, a thread's stretch in one state, or a function. The request's range is
-// one column of a chart, which may hold many of them; the longest of the band that was pointed at stands for it.
+// What lies under the pointer: a slice, a thread's stretch in one state, or a function. The request's range
+// is one column of a chart, which may hold many of them; the longest of the band that was pointed at stands
+// for it.
 #include "analyzer/profile/hottest.h"
+#include "analyzer/profile/names.h"
 #include "analyzer/threads_view.h"
 #include "base/units.h"
 #include "render/threads_picture.h"
 #include "viewer/answers/answers.h"
 #include "viewer/answers/card.h"
-#include "viewer/queries.h"
+#include "viewer/queries/queries.h"
 
 static int64_t overlap_ns(const struct selection *column, int64_t start_ns, int64_t end_ns)
 {
@@ -23,7 +25,8 @@ static void add_identity(cJSON *lines, const struct model *model, uint32_t threa
 {
     card_line(lines, "TID", "%d", model->threads.items[thread].tid);
     if (thread_pid(model, thread) >= 0)
-        card_line(lines, "Process", "%s (%d)", process_name(model, thread) ?: "unknown", thread_pid(model, thread));
+        card_line(lines, "Process", "%s (%d)", process_name(model, thread) ?: "unknown",
+                  thread_pid(model, thread));
 }
 
 static void add_origin(cJSON *lines, const struct model *model, unsigned from, unsigned core)
@@ -38,7 +41,8 @@ static void add_origin(cJSON *lines, const struct model *model, unsigned from, u
     if (from == NO_CORE || from == core)
         card_line(lines, "Came from", from == core ? "the same core" : "not recorded");
     else
-        card_line(lines, "Came from", "core %u%s", from, distances[topology_distance(&model->facts.topology, from, core)]);
+        card_line(lines, "Came from", "core %u%s", from,
+                  distances[topology_distance(&model->facts.topology, from, core)]);
 }
 
 static void describe_slice(cJSON *lines, const struct model *model, const struct slice *slice, unsigned core)
@@ -55,7 +59,8 @@ static void describe_slice(cJSON *lines, const struct model *model, const struct
     add_identity(lines, model, slice->occupant);
     add_times(lines, "Slice", slice->start_ns, slice_end_ns(slice));
     struct stretch stretch;
-    for (struct state_walk walk = state_walk(model, slice->occupant, slice->start_ns, slice->start_ns + 1); state_next(&walk, &stretch);)
+    for (struct state_walk walk = state_walk(model, slice->occupant, slice->start_ns, slice->start_ns + 1);
+         state_next(&walk, &stretch);)
         if (stretch.state == STATE_RUNNING && stretch.slice == slice)
             add_origin(lines, model, stretch.previous_core, core);
     card_line(lines, "Why it left", "%s", reasons[slice->left]);
@@ -77,7 +82,8 @@ static const struct slice *longest_slice(const struct question *question, const 
         if (slice->start_ns >= column->end_ns)
             break;
         int64_t ns = overlap_ns(column, slice->start_ns, slice_end_ns(slice));
-        bool fits = wanted == NOT_GIVEN || (wanted ? slice->occupant == wanted : slice->occupant >= FIRST_THREAD);
+        bool fits =
+            wanted == NOT_GIVEN || (wanted ? slice->occupant == wanted : slice->occupant >= FIRST_THREAD);
         if (fits && ns > longest_ns) {
             longest = slice;
             longest_ns = ns;
@@ -103,7 +109,8 @@ static struct ccviz_error *of_core(const struct question *question, cJSON *card)
     return NULL;
 }
 
-static void add_cause(cJSON *lines, const char *label, const struct result *stretch, const char *name_key, const char *tid_key)
+static void add_cause(cJSON *lines, const char *label, const struct result *stretch, const char *name_key,
+                      const char *tid_key)
 {
     struct cell name = result_get(stretch, name_key), tid = result_get(stretch, tid_key);
     if (name.known && tid.known)
@@ -112,10 +119,12 @@ static void add_cause(cJSON *lines, const char *label, const struct result *stre
         card_line(lines, label, "%s", name.text);
 }
 
-static void describe_stretch(cJSON *card, const struct question *question, uint32_t thread, const struct stretch *stretch)
+static void describe_stretch(cJSON *card, const struct question *question, uint32_t thread,
+                             const struct stretch *stretch)
 {
     const struct model *model = question->model;
-    AUTO_RESULT struct result *result = stretch_query(model, thread, MAX(stretch->start_ns, question->selection.start_ns));
+    AUTO_RESULT struct result *result =
+        stretch_query(model, thread, MAX(stretch->start_ns, question->selection.start_ns));
     cJSON *lines = card_start(card, state_names[stretch->state].title), *stack = json_array(card, "stack");
     json_color(card, "color", state_color(question->palette->theme, stretch->state));
     card_line(lines, "Thread", "%s", thread_name(model, thread));
@@ -127,7 +136,8 @@ static void describe_stretch(cJSON *card, const struct question *question, uint3
     add_cause(lines, "Preempted by", result, "preempted_by.name", "preempted_by.tid");
     const struct table *frames = result_table(result, "stack");
     for (size_t i = 0; frames && i < frames->rows.count; i++)
-        json_cell_text(stack, NULL, &frames->columns.items[0].is, table_get(frames, &frames->rows.items[i], 0));
+        json_cell_text(stack, NULL, &frames->columns.items[0].is,
+                       table_get(frames, &frames->rows.items[i], 0));
 }
 
 static struct ccviz_error *of_thread(const struct question *question, cJSON *card)
@@ -137,7 +147,8 @@ static struct ccviz_error *of_thread(const struct question *question, cJSON *car
     uint32_t thread;
     TRY(question_thread(question, &thread));
     struct stretch stretch, longest;
-    for (struct state_walk walk = state_walk(question->model, thread, column->start_ns, column->end_ns); state_next(&walk, &stretch);) {
+    for (struct state_walk walk = state_walk(question->model, thread, column->start_ns, column->end_ns);
+         state_next(&walk, &stretch);) {
         int64_t ns = overlap_ns(column, stretch.start_ns, stretch.end_ns);
         if ((wanted == NOT_GIVEN || wanted == shown_state(column, &stretch)) && ns > longest_ns) {
             longest = stretch;
@@ -171,5 +182,6 @@ struct ccviz_error *answer_detail(const struct question *question, cJSON *answer
         return of_core(question, answer);
     if (strcmp(view, "threads") == 0)
         return of_thread(question, answer);
-    return strcmp(view, "functions") == 0 ? of_function(question, answer) : error_usage("there is no such detail");
+    return strcmp(view, "functions") == 0 ? of_function(question, answer)
+                                          : error_usage("there is no such detail");
 }

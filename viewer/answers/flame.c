@@ -26,7 +26,8 @@ uint32_t flame_root(const struct question *question, const struct call_tree *cal
     return TREE_TOP;
 }
 
-static void place_frame(cJSON *frame, uint32_t key, uint32_t function, uint32_t depth, double from, double to, rgb color)
+static void place_frame(cJSON *frame, uint32_t key, uint32_t function, uint32_t depth, double from, double to,
+                        rgb color)
 {
     json_integer(frame, "key", key);
     json_integer_if(frame, "id", function != NO_FUNCTION, function);
@@ -37,15 +38,19 @@ static void place_frame(cJSON *frame, uint32_t key, uint32_t function, uint32_t 
     json_color(frame, "text_color", rgb_text_on(color));
 }
 
-static void add_ancestors(cJSON *frames, const struct question *question, const struct call_tree *calls, const uint32_t *keys, uint32_t root)
+static void add_ancestors(cJSON *frames, const struct question *question, const struct call_tree *calls,
+                          const uint32_t *keys, uint32_t root)
 {
     const struct tree *tree = &calls->tree;
-    for (uint32_t index = tree->nodes.items[root].parent; root != TREE_TOP && index != TREE_TOP; index = tree->nodes.items[index].parent) {
+    for (uint32_t index = tree->nodes.items[root].parent; root != TREE_TOP && index != TREE_TOP;
+         index = tree->nodes.items[index].parent) {
         const struct node *node = &tree->nodes.items[index];
         cJSON *frame = json_object(frames, NULL);
-        place_frame(frame, keys[index], function_of_node(calls, index), node->depth - 1, 0, 1, question->palette->theme->grid);
-        card_start(json_object(frame, "card"), node->label == NO_LABEL ? profile_process_name(question->model, node->process) ?: "process"
-                                                                       : function_describe(question->model, node->label).name);
+        place_frame(frame, keys[index], function_of_node(calls, index), node->depth - 1, 0, 1,
+                    question->palette->theme->grid);
+        card_start(json_object(frame, "card"),
+                   node->label == NO_LABEL ? profile_process_name(question->model, node->process) ?: "process"
+                                           : function_describe(question->model, node->label).name);
     }
 }
 
@@ -58,11 +63,12 @@ struct ccviz_error *answer_flame(const struct question *question, cJSON *answer)
 {
     const struct request *request = question->request;
     AUTO_PROFILED struct profiled profiled = {0};
-    TRY(question_require_time(question));
     TRY(profiled_open(&profiled, question));
     AUTO_FREE uint32_t *keys = node_keys(&profiled.calls.tree);
     uint32_t root = flame_root(question, &profiled.calls);
-    AUTO_RESULT struct result *result = flame_query(&profiled.calls, &(struct flame_request){root, (double)request->columns, *request->search ? request->search : NULL});
+    AUTO_RESULT struct result *result =
+        flame_query(&profiled.calls, &(struct flame_request){root, (double)request->columns,
+                                                             *request->search ? request->search : NULL});
 
     cJSON *frames = json_array(answer, "frames");
     add_ancestors(frames, question, &profiled.calls, keys, root);
@@ -72,11 +78,13 @@ struct ccviz_error *answer_flame(const struct question *question, cJSON *answer)
         double from = cell_under(table, row, "start").real;
         cJSON *frame = json_object(frames, NULL);
         place_frame(frame, keys[row->id], is_rest ? NO_FUNCTION : function_of_node(&profiled.calls, row->id),
-                    cell_under(table, row, "level").integer, from, from + cell_under(table, row, "width").real,
+                    cell_under(table, row, "level").integer, from,
+                    from + cell_under(table, row, "width").real,
                     flame_color(question->palette->theme, table, row));
         json_bool(frame, "hot", row->highlighted);
         json_bool(frame, "found", cell_under(table, row, "found").integer);
-        card_add_row(card_start(json_object(frame, "card"), table_get(table, row, 0).text), table, row, false);
+        card_add_row(card_start(json_object(frame, "card"), table_get(table, row, 0).text), table, row,
+                     false);
     }
     json_warnings(answer, result);
     return NULL;

@@ -9,6 +9,7 @@
 #include "viewer/answers/answers.h"
 #include "viewer/answers/flame.h"
 #include "viewer/outline.h"
+#include "viewer/queries/queries.h"
 
 enum {
     MOST_DRAWN_ROWS = 200
@@ -35,24 +36,27 @@ static struct ccviz_error *draw_flame(struct canvas *canvas, const struct questi
 {
     const char *search = question->request->search;
     AUTO_PROFILED struct profiled profiled = {0};
-    TRY(question_require_time(question));
     TRY(profiled_open(&profiled, question));
-    struct flame_request request = {flame_root(question, &profiled.calls), FLAME_WIDTH, *search ? search : NULL};
+    struct flame_request request = {flame_root(question, &profiled.calls), FLAME_WIDTH,
+                                    *search ? search : NULL};
     AUTO_RESULT struct result *flame = flame_query(&profiled.calls, &request);
     draw_flame_view(canvas, &profiled.profile, flame);
     return NULL;
 }
 
-static struct ccviz_error *draw_both_traces(struct canvas *canvas, const struct question *question, const struct result *comparison)
+static struct ccviz_error *draw_both_traces(struct canvas *canvas, const struct question *question,
+                                            const struct result *comparison)
 {
     AUTO_QUESTION_PAIR struct question_pair pair = {0};
     TRY(question_pair_open(&pair, question));
-    struct compared_trace traces[] = {{pair.sides[0].model, &pair.sides[0].selection}, {pair.sides[1].model, &pair.sides[1].selection}};
+    struct compared_trace traces[] = {{pair.sides[0].model, &pair.sides[0].selection},
+                                      {pair.sides[1].model, &pair.sides[1].selection}};
     draw_comparison(canvas, traces, question->viewer->palettes[question->request->dark], comparison);
     return NULL;
 }
 
-static void draw_tables(struct canvas *canvas, const struct question *question, const struct found_table *found)
+static void draw_tables(struct canvas *canvas, const struct question *question,
+                        const struct found_table *found)
 {
     double y = draw_heading(canvas, PICTURE_MARGIN, "CPU Usage", question->model, &question->selection);
     y = draw_warnings(canvas, y, found->result);

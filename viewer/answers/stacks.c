@@ -22,7 +22,9 @@ static size_t pack_bands(uint8_t *out, const struct band *bands, size_t count)
         below += band->share;
         int top = CLAMP_TO((int)lrint(below * FULL_HEIGHT), bottom + 1, FULL_HEIGHT);
         uint32_t who = band->occupant;
-        const uint8_t bytes[BAND_BYTES] = {who, who >> 8, who >> 16, who >> 24, band->color >> 16, band->color >> 8, band->color, band->kind, top - bottom};
+        const uint8_t bytes[BAND_BYTES] = {who,         who >> 8,          who >> 16,
+                                           who >> 24,   band->color >> 16, band->color >> 8,
+                                           band->color, band->kind,        top - bottom};
         memcpy(out + BAND_BYTES * packed++, bytes, BAND_BYTES);
         bottom = top;
     }
@@ -34,7 +36,8 @@ void stacks_add(struct stacks_writer *writer, const struct band *bands, size_t c
     uint8_t *stack = (uint8_t *)buffer_room(&writer->bytes, STACK_BYTES + count * BAND_BYTES);
     uint8_t *last = (uint8_t *)writer->bytes.bytes + writer->last;
     size_t packed = pack_bands(stack + STACK_BYTES, bands, count);
-    if (last != stack && last[2] == packed && memcmp(last + STACK_BYTES, stack + STACK_BYTES, packed * BAND_BYTES) == 0) {
+    if (last != stack && last[2] == packed &&
+        memcmp(last + STACK_BYTES, stack + STACK_BYTES, packed * BAND_BYTES) == 0) {
         last[1] += ++last[0] == 0;
         return;
     }

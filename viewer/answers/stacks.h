@@ -1,5 +1,5 @@
-// A lane as the page paints it: each column a stack of bands, as tall as their shares of its time. What is left
-// above them is idle. Columns in a row that look alike are written once. All is little-endian:
+// A lane as the page paints it: each column a stack of bands, as tall as their shares of its time. What is
+// left above them is idle. Columns in a row that look alike are written once. All is little-endian:
 //     stack  u16 columns, u8 bands
 //     band   u32 occupant, u8 red, green, blue, u8 kind, u8 height in 255ths
 #pragma once

@@ -1,9 +1,10 @@
 // A window on a table: its columns, the rows in sight as values and as text, and the result's other parts.
 #include "viewer/answers/answers.h"
 
+#include "analyzer/profile/names.h"
 #include "render/print.h"
 #include "viewer/outline.h"
-#include "viewer/queries.h"
+#include "viewer/queries/queries.h"
 
 enum {
     MOST_CELLS = 1 << 20
@@ -93,7 +94,8 @@ struct ccviz_error *answer_table(const struct question *question, cJSON *answer)
     TRY(query_table(question, &found));
     AUTO_OUTLINE struct outline outline = outline_new(found.table, request);
     size_t count = MIN((size_t)request->count, MOST_CELLS / (request->bare ? 1 : found.table->columns.count));
-    size_t first = MIN((size_t)request->first, outline.rows.count), end = MIN(first + count, outline.rows.count);
+    size_t first = MIN((size_t)request->first, outline.rows.count),
+           end = MIN(first + count, outline.rows.count);
 
     add_columns(json_array(answer, "columns"), found.table);
     cJSON *rows = json_array(answer, "rows");

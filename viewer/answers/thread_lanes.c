@@ -3,7 +3,7 @@
 #include "render/threads_picture.h"
 #include "viewer/answers/lanes.h"
 #include "viewer/answers/stacks.h"
-#include "viewer/queries.h"
+#include "viewer/queries/queries.h"
 
 static bool is_all_in(const struct state_column *column, unsigned state)
 {
@@ -15,18 +15,26 @@ static bool is_all_in(const struct state_column *column, unsigned state)
 
 // The bands of the column at `index`, with sleep on top. Where one long stretch gives way to another they are
 // one blended band, which reads as a clean edge.
-static size_t bands_of(const struct question *question, const struct state_column *columns, size_t index, struct band *bands)
+static size_t bands_of(const struct question *question, const struct state_column *columns, size_t index,
+                       struct band *bands)
 {
-    static const unsigned stacking[SHOWN_STATES] = {STATE_RUNNING, STATE_PREEMPTED, STATE_WOKEN, STATE_UNINTERRUPTIBLE, STATE_STOPPED, STATE_ELSEWHERE, STATE_UNKNOWN, STATE_SLEEPING};
+    static const unsigned stacking[SHOWN_STATES] = {STATE_RUNNING,         STATE_PREEMPTED, STATE_WOKEN,
+                                                    STATE_UNINTERRUPTIBLE, STATE_STOPPED,   STATE_ELSEWHERE,
+                                                    STATE_UNKNOWN,         STATE_SLEEPING};
     struct interval axis = question->axis;
     size_t width = question->request->columns, count = 0;
-    int64_t column_ns = column_start_ns(axis.start_ns, axis.end_ns, width, index + 1) - column_start_ns(axis.start_ns, axis.end_ns, width, index);
+    int64_t column_ns = column_start_ns(axis.start_ns, axis.end_ns, width, index + 1) -
+                        column_start_ns(axis.start_ns, axis.end_ns, width, index);
     bool borders_long_stretch = false;
     for (const unsigned *state = stacking; state < stacking + SHOWN_STATES; state++) {
         if (!columns[index].ns[*state])
             continue;
-        bands[count++] = (struct band){*state, state_color(question->palette->theme, *state), *state == STATE_UNKNOWN ? BAND_HATCHED : BAND_PLAIN, (double)columns[index].ns[*state] / (double)column_ns};
-        borders_long_stretch |= *state != STATE_SLEEPING && ((index > 0 && is_all_in(&columns[index - 1], *state)) || (index + 1 < width && is_all_in(&columns[index + 1], *state)));
+        bands[count++] = (struct band){*state, state_color(question->palette->theme, *state),
+                                       *state == STATE_UNKNOWN ? BAND_HATCHED : BAND_PLAIN,
+                                       (double)columns[index].ns[*state] / (double)column_ns};
+        borders_long_stretch |=
+            *state != STATE_SLEEPING && ((index > 0 && is_all_in(&columns[index - 1], *state)) ||
+                                         (index + 1 < width && is_all_in(&columns[index + 1], *state)));
     }
     if (count != 2 || !borders_long_stretch)
         return count;
@@ -63,7 +71,8 @@ struct ccviz_error *add_thread_lanes(cJSON *chart, const struct question *questi
     TRY(query_table(question, &found));
     const struct table *table = found.table;
     AUTO_ARRAY ARRAY(uint32_t) threads = {0};
-    for (size_t i = request->first; i < MIN(table->rows.count, (size_t)(request->first + request->count)); i++)
+    for (size_t i = request->first; i < MIN(table->rows.count, (size_t)(request->first + request->count));
+         i++)
         array_push(&threads, table->rows.items[i].id);
 
     struct selection axis = question->selection;
@@ -77,6 +86,7 @@ struct ccviz_error *add_thread_lanes(cJSON *chart, const struct question *questi
     json_integer(chart, "total", table->rows.count);
     for (unsigned state = 0; state < SHOWN_STATES; state++)
         if (seen[state])
-            add_key_entry(chart, state_names[state].title, state_color(question->palette->theme, state), state == STATE_UNKNOWN);
+            add_key_entry(chart, state_names[state].title, state_color(question->palette->theme, state),
+                          state == STATE_UNKNOWN);
     return NULL;
 }

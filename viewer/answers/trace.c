@@ -10,7 +10,8 @@ static char *describe(const struct model *model)
     if (!model->facts.sampling.untimed)
         buffer_printf(&text, "%s · ", format_duration(model->end_ns).text);
     if (model->switch_count)
-        buffer_printf(&text, "%u core%s · ", core_set_count(&model->rows), plural(core_set_count(&model->rows)));
+        buffer_printf(&text, "%u core%s · ", core_set_count(&model->rows),
+                      plural(core_set_count(&model->rows)));
     buffer_text(&text, model_text(model, model->facts.format));
     return buffer_steal(&text);
 }

@@ -23,7 +23,8 @@ export function durationText(ns) {
 export function listenForGestures(target, plot, clicked) {
   const label = h("span");
   const band = h("div", { class: "range-band", hidden: "" }, label);
-  const shareAt = (/** @type {MouseEvent} */ { x }) => (x - target.getBoundingClientRect().left - plot().left) / plot().width;
+  const shareAt = (/** @type {MouseEvent} */ { x }) =>
+    (x - target.getBoundingClientRect().left - plot().left) / plot().width;
 
   /** @param {PointerEvent} press */
   function dragToPan(press) {
@@ -33,7 +34,8 @@ export function listenForGestures(target, plot, clicked) {
 
   /** @param {PointerEvent} press */
   function dragToZoom(press) {
-    const ends = (/** @type {PointerEvent} */ event) => [press, event].map((each) => clamp(shareAt(each), 0, 1)).sort((a, b) => a - b);
+    const ends = (/** @type {PointerEvent} */ event) =>
+      [press, event].map((each) => clamp(shareAt(each), 0, 1)).sort((a, b) => a - b);
     /** @param {PointerEvent} event */
     function moved(event) {
       const [from, to] = ends(event);
@@ -45,7 +47,8 @@ export function listenForGestures(target, plot, clicked) {
     }
     drag(press, moved, (event) => {
       const [from, to] = ends(event);
-      if (event.type === "pointerup" && !band.hidden) setRange(range().start + from * rangeLength(), (to - from) * rangeLength());
+      if (event.type === "pointerup" && !band.hidden)
+        setRange(range().start + from * rangeLength(), (to - from) * rangeLength());
       else if (event.type === "pointerup" && Math.abs(event.x - press.x) < CLICK_SLOP_PX) clicked(event);
       band.hidden = true;
     });
@@ -56,7 +59,8 @@ export function listenForGestures(target, plot, clicked) {
     const unit = event.deltaMode ? WHEEL_LINE_PX : 1;
     const sideways = event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY);
     if (!canZoom()) return;
-    if (event.ctrlKey || event.metaKey) zoom(2 ** ((event.deltaY * unit) / WHEEL_PX_TO_DOUBLE), clamp(shareAt(event), 0, 1));
+    if (event.ctrlKey || event.metaKey)
+      zoom(2 ** ((event.deltaY * unit) / WHEEL_PX_TO_DOUBLE), clamp(shareAt(event), 0, 1));
     else if (sideways) pan(((event.deltaX || event.deltaY) * unit) / plot().width);
     else return;
     event.preventDefault();
@@ -72,7 +76,11 @@ export function listenForGestures(target, plot, clicked) {
 
 export function scrollBar() {
   const thumb = h("div", { class: "thumb" });
-  const track = h("div", { class: "time-bar", role: "scrollbar", "aria-orientation": "horizontal", "aria-label": "Time" }, thumb);
+  const track = h(
+    "div",
+    { class: "time-bar", role: "scrollbar", "aria-orientation": "horizontal", "aria-label": "Time" },
+    thumb,
+  );
   const slack = () => wholeLength() - rangeLength();
   track.addEventListener("pointerdown", (press) => {
     const travel = Math.max(track.clientWidth - thumb.offsetWidth, 1);

@@ -108,7 +108,10 @@ function paintGroups({ surface, chart, layout }) {
   for (const group of new Set(chart.lanes.flatMap((lane) => lane.group ?? []))) {
     const inGroup = (/** @type {Lane} */ lane) => lane.group === group;
     const top = Math.max(layout.yOf(chart.first + chart.lanes.findIndex(inGroup)), layout.lanesTop);
-    const bottom = Math.min(layout.yOf(chart.first + chart.lanes.findLastIndex(inGroup) + 1) - layout.laneGap, layout.height);
+    const bottom = Math.min(
+      layout.yOf(chart.first + chart.lanes.findLastIndex(inGroup) + 1) - layout.laneGap,
+      layout.height,
+    );
     surface.box(inks.border, 30, top + 1, 2, Math.max(bottom - top - 2, 0));
     context.save();
     context.translate(21, (top + bottom) / 2);
@@ -161,10 +164,17 @@ export function paintLanes(scene, imageOf, isNamed) {
     surface.context.imageSmoothingEnabled = chart.columns > width;
     for (const { index, lane, y } of inSight) {
       surface.box(surface.inks.lane, left, y, recordedWidth(scene), inner);
-      surface.context.drawImage(imageOf(index), layout.xOf(0), y, layout.xOf(chart.columns) - layout.xOf(0), snap(inner));
+      surface.context.drawImage(
+        imageOf(index),
+        layout.xOf(0),
+        y,
+        layout.xOf(chart.columns) - layout.xOf(0),
+        snap(inner),
+      );
       for (const { from, to, occupant, text, color } of inner >= 12 ? lane.labels : []) {
         const x = Math.max(layout.xOf(from), left) + 5;
-        if (isNamed(occupant)) surface.text(text, x, y + inner / 2 + 0.5, { color, weight: 500, room: layout.xOf(to) - x - 4 });
+        if (isNamed(occupant))
+          surface.text(text, x, y + inner / 2 + 0.5, { color, weight: 500, room: layout.xOf(to) - x - 4 });
       }
     }
     paintHops(scene);

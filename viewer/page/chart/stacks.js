@@ -20,7 +20,7 @@ export class Stacks {
   #each(visit) {
     const { bytes } = this;
     const band = { occupant: 0, kind: 0, bottom: 0, top: 0, rgb: 0 };
-    for (let at = 0, column = 0; at < bytes.byteLength; ) {
+    for (let at = 0, column = 0; at < bytes.byteLength;) {
       const width = bytes.getUint16(at, true);
       const end = at + STACK_BYTES + bytes.getUint8(at + 2) * BAND_BYTES;
       band.top = 0;

@@ -40,7 +40,7 @@ export class Surface {
     context.fillStyle = color;
     context.textAlign = align;
     let shown = text;
-    for (let kept = text.length, width; (width = context.measureText(shown).width) > room; ) {
+    for (let kept = text.length, width; (width = context.measureText(shown).width) > room;) {
       kept = Math.min(kept - 1, Math.floor((kept * room) / width));
       if (kept < FEWEST_LETTERS) return;
       shown = `${text.slice(0, kept)}…`;

@@ -48,12 +48,27 @@ export class Timeline {
   /** @param {TimelineOptions} options */
   constructor(options) {
     this.options = { gutter: 140, utilizationHeight: 48, laneHeights: [10, 44], ...options };
-    const band = listenForGestures(this.#canvas, () => this.#plot(), (event) => this.#click(event));
+    const band = listenForGestures(
+      this.#canvas,
+      () => this.#plot(),
+      (event) => this.#click(event),
+    );
     const plot = h("div", { class: "plot" }, this.#scroller, this.#hairline, band);
-    this.element = h("div", { class: "timeline", style: { "--gutter": `${this.options.gutter}px` } }, plot, scrollBar(), this.#key);
+    this.element = h(
+      "div",
+      { class: "timeline", style: { "--gutter": `${this.options.gutter}px` } },
+      plot,
+      scrollBar(),
+      this.#key,
+    );
     this.#canvas.ariaLabel = options.label;
 
-    const refresh = feed(this.element, "chart", () => this.#question(), (chart) => this.#take(chart));
+    const refresh = feed(
+      this.element,
+      "chart",
+      () => this.#question(),
+      (chart) => this.#take(chart),
+    );
     const redraw = () => (refresh(), this.draw());
     new ResizeObserver(() => requestAnimationFrame(redraw)).observe(this.#scroller);
     this.#scroller.addEventListener("scroll", redraw);
@@ -69,7 +84,10 @@ export class Timeline {
   /** Lanes scroll only at their least height, so that tells which are in sight. */
   #question() {
     const [least] = this.options.laneHeights;
-    const lanes = { first: Math.floor(this.#scroller.scrollTop / least), count: Math.ceil(this.#scroller.clientHeight / least) };
+    const lanes = {
+      first: Math.floor(this.#scroller.scrollTop / least),
+      count: Math.ceil(this.#scroller.clientHeight / least),
+    };
     return { ...selection(), ...this.options.query(), columns: Math.min(this.#plot().width, MOST_COLUMNS), ...lanes };
   }
 
@@ -81,7 +99,11 @@ export class Timeline {
     const entries = chart.key.map(({ label, color, hatched }) => h("span", {}, swatch(color, hatched), label));
     fill(this.#key, ...entries, chart.note && h("em", {}, chart.note));
     const tallest = this.#layout(chart).lanesTop + chart.total * this.options.laneHeights[1];
-    if (this.options.fit) this.element.style.setProperty("--tallest", `${tallest + this.element.offsetHeight - this.#scroller.offsetHeight}px`);
+    if (this.options.fit)
+      this.element.style.setProperty(
+        "--tallest",
+        `${tallest + this.element.offsetHeight - this.#scroller.offsetHeight}px`,
+      );
     this.draw();
   }
 
@@ -121,7 +143,11 @@ export class Timeline {
     const look = [rows, ...stressed].join();
     if (look !== this.#images.look) this.#images = { look, lanes: [] };
     paintOverview(scene);
-    paintLanes(scene, (i) => (this.#images.lanes[i] ??= this.#stacks[i].toImage(chart.columns, rows, isFaint)), isStressed);
+    paintLanes(
+      scene,
+      (i) => (this.#images.lanes[i] ??= this.#stacks[i].toImage(chart.columns, rows, isFaint)),
+      isStressed,
+    );
   }
 
   /** @type {(event: PointerEvent) => Hit | undefined} */
@@ -133,10 +159,18 @@ export class Timeline {
     const index = Math.floor((y - yOf(chart.first)) / laneHeight);
     const lane = chart.lanes[index];
     if (!lane || x < left || y < lanesTop || column < 0 || column >= chart.columns) return undefined;
-    const band = this.#stacks[index].bandAt(column, Math.max(1 - (y - yOf(chart.first + index)) / (laneHeight - laneGap), 0));
-    const timeOf = (/** @type {number} */ at) => chart.range.start + Math.floor(((chart.range.end - chart.range.start) * at) / chart.columns);
+    const band = this.#stacks[index].bandAt(
+      column,
+      Math.max(1 - (y - yOf(chart.first + index)) / (laneHeight - laneGap), 0),
+    );
+    const timeOf = (/** @type {number} */ at) =>
+      chart.range.start + Math.floor(((chart.range.end - chart.range.start) * at) / chart.columns);
     const { trace, dark } = { ...selection(), ...this.options.query() };
-    return { lane, band, where: { trace, dark, start: timeOf(column), end: Math.max(timeOf(column + 1), timeOf(column) + 1) } };
+    return {
+      lane,
+      band,
+      where: { trace, dark, start: timeOf(column), end: Math.max(timeOf(column + 1), timeOf(column) + 1) },
+    };
   }
 
   /** @param {PointerEvent} event */

@@ -42,15 +42,24 @@ async function describe(query) {
   const cells = columns.map((column, i) => ({ ...column, text: row.texts[i], value: row.values[i] }));
   const [name, ...rest] = cells.filter((cell) => !cell.detail && cell.kind !== "color");
   const color = cells.find((cell) => cell.kind === "color")?.value;
-  return { title: name.text, color: color ? String(color) : undefined, lines: rest.map((cell) => [cell.title, cell.text]) };
+  return {
+    title: name.text,
+    color: color ? String(color) : undefined,
+    lines: rest.map((cell) => [cell.title, cell.text]),
+  };
 }
 
 /** @type {(chart: Chart, query: Query) => Chart} */
 function lanesOf(chart, { view, threads }) {
-  const runs = String(threads ?? "").split(",").map((run) => run.split("-").map(Number));
+  const runs = String(threads ?? "")
+    .split(",")
+    .map((run) => run.split("-").map(Number));
   const isPicked = (/** @type {number} */ id) => runs.some(([first, last = first]) => id >= first && id <= last);
   const lanes = view === "threads" && threads ? chart.lanes.filter(({ id }) => isPicked(id)) : chart.lanes;
-  const note = chart.lanes.length < chart.total ? `This report draws the first ${chart.lanes.length} of ${chart.total}` : chart.note;
+  const note =
+    chart.lanes.length < chart.total
+      ? `This report draws the first ${chart.lanes.length} of ${chart.total}`
+      : chart.note;
   return { ...chart, lanes, note, total: lanes.length };
 }
 

@@ -48,12 +48,21 @@ export function windowOn(table, query) {
   if (search) markMatches(table, branches, search);
 
   const hotPath = [];
-  for (let step = query.hot === 0 ? tops[0] : byKey(query.hot); step; step = step.children.find(({ row }) => row.marked))
+  for (
+    let step = query.hot === 0 ? tops[0] : byKey(query.hot);
+    step;
+    step = step.children.find(({ row }) => row.marked)
+  )
     hotPath.push(step);
   const goal = branches.find(({ row }) => row.id === query.find) ?? hotPath.at(-1);
   const opened = [];
   for (let above = goal?.parent; above; above = above.parent) opened.push(above.row.key);
-  const open = new Set([...opened, ...String(query.open ?? "").split(",").map(Number)]);
+  const open = new Set([
+    ...opened,
+    ...String(query.open ?? "")
+      .split(",")
+      .map(Number),
+  ]);
 
   const compare = comparison(table, String(query.sort ?? ""));
   /** @type {Row[]} */
@@ -80,6 +89,9 @@ export function windowOn(table, query) {
     opened,
     hot_path: hotPath.map(({ row }) => row.key),
     found: found < 0 ? null : found,
-    warnings: [...table.warnings, ...(isCut ? [`this report holds the first ${table.rows.length} of ${table.total} rows`] : [])],
+    warnings: [
+      ...table.warnings,
+      ...(isCut ? [`this report holds the first ${table.rows.length} of ${table.total} rows`] : []),
+    ],
   };
 }

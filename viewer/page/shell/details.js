@@ -39,8 +39,12 @@ export function closeDetails() {
 /** @param {Card} card */
 function extras({ stack, lines }) {
   if (!clicked) return [!lines.length && h("p", { class: "hint" }, "It has no sample in this selection.")];
-  if (stack?.length) return [h("h4", {}, "Blocked at"), h("ol", { class: "stack" }, ...stack.map((name) => h("li", {}, name)))];
-  return [stack && h("p", { class: "hint" }, "No stack was recorded here. ccviz record --waits takes one wherever a thread blocks.")];
+  if (stack?.length)
+    return [h("h4", {}, "Blocked at"), h("ol", { class: "stack" }, ...stack.map((name) => h("li", {}, name)))];
+  return [
+    stack &&
+      h("p", { class: "hint" }, "No stack was recorded here. ccviz record --waits takes one wherever a thread blocks."),
+  ];
 }
 
 export function detailsPanel() {

@@ -15,7 +15,12 @@ function tabs() {
   watch(element, () => {
     const views = tabbedViews();
     if (element.textContent !== views.map(({ title }) => title).join(""))
-      fill(element, ...views.map(({ key, title }) => h("button", { role: "tab", "data-view": key, onclick: () => goTo(key) }, title)));
+      fill(
+        element,
+        ...views.map(({ key, title }) =>
+          h("button", { role: "tab", "data-view": key, onclick: () => goTo(key) }, title),
+        ),
+      );
     views.forEach((view, i) => (element.children[i].ariaSelected = String(view === currentView())));
   });
   return element;

@@ -29,7 +29,12 @@ const bindings = [
   { keys: ["/"], does: "Search", run: () => document.getElementById("search")?.focus() },
   { keys: ["j"], does: "Just My Code", run: () => update({ external: 1 - state.external, root: 0 }) },
   { keys: ["t"], does: "Light or dark", run: toggleTheme },
-  { keys: ["escape"], shown: ["Esc"], does: "Close details, or show all threads", run: () => closeDetails() || pick([]) },
+  {
+    keys: ["escape"],
+    shown: ["Esc"],
+    does: "Close details, or show all threads",
+    run: () => closeDetails() || pick([]),
+  },
   { keys: ["?"], does: "This list", run: showKeys },
 ];
 
@@ -52,13 +57,30 @@ const others = {
 
 /** @type {(title: string, lines: [string[], string][]) => HTMLElement} */
 const section = (title, lines) =>
-  h("section", {}, h("h3", {}, title), h("dl", {}, ...lines.flatMap(([keys, does]) => [h("dt", {}, ...keys.map((key) => h("kbd", {}, key))), h("dd", {}, does)])));
+  h(
+    "section",
+    {},
+    h("h3", {}, title),
+    h(
+      "dl",
+      {},
+      ...lines.flatMap(([keys, does]) => [h("dt", {}, ...keys.map((key) => h("kbd", {}, key))), h("dd", {}, does)]),
+    ),
+  );
 
 export function showKeys() {
-  const anywhere = section("Anywhere", bindings.map(({ keys, shown, does }) => [shown ?? keys.map((key) => key.toUpperCase()), does]));
+  const anywhere = section(
+    "Anywhere",
+    bindings.map(({ keys, shown, does }) => [shown ?? keys.map((key) => key.toUpperCase()), does]),
+  );
   const dialog = h("dialog", { class: "keys", "aria-label": "Keys", onclose: () => dialog.remove() });
   dialog.append(
-    h("header", {}, h("h2", {}, "Keys"), iconButton("close", "Close", "Esc", () => dialog.close())),
+    h(
+      "header",
+      {},
+      h("h2", {}, "Keys"),
+      iconButton("close", "Close", "Esc", () => dialog.close()),
+    ),
     h("div", {}, anywhere, h("div", {}, ...Object.entries(others).map(([title, lines]) => section(title, lines)))),
   );
   dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());

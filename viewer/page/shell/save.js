@@ -25,5 +25,8 @@ async function save(format) {
 
 /** @param {Event} event */
 export function openSaveMenu(event) {
-  menu(["svg", "png", "csv"].map((format) => ({ label: `Save as ${format.toUpperCase()}`, run: () => save(format) })), below(event));
+  menu(
+    ["svg", "png", "csv"].map((format) => ({ label: `Save as ${format.toUpperCase()}`, run: () => save(format) })),
+    below(event),
+  );
 }

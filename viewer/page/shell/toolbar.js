@@ -26,8 +26,14 @@ function zoomControls() {
   return h(
     "div",
     { class: "group" },
-    enabledIf(iconButton("back", "Back", "[", () => go(-1)), () => canGo(-1)),
-    enabledIf(iconButton("forward", "Forward", "]", () => go(1)), () => canGo(1)),
+    enabledIf(
+      iconButton("back", "Back", "[", () => go(-1)),
+      () => canGo(-1),
+    ),
+    enabledIf(
+      iconButton("forward", "Forward", "]", () => go(1)),
+      () => canGo(1),
+    ),
     enabledIf(iconButton("fit", "Reset zoom", "0", selection.resetRange), isZoomed),
     iconButton("minus", "Zoom out", "S", () => selection.zoom(ZOOM_STEP)),
     slider,
@@ -41,7 +47,11 @@ function rangeLabel() {
   watch(element, () => {
     const { start, end } = selection.range();
     const digits = Math.min(Math.max(12 - Math.floor(Math.log10(end - start)), 0), 9);
-    fill(element, h("strong", {}, `${(start / 1e9).toFixed(digits)}-${(end / 1e9).toFixed(digits)}s`), durationText(end - start));
+    fill(
+      element,
+      h("strong", {}, `${(start / 1e9).toFixed(digits)}-${(end / 1e9).toFixed(digits)}s`),
+      durationText(end - start),
+    );
     element.hidden = !selection.trace().has_times;
   });
   return element;
@@ -75,9 +85,18 @@ function threadFilter() {
 }
 
 function searchBox() {
-  const input = h("input", { type: "search", id: "search", "aria-label": "Search", maxlength: 200, autocomplete: "off" });
+  const input = h("input", {
+    type: "search",
+    id: "search",
+    "aria-label": "Search",
+    maxlength: 200,
+    autocomplete: "off",
+  });
   input.addEventListener("input", () => update({ search: input.value }, { gesture: true }));
-  input.addEventListener("keydown", ({ key }) => (key === "Enter" || (key === "Escape" && !input.value)) && input.blur());
+  input.addEventListener(
+    "keydown",
+    ({ key }) => (key === "Enter" || (key === "Escape" && !input.value)) && input.blur(),
+  );
   watch(input, () => {
     if (input.value !== state.search) input.value = state.search;
     input.placeholder = `Search ${currentView().lists}`;
@@ -86,13 +105,25 @@ function searchBox() {
 }
 
 function justMyCode() {
-  const box = h("input", { type: "checkbox", role: "switch", onchange: () => update({ external: Number(!box.checked), root: 0 }) });
+  const box = h("input", {
+    type: "checkbox",
+    role: "switch",
+    onchange: () => update({ external: Number(!box.checked), root: 0 }),
+  });
   watch(box, () => (box.checked = !state.external));
-  return h("label", { class: "switch", title: "Fold system and library frames into [External Code] (J)" }, box, "Just My Code");
+  return h(
+    "label",
+    { class: "switch", title: "Fold system and library frames into [External Code] (J)" },
+    box,
+    "Just My Code",
+  );
 }
 
 export function toolbar() {
-  const sides = [{ key: 0, title: "Before" }, { key: 1, title: "After" }];
+  const sides = [
+    { key: 0, title: "Before" },
+    { key: 1, title: "After" },
+  ];
   const ofOneTrace = () => currentView().key !== "compare";
   /** Threads and functions are numbered within their trace. @param {number} trace */
   const switchTo = (trace) => update({ trace, threads: "", function: -1, root: 0 });

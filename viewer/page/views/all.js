@@ -14,6 +14,7 @@ import { viewsOnOffer } from "./view.js";
 const views = [compare, cores, threads, summary, calltree, callers, functions, modules, flame, source];
 
 /** Source has a tab only while it is on show. */
-export const tabbedViews = () => views.filter(({ key }) => viewsOnOffer().includes(key) || (key === "source" && key === state.view));
+export const tabbedViews = () =>
+  views.filter(({ key }) => viewsOnOffer().includes(key) || (key === "source" && key === state.view));
 
 export const currentView = () => tabbedViews().find(({ key }) => key === state.view) ?? tabbedViews()[0];

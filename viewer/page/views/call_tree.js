@@ -84,7 +84,9 @@ function build() {
     else hotPath.clear();
   });
 
-  const hotSwitch = button("Show Hot Path", () => (hotPath.size ? showHotPath(!showsHotPath) : expandHotPath(WHOLE_TREE)));
+  const hotSwitch = button("Show Hot Path", () =>
+    hotPath.size ? showHotPath(!showsHotPath) : expandHotPath(WHOLE_TREE),
+  );
   const rootButton = button("Set Root", () => setRoot(current));
   hotSwitch.ariaPressed = String(state.function < 0);
   rootButton.disabled = true;
@@ -92,7 +94,10 @@ function build() {
     button("Expand Hot Path", () => expandHotPath(current?.key ?? WHOLE_TREE), "flame"),
     hotSwitch,
     rootButton,
-    enabledIf(button("Reset Root", () => update({ root: 0 })), () => state.root > 0),
+    enabledIf(
+      button("Reset Root", () => update({ root: 0 })),
+      () => state.root > 0,
+    ),
     columns.button,
   ];
   return belowTimeline(panel("Call Tree", table.element, ...controls));

@@ -22,16 +22,31 @@ function build() {
   function addTables() {
     for (const { table, label, empty } of roles) {
       const search = () => (table === "function" ? "" : state.search);
-      const rows = smallFunctionTable(() => ({ ...query(), table, search: search() }), { label, empty, isHot: () => false });
+      const rows = smallFunctionTable(() => ({ ...query(), table, search: search() }), {
+        label,
+        empty,
+        isHot: () => false,
+      });
       page.append(panel(label, rows.element));
     }
   }
-  feed(page, "table", () => ({ ...selection(), view: "summary", count: 1 }), ({ rows }) => {
-    busiest = rows[0]?.id ?? 0;
-    if (!page.children.length) addTables();
-  });
+  feed(
+    page,
+    "table",
+    () => ({ ...selection(), view: "summary", count: 1 }),
+    ({ rows }) => {
+      busiest = rows[0]?.id ?? 0;
+      if (!page.children.length) addTables();
+    },
+  );
   return belowTimeline(page);
 }
 
 /** @type {import("./view.js").View} */
-export const callers = { key: "callers", title: "Caller/Callee", build, saves: () => ({ ...selection(), ...query() }), lists: "functions" };
+export const callers = {
+  key: "callers",
+  title: "Caller/Callee",
+  build,
+  saves: () => ({ ...selection(), ...query() }),
+  lists: "functions",
+};

@@ -23,10 +23,15 @@ const query = () => ({ ...listing("compare"), ...BOTH_TRACES, table: state.table
 
 function verdict() {
   const element = h("div", { class: "verdict" });
-  feed(element, "table", () => ({ ...selection(), ...BOTH_TRACES, count: 0 }), ({ fields, closing: [headline, ...reasons] }) => {
-    element.dataset.verdict = fields.verdict;
-    fill(element, h("h2", {}, headline), h("p", {}, reasons.join(" ")));
-  });
+  feed(
+    element,
+    "table",
+    () => ({ ...selection(), ...BOTH_TRACES, count: 0 }),
+    ({ fields, closing: [headline, ...reasons] }) => {
+      element.dataset.verdict = fields.verdict;
+      fill(element, h("h2", {}, headline), h("p", {}, reasons.join(" ")));
+    },
+  );
   return element;
 }
 
@@ -40,7 +45,12 @@ function side(title, index) {
     fit: true,
     describe: describeSlice,
   });
-  return h("div", { class: "side" }, h("h2", {}, title, h("span", {}, `${traces[index].name} · ${traces[index].about}`)), chart.element);
+  return h(
+    "div",
+    { class: "side" },
+    h("h2", {}, title, h("span", {}, `${traces[index].name} · ${traces[index].about}`)),
+    chart.element,
+  );
 }
 
 function build() {
@@ -48,9 +58,24 @@ function build() {
   watch(holder, () => {
     if (holder.dataset.table === state.table) return;
     holder.dataset.table = state.table;
-    fill(holder, new TableWidget({ label: "Changes", empty: "There are none.", query, sortBy, isHot: () => false, isSelected: ({ marked }) => marked }).element);
+    fill(
+      holder,
+      new TableWidget({
+        label: "Changes",
+        empty: "There are none.",
+        query,
+        sortBy,
+        isHot: () => false,
+        isSelected: ({ marked }) => marked,
+      }).element,
+    );
   });
-  const tabs = choices("Table", tables(), () => state.table, (table) => update({ table, sort: "" }));
+  const tabs = choices(
+    "Table",
+    tables(),
+    () => state.table,
+    (table) => update({ table, sort: "" }),
+  );
   return h("div", { class: "compare" }, verdict(), side("Before", 0), side("After", 1), panel(tabs, holder));
 }
 

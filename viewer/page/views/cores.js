@@ -22,12 +22,29 @@ const tables = [
 const tableShown = () => tables.find(({ key }) => key === state.table)?.key ?? "legend";
 
 /** @param {Hit} hit */
-export const describeSlice = ({ lane, band, where }) => ({ ...where, view: "cores", core: lane.id, thread: band?.occupant });
+export const describeSlice = ({ lane, band, where }) => ({
+  ...where,
+  view: "cores",
+  core: lane.id,
+  thread: band?.occupant,
+});
 
 /** @param {string} view */
 function buildTable(view) {
-  if (view === "matrix") return new TableWidget({ label: "Core to core", empty: "No core matches the search.", heat: true, sortBy, query: () => listing(view) });
-  return threadTable(view, view === "residency" ? { label: "Residency", heat: true } : { label: "Legend", usualSort: "cross_core_switches:desc" });
+  if (view === "matrix")
+    return new TableWidget({
+      label: "Core to core",
+      empty: "No core matches the search.",
+      heat: true,
+      sortBy,
+      query: () => listing(view),
+    });
+  return threadTable(
+    view,
+    view === "residency"
+      ? { label: "Residency", heat: true }
+      : { label: "Legend", usualSort: "cross_core_switches:desc" },
+  );
 }
 
 function build() {

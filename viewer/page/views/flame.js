@@ -15,7 +15,13 @@ import { belowTimeline } from "./view.js";
 const ROW_PX = 22;
 const NARROWEST_NAMED = 0.015; // of the width; narrower frames have no text, and Tab passes over them
 
-const query = () => ({ ...selection(), view: "flame", external: state.external, root: state.root, search: state.search });
+const query = () => ({
+  ...selection(),
+  view: "flame",
+  external: state.external,
+  root: state.root,
+  search: state.search,
+});
 
 /** @param {Frame} frame */
 const isFound = ({ found, card }) => (isReport ? card.title.toLowerCase().includes(state.search.toLowerCase()) : found);
@@ -28,7 +34,13 @@ function frameElement(frame, from, to) {
     {
       class: "frame",
       tabindex: isNamed ? 0 : -1,
-      style: { left: `${from * 100}%`, width: `${(to - from) * 100}%`, top: `${frame.depth * ROW_PX}px`, "background-color": frame.color, color: frame.text_color },
+      style: {
+        left: `${from * 100}%`,
+        width: `${(to - from) * 100}%`,
+        top: `${frame.depth * ROW_PX}px`,
+        "background-color": frame.color,
+        color: frame.text_color,
+      },
       onclick: () => update({ root: frame.key, function: frame.id ?? -1 }),
       ondblclick: () => openSource(frame.id),
       oncontextmenu: (/** @type {MouseEvent} */ event) => (event.preventDefault(), menu(functionMenu(frame.id), event)),
@@ -59,13 +71,35 @@ function build() {
     hideTooltip();
     fill(graph, ...inSight.map((frame) => frameElement(frame, place(frame.from), place(frame.to))));
     if (!frames.length) graph.append(h("p", { class: "notice" }, "No sample falls in this selection."));
-    if (hadFocus) /** @type {HTMLElement | undefined} */ (graph.children[inSight.findIndex(({ key }) => key === state.root)])?.focus();
+    if (hadFocus)
+      /** @type {HTMLElement | undefined} */ (
+        graph.children[inSight.findIndex(({ key }) => key === state.root)]
+      )?.focus();
   }
 
-  feed(holder, "flame", () => ({ ...query(), columns: clamp(innerWidth, 1, 4096) }), (flame) => ((frames = flame.frames), draw()));
+  feed(
+    holder,
+    "flame",
+    () => ({ ...query(), columns: clamp(innerWidth, 1, 4096) }),
+    (flame) => ((frames = flame.frames), draw()),
+  );
   watch(graph, draw);
-  const hint = h("p", { class: "hint" }, "Callers stand above what they call. The hot path is red. Click a frame to zoom to it.");
-  return belowTimeline(panel("Flame Graph", holder, hint, enabledIf(button("Reset Zoom", () => update({ root: 0 })), () => state.root > 0)));
+  const hint = h(
+    "p",
+    { class: "hint" },
+    "Callers stand above what they call. The hot path is red. Click a frame to zoom to it.",
+  );
+  return belowTimeline(
+    panel(
+      "Flame Graph",
+      holder,
+      hint,
+      enabledIf(
+        button("Reset Zoom", () => update({ root: 0 })),
+        () => state.root > 0,
+      ),
+    ),
+  );
 }
 
 /** @type {import("./view.js").View} */

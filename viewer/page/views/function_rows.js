@@ -10,7 +10,13 @@ import { goTo, viewsOnOffer } from "./view.js";
 /** @import {MenuItem} from "../widgets/popup.js" */
 /** @import {TableOptions} from "../widgets/table.js" */
 
-const destinations = { calltree: "Call Tree", callers: "Caller/Callee", functions: "Functions", modules: "Modules", flame: "Flame Graph" };
+const destinations = {
+  calltree: "Call Tree",
+  callers: "Caller/Callee",
+  functions: "Functions",
+  modules: "Modules",
+  flame: "Flame Graph",
+};
 
 /** @param {number | null} id */
 export const selectFunction = (id) => update({ function: id ?? -1 });

@@ -29,17 +29,29 @@ function insightElement(columns, row) {
   return h(
     "li",
     {},
-    h("div", {}, h("h3", {}, text("title")), h("p", {}, text("evidence")), h("p", { class: "advice" }, text("advice")), h("code", {}, text("command"))),
+    h(
+      "div",
+      {},
+      h("h3", {}, text("title")),
+      h("p", {}, text("evidence")),
+      h("p", { class: "advice" }, text("advice")),
+      h("code", {}, text("command")),
+    ),
     button("Show Evidence", jump),
   );
 }
 
 function insights() {
   const list = h("ol", { class: "insights" });
-  feed(list, "table", () => ({ ...selection(), view: "insights", count: MOST_INSIGHTS }), ({ columns, rows }) => {
-    fill(list, ...rows.map((row) => insightElement(columns, row)));
-    if (!rows.length) list.append(h("li", { class: "notice" }, "Nothing in this selection looks costly."));
-  });
+  feed(
+    list,
+    "table",
+    () => ({ ...selection(), view: "insights", count: MOST_INSIGHTS }),
+    ({ columns, rows }) => {
+      fill(list, ...rows.map((row) => insightElement(columns, row)));
+      if (!rows.length) list.append(h("li", { class: "notice" }, "Nothing in this selection looks costly."));
+    },
+  );
   return panel("Top Insights", list);
 }
 
@@ -49,11 +61,22 @@ function build() {
   const shows = ({ key }) => ["name", "total_cpu_percent", "self_cpu_percent"].includes(key);
   const page = h("div", { class: "cards summary" }, insights());
   if (trace().has_samples) {
-    const path = smallFunctionTable(() => ({ ...query(), table: "hot_path", unfold: true }), { label: "Hot Path", shows, sortBy: undefined, usualSort: "" });
+    const path = smallFunctionTable(() => ({ ...query(), table: "hot_path", unfold: true }), {
+      label: "Hot Path",
+      shows,
+      sortBy: undefined,
+      usualSort: "",
+    });
     const top = smallFunctionTable(query, { label: "Top functions", shows, usualSort: "self_cpu_percent:desc" });
     page.append(panel("Hot Path", path.element), panel("Functions Doing Most Individual Work", top.element));
   } else {
-    page.append(h("p", { class: "notice" }, "This trace has no CPU samples, so it has no hot path. ccviz record takes them beside the scheduler's events."));
+    page.append(
+      h(
+        "p",
+        { class: "notice" },
+        "This trace has no CPU samples, so it has no hot path. ccviz record takes them beside the scheduler's events.",
+      ),
+    );
   }
   return belowTimeline(page, 72);
 }
@@ -63,7 +86,12 @@ export const summary = {
   key: "summary",
   title: "Summary",
   build,
-  saves: () => ({ ...selection(), view: trace().has_samples ? "summary" : "insights", external: state.external, unfold: true }),
+  saves: () => ({
+    ...selection(),
+    view: trace().has_samples ? "summary" : "insights",
+    external: state.external,
+    unfold: true,
+  }),
   lists: "functions",
   folds: true,
 };

@@ -22,7 +22,9 @@ function build() {
   });
   const columns = columnChooser("threads", () => table);
   const table = threadTable("threads", { shows: columns.shows });
-  const hint = !isReport && h("p", { class: "hint" }, "Click a wait in the chart to see who woke the thread, and where it blocked.");
+  const hint =
+    !isReport &&
+    h("p", { class: "hint" }, "Click a wait in the chart to see who woke the thread, and where it blocked.");
   return split(chart.element, panel("Time in Each State", table.element, hint, columns.button));
 }
 

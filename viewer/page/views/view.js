@@ -45,13 +45,17 @@ export const threadTable = (view, options) =>
 
 /** A view of samples, below a strip of the timeline to drag a range on. @type {(body: HTMLElement, height?: number) => HTMLElement} */
 export function belowTimeline(body, utilizationHeight = 36) {
-  const strip = trace().has_times && new Timeline({ label: "CPU utilization", utilizationHeight, fit: true, query: () => ({ view: "summary" }) });
+  const strip =
+    trace().has_times &&
+    new Timeline({ label: "CPU utilization", utilizationHeight, fit: true, query: () => ({ view: "summary" }) });
   return h("div", { class: "below-timeline" }, strip && strip.element, body);
 }
 
 /** The keys of the views that there is something to show in, in the order of their tabs. */
 export function viewsOnOffer() {
   const scheduler = trace().has_switches ? ["cores", "threads"] : [];
-  const profile = isReport ? ["calltree", "functions", "flame"] : ["calltree", "callers", "functions", "modules", "flame"];
+  const profile = isReport
+    ? ["calltree", "functions", "flame"]
+    : ["calltree", "callers", "functions", "modules", "flame"];
   return [...(traces.length > 1 ? ["compare"] : []), ...scheduler, "summary", ...profile];
 }

@@ -28,7 +28,9 @@ export function columnWidth({ key, kind, title }, letters) {
   if (kind === "color") return 26;
   const longestWord = Math.max(...title.split(" ").map((word) => word.length));
   const titleLetters = title.length > 12 ? Math.max(title.length / 2 + 2, longestWord) : title.length;
-  return Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" && !isOfCore(key) ? 17 : 0) * LETTER_PX + 20;
+  return (
+    Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" && !isOfCore(key) ? 17 : 0) * LETTER_PX + 20
+  );
 }
 
 /** @type {(column: Column, sort: string, sortBy?: (sort: string) => void) => HTMLElement} */
@@ -37,7 +39,13 @@ export function headerCell(column, sort, sortBy) {
   const title = column.kind === "color" ? "" : column.title;
   return h(
     "div",
-    { role: "columnheader", class: column.kind, "aria-sort": order, "data-key": column.key, title: column.help || undefined },
+    {
+      role: "columnheader",
+      class: column.kind,
+      "aria-sort": order,
+      "data-key": column.key,
+      title: column.help || undefined,
+    },
     sortBy && title ? h("button", { onclick: () => sortBy(nextSort(column, sort)) }, title) : title,
   );
 }
@@ -65,7 +73,10 @@ export function bodyCell(column, row, index, { hot, heat }) {
   const isShaded = heat !== undefined && isOfCore(column.key);
   if (isShaded || column.kind === "percent") {
     cell.classList.add(isShaded ? "heat" : "bar");
-    cell.style.setProperty("--share", String(clamp(Number(value) / (column.kind === "percent" ? 100 : heat || 1), 0, 1)));
+    cell.style.setProperty(
+      "--share",
+      String(clamp(Number(value) / (column.kind === "percent" ? 100 : heat || 1), 0, 1)),
+    );
   }
   cell.append(h("span", { title: text.length > 24 ? text : undefined }, text));
   return cell;

@@ -32,8 +32,11 @@ export function columnChooser(view, widget) {
 
   /** @param {Event} event */
   function open(event) {
-    const columns = widget().table?.columns.filter(({ key, kind }) => kind !== "color" && key !== "name" && !PLUMBING.includes(key));
-    if (columns) popup(h("div", { class: "menu", role: "group", "aria-label": "Columns" }, ...columns.map(option)), below(event));
+    const columns = widget().table?.columns.filter(
+      ({ key, kind }) => kind !== "color" && key !== "name" && !PLUMBING.includes(key),
+    );
+    if (columns)
+      popup(h("div", { class: "menu", role: "group", "aria-label": "Columns" }, ...columns.map(option)), below(event));
   }
   return { shows, button: button("Columns", open, "columns") };
 }

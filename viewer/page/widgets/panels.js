@@ -5,7 +5,12 @@ import { clamp, drag, h } from "../core/dom.js";
 
 /** A titled part of a view, with its controls beside the title. @type {(title: Child, body: Child, ...controls: Child[]) => HTMLElement} */
 export const panel = (title, body, ...controls) =>
-  h("section", { class: "panel" }, h("header", {}, typeof title === "string" ? h("h2", {}, title) : title, ...controls), body);
+  h(
+    "section",
+    { class: "panel" },
+    h("header", {}, typeof title === "string" ? h("h2", {}, title) : title, ...controls),
+    body,
+  );
 
 /** One part above another, with a bar between them to drag. @type {(upper: HTMLElement, lower: HTMLElement) => HTMLElement} */
 export function split(upper, lower) {
@@ -19,7 +24,8 @@ export function split(upper, lower) {
     role: "separator",
     tabindex: 0,
     "aria-label": "Chart height",
-    onpointerdown: (/** @type {PointerEvent} */ press) => drag(press, ({ y }) => resize(y - upper.getBoundingClientRect().top)),
+    onpointerdown: (/** @type {PointerEvent} */ press) =>
+      drag(press, ({ y }) => resize(y - upper.getBoundingClientRect().top)),
     onkeydown(/** @type {KeyboardEvent} */ { key }) {
       const by = { ArrowUp: -40, ArrowDown: 40 }[key];
       if (by) resize(upper.offsetHeight + by);

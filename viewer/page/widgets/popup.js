@@ -48,7 +48,9 @@ export function popup(element, { x, y }) {
 /** @type {(items: MenuItem[], at: Point) => void} */
 export function menu(items, at) {
   if (!items.length) return;
-  const buttons = items.map(({ label, run }) => h("button", { role: "menuitem", onclick: () => (close(), run()) }, label));
+  const buttons = items.map(({ label, run }) =>
+    h("button", { role: "menuitem", onclick: () => (close(), run()) }, label),
+  );
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -72,7 +74,11 @@ export function showTooltip(card, { x, y }) {
   document.body.append(fill(tooltip, ...cardParts(card)));
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   const gap = 2 * MARGIN;
-  place(tooltip, x + width + 2 * gap < innerWidth ? x + gap : x - gap - width, y + height + 2 * gap < innerHeight ? y + gap : y - gap - height);
+  place(
+    tooltip,
+    x + width + 2 * gap < innerWidth ? x + gap : x - gap - width,
+    y + height + 2 * gap < innerHeight ? y + gap : y - gap - height,
+  );
 }
 
 export const hideTooltip = () => tooltip.remove();

@@ -51,11 +51,22 @@ export class TableWidget {
   constructor(options) {
     this.options = options;
     const role = options.toggle ? "treegrid" : "grid";
-    this.scroller = h("div", { class: "scroller", role, tabindex: 0, "aria-label": options.label }, this.#head, this.#body, this.#empty);
+    this.scroller = h(
+      "div",
+      { class: "scroller", role, tabindex: 0, "aria-label": options.label },
+      this.#head,
+      this.#body,
+      this.#empty,
+    );
     this.element = h("div", { class: "table" }, this.scroller);
     this.element.classList.toggle("fit", Boolean(options.fit));
     this.element.classList.toggle("selectable", Boolean(options.select));
-    this.refresh = feed(this.element, "table", () => this.#question(), (table, asked) => this.#take(table, asked));
+    this.refresh = feed(
+      this.element,
+      "table",
+      () => this.#question(),
+      (table, asked) => this.#take(table, asked),
+    );
     this.scroller.addEventListener("scroll", () => this.#measure());
     new ResizeObserver(() => this.#measure()).observe(this.scroller);
     this.scroller.addEventListener("keydown", (event) => this.#key(event));
@@ -94,7 +105,11 @@ export class TableWidget {
       const look = { hot: options.isHot?.(row) ?? row.marked, heat: options.heat ? table.most : undefined };
       const place = { "aria-rowindex": table.first + i + 1, style: { top: `${(table.first + i) * ROW_PX}px` } };
       const cells = shown.map(([index, column]) => bodyCell(column, row, index, look));
-      return h("div", { role: "row", class: look.hot ? "hot" : undefined, "aria-expanded": row.open ?? undefined, ...place }, ...cells);
+      return h(
+        "div",
+        { role: "row", class: look.hot ? "hot" : undefined, "aria-expanded": row.open ?? undefined, ...place },
+        ...cells,
+      );
     });
     fill(this.#body, ...rows).style.height = `${table.total * ROW_PX}px`;
     this.scroller.ariaRowCount = String(table.total);
@@ -106,13 +121,19 @@ export class TableWidget {
   #drawHead(table, shown) {
     const { heat, usualSort, sortBy, select } = this.options;
     for (const [index, { key }] of shown)
-      this.#letters.set(key, Math.max(this.#letters.get(key) ?? 0, ...table.rows.map((row) => row.texts[index].length)));
+      this.#letters.set(
+        key,
+        Math.max(this.#letters.get(key) ?? 0, ...table.rows.map((row) => row.texts[index].length)),
+      );
     const columns = shown.map(([, column]) => column);
     // A tree of functions or a text of source takes all the room; otherwise each column has its part.
     const wide = columns.find(({ tree, key }) => (tree && select) || key === "text");
-    const stretch = (/** @type {Column} */ column) => (heat || column.kind === "color" || (wide && column !== wide) ? 0 : column.kind === "text" ? 1.6 : 1);
+    const stretch = (/** @type {Column} */ column) =>
+      heat || column.kind === "color" || (wide && column !== wide) ? 0 : column.kind === "text" ? 1.6 : 1;
     const widths = columns.map((column) => columnWidth(column, this.#letters.get(column.key) ?? 0));
-    const tracks = widths.map((width, i) => (stretch(columns[i]) ? `minmax(${width}px, ${width * stretch(columns[i])}fr)` : `${width}px`));
+    const tracks = widths.map((width, i) =>
+      stretch(columns[i]) ? `minmax(${width}px, ${width * stretch(columns[i])}fr)` : `${width}px`,
+    );
     this.scroller.style.setProperty("--least-width", `${widths.reduce((sum, width) => sum + width, 0)}px`);
     this.scroller.style.setProperty("--columns", tracks.join(" "));
     const sort = this.#sort || usualSort || "";
@@ -154,7 +175,10 @@ export class TableWidget {
     if (keys.shiftKey && selectMany) {
       const [first, count] = [Math.min(this.#anchor, this.#cursor), Math.abs(this.#anchor - this.#cursor) + 1];
       const { rows } = await ask("table", { ...query(), first, count, bare: true });
-      selectMany(rows.flatMap(({ id }) => id ?? []), keys);
+      selectMany(
+        rows.flatMap(({ id }) => id ?? []),
+        keys,
+      );
     } else if (row) {
       this.#anchor = this.#cursor;
       select?.(row, keys);
