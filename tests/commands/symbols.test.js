@@ -136,6 +136,6 @@ test("an Arm stack unwinds through the link register and a signed return address
     stack: words(STACK + 32, signed, 0, 0, 0, BASE + arm.entry + 16),
   }];
   const recording = { machine: "aarch64", registerNumbers: [29, 30, 31, 32], mappings: mappingsOf(["arm.so"]), samples };
-  const tree = Object.values(view(["calltree", "--external"], recording)).find((value) => value?.[0]?.level === 0);
-  assert.deepEqual(tree.slice(1).map(({ name }) => name), ["entry", "allocates", "signs", "leaf"]);
+  const { calltree } = view(["calltree", "--external"], recording);
+  assert.deepEqual(calltree.slice(1).map(({ name }) => name), ["entry", "allocates", "signs", "leaf"]);
 });
