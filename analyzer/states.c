@@ -16,7 +16,7 @@ static bool is_wait(enum thread_state state)
     return state == STATE_PREEMPTED || state == STATE_WOKEN;
 }
 
-static void offer(struct state_walk *walk, struct stretch stretch)
+static inline void offer(struct state_walk *walk, struct stretch stretch)
 {
     bool may_be_empty = stretch.state == STATE_RUNNING || (is_wait(stretch.state) && stretch.slice);
     if ((may_be_empty || stretch.end_ns > stretch.start_ns) && stretch.end_ns >= walk->start_ns &&
@@ -55,7 +55,7 @@ static int64_t known_until_ns(const struct model *model, struct stretch stretch,
     return until_ns;
 }
 
-static void offer_while_known(struct state_walk *walk, struct stretch stretch, unsigned next_core)
+static void offer_known_part(struct state_walk *walk, struct stretch stretch, unsigned next_core)
 {
     int64_t until_ns = known_until_ns(walk->model, stretch, next_core);
     if (stretch.state == STATE_UNKNOWN || until_ns == stretch.end_ns) {
@@ -73,6 +73,14 @@ static void offer_while_known(struct state_walk *walk, struct stretch stretch, u
     }
     offer(walk, stretch);
     offer(walk, unknown);
+}
+
+static inline void offer_while_known(struct state_walk *walk, struct stretch stretch, unsigned next_core)
+{
+    if (walk->model->pauses.count || walk->model->gaps.count || next_core == NO_CORE)
+        offer_known_part(walk, stretch, next_core);
+    else
+        offer(walk, stretch);
 }
 
 // The time between two stays. There is none before the first, nor after the last.
@@ -122,6 +130,19 @@ struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t
     return (struct state_walk){model, thread, start_ns, end_ns, stays, stays_find(model, stays, start_ns)};
 }
 
+enum {
+    FETCH_AHEAD = 4
+};
+
+// A thread's slices lie far apart in memory.
+static void fetch(const struct model *model, const struct stay *stay)
+{
+    __builtin_prefetch(stay_slice(model, stay));
+    __builtin_prefetch(stay_slice(model, stay) + 1);
+    if (stay->wake != NO_WAKE)
+        __builtin_prefetch(&model->wakes.items[stay->wake]);
+}
+
 bool state_next(struct state_walk *walk, struct stretch *stretch)
 {
     while (walk->ready_taken == walk->ready_count) {
@@ -132,6 +153,8 @@ bool state_next(struct state_walk *walk, struct stretch *stretch)
         const struct stay *stay = index < walk->stays.count ? &walk->stays.items[index] : NULL;
         if (before && slice_end_ns(stay_slice(walk->model, before)) >= walk->end_ns)
             return false;
+        if (index + FETCH_AHEAD < walk->stays.count)
+            fetch(walk->model, &walk->stays.items[index + FETCH_AHEAD]);
         walk->ready_taken = walk->ready_count = 0;
         offer_off_core(walk, before, stay);
         if (stay) {

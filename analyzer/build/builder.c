@@ -48,6 +48,8 @@ static void set_paused(struct builder *builder, const struct event *event)
     }
     if (pausing == paused)
         return;
+    core_set_each (core, &model->facts.online) // one with no event yet has been idle so far
+        slices_add_cores(builder, core);
     if (pausing)
         array_push(&model->pauses, {builder->now_ns, INT64_MAX});
     else

@@ -63,6 +63,7 @@ static struct ccviz_error *tell(void *context, struct event_sink *sink)
     struct grid grid = {0};
     read_grid(story->cores, &grid);
     for (unsigned core = 0; core < grid.cores; core++) {
+        core_set_add(&sink->facts->online, core);
         facts_note_time(sink->facts, core, 0);
         facts_note_time(sink->facts, core, MS(grid.columns));
     }
