@@ -108,13 +108,25 @@ static bool is_observed_throughout(const struct cut *cut)
     return true;
 }
 
+// Each core is known to have been recorded as far as it was before, within the range.
+static void cut_spans(struct trace_facts *facts, const struct cut *cut)
+{
+    int64_t end_ns = cut->zero_ns + MIN(cut->selection->end_ns, cut->model->end_ns);
+    facts->span = (struct event_span){true, cut->first_ns, end_ns};
+    facts->recorded_throughout |= is_observed_throughout(cut);
+    array_each (span, &facts->core_spans) {
+        span->first_ns = MAX(span->first_ns, cut->first_ns);
+        span->last_ns = MIN(span->last_ns, end_ns);
+        span->known &= span->first_ns <= span->last_ns && cut_keeps_core(cut, span - facts->core_spans.items);
+    }
+}
+
 static void amend_facts(struct trace_facts *facts, const struct cut *cut)
 {
     const struct selection *selection = cut->selection;
     bool is_whole_time = cut->first_ns == cut->zero_ns && cut->last_ns - cut->zero_ns == cut->model->end_ns;
-    facts->span = (struct event_span){true, cut->first_ns, cut->last_ns};
+    cut_spans(facts, cut);
     facts->online = selection->cores;
-    facts->recorded_throughout |= is_observed_throughout(cut);
     facts->migrations_recorded = cut->model->has_migrations;
     facts->has_target = selection->by_thread || (facts->has_target && !selection->all);
     if (!is_whole_time || selection->by_thread || selection->by_core) { // these are of the whole recording

@@ -45,7 +45,7 @@ static void put_slice(FILE *stream, const struct model *model, const struct sele
 void export_slices(FILE *stream, const struct model *model, const struct selection *selection)
 {
     AUTO_FREE char **threads = allocate(model->threads.count, sizeof *threads);
-    fputs("core,start_ns,end_ns,duration_ns,tid,pid,name,process,left,next_core,cross_core,distance\n",
+    fputs("core,start_ns,end_ns,duration_ns,tid,pid,name,process,end_state,next_core,cross_core,distance\n",
           stream);
     core_set_each (core, &selection->cores) {
         const struct core *row = &model->cores.items[core];
