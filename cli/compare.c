@@ -6,6 +6,7 @@
 #include "render/comparison_picture.h"
 
 #include <math.h>
+#include <sys/stat.h>
 
 enum {
     ROWS_FOR_THE_EYE = 10
@@ -36,6 +37,12 @@ static void request_free(struct request *request)
     array_free(&request->gates);
 }
 
+static bool is_same_file(const char *one, const char *other)
+{
+    struct stat a, b;
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static struct ccviz_error *ask_paths(const struct arguments *arguments, text_array paths[SIDES])
 {
     paths[BEFORE] = flag_texts(arguments, "before");
@@ -52,7 +59,7 @@ static struct ccviz_error *ask_paths(const struct arguments *arguments, text_arr
     for (enum side side = BEFORE; side < SIDES; side++)
         array_each (path, &paths[side])
             for (const char **earlier = paths[side].items; earlier < path; earlier++)
-                if (strcmp(*earlier, *path) == 0)
+                if (is_same_file(*earlier, *path))
                     return error_usage("%s is given twice on one side: each trace must be a run of its own",
                                        *path);
     return NULL;
@@ -123,12 +130,12 @@ static struct ccviz_error *draw(const struct arguments *arguments, const struct 
 }
 
 // The verdict should share a screen with the figures.
-static void shorten_for_the_eye(struct result *result)
+static void shorten_for_the_eye(struct result *result, size_t rows)
 {
     size_t kept = 1;
     for (size_t i = 1; i < result->tables.count; i++) {
         struct table *table = result->tables.items[i];
-        table_keep_rows(table, 0, ROWS_FOR_THE_EYE);
+        table_keep_rows(table, 0, rows);
         if (table->rows.count)
             result->tables.items[kept++] = table;
         else
@@ -169,7 +176,7 @@ static struct ccviz_error *run_compare(struct arguments *arguments)
         TRY(draw(arguments, &drawn_before, &drawn_after, result, request.picture_path));
     TRY(result_arrange(arguments, result));
     if (format == FORMAT_TABLE)
-        shorten_for_the_eye(result);
+        shorten_for_the_eye(result, flag_given(arguments, "top") ? INT32_MAX : ROWS_FOR_THE_EYE);
     TRY(result_print(arguments, result));
     return check_gates(arguments, &request, &verdict);
 }

@@ -1,7 +1,9 @@
 // A condition on a comparison, for a build to fail on:
 //
-//     cross_core_percent>+5    rose by more than 5, in its own unit      wait_p99_us>800    is above 800
-//     after run_ms_per_s<-10%        fell by more than a tenth                 verdict=worse
+//     cross_core_percent>+5    rose by more than 5, in its own unit
+//     run_ms_per_s<-10%        fell by more than a tenth
+//     wait_p99_us>800          is above 800 after the change
+//     verdict=worse
 #pragma once
 
 #include "analyzer/compare/verdict.h"

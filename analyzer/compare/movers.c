@@ -8,7 +8,7 @@ static const char *const side_keys[SIDES] = {"before", "after"}, *const side_tit
 
 // Those with no title are for programs.
 static const char *const thread_figure_titles[THREAD_FIGURE_COUNT] = {
-    [THREAD_CROSSINGS] = "Crossings /s",
+    [THREAD_CROSSINGS] = "Crossings/s",
     [THREAD_WAIT] = "Waiting ms/s",
     [THREAD_RUNNING] = "Running ms/s",
 };
@@ -100,7 +100,7 @@ static struct table *unmatched_table(void)
         {"name", "Thread Name", COLUMN_TEXT, "the last name the thread had"},
         {"tid", "Tid", COLUMN_ID, "in the first run that has it"},
         {"side", "Only", COLUMN_TEXT, "the side that has it"},
-        {"cross_core_switches_per_s", "Crossings /s", COLUMN_REAL, "cross-core switches a second"},
+        {"cross_core_switches_per_s", "Crossings/s", COLUMN_REAL, "cross-core switches a second"},
         {"waited_ms_per_s", "Waiting ms/s", COLUMN_REAL, "time waited for a core"},
         {"run_ms_per_s", "Running ms/s", COLUMN_REAL, "running time"},
     };

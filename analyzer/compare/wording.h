@@ -4,7 +4,7 @@
 #include "analyzer/compare/verdict.h"
 #include "base/buffer.h"
 
-// What the basis did: "wall time rose 12%, from 1.02 s to 1.14 s (95% interval +9% to +15%)". No full stop.
+// What the basis did: "wall time rose from 1.02 to 1.14 s (+12%; 95% interval +9% to +15%)". No full stop.
 void word_effect(struct buffer *out, const struct verdict *verdict);
 
 // Both sides of the scheduler's account, crossing and waiting, and what the traces leave out of it.
