@@ -12,6 +12,7 @@
 // It looks often while threads come and go, and seldom once they have settled.
 #define SHORTEST_PAUSE_NS (2 * NS_PER_MS)
 #define LONGEST_PAUSE_NS (50 * NS_PER_MS)
+#define MOST_OWED_NS (3 * NS_PER_S) // of pauses put off, so that a burst of new threads is placed at once
 
 enum {
     PAUSE_PER_WORK = 30, // so that it takes at most a thirtieth of a core, however many threads there are
@@ -196,13 +197,14 @@ static int64_t own_cpu_ns(void)
 static void *keep_placing(void *context)
 {
     struct placer *placer = context;
-    int64_t pause_ns = SHORTEST_PAUSE_NS, work_ns = 0;
+    int64_t wanted_ns = SHORTEST_PAUSE_NS, pause_ns = wanted_ns, owed_ns = 0;
     pthread_setname_np(pthread_self(), "ccviz-place");
-    while (placer->tree.threads.count &&
-           pause_unless_stopped(placer, MAX(pause_ns, PAUSE_PER_WORK * work_ns))) {
+    while (placer->tree.threads.count && pause_unless_stopped(placer, pause_ns)) {
         int64_t start_ns = own_cpu_ns();
-        pause_ns = sweep(placer) ? SHORTEST_PAUSE_NS : MIN(pause_ns * 3 / 2, LONGEST_PAUSE_NS);
-        work_ns = own_cpu_ns() - start_ns;
+        wanted_ns = sweep(placer) ? SHORTEST_PAUSE_NS : MIN(wanted_ns * 3 / 2, LONGEST_PAUSE_NS);
+        int64_t work_ns = own_cpu_ns() - start_ns;
+        owed_ns = MAX(owed_ns - pause_ns, 0) + PAUSE_PER_WORK * work_ns;
+        pause_ns = MAX(wanted_ns, owed_ns - MOST_OWED_NS);
     }
     return NULL;
 }
