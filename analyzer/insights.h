@@ -10,7 +10,8 @@
 //   cost_ns                  the thread time at stake, by which they are ranked
 //   command                  the ccviz command that shows it
 //   view                     that command's view: cores, threads, matrix, residency, functions or callers
-//   tids, cores, function    what it selects, or null: "412,413", "0-1", "malloc"
+//   tids, pid, cores         what it selects, or null: "412,413", 410, "0-1"
+//   function                 for callers: "malloc"
 //   all                      whether it takes in all threads, as --all does
 // render/print_insights.h prints that table for the eye.
 struct table *insights_add(struct result *result, const struct model *model,

@@ -80,7 +80,7 @@ static void draw_cell(const struct heat_map *map, struct box box, const struct r
         buffer_printf(&text, value < 1 ? "<1%%" : value > 99 && value < 100 ? ">99%%" : "%.0f%%", value);
     }
     struct text_style style = {box.width >= 52 ? 12 : 9, rgb_text_on(color), ANCHOR_MIDDLE};
-    if (box.width >= 30 && text_width(text.bytes, style) <= box.width - 2)
+    if (box.width >= 20 && text_width(text.bytes, style) <= box.width - 2)
         canvas_text(map->canvas, (struct point){box.x + (box.width - 1) / 2, box.y + (box.height - 1) / 2},
                     style, text.bytes)
             ->is_label = true;

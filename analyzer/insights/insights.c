@@ -27,6 +27,7 @@ static const struct column insight_columns[] = {
     {"command", "See", COLUMN_TEXT},
     {"view", "View", COLUMN_TEXT, NULL, COLUMN_DETAIL},
     {"tids", "TIDs", COLUMN_TEXT, NULL, COLUMN_DETAIL},
+    {"pid", "PID", COLUMN_ID, NULL, COLUMN_DETAIL},
     {"cores", "Cores", COLUMN_TEXT, NULL, COLUMN_DETAIL},
     {"function", "Function", COLUMN_TEXT, NULL, COLUMN_DETAIL},
     {"all", "All Threads", COLUMN_BOOL, NULL, COLUMN_DETAIL},
@@ -113,10 +114,39 @@ static char *command_for(const struct model *model, const struct insight *insigh
                       insight->when.end_ns <= model->end_ns ? format_seconds(insight->when.end_ns).text : "");
     array_each (suspect, &insight->threads)
         buffer_printf(&command, " --thread %d", model->threads.items[suspect->thread].tid);
+    if (insight->pid)
+        buffer_printf(&command, " --process %d", insight->pid);
     if (insight->cores)
         buffer_printf(&command, " --core %s", insight->cores);
     buffer_text(&command, insight->all ? " --all" : "");
+    array_each (detail, &model->facts.details) {
+        if (strcmp(model_text(model, detail->label), "Topology from") == 0) {
+            buffer_text(&command, " --topology");
+            add_word(&command, model_text(model, detail->value));
+        }
+    }
     return buffer_steal(&command);
+}
+
+// The pid of the process whose threads are just the selected ones, or 0.
+static int32_t selected_process(const struct survey *survey, uint32_t a_selected_thread)
+{
+    const struct model *model = survey->model;
+    uint32_t leader = model->threads.items[a_selected_thread].leader;
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+        if (survey->selection->threads[thread] != (model->threads.items[thread].leader == leader))
+            return 0;
+    return MAX(thread_pid(model, a_selected_thread), 0);
+}
+
+static void inherit_threads(struct insight *insight, const struct survey *survey)
+{
+    for (uint32_t thread = FIRST_THREAD; thread < survey->model->threads.count; thread++)
+        if (survey->selection->threads[thread])
+            array_push(&insight->threads, {thread, survey->tallies[thread].run_ns});
+    insight->pid = insight->threads.count ? selected_process(survey, insight->threads.items[0].thread) : 0;
+    if (insight->pid)
+        insight->threads.count = 0;
 }
 
 // Where a rule chose no threads or cores, its command keeps to the user's choice.
@@ -124,9 +154,7 @@ static void inherit_selection(struct insight *insight, const struct survey *surv
 {
     const struct selection *selection = survey->selection;
     if (!insight->threads.count && !insight->all && selection->by_thread)
-        for (uint32_t thread = FIRST_THREAD; thread < survey->model->threads.count; thread++)
-            if (selection->threads[thread])
-                array_push(&insight->threads, (struct suspect){thread, survey->tallies[thread].run_ns});
+        inherit_threads(insight, survey);
     if (!insight->cores && selection->by_core)
         insight->cores = core_set_format(&selection->cores);
     insight->all |= selection->all;
@@ -148,7 +176,8 @@ static void add_row(struct table *table, const struct survey *survey, const char
     table_add(table, cell_text(rule), cell_text(insight->title), cell_text(insight->evidence),
               cell_text(insight->advice), cell_int_if(timed, insight->when.start_ns),
               cell_int_if(timed, insight->when.end_ns), cell_int_if(insight->cost_ns, insight->cost_ns),
-              cell_text(command), cell_text(insight->view), cell_text(tids.bytes), cell_text(insight->cores),
+              cell_text(command), cell_text(insight->view), cell_text(tids.bytes),
+              cell_int_if(insight->pid, insight->pid), cell_text(insight->cores),
               cell_text(insight->function), cell_int(insight->all));
 }
 

@@ -40,7 +40,7 @@ void find_oversubscription(const struct survey *survey, struct insight_list *ins
     double runnable_ns = 0;
     for (size_t i = 0; i < WINDOWS; i++) {
         struct load load = load_in(survey, i);
-        if (load.runnable < CROWDED_RUNNABLE_PERCENT * cores ||
+        if (!load.waited_ns || load.runnable < CROWDED_RUNNABLE_PERCENT * cores ||
             load.running < CROWDED_RUNNING_PERCENT * cores)
             continue;
         history_add(&waiting, survey, window_interval(survey, i, 1), load.waited_ns);

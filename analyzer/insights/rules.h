@@ -45,6 +45,7 @@ struct insight {
     struct interval when;
     const char *view;
     ARRAY(struct suspect) threads; // that the command selects; the heaviest few are kept
+    int32_t pid;                   // stands for them where they are a whole process; otherwise 0
     char *cores;
     const char *function;
     bool all; // the command needs --all
