@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { failure, json, output } from "./run.js";
+import { failure, json, output, program, scratch } from "./run.js";
 
 const NAME = "=a) R (\x1b[2J\n";
 const shell = spawn("sh", ["-c", 'printf %s "$0" > /proc/$$/comm; sleep 0.01; sleep 0.01; echo; read -r line', NAME]);
@@ -36,6 +36,21 @@ test("it says what it is, and a name stays text", () => {
   assert.match(table, /counters, not a trace/);
   assert.ok(!table.includes("\x1b"));
   assert.match(output("top", "-p", pid, "--lifetime", "--format", "csv"), /^name,tid,.*\n"'=a\)/);
+});
+
+test("on a terminal it is live, obeys keys and gives the screen back", { timeout: 60_000 }, async () => {
+  const terminal = spawn("script", ["-qec", `stty rows 24 cols 100; '${program}' top -p ${pid} --interval 20ms`, "/dev/null"],
+    { cwd: scratch, env: { ...process.env, TERM: "xterm" } });
+  let shown = "";
+  terminal.stdout.on("data", (bytes) => (shown += bytes));
+  const closed = once(terminal, "close");
+  for (const [awaited, key] of [["s sort (migrations)", "s"], ["s sort (total_switches)", "q"]]) {
+    while (!shown.includes(awaited) && terminal.exitCode === null) await sleep(10);
+    terminal.stdin.write(key);
+  }
+  assert.deepEqual(await closed, [0, null]);
+  assert.match(shown.split("\x1b[?1049l")[1], /Counted over/);
+  assert.ok(!shown.includes("\x1b[2J"));
 });
 
 test("a missing process and wrong flags are explained", () => {
