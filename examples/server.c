@@ -9,6 +9,7 @@
 #include <ccviz/marks.h>
 #include <err.h>
 #include <getopt.h>
+#include <poll.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
@@ -25,7 +26,7 @@ enum {
     MAX_WORKERS = 256,
     SHARD_DOCUMENTS = 1 << 16,
     JOURNAL_BATCH = 8,
-    COMPACTION_PAUSE_US = 300000,
+    COMPACTION_PAUSE_MS = 300,
 };
 
 static const double CALM_SECONDS = 0.8, RUSH_SECONDS = 0.6;
@@ -51,8 +52,7 @@ static struct {
 
 static cpu_set_t allowed_cores;
 static struct worker workers[MAX_WORKERS];
-static struct queue replies, updates;
-static _Atomic bool closing;
+static struct queue replies, updates, closing;
 
 // Plumbing
 
@@ -207,7 +207,8 @@ STEP void compact_shard(struct worker *worker)
 static void *compact_in_turn(void *unused)
 {
     settle("compactor", options.workers + 2);
-    for (int turn = 0; usleep(COMPACTION_PAUSE_US) == 0 && !closing; turn++)
+    struct pollfd closed = {closing.out, POLLIN, 0};
+    for (int turn = 0; poll(&closed, 1, COMPACTION_PAUSE_MS) <= 0; turn++)
         compact_shard(&workers[turn % options.workers]);
     return unused;
 }
@@ -332,13 +333,14 @@ int main(int count, char **words)
 
     replies = queue_open();
     updates = queue_open();
+    closing = queue_open();
     start_workers();
     pthread_t journal = start_thread(keep_journal, NULL);
     pthread_t compactor = start_thread(compact_in_turn, NULL);
 
     pthread_join(start_thread(generate_load, NULL), NULL);
 
-    closing = true;
+    close(closing.in);
     stop_workers();
     close(updates.in);
     pthread_join(journal, NULL);
