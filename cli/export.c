@@ -196,6 +196,11 @@ static struct ccviz_error *write_events(struct job *job, FILE *stream)
     AUTO_EXCERPT struct excerpt excerpt = {0};
     TRY(excerpt_read(&excerpt, view->path, &view->options, view->model, &view->selection,
                      job->target == TO_DAT ? OTHERS_MERGED : OTHERS_IDLE));
+    size_t switches = 0;
+    array_each (event, &excerpt.events)
+        switches += event->kind == EVENT_SWITCH;
+    if (view->model->switch_count && !switches)
+        result_warn(job->notes, "the selection has no context switch in it; widen it");
     if (job->target == TO_DAT) {
         write_dat(stream, &excerpt);
         return NULL;

@@ -10,7 +10,7 @@ enum {
     LOW_ROW_HEIGHT = 16, // in a graph of more than
     MANY_ROWS = 32,
     TEXT_INSET = 4,
-    NARROWEST_LABEL = 26,
+    NARROWEST_LABEL = 32,
     TOOLTIP_COLUMNS = 160,
 };
 
@@ -97,6 +97,23 @@ static char *shortened(const char *text)
     return text_shorten(printable, TOOLTIP_COLUMNS);
 }
 
+// The end of a qualified name says most, so namespaces and packages go first, as far as they must.
+static char *fitted_name(const char *name, struct text_style style)
+{
+    double room = style.max_width;
+    style.max_width = 0;
+    char *fitted = string_copy(name);
+    for (const char *at = name; text_width(fitted, style) > room;) {
+        at += strcspn(at, ":/<([ ");
+        if (*at != '/' && !starts_with(at, "::"))
+            break;
+        at += *at == '/' ? 1 : 2;
+        free(fitted);
+        fitted = string_format("…%s", at);
+    }
+    return fitted;
+}
+
 static void draw_frame(struct canvas *canvas, const struct table *frames, const struct row *row, double y,
                        double height)
 {
@@ -123,7 +140,8 @@ static void draw_frame(struct canvas *canvas, const struct table *frames, const 
     struct text_style style = {height < ROW_HEIGHT ? 10.5 : 11.5, rgb_text_on(color),
                                .max_width = box.width - 2 * TEXT_INSET};
     double middle = y + box.height / 2;
-    canvas_text(canvas, (struct point){box.x + TEXT_INSET, middle}, style, name);
+    AUTO_FREE char *label = fitted_name(name, style);
+    canvas_text(canvas, (struct point){box.x + TEXT_INSET, middle}, style, label);
     AUTO_FREE char *share = string_format("%.1f%%", cell_in(frames, row, "inclusive_percent").real);
     if (text_width(name, style) + text_width(share, style) + 3 * TEXT_INSET > style.max_width)
         return;

@@ -137,6 +137,9 @@ struct ccviz_error *cut_take(void *context, const struct event *events, size_t c
         if (time_ns >= cut->first_ns && time_ns <= cut->last_ns &&
             (!cut->selection->by_thread || keep_to_threads(cut, &event)) &&
             (!cut->selection->by_core || keep_to_cores(cut, &event))) {
+            // Left on its core, it would tie with time zero's switches, and make that core seem recorded.
+            if (event.time_ns < cut->zero_ns && event.kind >= EVENT_FORK && event.kind <= EVENT_RENAME)
+                event.core = NO_CORE;
             event.time_ns = time_ns;
             array_push(&cut->kept, event);
         }

@@ -101,6 +101,8 @@ static void tell_gaps(struct excerpt *excerpt, const struct cut *cut, bool at_st
 
 static bool is_observed_throughout(const struct cut *cut)
 {
+    if (cut->model->facts.targets_only)
+        return false;
     core_set_each (core, &cut->selection->cores)
         if (model_slice_at(cut->model, core, cut->first_ns - cut->zero_ns)->occupant == OCCUPANT_UNOBSERVED ||
             model_slice_at(cut->model, core, cut->last_ns - cut->zero_ns)->occupant == OCCUPANT_UNOBSERVED)

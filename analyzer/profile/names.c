@@ -78,7 +78,14 @@ const char *profile_process_name(const struct model *model, uint32_t process)
 {
     if (process == NO_THREAD)
         return NULL;
-    return process == OCCUPANT_UNWATCHED ? "[all]" : thread_name(model, process);
+    if (process < FIRST_THREAD)
+        return process == OCCUPANT_UNWATCHED ? "[all]" : thread_name(model, process);
+    // A first thread that was never sampled is known only through the one that the trace named with it.
+    const struct thread *threads = model->threads.items;
+    for (uint32_t near = process - 1; !threads[process].name && near <= process + 1; near++)
+        if (near < model->threads.count && threads[near].leader == process && threads[near].name)
+            return thread_name(model, near);
+    return thread_name(model, process);
 }
 
 char *process_label(const struct model *model, uint32_t process)
