@@ -46,4 +46,5 @@ bool topology_crosses_nodes(const struct topology *topology, unsigned from, unsi
 void topology_free(struct topology *topology)
 {
     array_free(&topology->cores);
+    topology->path = NO_STRING;
 }

@@ -13,6 +13,7 @@ struct core_place {
 
 struct topology {
     ARRAY(struct core_place) cores; // by logical core; empty where the topology is unknown
+    string_id path;                 // of the file that described it, where one did
 };
 
 enum distance {

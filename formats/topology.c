@@ -94,5 +94,7 @@ struct ccviz_error *topology_read(const char *path, struct topology *topology, s
 {
     AUTO_BUFFER struct buffer contents = {0};
     TRY(file_read(path, &contents));
-    return error_within(topology_parse(contents.bytes, contents.size, topology, strings), "%s", path);
+    TRY(error_within(topology_parse(contents.bytes, contents.size, topology, strings), "%s", path));
+    topology->path = strings_intern(strings, path);
+    return NULL;
 }

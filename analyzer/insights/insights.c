@@ -119,11 +119,9 @@ static char *command_for(const struct model *model, const struct insight *insigh
     if (insight->cores)
         buffer_printf(&command, " --core %s", insight->cores);
     buffer_text(&command, insight->all ? " --all" : "");
-    array_each (detail, &model->facts.details) {
-        if (strcmp(model_text(model, detail->label), "Topology from") == 0) {
-            buffer_text(&command, " --topology");
-            add_word(&command, model_text(model, detail->value));
-        }
+    if (model->facts.topology.path) {
+        buffer_text(&command, " --topology");
+        add_word(&command, model_text(model, model->facts.topology.path));
     }
     return buffer_steal(&command);
 }
