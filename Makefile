@@ -4,8 +4,9 @@ VERSION := 0.1.0
 BUILD   ?= build
 CFLAGS  ?= -O2 -g
 
-LIBRARY_FOLDERS := base events symbols formats collector analyzer tuner render viewer
-PACKAGES := libtraceevent libtracefs libzstd zlib libdeflate liblzma libdw libelf hwloc libcjson pangocairo libmicrohttpd
+LIBRARY_FOLDERS := base events symbols formats collector analyzer tuner render viewer api
+PACKAGES := libtraceevent libtracefs libzstd zlib libdeflate liblzma libdw libelf hwloc libcjson \
+            $(if $(RECORD_ONLY),,pangocairo libmicrohttpd)
 
 sources = $(sort $(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1))))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -20,17 +21,17 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prot
 LANGUAGE  = -std=gnu17 -D_GNU_SOURCE -DCCVIZ_VERSION='"$(VERSION)"' -I. -Iinclude $(PACKAGE_FLAGS)
 COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) -pthread -fPIC -fno-semantic-interposition \
             -ffile-prefix-map=$(CURDIR)=. $(CPPFLAGS) $(CFLAGS) -MMD -MP
-LINK      = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
+LINK      = $(CC) $(CFLAGS) -pthread -Wl,--as-needed,-z,relro,-z,now $(LDFLAGS)
 LIBS      = $(PACKAGE_LIBS) -liberty -lm
 
 LIBRARY_OBJECTS := $(call objects,$(call sources,$(LIBRARY_FOLDERS)))
 CLI_OBJECTS     := $(call objects,$(call sources,cli))
 
-.PHONY: all clean help
+.PHONY: all clean help libraries-found
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/ccviz ## build the program, build/ccviz
+all: ## build the program, build/ccviz, and the library (RECORD_ONLY=1: just a recorder)
 
 include $(sort $(wildcard mk/*.mk))
 
@@ -42,7 +43,11 @@ $(BUILD)/libccviz-internal.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(BUILD)/obj/%.o: %.c
+libraries-found:
+	@pkg-config --print-errors --short-errors --exists $(PACKAGES) || \
+	    { echo 'A library is missing: `make packages` installs them, and docs/install.md lists them.' >&2; exit 1; }
+
+$(BUILD)/obj/%.o: %.c Makefile | libraries-found
 	@echo "compile $<"
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
@@ -51,6 +56,6 @@ clean: ## remove everything that was built
 	rm -rf $(BUILD)
 
 help: ## list these targets
-	@grep -hE '^[a-z-]+:.*## ' Makefile mk/*.mk | sed 's/:.*## /\t/' | expand -t 16
+	@grep -hE '^[a-z-]+:.*## ' Makefile mk/*.mk | sed 's/:.*## /\t/' | expand -t 18
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -3,6 +3,15 @@
 #include "base/units.h"
 #include "cli/command.h"
 
+const struct flag *command_flag(const struct command *command, size_t index)
+{
+    for (size_t group = 0; group < COUNT_OF(command->flags); group++)
+        for (const struct flag *flag = command->flags[group]; flag && flag->name; flag++)
+            if (index-- == 0)
+                return flag;
+    return NULL;
+}
+
 static struct ccviz_error *find_flag(const struct command *command, const char *word, size_t length,
                                      const struct flag **found)
 {
@@ -13,17 +22,17 @@ static struct ccviz_error *find_flag(const struct command *command, const char *
     bool is_long = word[1] == '-';
     AUTO_FREE char *name = string_copy_part(word + 1 + is_long, length - 1 - is_long);
     struct suggestion suggestion = {name};
-    for (size_t group = 0; group < COUNT_OF(command->flags); group++) {
-        for (*found = command->flags[group]; *found && (*found)->name; ++*found) {
-            if (is_long ? strcmp(name, (*found)->name) == 0 : word[1] == (*found)->letter)
-                return NULL;
-            suggestion_offer(&suggestion, (*found)->name);
-        }
+    for (size_t i = 0; (*found = command_flag(command, i)); i++) {
+        if (is_long ? strcmp(name, (*found)->name) == 0 : word[1] == (*found)->letter)
+            return NULL;
+        suggestion_offer(&suggestion, (*found)->name);
     }
+    suggestion_offer(&suggestion, help.name);
     if (suggestion.best)
         return error_usage("%s has no option %.*s; did you mean --%s?", command->name, (int)length, word,
                            suggestion.best);
-    return error_usage("%s has no option %.*s", command->name, (int)length, word);
+    return error_usage("%s has no option %.*s; `ccviz %s --help` lists them", command->name, (int)length,
+                       word, command->name);
 }
 
 static bool is_flag(const char *word)

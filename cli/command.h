@@ -40,8 +40,16 @@ struct command {
     struct ccviz_error *(*run)(struct arguments *arguments);
 };
 
-extern const struct command *const commands[];
-extern const size_t command_count;
+// Those of this build, from 0, in the order that help lists them; NULL after the last.
+const struct command *command_at(size_t index);
+
+// The error says which command was likely meant, or that this build lacks it.
+MUST_CHECK struct ccviz_error *command_find(const char *name, const struct command **command);
+
+bool build_only_records(void);
+
+// A command's flags, from 0 and through all its groups; NULL after the last.
+const struct flag *command_flag(const struct command *command, size_t index);
 
 MUST_CHECK struct ccviz_error *arguments_parse(const struct command *command, char **words,
                                                struct arguments *arguments);

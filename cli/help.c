@@ -5,41 +5,53 @@
 #include "render/print.h"
 
 enum {
-    HELP_COLUMNS = 100,
+    FEWEST_COLUMNS = 60,
+    MOST_COLUMNS = 100,
     FLAG_COLUMNS = 28,
 };
 
 void help_overview(struct buffer *out)
 {
-    buffer_text(out, "ccviz shows which thread ran on which core, and what it was doing.\n\n"
-                     "Usage: ccviz COMMAND [OPTIONS]\n\n");
-    for (size_t i = 0; i < command_count; i++)
-        if (commands[i])
-            buffer_printf(out, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    buffer_text(out, "ccviz " HELP_PURPOSE ".\n");
+    if (build_only_records())
+        buffer_text(out, "This build only records: the full one shows its traces, on any machine.\n");
+    buffer_text(out, "\nUsage: ccviz COMMAND [OPTIONS]\n\n");
+    const struct command *command;
+    for (size_t i = 0; (command = command_at(i)); i++)
+        buffer_printf(out, "  %-10s %s\n", command->name, command->summary);
     buffer_text(out, "\n`ccviz COMMAND --help` tells more; `ccviz --version` gives the version.\n\n"
                      "Examples:\n"
-                     "  sudo ccviz record -- ./server\n"
-                     "  ccviz cores trace.dat --zoom 2.0-3.5s\n");
+                     "  sudo ccviz record -- ./server\n");
+    if (!build_only_records())
+        buffer_text(out, "  ccviz cores trace.dat --zoom 2.0-3.5s\n");
 }
 
-static void help_flag(struct buffer *out, const struct flag *flag)
+char *flag_synopsis(const struct flag *flag)
 {
-    AUTO_FREE char *words = string_format("  %c%c%c --%s %s", flag->letter ? '-' : ' ', flag->letter ?: ' ',
-                                          flag->letter ? ',' : ' ', flag->name, flag->value ?: "");
-    size_t width = text_columns(words), indent = MAX(width + 1, FLAG_COLUMNS);
-    buffer_text(out, words);
+    const char letter[] = {'-', flag->letter, ',', ' ', '\0'};
+    return string_format("%s--%s%s%s", flag->letter ? letter : "", flag->name, flag->value ? " " : "",
+                         flag->value ?: "");
+}
+
+static void help_flag(struct buffer *out, const struct flag *flag, size_t columns)
+{
+    AUTO_FREE char *synopsis = flag_synopsis(flag);
+    AUTO_FREE char *line = string_format("  %s%s  ", flag->letter ? "" : "    ", synopsis);
+    size_t width = text_columns(line), indent = MAX(width, FLAG_COLUMNS);
+    buffer_text(out, line);
     buffer_fill(out, ' ', indent - width);
-    print_wrapped(out, flag->help, indent, HELP_COLUMNS);
+    print_wrapped(out, flag->help, indent, columns);
 }
 
-void help_command(struct buffer *out, const struct command *command)
+void help_command(struct buffer *out, const struct command *command, size_t screen_columns)
 {
+    size_t columns = CLAMP_TO(screen_columns ?: MOST_COLUMNS, FEWEST_COLUMNS, MOST_COLUMNS);
     buffer_printf(out, "Usage: ccviz %s %s\n\n", command->name, command->usage);
-    print_wrapped(out, command->details ?: command->summary, 0, HELP_COLUMNS);
-    buffer_text(out, command->flags[0] ? "\n" : "");
-    for (size_t group = 0; group < COUNT_OF(command->flags); group++)
-        for (const struct flag *flag = command->flags[group]; flag && flag->name; flag++)
-            help_flag(out, flag);
+    print_wrapped(out, command->details ?: command->summary, 0, columns);
+    buffer_text(out, command_flag(command, 0) ? "\n" : "");
+    const struct flag *flag;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++)
+        help_flag(out, flag, columns);
     buffer_text(out, "\nExamples:\n");
     for (size_t i = 0; i < COUNT_OF(command->examples) && command->examples[i]; i++)
         buffer_printf(out, "  %s\n", command->examples[i]);

@@ -1,5 +1,4 @@
 // Finds the command, runs it, and turns its error into a message and an exit status.
-#include "base/text.h"
 #include "cli/console.h"
 #include "cli/help.h"
 
@@ -15,34 +14,26 @@ static void report_out_of_memory(void)
 
 static bool asks_for_help(const char *word)
 {
-    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-}
-
-static struct ccviz_error *find_command(const char *name, const struct command **found)
-{
-    struct suggestion suggestion = {name};
-    for (size_t i = 0; i < command_count; i++) {
-        *found = commands[i];
-        if (*found && strcmp((*found)->name, name) == 0)
-            return NULL;
-        if (*found)
-            suggestion_offer(&suggestion, (*found)->name);
-    }
-    if (suggestion.best)
-        return error_usage("there is no command '%s'; did you mean `ccviz %s`?", name, suggestion.best);
-    return error_usage("there is no command '%s'; `ccviz --help` lists them", name);
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
 static struct ccviz_error *show_help(const char *name)
 {
     AUTO_BUFFER struct buffer text = {0};
     const struct command *command = NULL;
-    if (name)
-        TRY(find_command(name, &command));
+    if (name && !asks_for_help(name))
+        TRY(command_find(name, &command));
     if (command)
-        help_command(&text, command);
+        help_command(&text, command, console_terminal().columns);
     else
         help_overview(&text);
+    return console_write(&text);
+}
+
+static struct ccviz_error *show_version(void)
+{
+    AUTO_BUFFER struct buffer text = {0};
+    buffer_printf(&text, "ccviz %s%s\n", CCVIZ_VERSION, build_only_records() ? " (record-only)" : "");
     return console_write(&text);
 }
 
@@ -52,14 +43,12 @@ static struct ccviz_error *run(char **words, struct arguments *arguments)
         arguments->status = EXIT_USAGE;
         return show_help(NULL);
     }
-    if (asks_for_help(words[0]) || strcmp(words[0], "help") == 0)
+    if (asks_for_help(words[0]))
         return show_help(words[1]);
-    if (strcmp(words[0], "--version") == 0) {
-        puts("ccviz " CCVIZ_VERSION);
-        return NULL;
-    }
+    if (strcmp(words[0], "--version") == 0)
+        return show_version();
     const struct command *command;
-    TRY(find_command(words[0], &command));
+    TRY(command_find(words[0], &command));
     TRY(arguments_parse(command, words + 1, arguments));
     return flag_given(arguments, "help") ? show_help(command->name) : command->run(arguments);
 }
