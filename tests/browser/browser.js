@@ -10,7 +10,14 @@ import { chromium } from "playwright-core";
 import { output, program, scratch } from "../commands/run.js";
 
 const PATIENCE_MS = 60_000;
-const OFFLINE = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"];
+const OFFLINE = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+];
 
 const executablePath = process.env.PATH.split(delimiter)
   .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
@@ -18,6 +25,8 @@ const executablePath = process.env.PATH.split(delimiter)
 assert.ok(executablePath, "the browser tests need chromium on PATH");
 const browser = await chromium.launch({ executablePath, args: OFFLINE });
 const servers = [];
+const viewport = { width: 1156, height: 800 }; // the Cores View's time axis is then 1,000 pixels long
+const usualPage = await browser.newPage({ viewport }); // a page costs a process, so most tests share this one
 
 after(async () => {
   await browser.close();
@@ -49,22 +58,32 @@ export async function eventually(read, expected) {
 }
 
 // A test of a fresh page. It fails on any console error, dialog, or request beyond the page's own address.
-export function pageTest(name, address, run, options = {}) {
+export function pageTest(name, address, run, { mayFail, screen } = {}) {
   test(name, async () => {
-    const page = await browser.newPage({ viewport: { width: 1156, height: 800 }, ...options });
+    const page = screen ? await browser.newPage({ viewport, ...screen }) : usualPage;
     const faults = [];
     page.setDefaultTimeout(PATIENCE_MS);
-    page.on("console", (message) => ["error", "warning"].includes(message.type()) && !options.mayFail?.test(message.text()) && faults.push(message.text()));
+    page.on(
+      "console",
+      (message) =>
+        ["error", "warning"].includes(message.type()) && !mayFail?.test(message.text()) && faults.push(message.text()),
+    );
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
-    page.on("request", (request) => /^http/.test(request.url()) && !request.url().startsWith(address.split("#")[0]) && faults.push(request.url()));
+    page.on(
+      "request",
+      (request) =>
+        /^http/.test(request.url()) && !request.url().startsWith(address.split("#")[0]) && faults.push(request.url()),
+    );
     try {
       await page.goto(address);
       await settled(page);
       await run(page);
       assert.deepEqual(faults, []);
     } finally {
-      await page.close();
+      await page.removeAllListeners(undefined, { behavior: "ignoreErrors" });
+      for (const key of ["Control", "Shift"]) await page.keyboard.up(key);
+      await page.goto("about:blank");
     }
   });
 }
@@ -85,9 +104,11 @@ export const settled = (page) =>
 
 export const table = (page, label) => page.locator(`[role$=grid][aria-label="${label}"]`);
 export const column = (page, label, key) => table(page, label).locator(`.body [data-key="${key}"]`).allTextContents();
-export const row = (page, label, name) => table(page, label).locator(".body [data-key=name]").getByText(name, { exact: true }).first();
+export const row = (page, label, name) =>
+  table(page, label).locator(".body [data-key=name]").getByText(name, { exact: true }).first();
 export const click = (page, name, role = "button") => page.getByRole(role, { name, exact: true }).click();
-export const textOf = (page, selector) => page.locator(selector).evaluateAll((all) => all.map((each) => each.innerText).join("\n"));
+export const textOf = (page, selector) =>
+  page.locator(selector).evaluateAll((all) => all.map((each) => each.innerText).join("\n"));
 export const inAddress = (page, key) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key);
 
 // The range above the chart, in milliseconds.
@@ -98,8 +119,13 @@ export async function shownRange(page) {
 // A point of a chart: `share` of the way along its time axis, and near the bottom of `lane`. With no lane, in its utilization.
 export async function spot(page, share, lane, chart = page.locator(".timeline").first()) {
   const box = await chart.locator("canvas").boundingBox();
-  const [left, top, height] = await chart.evaluate((element) => ["--gutter", "--lanes-top", "--lane"].map((name) => parseFloat(element.style.getPropertyValue(name))));
-  return [box.x + left + share * (box.width - left - 16), box.y + (lane === undefined ? 40 : top + (lane + 0.8) * height)];
+  const [left, top, height] = await chart.evaluate((element) =>
+    ["--gutter", "--lanes-top", "--lane"].map((name) => parseFloat(element.style.getPropertyValue(name))),
+  );
+  return [
+    box.x + left + share * (box.width - left - 16),
+    box.y + (lane === undefined ? 40 : top + (lane + 0.8) * height),
+  ];
 }
 
 export async function dragAcross(page, from, to, beforeRelease) {
@@ -112,15 +138,20 @@ export async function dragAcross(page, from, to, beforeRelease) {
 
 // The colour that the first chart has painted at a point of the page, as [red, green, blue].
 export const colorAt = (page, point) =>
-  page.locator("canvas").first().evaluate((canvas, [x, y]) => {
-    const box = canvas.getBoundingClientRect();
-    const copy = new OffscreenCanvas(1, 1).getContext("2d");
-    copy.drawImage(canvas, -Math.floor((x - box.x) * devicePixelRatio), -Math.floor((y - box.y) * devicePixelRatio));
-    return [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
-  }, point);
+  page
+    .locator("canvas")
+    .first()
+    .evaluate((canvas, [x, y]) => {
+      const box = canvas.getBoundingClientRect();
+      const copy = new OffscreenCanvas(1, 1).getContext("2d");
+      copy.drawImage(canvas, -Math.floor((x - box.x) * devicePixelRatio), -Math.floor((y - box.y) * devicePixelRatio));
+      return [...copy.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+    }, point);
 
 export const swatchOf = (page, label, name) =>
-  row(page, label, name).evaluate((cell) => getComputedStyle(cell.closest("[role=row]").querySelector(".swatch")).backgroundColor.match(/\d+/g).map(Number));
+  row(page, label, name).evaluate((cell) =>
+    getComputedStyle(cell.closest("[role=row]").querySelector(".swatch")).backgroundColor.match(/\d+/g).map(Number),
+  );
 
 // Writes a report, and gives its file: address.
 export function report(file, ...words) {

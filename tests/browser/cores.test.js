@@ -2,7 +2,23 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { json, output } from "../commands/run.js";
-import { click, colorAt, column, dragAcross, eventually, inAddress, pageTest, row, serve, settled, shownRange, spot, swatchOf, table, textOf } from "./browser.js";
+import {
+  click,
+  colorAt,
+  column,
+  dragAcross,
+  eventually,
+  inAddress,
+  pageTest,
+  row,
+  serve,
+  settled,
+  shownRange,
+  spot,
+  swatchOf,
+  table,
+  textOf,
+} from "./browser.js";
 import { paperTrace } from "./traces.js";
 
 const trace = paperTrace();
@@ -26,7 +42,10 @@ pageTest("the legend is sorted by cross-core switches, and any header sorts it",
 
 pageTest("hovering names the thread, where it came from and why it left", address, async (page) => {
   await page.mouse.move(...(await spot(page, 0.33, 1)));
-  await eventually(() => textOf(page, ".tooltip"), /^hopper\s+TID\s+101\s+Slice\s+60.0 ms\s+Start\s+0.3s\s+Came from\s+core 0\s+Why it left\s+it went to sleep/);
+  await eventually(
+    () => textOf(page, ".tooltip"),
+    /^hopper\s+TID\s+101\s+Slice\s+60.0 ms\s+Start\s+0.3s\s+Came from\s+core 0\s+Why it left\s+it went to sleep/,
+  );
   await page.mouse.move(...(await spot(page, 0.38, 1)));
   await eventually(() => textOf(page, ".tooltip"), /^idle/i);
   await page.mouse.move(5, 5);
@@ -42,7 +61,10 @@ pageTest("a drag zooms on release, and the legend is then that of ccviz cores --
   await eventually(() => names(page), ["hopper", "pinned", "late"]);
   const { threads } = json("cores", trace, "--zoom", `${inAddress(page, "start")}ns-${inAddress(page, "end")}ns`);
   for (const key of ["name", "tid", "cross_core_switches", "total_switches"])
-    assert.deepEqual(await column(page, "Legend", key), threads.map((thread) => String(thread[key])));
+    assert.deepEqual(
+      await column(page, "Legend", key),
+      threads.map((thread) => String(thread[key])),
+    );
 
   await click(page, "Back");
   await rangeIs(page, 0, 1000);
@@ -76,7 +98,12 @@ pageTest("it pans by Shift+drag, the scroll bar and keys", zoomed, async (page) 
   const thumb = await page.locator(".thumb").boundingBox();
   await dragAcross(page, [thumb.x + 20, thumb.y + 7], [thumb.x + 20 - thumb.width, thumb.y + 7]);
   await rangeIs(page, 300, 500);
-  for (const [key, ...range] of [["d", 330, 530], ["ArrowLeft", 300, 500], ["s", 250, 550], ["w", 300, 500]]) {
+  for (const [key, ...range] of [
+    ["d", 330, 530],
+    ["ArrowLeft", 300, 500],
+    ["s", 250, 550],
+    ["w", 300, 500],
+  ]) {
     await page.keyboard.press(key);
     await rangeIs(page, ...range);
   }
@@ -84,8 +111,11 @@ pageTest("it pans by Shift+drag, the scroll bar and keys", zoomed, async (page) 
 
 pageTest("picking rows shows only those threads, with lines along their hops", address, async (page) => {
   const [onHopper, onPinned] = [await spot(page, 0.01, 0), await spot(page, 0.025, 2)];
-  const onHop = [(onHopper[0] + 70), (await spot(page, 0, 0.2))[1]]; // half-way from core 0 at 60 ms to core 1 at 100 ms
-  const [hopperColor, pinnedColor] = [await swatchOf(page, "Legend", "hopper"), await swatchOf(page, "Legend", "pinned")];
+  const onHop = [onHopper[0] + 70, (await spot(page, 0, 0.2))[1]]; // half-way from core 0 at 60 ms to core 1 at 100 ms
+  const [hopperColor, pinnedColor] = [
+    await swatchOf(page, "Legend", "hopper"),
+    await swatchOf(page, "Legend", "pinned"),
+  ];
   const withNoHop = await colorAt(page, [onHop[0], onHop[1] - 2]);
   assert.deepEqual(await colorAt(page, onPinned), pinnedColor);
 
@@ -111,19 +141,29 @@ pageTest("the matrix and residency are a click away, and distances say what they
   await click(page, "Core to Core");
   await eventually(() => column(page, "Core to core", "to.1"), ["5", "0", "0", "1"]);
   await click(page, "Residency");
-  await eventually(async () => (await table(page, "Residency").getByRole("row", { name: "hopper" }).locator(".heat").allTextContents()).map(parseFloat), [50, 50, 0, 0]);
+  await eventually(
+    async () =>
+      (await table(page, "Residency").getByRole("row", { name: "hopper" }).locator(".heat").allTextContents()).map(
+        parseFloat,
+      ),
+    [50, 50, 0, 0],
+  );
   await click(page, "Distance");
   await eventually(() => textOf(page, "[role=alert]"), /--topology FILE/);
 });
 
-pageTest("the Threads View keeps the zoom and the picks, and a wait names its waker", `${address}#start=600000000&end=800000000`, async (page) => {
-  await row(page, "Legend", "late").click();
-  await click(page, "Threads", "tab");
-  await settled(page);
-  assert.deepEqual([await shownRange(page), await pickedNames(page)], [[600, 800], ["late"]]);
-  await page.mouse.click(...(await spot(page, 0.43, 0)));
-  await eventually(() => textOf(page, ".details"), /Length\s+30.0 ms\s+Start\s+0.67s[^]*Woken by\s+pinned \(102\)/);
-});
+pageTest(
+  "the Threads View keeps the zoom and the picks, and a wait names its waker",
+  `${address}#start=600000000&end=800000000`,
+  async (page) => {
+    await row(page, "Legend", "late").click();
+    await click(page, "Threads", "tab");
+    await settled(page);
+    assert.deepEqual([await shownRange(page), await pickedNames(page)], [[600, 800], ["late"]]);
+    await page.mouse.click(...(await spot(page, 0.43, 0)));
+    await eventually(() => textOf(page, ".details"), /Length\s+30.0 ms\s+Start\s+0.67s[^]*Woken by\s+pinned \(102\)/);
+  },
+);
 
 pageTest("the address holds the view's state", zoomed, async (page) => {
   await row(page, "Legend", "pinned").click();
@@ -143,7 +183,10 @@ pageTest("a view is saved as the command line writes it", zoomed, async (page) =
     return readFileSync(await download.path(), "latin1");
   }
   const withoutColors = (csv) => csv.replace(/^(color|#\w+),/gm, "");
-  assert.equal(withoutColors(await saved("CSV")), withoutColors(output("cores", trace, "--zoom", "400-600ms", "--format", "csv")));
+  assert.equal(
+    withoutColors(await saved("CSV")),
+    withoutColors(output("cores", trace, "--zoom", "400-600ms", "--format", "csv")),
+  );
   assert.match(await saved("SVG"), /<svg[^]*>hopper</);
   assert.match(await saved("PNG"), /^\x89PNG/);
 });
@@ -166,8 +209,13 @@ pageTest("keys alone list themselves, search, pick and change views", address, a
   await eventually(() => textOf(page, "[role=tab][aria-selected=true]"), "Threads");
 });
 
-pageTest("it follows the system's theme, and paints every pixel of a dense screen", address, async (page) => {
-  assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
-  assert.equal(await page.locator("canvas").evaluate((canvas) => canvas.width / canvas.clientWidth), 2);
-  assert.deepEqual(await colorAt(page, await spot(page, 0.01, 0)), await swatchOf(page, "Legend", "hopper"));
-}, { colorScheme: "dark", deviceScaleFactor: 2 });
+pageTest(
+  "it follows the system's theme, and paints every pixel of a dense screen",
+  address,
+  async (page) => {
+    assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
+    assert.equal(await page.locator("canvas").evaluate((canvas) => canvas.width / canvas.clientWidth), 2);
+    assert.deepEqual(await colorAt(page, await spot(page, 0.01, 0)), await swatchOf(page, "Legend", "hopper"));
+  },
+  { screen: { colorScheme: "dark", deviceScaleFactor: 2 } },
+);

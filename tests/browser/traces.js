@@ -8,15 +8,34 @@ const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 // Slices and wake-ups have times in milliseconds. Every core is idle between its slices.
 function write(file, slices, wakes = []) {
   const idle = { name: "swapper", tid: 0 };
-  const line = (ms, core, by, text) => ({ ms, text: `task-${by.tid} [${String(core).padStart(3, "0")}] d..2. ${(100 + ms / 1000).toFixed(6)}: ${text}` });
+  const line = (ms, core, by, text) => ({
+    ms,
+    text: `task-${by.tid} [${String(core).padStart(3, "0")}] d..2. ${(100 + ms / 1000).toFixed(6)}: ${text}`,
+  });
   const change = (ms, core, from, to) =>
-    line(ms, core, from, `sched_switch: prev_comm=${from.name} prev_pid=${from.tid} prev_prio=120 prev_state=${from.tid ? "S" : "R"} ==> next_comm=${to.name} next_pid=${to.tid} next_prio=120`);
+    line(
+      ms,
+      core,
+      from,
+      `sched_switch: prev_comm=${from.name} prev_pid=${from.tid} prev_prio=120 prev_state=${from.tid ? "S" : "R"} ==> next_comm=${to.name} next_pid=${to.tid} next_prio=120`,
+    );
   const lines = [
-    ...slices.flatMap(({ thread, core, from, to }) => [change(from, core, idle, thread), change(to, core, thread, idle)]),
-    ...wakes.map(({ ms, core, by, thread }) => line(ms, core, by, `sched_waking: comm=${thread.name} pid=${thread.tid} prio=120 target_cpu=000`)),
+    ...slices.flatMap(({ thread, core, from, to }) => [
+      change(from, core, idle, thread),
+      change(to, core, thread, idle),
+    ]),
+    ...wakes.map(({ ms, core, by, thread }) =>
+      line(ms, core, by, `sched_waking: comm=${thread.name} pid=${thread.tid} prio=120 target_cpu=000`),
+    ),
   ];
   const path = join(scratch, file);
-  writeFileSync(path, `# tracer: nop\n${lines.sort((a, b) => a.ms - b.ms).map(({ text }) => text).join("\n")}\n`);
+  writeFileSync(
+    path,
+    `# tracer: nop\n${lines
+      .sort((a, b) => a.ms - b.ms)
+      .map(({ text }) => text)
+      .join("\n")}\n`,
+  );
   return path;
 }
 
@@ -44,18 +63,61 @@ export const crowdedTrace = (threads, rounds) =>
     "crowded.txt",
     times(threads * rounds, (i) => {
       const from = Math.floor(i / 128);
-      return { thread: { name: `t${i % threads}`, tid: 1000 + (i % threads) }, core: i % 128, from, to: from + 0.1 + ((i * 7919) % 80) / 100 };
+      return {
+        thread: { name: `t${i % threads}`, tid: 1000 + (i % threads) },
+        core: i % 128,
+        from,
+        to: from + 0.1 + ((i * 7919) % 80) / 100,
+      };
     }),
   );
 
 export const hostileNames = ["<img src=x onerror=alert(1)>", "</script><b>x", "\"'&amp;", "=1+1"];
 
 export const hostileTrace = () =>
-  write("<i>hostile.txt", hostileNames.map((name, core) => ({ thread: { name, tid: 101 + core }, core, from: 0, to: 1000 })));
+  write(
+    "<i>hostile.txt",
+    hostileNames.map((name, core) => ({ thread: { name, tid: 101 + core }, core, from: 0, to: 1000 })),
+  );
 
 // Core 0 goes from `early` to `late` with no switch between them.
 export function gappedTrace() {
-  const path = write("gapped.txt", [{ thread: early, core: 0, from: 0, to: 400 }, { thread: late, core: 0, from: 600, to: 1000 }]);
+  const path = write("gapped.txt", [
+    { thread: early, core: 0, from: 0, to: 400 },
+    { thread: late, core: 0, from: 600, to: 1000 },
+  ]);
   writeFileSync(path, readFileSync(path, "utf8").replace(/^.* 100\.[46]00000: .*\n/gm, ""));
   return path;
+}
+
+// As `perf script` prints it: 100 samples, 10 ms apart. The thread "reader" takes the first 30, and "worker" the rest.
+export function sampledTrace() {
+  const stacks = [
+    ...times(20, () => ["reader", 201, "parse"]),
+    ...times(10, () => ["reader", 201, "parse", "memcpy"]),
+    ...times(60, () => ["worker", 202, "work", "hash"]),
+    ...times(10, () => ["worker", 202, "work", "copy"]),
+  ];
+  const frame = (name) =>
+    `\t  401000 ${name}+0x10 (${/start|memcpy/.test(name) ? "/usr/lib/libc.so.6" : "/home/me/server"})\n`;
+  const samples = stacks.map(([thread, tid, ...calls], i) => {
+    const frames = ["__libc_start_main", "main", ...calls].reverse().map(frame);
+    return `${thread} 201/${tid} [000] ${(100 + i / 100).toFixed(6)}: 10000000 cpu-clock:\n${frames.join("")}\n`;
+  });
+  const path = join(scratch, "sampled.txt");
+  writeFileSync(path, samples.join(""));
+  return path;
+}
+
+// Two threads take turns on core 0 while core 1 stands idle.
+export function queuedTrace() {
+  const slices = times(100, (i) => ({ thread: i % 2 ? early : late, core: 0, from: i * 10, to: i * 10 + 9.99 }));
+  const wakes = slices
+    .slice(2)
+    .map(({ thread, from }, i) => ({ ms: from - 9.9, core: 0, by: slices[i + 1].thread, thread }));
+  return write(
+    "queued.txt",
+    [...slices, ...[0, 999].map((from) => ({ thread: pinned, core: 1, from, to: from + 1 }))],
+    wakes,
+  );
 }

@@ -1,0 +1,79 @@
+// Traces that are hard on a page: very many threads, hostile names, gaps. And a server that goes away.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import {
+  click,
+  colorAt,
+  column,
+  eventually,
+  inAddress,
+  pageTest,
+  report,
+  row,
+  serve,
+  settled,
+  spot,
+  table,
+  textOf,
+} from "./browser.js";
+import { crowdedTrace, gappedTrace, hostileNames, hostileTrace } from "./traces.js";
+
+const [crowdedFile, hostileFile] = [crowdedTrace(10_000, 6), hostileTrace()];
+const [crowded, hostile, gapped] = await Promise.all([serve(crowdedFile), serve(hostileFile), serve(gappedTrace())]);
+
+pageTest("of 10,000 rows and 128 lanes, only those in sight are asked for", crowded.address, async (page) => {
+  const answers = [];
+  page.on("response", (response) => response.url().includes("/api/") && answers.push(response.json()));
+  assert.equal(await table(page, "Legend").getAttribute("aria-rowcount"), "10000");
+  await row(page, "Legend", "t0").click();
+  await page.keyboard.press("End");
+  await row(page, "Legend", "t9999").click({ modifiers: ["Shift"] });
+  await eventually(() => textOf(page, ".toolbar .active"), "10,000 threads");
+  assert.equal(inAddress(page, "threads"), "5-10004");
+  assert.ok((await column(page, "Legend", "name")).length < 100);
+
+  await page.mouse.move(...(await spot(page, 0.5, 3)));
+  await page.mouse.wheel(0, 5000);
+  const charts = async () => (await Promise.all(answers)).filter(({ lanes }) => lanes);
+  await eventually(async () => (await charts()).at(-1).lanes.at(-1).label, "Core 127");
+  assert.ok((await charts()).every(({ lanes }) => lanes.length < 64));
+});
+
+const crowdedReport = report("crowded.html", crowdedFile);
+pageTest("a report of a large trace stays small, and says what it leaves out", crowdedReport.href, async (page) => {
+  assert.ok(statSync(crowdedReport).size < 5e6);
+  assert.match(await textOf(page, ".warnings"), /this report holds the first \d+ of 10000 rows/);
+});
+
+async function namesStayText(page) {
+  assert.deepEqual(await column(page, "Legend", "name"), hostileNames);
+  assert.match(await textOf(page, ".trace"), /<i>hostile\.txt/);
+  await page.mouse.move(...(await spot(page, 0.5, 0)));
+  await eventually(() => textOf(page, ".tooltip h3"), hostileNames[0]);
+  await click(page, "Threads", "tab");
+  await settled(page);
+  await page.mouse.click(...(await spot(page, 0.5, 0)));
+  await eventually(() => textOf(page, ".details"), /<img src=x onerror=alert\(1\)>/);
+  assert.equal(await page.locator("img[src=x], b, i").count(), 0);
+}
+
+pageTest("hostile names stay text", hostile.address, namesStayText);
+pageTest("hostile names stay text in a report", report("hostile.html", hostileFile).href, namesStayText);
+
+pageTest(
+  "a gap is hatched and warned of, and a server that is gone is said to be",
+  gapped.address,
+  async (page) => {
+    assert.match(await textOf(page, ".warnings"), /gap/);
+    assert.match(await textOf(page, ".key"), /Gap/);
+    const [x, y] = await spot(page, 0.5, 0);
+    assert.notDeepEqual(await colorAt(page, [x, y]), await colorAt(page, [x + 4, y]));
+
+    gapped.server.kill();
+    await once(gapped.server, "exit");
+    await page.keyboard.press("w");
+    await eventually(() => textOf(page, "[role=alert]"), /The server does not answer/);
+  },
+  { mayFail: /ERR_CONNECTION/ },
+);
