@@ -105,8 +105,7 @@ static struct ccviz_error *measure_side(const struct arguments *arguments, const
     array_each (path, &request->paths[side]) {
         AUTO_VIEW struct view passing = {0};
         struct view *view = request->picture_path && !runs->count ? drawn : &passing;
-        struct ccviz_error *error = view_open(view, arguments, *path);
-        TRY(view->model ? error_within(error, "%s", *path) : error);
+        TRY(view_open(view, arguments, *path));
         TRY(model_require_switches(view->model));
         struct run *run = runs_add_trace(runs, (struct compared_trace){view->model, &view->selection});
         if (request->metrics.count)

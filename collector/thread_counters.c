@@ -25,7 +25,7 @@ struct counts {
 
 struct counted_thread {
     struct live_thread is;
-    char *affinity;
+    string_id affinity;
     struct counts last, earlier[SINCE_BIRTH + 1]; // zeros where it was not yet born
     int64_t seen_ns;
 };
@@ -62,26 +62,34 @@ static bool read_counts(const struct live_thread *thread, struct counts *counts)
     return status;
 }
 
+static string_id affinity_of(struct thread_counters *counters, pid_t tid)
+{
+    struct core_set cores;
+    if (!affinity_get(tid, &cores))
+        return NO_STRING;
+    AUTO_FREE char *list = core_set_format(&cores);
+    return strings_intern(&counters->core_lists, list);
+}
+
 static void read_thread(struct thread_counters *counters, const struct live_thread *live)
 {
     struct counts counts;
-    struct core_set cores;
     if (!read_counts(live, &counts))
         return;
-    if (map_get(&counters->by_key, live_thread_key(live)) == MAP_ABSENT) {
-        map_put(&counters->by_key, live_thread_key(live), counters->threads.count);
+    uint32_t index = map_get(&counters->by_key, live_thread_key(live));
+    if (index == MAP_ABSENT) {
+        index = counters->threads.count;
+        map_put(&counters->by_key, live_thread_key(live), index);
         array_extend(&counters->threads, 1);
     }
-    struct counted_thread *thread =
-        &counters->threads.items[map_get(&counters->by_key, live_thread_key(live))];
+    struct counted_thread *thread = &counters->threads.items[index];
     thread->is = *live;
     thread->earlier[SINCE_PREVIOUS] = thread->last;
     thread->last = counts;
     if (counters->last_ns == counters->first_ns)
         thread->earlier[SINCE_FIRST] = thread->earlier[SINCE_PREVIOUS] = counts;
     thread->seen_ns = counters->last_ns;
-    free(thread->affinity);
-    thread->affinity = affinity_get(live->tid, &cores) ? core_set_format(&cores) : NULL;
+    thread->affinity = affinity_of(counters, live->tid);
 }
 
 // The clock by which /proc tells a thread's start.
@@ -116,16 +124,15 @@ struct ccviz_error *thread_counters_open(struct thread_counters *counters, pid_t
 void thread_counters_close(struct thread_counters *counters)
 {
     process_tree_free(&counters->tree);
-    array_each (thread, &counters->threads)
-        free(thread->affinity);
+    strings_free(&counters->core_lists);
     array_free(&counters->threads);
     map_free(&counters->by_key);
 }
 
 static const struct column columns[] = {
     {"name", "Thread Name", COLUMN_TEXT, "its name now"},
-    {"tid", "Tid", COLUMN_ID, "the thread's id"},
-    {"pid", "Pid", COLUMN_ID, "its process", COLUMN_DETAIL},
+    {"tid", "TID", COLUMN_ID, "the thread's id"},
+    {"pid", "PID", COLUMN_ID, "its process", COLUMN_DETAIL},
     {"migrations", "Migrations", COLUMN_COUNT, "times the kernel moved it to another core"},
     {"total_switches", "Total Switches", COLUMN_COUNT, "times it left a core"},
     {"voluntary_switches", "Voluntary", COLUMN_COUNT, "switches to wait for something", COLUMN_DETAIL},
@@ -160,13 +167,14 @@ static void add_row(struct table *table, const struct thread_counters *counters,
     int64_t switches = cells[COUNT_VOLUNTARY].integer + cells[COUNT_INVOLUNTARY].integer;
     int64_t span_ns = since == SINCE_BIRTH ? thread->seen_ns - ticks_ns(thread->is.start_ticks)
                                            : counters->last_ns - start_ns(counters, since);
-    table_add(
-        table, cell_text(thread->is.name), cell_int(thread->is.tid), cell_int(thread->is.pid),
-        cells[COUNT_MIGRATIONS], cell_int_if(cells[COUNT_VOLUNTARY].known, switches), cells[COUNT_VOLUNTARY],
-        cells[COUNT_INVOLUNTARY], cell_real(percent(cells[COUNT_MIGRATIONS], switches)), cells[COUNT_RUN_NS],
-        cells[COUNT_WAITED_NS], cell_real(percent(cells[COUNT_RUN_NS], span_ns)),
-        cell_real(percent(cells[COUNT_WAITED_NS], span_ns)),
-        cell_int_if(thread->seen_ns == counters->last_ns, thread->is.core), cell_text(thread->affinity));
+    table_add(table, cell_text(thread->is.name), cell_int(thread->is.tid), cell_int(thread->is.pid),
+              cells[COUNT_MIGRATIONS], cell_int_if(cells[COUNT_VOLUNTARY].known, switches),
+              cells[COUNT_VOLUNTARY], cells[COUNT_INVOLUNTARY],
+              cell_real(percent(cells[COUNT_MIGRATIONS], switches)), cells[COUNT_RUN_NS],
+              cells[COUNT_WAITED_NS], cell_real(percent(cells[COUNT_RUN_NS], span_ns)),
+              cell_real(percent(cells[COUNT_WAITED_NS], span_ns)),
+              cell_int_if(thread->seen_ns == counters->last_ns, thread->is.core),
+              cell_text(thread->affinity ? strings_text(&counters->core_lists, thread->affinity) : NULL));
 }
 
 struct result *thread_counters_result(const struct thread_counters *counters, enum since since)

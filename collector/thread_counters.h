@@ -16,6 +16,7 @@ struct thread_counters {
     struct process_tree tree;
     ARRAY(struct counted_thread) threads; // one that ended stays, as it was last seen
     struct map by_key;
+    struct strings core_lists;
     int64_t first_ns, previous_ns, last_ns; // the times of the readings
 };
 

@@ -65,8 +65,8 @@ static struct table *matched_table(void)
     static const struct column columns[] = {
         {"name", "Thread Name", COLUMN_TEXT, "the last name the thread had"},
         {"ordinal", "Nth", COLUMN_ID, "its place among the threads of that name, by creation", COLUMN_DETAIL},
-        {"before.tid", "Tid Before", COLUMN_ID, "in the first run before that has it", COLUMN_DETAIL},
-        {"after.tid", "Tid After", COLUMN_ID, "in the first run after that has it", COLUMN_DETAIL},
+        {"before.tid", "TID Before", COLUMN_ID, "in the first run before that has it", COLUMN_DETAIL},
+        {"after.tid", "TID After", COLUMN_ID, "in the first run after that has it", COLUMN_DETAIL},
     };
     struct table *table = table_new("threads", "Matched threads", columns, COUNT_OF(columns));
     for (enum thread_figure figure = 0; figure < THREAD_FIGURE_COUNT; figure++) {
@@ -98,7 +98,7 @@ static struct table *unmatched_table(void)
 {
     static const struct column columns[] = {
         {"name", "Thread Name", COLUMN_TEXT, "the last name the thread had"},
-        {"tid", "Tid", COLUMN_ID, "in the first run that has it"},
+        {"tid", "TID", COLUMN_ID, "in the first run that has it"},
         {"side", "Only", COLUMN_TEXT, "the side that has it"},
         {"cross_core_switches_per_s", "Crossings/s", COLUMN_REAL, "cross-core switches a second"},
         {"waited_ms_per_s", "Waiting ms/s", COLUMN_REAL, "time waited for a core"},

@@ -41,26 +41,26 @@ static struct verdict judge_stories(struct story before, struct story after, con
     return verdict_reach(&runs_before, &runs_after, judging);
 }
 
-#define VALUES(...)      \
-    (double[])           \
-    {                    \
-        __VA_ARGS__, NAN \
-    }
+struct values {
+    double of[3];
+    size_t count;
+};
 
-static struct verdict judge_values(enum figure figure, const double *before, const double *after,
-                                   const struct judging *judging)
+#define VALUES(...) ((struct values){{__VA_ARGS__}, COUNT_OF(((double[]){__VA_ARGS__}))})
+
+static struct verdict judge_values(enum figure figure, struct values before, struct values after)
 {
     AUTO_RUNS run_list runs_before = {0}, runs_after = {0};
-    for (; !isnan(*before); before++)
-        runs_add(&runs_before, "before")->figures[figure] = *before;
-    for (; !isnan(*after); after++)
-        runs_add(&runs_after, "after")->figures[figure] = *after;
-    return verdict_reach(&runs_before, &runs_after, judging);
+    for (size_t i = 0; i < before.count; i++)
+        runs_add(&runs_before, "before")->figures[figure] = before.of[i];
+    for (size_t i = 0; i < after.count; i++)
+        runs_add(&runs_after, "after")->figures[figure] = after.of[i];
+    return verdict_reach(&runs_before, &runs_after, &default_judging);
 }
 
-static enum ruling ruling_on_walls(const double *before, const double *after)
+static enum ruling ruling_on_walls(struct values before, struct values after)
 {
-    return judge_values(FIGURE_WALL, before, after, &default_judging).finding.ruling;
+    return judge_values(FIGURE_WALL, before, after).finding.ruling;
 }
 
 TEST(queueing_for_one_core_is_worse_though_nothing_crosses)
@@ -145,8 +145,7 @@ TEST(a_change_must_clear_both_the_noise_and_the_least_effect)
 // Of a figure that goes from 20 to 26.
 static bool is_met(const char *condition)
 {
-    struct verdict verdict =
-        judge_values(FIGURE_CROSS_CORE_PERCENT, VALUES(20), VALUES(26), &default_judging);
+    struct verdict verdict = judge_values(FIGURE_CROSS_CORE_PERCENT, VALUES(20), VALUES(26));
     struct gate gate;
     AUTO_FREE char *reason = NULL;
     EXPECT_OK(gate_parse(&gate, condition));
@@ -165,7 +164,7 @@ TEST(a_gate_tells_a_rise_from_a_share_and_a_level)
 
 TEST(a_gate_never_passes_for_want_of_data)
 {
-    struct verdict verdict = judge_values(FIGURE_WALL, VALUES(1), VALUES(2), &default_judging);
+    struct verdict verdict = judge_values(FIGURE_WALL, VALUES(1), VALUES(2));
     struct gate gate;
     char *reason;
     EXPECT_OK(gate_parse(&gate, "migrations>+1"));
