@@ -55,7 +55,12 @@ struct ccviz_error *result_arrange(const struct arguments *arguments, struct res
         TRY(error_within(table_sort(table, order), "--sort"));
     if (columns)
         TRY(error_within(table_choose_columns(table, columns), "--columns"));
-    table_keep_rows(table, 0, top);
+    if (!table->never_trimmed || result->tables.count == 1)
+        table_keep_rows(table, 0, top);
+    else // its rows are fixed, so the lists after it are meant
+        array_each (list, &result->tables)
+            if (!(*list)->never_trimmed)
+                table_keep_rows(*list, 0, top);
     return NULL;
 }
 

@@ -7,3 +7,10 @@ void sink_flush(struct event_sink *sink)
         sink->error = sink->take(sink->context, sink->batch, sink->count);
     sink->count = 0;
 }
+
+void sink_emit_all(struct event_sink *sink, const struct event *events, size_t count)
+{
+    sink_flush(sink);
+    if (!sink->error && count)
+        sink->error = sink->take(sink->context, events, count);
+}

@@ -19,6 +19,7 @@ struct event_sink {
 };
 
 void sink_flush(struct event_sink *sink);
+void sink_emit_all(struct event_sink *sink, const struct event *events, size_t count);
 
 static inline void sink_emit(struct event_sink *sink, const struct event *event)
 {

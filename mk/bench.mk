@@ -1,5 +1,18 @@
 # The benchmarks. docs/performance.md has their method and results.
 
+.PHONY: bench bench-programs
+
 $(BUILD)/bench/dat: $(call objects,bench/generate/dat.c bench/generate/simulation.c) $(BUILD)/libccviz-internal.a
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/bench/count_switches: bench/peers/count_switches.c
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) -o $@ $< $$(pkg-config --cflags --libs libtracecmd)
+
+bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/count_switches $(BENCH_INPUTS)
+
+bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign or zoom)
+	@scripts/packages build bench
+	@$(MAKE_FAST) -s bench-programs
+	@BUILD=$(BUILD) node bench/run.js $(or $(ONLY),dat growth foreign zoom)

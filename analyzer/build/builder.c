@@ -7,9 +7,14 @@
 #define EXEC_WAIT_NS NS_PER_S
 #define EXEC_WAIT_EVENTS (1 << 19)
 
+enum {
+    THREADS_IN_CACHE = 1024,
+    FETCH_AHEAD = 12, // events
+};
+
 void builder_init(struct builder *builder, struct model *model)
 {
-    *builder = (struct builder){.model = model};
+    *builder = (struct builder){.model = model, .tids = tid_table_new()};
     for (uint32_t occupant = 0; occupant < FIRST_THREAD; occupant++)
         life_begin(builder, occupant == OCCUPANT_IDLE ? TID_IDLE : TID_UNKNOWN);
 }
@@ -20,7 +25,7 @@ void builder_free(struct builder *builder)
     array_free(&builder->core_states);
     array_free(&builder->loose_events);
     array_free(&builder->held);
-    map_free(&builder->thread_of_tid);
+    tid_table_free(&builder->tids);
     map_free(&builder->coming_execs);
 }
 
@@ -176,6 +181,28 @@ static inline bool take_event(struct builder *builder, const struct event *event
     return true;
 }
 
+// Among many threads, the one that an event names is seldom in the cache.
+static inline void fetch_ahead(const struct builder *builder, const struct event *event)
+{
+    const struct life *lives = builder->lives.items;
+    __builtin_prefetch(&lives[tid_likely_holder(&builder->tids, event[FETCH_AHEAD].tid)]);
+    __builtin_prefetch(&lives[tid_likely_holder(&builder->tids, event[FETCH_AHEAD].other_tid)]);
+}
+
+// Gives the number taken before one had to wait.
+static size_t take_at_once(struct builder *builder, const struct event *events, size_t count)
+{
+    size_t fetch_until =
+        builder->lives.count > THREADS_IN_CACHE && count > FETCH_AHEAD ? count - FETCH_AHEAD : 0;
+    for (size_t taken = 0; taken < count; taken++) {
+        if (taken < fetch_until)
+            fetch_ahead(builder, &events[taken]);
+        if (!take_event(builder, &events[taken], true))
+            return taken;
+    }
+    return count;
+}
+
 static void hold(struct builder *builder, const struct event *event)
 {
     array_push(&builder->held, *event);
@@ -213,8 +240,7 @@ struct ccviz_error *builder_take(void *context, const struct event *events, size
     }
     size_t taken = 0;
     if (!builder->held.count)
-        while (taken < count && take_event(builder, &events[taken], true))
-            taken++;
+        taken = take_at_once(builder, events, count);
     while (taken < count)
         hold(builder, &events[taken++]);
     builder_drain(builder, false);

@@ -5,6 +5,7 @@
 //   finish.c    what can be settled only at the end
 #pragma once
 
+#include "analyzer/build/tid_table.h"
 #include "analyzer/model.h"
 #include "base/error.h"
 
@@ -49,7 +50,7 @@ struct builder {
     struct model *model;
     ARRAY(struct life) lives;
     ARRAY(struct core_state) core_states;
-    struct map thread_of_tid;
+    struct tid_table tids;
     ARRAY(struct loose_event) loose_events;
 
     bool has_zero, has_forks, has_waking;
@@ -89,8 +90,8 @@ static inline uint32_t life_of(struct builder *builder, int32_t tid)
 {
     if (tid <= TID_IDLE)
         return tid == TID_IDLE ? OCCUPANT_IDLE : OCCUPANT_UNWATCHED;
-    uint32_t thread = map_get(&builder->thread_of_tid, tid);
-    return thread == MAP_ABSENT ? life_begin(builder, tid) : thread;
+    uint32_t thread = tid_holder(&builder->tids, tid);
+    return thread == NO_HOLDER ? life_begin(builder, tid) : thread;
 }
 
 static inline void life_name(struct builder *builder, uint32_t thread, string_id name)

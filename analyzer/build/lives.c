@@ -7,7 +7,7 @@ uint32_t life_begin(struct builder *builder, int32_t tid)
     array_push(&builder->lives, {.tid = tid, .other_tid = tid, .left_core = NO_CORE, .core = NO_CORE});
     array_push(&builder->model->threads, {.leader = NO_THREAD, .parent = NO_THREAD, .died_ns = INT64_MAX});
     if (tid > TID_IDLE)
-        map_put(&builder->thread_of_tid, tid, thread);
+        tid_give(&builder->tids, tid, thread);
     return thread;
 }
 
@@ -33,18 +33,18 @@ uint32_t life_after_death(struct builder *builder, uint32_t thread)
 void life_fork(struct builder *builder, const struct event *event, uint32_t parent)
 {
     builder->has_forks = true;
-    uint32_t child = map_get(&builder->thread_of_tid, event->tid);
+    uint32_t child = tid_holder(&builder->tids, event->tid);
     // One fork can be told by several kinds of event, all before the child runs.
-    if (child == MAP_ABSENT || !builder->model->threads.items[child].forked ||
+    if (child == NO_HOLDER || !builder->model->threads.items[child].forked ||
         builder->lives.items[child].has_run) {
         uint32_t old = child;
         child = life_begin(builder, event->tid);
         struct thread *threads = builder->model->threads.items;
         threads[child].forked = true;
         threads[child].born_ns = builder->lives.items[child].last_end_ns = builder->now_ns;
-        if (old != MAP_ABSENT && builder->lives.items[old].has_run) {
+        if (old != NO_HOLDER && builder->lives.items[old].has_run) {
             threads[old].died_ns = MIN(threads[old].died_ns, builder->now_ns);
-        } else if (old != MAP_ABSENT) { // what was said of the tid ahead of its fork was said of this thread
+        } else if (old != NO_HOLDER) { // what was said of the tid ahead of its fork was said of this thread
             threads[child].is_target = threads[old].is_target;
             threads[child].leader = threads[old].leader == old ? child : threads[old].leader;
             builder->lives.items[child].name = builder->lives.items[old].name;
@@ -68,24 +68,24 @@ void life_fork(struct builder *builder, const struct event *event, uint32_t pare
 // An exec from a second thread gives it its leader's tid. Newer kernels hand the old one to the dying leader.
 void life_take_tid(struct builder *builder, int32_t old_tid, int32_t new_tid)
 {
-    uint32_t caller = life_of(builder, old_tid), leader = map_get(&builder->thread_of_tid, new_tid);
+    uint32_t caller = life_of(builder, old_tid), leader = tid_holder(&builder->tids, new_tid);
     builder->lives.items[caller].tid = new_tid;
     builder->lives.items[caller].other_tid = old_tid;
     builder->model->threads.items[caller].leader = caller;
-    if (leader != MAP_ABSENT && leader != caller) {
+    if (leader != NO_HOLDER && leader != caller) {
         builder->lives.items[leader].other_tid = old_tid;
         builder->lives.items[leader].successor = caller;
         builder->lives.items[caller].successor = 0;
     }
-    map_put(&builder->thread_of_tid, new_tid, caller);
-    map_put(&builder->thread_of_tid, old_tid, leader);
+    tid_give(&builder->tids, new_tid, caller);
+    tid_give(&builder->tids, old_tid, leader);
     map_put(&builder->coming_execs, old_tid, MAP_ABSENT);
 }
 
 void life_exec(struct builder *builder, const struct event *event)
 {
-    uint32_t holder = map_get(&builder->thread_of_tid, event->tid);
-    bool taken = holder != MAP_ABSENT && builder->lives.items[holder].other_tid == event->other_tid;
+    uint32_t holder = tid_holder(&builder->tids, event->tid);
+    bool taken = holder != NO_HOLDER && builder->lives.items[holder].other_tid == event->other_tid;
     if (event->other_tid > TID_IDLE && event->other_tid != event->tid && !taken)
         life_take_tid(builder, event->other_tid, event->tid);
     uint32_t thread = life_of(builder, event->tid);

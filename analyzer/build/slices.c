@@ -11,6 +11,7 @@ static inline void add_slice(struct builder *builder, unsigned core, int64_t sta
 {
     struct model *model = builder->model;
     array_push(&model->cores.items[core].slices, {start_ns, occupant, NO_CORE, LEFT_UNSEEN, flags});
+    __builtin_prefetch(open_slice(builder, core) + 8, 1); // the processor cannot follow so many arrays
     if (occupant >= FIRST_THREAD)
         array_push(&model->slice_order, core);
 }

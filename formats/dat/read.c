@@ -4,7 +4,14 @@
 #include "formats/merge.h"
 #include "formats/reader.h"
 
+enum {
+    MERGED_EVENTS = 1 << 14
+};
+
 struct reading {
+    struct task merging; // fills `merged`, while the events before those go to the sink
+    struct event *merged, *handed_on;
+    size_t merged_count;
     struct dat_file file;
     struct decoding decoding;
     ARRAY(struct stream) streams;
@@ -12,7 +19,6 @@ struct reading {
     bool main_has_kind[EVENT_RESUME + 1][WAKE_NEW + 1];
     struct merge *merge;
     struct event own_events[SINK_BATCH];
-    struct progress *progress;
     uint64_t done_bytes;
 };
 
@@ -26,8 +32,10 @@ static void stop_streams(struct reading *reading)
 
 static void reading_free(struct reading *reading)
 {
-    merge_free(&reading->merge);
     stop_streams(reading);
+    merge_free(&reading->merge);
+    free(reading->merged);
+    free(reading->handed_on);
     dat_file_close(&reading->file);
 }
 
@@ -102,18 +110,50 @@ static bool refill(void *context, size_t index, struct run *run)
     if (!stream_advance(stream))
         return false;
     const struct block *block = &stream->current;
-    bool is_main = stream->buffer == reading->main_buffer;
-    if (!is_main)
+    if (stream->buffer != reading->main_buffer)
         keep_other_kinds(reading, stream);
-    if (block->span.known) {
-        facts_note_time(reading->file.facts, is_main ? stream->core : NO_CORE, block->span.first_ns);
-        facts_note_time(reading->file.facts, is_main ? stream->core : NO_CORE, block->span.last_ns);
-    }
-    progress_report(reading->progress, "reading the trace", reading->done_bytes += block->file_bytes,
-                    reading->file.input->size);
+    reading->done_bytes += block->file_bytes;
     *run = block->events.count ? (struct run){block->events.items, block->events.items + block->events.count}
                                : (struct run){0};
     return true;
+}
+
+static void merge_some(struct task *task)
+{
+    struct reading *reading = (struct reading *)task;
+    reading->merged_count = merge_next(reading->merge, reading->merged, MERGED_EVENTS);
+}
+
+static void note_spans(struct reading *reading)
+{
+    array_each (stream, &reading->streams) {
+        unsigned core = stream->buffer == reading->main_buffer ? stream->core : NO_CORE;
+        if (stream->span.known) {
+            facts_note_time(reading->file.facts, core, stream->span.first_ns);
+            facts_note_time(reading->file.facts, core, stream->span.last_ns);
+        }
+    }
+}
+
+static void merge_streams(struct reading *reading, struct event_sink *sink, struct progress *progress)
+{
+    struct pool *pool = reading->decoding.pool;
+    reading->merge = merge_start(1 + reading->streams.count, refill, reading);
+    reading->merged = reallocate(NULL, MERGED_EVENTS, sizeof(struct event));
+    reading->handed_on = reallocate(NULL, MERGED_EVENTS, sizeof(struct event));
+    note_spans(reading);
+    merge_some(&reading->merging);
+    while (reading->merged_count && !sink->error) {
+        struct event *events = reading->merged;
+        size_t count = reading->merged_count;
+        reading->merged = reading->handed_on;
+        reading->handed_on = events;
+        progress_report(progress, "reading the trace", reading->done_bytes, reading->file.input->size);
+        pool_submit(pool, &reading->merging);
+        sink_emit_all(sink, events, count);
+        pool_await(pool, &reading->merging);
+    }
+    note_spans(reading);
 }
 
 static struct ccviz_error *report_damage(struct reading *reading)
@@ -186,14 +226,12 @@ static void describe(const struct reading *reading)
 static struct ccviz_error *read_dat(const struct input *input, const struct read_options *options,
                                     struct event_sink *sink)
 {
-    AUTO(reading_free) struct reading reading = {.progress = options->progress};
+    AUTO(reading_free) struct reading reading = {{merge_some}};
     TRY(dat_file_open(&reading.file, input, sink->facts));
     choose_main_buffer(&reading);
     describe(&reading);
     start_streams(&reading, reading.main_buffer, !reading.main_buffer);
-    reading.merge = merge_start(1 + reading.streams.count, refill, &reading);
-    while (!sink->error && (sink->count = merge_next(reading.merge, sink->batch, SINK_BATCH)))
-        sink_flush(sink);
+    merge_streams(&reading, sink, options->progress);
     if (sink->error)
         return NULL;
     decoding_count_events(&reading.decoding);

@@ -186,6 +186,10 @@ bool stream_advance(struct stream *stream)
     struct block used = stream->current;
     stream->current = stream->next;
     stream->next = used;
+    if (stream->current.span.known) {
+        event_span_widen(&stream->span, stream->current.span.first_ns);
+        event_span_widen(&stream->span, stream->current.span.last_ns);
+    }
     if (!stream->current.is_last)
         pool_submit(stream->decoding->pool, &stream->task);
     return true;

@@ -27,6 +27,7 @@ struct stream {
     const struct dat_buffer *buffer;
     unsigned core;
     struct block current, next;
+    struct event_span span; // of the blocks that have been current
 
     // The decoding thread's, until the last block is taken.
     struct cursor rest;

@@ -5,6 +5,8 @@
 
 #include <linux/sched.h>
 
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 enum {
     COMM_BYTES = 16,
     NAME_SLOTS = 1 << 16,
@@ -49,7 +51,7 @@ static string_id find_comm(struct tracepoint_decoder *decoder, const uint8_t *co
     return slot->id = strings_intern_part(decoder->strings, (const char *)comm, COMM_BYTES);
 }
 
-static inline string_id intern_comm(struct tracepoint_decoder *decoder, const uint8_t *comm)
+ALWAYS_INLINE string_id intern_comm(struct tracepoint_decoder *decoder, const uint8_t *comm)
 {
     uint64_t first = load_uint(comm, 8, false), second = load_uint(comm + 8, 8, false);
     size_t home = hash_mix(first, second) % NAME_SLOTS;
@@ -76,7 +78,7 @@ static string_id read_unusual_name(struct tracepoint_decoder *decoder, struct fi
     return intern_comm(decoder, comm);
 }
 
-static inline string_id read_name(struct tracepoint_decoder *decoder, struct field field,
+ALWAYS_INLINE string_id read_name(struct tracepoint_decoder *decoder, struct field field,
                                   const uint8_t *record, size_t size)
 {
     if (field.size == COMM_BYTES)
@@ -114,8 +116,6 @@ static enum decoded decode_mark(struct tracepoint_decoder *decoder, const struct
 
 // Kinds come in no order that a processor could predict, so there is one branch on the kind, and each of the
 // common ones has its own copy of what follows.
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 ALWAYS_INLINE enum decoded decode_as(enum event_kind kind, struct tracepoint_decoder *decoder,
                                      const struct layout *layout, const struct record *record,
                                      struct event *event)

@@ -1,0 +1,17 @@
+// Runs the named parts of the benchmark. docs/performance.md has the method.
+import { mkdirSync } from "node:fs";
+import { cpus, release, totalmem } from "node:os";
+import { folder, run } from "./measure.js";
+import { dat, foreign, growth } from "./reading.js";
+import { zoom } from "./zooming.js";
+
+const parts = { dat, growth, foreign, zoom };
+
+const asked = process.argv.slice(2);
+if (!asked.length || asked.some((name) => !Object.hasOwn(parts, name))) {
+  console.error(`usage: node bench/run.js PART...\nThe parts are ${Object.keys(parts).join(", ")}.`);
+  process.exit(2);
+}
+mkdirSync(folder, { recursive: true });
+console.log(`${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Linux ${release()}, ${run(["perf", "--version"]).trim()}`);
+for (const name of asked) await parts[name]();
