@@ -6,7 +6,7 @@ MAKE_FAST  = $(MAKE) --no-print-directory -j$(JOBS)
 .PHONY: packages demo check
 
 packages: ## install the packages that the build lacks
-	@scripts/packages build
+	@scripts/packages $(if $(RECORD_ONLY),record,build)
 
 demo: packages ## build, record an example and draw it (RECORD=no draws a bundled trace)
 	@$(MAKE_FAST) -s all examples
@@ -16,8 +16,8 @@ check: ## install what is missing, build with warnings as errors, and run every 
 	@scripts/packages build check
 	@$(MAKE_FAST) WERROR=1 all guest-programs $(BUILD)/unit-tests
 	@$(MAKE_FAST) --output-sync=target WERROR=1 lint
-	@$(MAKE_FAST) --output-sync=target WERROR=1 test-unit test-commands
+	@$(MAKE_FAST) --output-sync=target WERROR=1 test-unit test-commands test-install
 	@$(MAKE_FAST) WERROR=1 test-sanitized
-	@$(MAKE_FAST) WERROR=1 test-threaded
+	@$(MAKE_FAST) WERROR=1 test-races
 	@$(MAKE_FAST) WERROR=1 test-browser
 	@$(MAKE_FAST) WERROR=1 test-guest

@@ -3,7 +3,7 @@
 UNIT_OBJECTS := $(call objects,$(call sources,tests/unit))
 SANITIZE     := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: test-unit test-commands test-sanitized
+.PHONY: test-unit test-commands test-sanitized test-races
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libccviz-internal.a
 	@echo "link    $@"
@@ -17,3 +17,8 @@ test-commands: $(BUILD)/ccviz ## run the program as a user would (ONLY=word pick
 
 test-sanitized: ## run the unit and command tests under ASan and UBSan
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' test-unit test-commands
+
+test-races: $(BUILD)/bench/dat $(BENCH_INPUTS) ## read large traces on one thread and on many, under ThreadSanitizer
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' all
+	CCVIZ=$(abspath $(BUILD)/tsan/ccviz) GENERATORS=$(abspath $(BUILD)/bench) \
+	    node --test --test-reporter=spec tests/races/*.test.js

@@ -117,6 +117,8 @@ static inline void take_wake_or_migration(struct builder *builder, const struct 
         return;
     struct model *model = builder->model;
     uint32_t thread = life_of(builder, event->tid);
+    if (builder->lives.items[thread].dead && !builder->has_forks)
+        thread = life_after_death(builder, thread);
     life_name(builder, thread, event->name);
     if (event->kind == EVENT_WAKE) {
         uint32_t waker = occupant_meant(builder, event->other_tid, event->core);

@@ -11,7 +11,7 @@ uint32_t life_begin(struct builder *builder, int32_t tid)
     return thread;
 }
 
-// A thread that left dead is named in a switch again.
+// A thread that left dead is named again.
 uint32_t life_after_death(struct builder *builder, uint32_t thread)
 {
     struct life *old = &builder->lives.items[thread];
@@ -30,6 +30,22 @@ uint32_t life_after_death(struct builder *builder, uint32_t thread)
     return next;
 }
 
+static void pass_tid_on(struct builder *builder, uint32_t old, uint32_t child)
+{
+    struct thread *threads = builder->model->threads.items;
+    struct life *lives = builder->lives.items;
+    threads[old].died_ns = MIN(threads[old].died_ns, builder->now_ns);
+    if (lives[old].core != NO_CORE) // its last switch is missing
+        slices_lose(builder, lives[old].core, 0);
+    if (lives[old].has_run)
+        return;
+    // What was said of the tid ahead of its fork was said of the child.
+    threads[child].is_target = threads[old].is_target;
+    threads[child].leader = threads[old].leader == old ? child : threads[old].leader;
+    lives[child].name = lives[old].name;
+    lives[old].successor = child;
+}
+
 void life_fork(struct builder *builder, const struct event *event, uint32_t parent)
 {
     builder->has_forks = true;
@@ -42,14 +58,8 @@ void life_fork(struct builder *builder, const struct event *event, uint32_t pare
         struct thread *threads = builder->model->threads.items;
         threads[child].forked = true;
         threads[child].born_ns = builder->lives.items[child].last_end_ns = builder->now_ns;
-        if (old != NO_HOLDER && builder->lives.items[old].has_run) {
-            threads[old].died_ns = MIN(threads[old].died_ns, builder->now_ns);
-        } else if (old != NO_HOLDER) { // what was said of the tid ahead of its fork was said of this thread
-            threads[child].is_target = threads[old].is_target;
-            threads[child].leader = threads[old].leader == old ? child : threads[old].leader;
-            builder->lives.items[child].name = builder->lives.items[old].name;
-            builder->lives.items[old].successor = child;
-        }
+        if (old != NO_HOLDER)
+            pass_tid_on(builder, old, child);
     }
     struct thread *threads = builder->model->threads.items;
     if (parent >= FIRST_THREAD && parent != NO_THREAD && parent != child) {

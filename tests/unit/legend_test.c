@@ -112,6 +112,31 @@ TEST(a_tid_that_runs_after_dying_is_a_new_thread_where_no_fork_was_seen)
     EXPECT_LEGEND(model, WHOLE, "A:0/1@1 A:0/1@2");
 }
 
+TEST(what_follows_a_death_is_said_of_the_next_thread_with_that_tid)
+{
+    AUTO_MODEL struct model *model = model_from_story((struct story){
+        "core 0: A$ . . . .\n"
+        "core 1: .  . A A .\n",
+        STORY_EVENTS({MS(1.5), EVENT_MIGRATE, .tid = TID('A'), .from_core = 0, .to_core = 1}),
+    });
+    EXPECT_INT(model->migrations.items[0].thread, FIRST_THREAD + 1);
+    EXPECT_INT(model->threads.count - FIRST_THREAD, 2);
+}
+
+TEST(a_fork_ends_the_thread_that_had_its_tid)
+{
+    AUTO_MODEL struct model *model = model_from_story((struct story){
+        "core 0: A A A A A A\n"
+        "core 1: . . . . . .\n",
+        STORY_EVENTS(
+            SWITCH(1, 1, TID_IDLE, LEFT_PREEMPTED, TID('B')), {MS(2), EVENT_WAKE, WAKE_WAKING, 0, TID('C')},
+            {MS(3), EVENT_FORK, FORK_PROCESS, 0, TID('C')}, {MS(4), EVENT_FORK, FORK_PROCESS, 0, TID('B')}),
+        intern_letters,
+    });
+    EXPECT_INT(model->threads.items[thread_with_tid(model, TID('C'))].died_ns, MS(3));
+    EXPECT_INT(model_slice_at(model, 1, MS(3))->occupant, OCCUPANT_GAP); // B's last switch is missing
+}
+
 TEST(once_forks_are_seen_only_a_fork_starts_a_thread)
 {
     AUTO_MODEL struct model *model = model_from_story((struct story){
