@@ -130,14 +130,18 @@ static struct short_text socket_label(const struct model *model, unsigned core)
     return label;
 }
 
+static size_t label_step(const struct heat_map *map)
+{
+    return exp2(ceil(log2(fmax(1, (map->cores.count > 100 ? 28 : 16) / map->cell.width))));
+}
+
 static void draw_header(const struct heat_map *map)
 {
     bool hybrid = map->cores.count && *core_kind(map->model, map->cores.items[0].core).text;
     draw_bands(map, map->cell.y - (hybrid ? 46 : 28), socket_label);
     draw_bands(map, map->cell.y - 28, core_kind);
     struct text_style style = {11, map->canvas->theme->text, ANCHOR_MIDDLE};
-    size_t step = exp2(ceil(log2(fmax(1, (map->cores.count > 100 ? 28 : 16) / map->cell.width))));
-    for (size_t i = 0; i < map->cores.count; i += step) {
+    for (size_t i = 0; i < map->cores.count; i += label_step(map)) {
         AUTO_FREE char *number = string_format("%u", map->cores.items[i].core);
         canvas_text(map->canvas, (struct point){map->cell.x + (i + 0.5) * map->cell.width, map->cell.y - 9},
                     style, number);
@@ -158,11 +162,25 @@ static double draw_scale(const struct heat_map *map, double y, const char *title
     return y + 10;
 }
 
+// An axis that labels only some cores would pass for one in numerical order.
+static double explain_order(const struct heat_map *map, double y)
+{
+    const struct heat_core *cores = map->cores.items;
+    if (label_step(map) == 1 || map->cores.count < 4 || cores[1].core < cores[2].core)
+        return y;
+    AUTO_FREE char *note =
+        string_format("Cores that share hardware stand side by side: %u, %u, %u, %u and so on.",
+                      cores[0].core, cores[1].core, cores[2].core, cores[3].core);
+    canvas_text(map->canvas, (struct point){map->cell.x, y + 15},
+                (struct text_style){11, map->canvas->theme->muted_text}, note);
+    return y + 20;
+}
+
 double draw_heat_map(const struct heat_map *map, const char *scale_title)
 {
     struct box grid = {map->cell.x, map->cell.y, map->cores.count * map->cell.width,
                        map->rows.count * map->cell.height};
     draw_header(map);
     draw_cells(map, grid);
-    return draw_scale(map, grid.y + grid.height + 14, scale_title);
+    return explain_order(map, draw_scale(map, grid.y + grid.height + 14, scale_title));
 }

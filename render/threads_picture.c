@@ -17,6 +17,13 @@ enum {
     LONGEST_HOVER_NAME = 32,
 };
 
+static const struct column figures[] = {
+    {"latency.p99_ns", "p99 wait", COLUMN_DURATION},
+    {"latency.median_ns", "median wait", COLUMN_DURATION},
+    {"waited_ns", "waiting for a core", COLUMN_DURATION},
+    {"run_ns", "running", COLUMN_DURATION},
+};
+
 // From the bottom of a column up, so that waiting lies next to running.
 static const unsigned stacking[SHOWN_STATES] = {
     STATE_RUNNING,         STATE_PREEMPTED, STATE_WOKEN,   STATE_ELSEWHERE,
@@ -267,7 +274,9 @@ void draw_threads_view(struct canvas *canvas, const struct model *model, const s
                                 PICTURE_WIDTH - 2 * PICTURE_MARGIN - LABEL_WIDTH};
     AUTO_FREE struct state_column *totals = state_totals_query(model, selection, column_count(&timeline));
     canvas->width = PICTURE_WIDTH;
-    double y = draw_heading(canvas, PICTURE_MARGIN, "Threads View", model, selection);
+    double figures_x = draw_figures(canvas, PICTURE_MARGIN, threads, figures, COUNT_OF(figures));
+    double y = draw_heading_within(canvas, (struct box){PICTURE_MARGIN, PICTURE_MARGIN, figures_x},
+                                   "Threads View", model, selection);
     double top = y = draw_warnings(canvas, y, threads);
     y = draw_load(&timeline, y, totals);
     draw_gaps(&timeline, top, LOAD_HEIGHT);

@@ -1,6 +1,7 @@
 // Runs every rule over one survey of the selection, and makes a table of what they find.
 #include "analyzer/insights.h"
 
+#include "analyzer/distances.h"
 #include "analyzer/insights/rules.h"
 
 static const struct {
@@ -210,6 +211,8 @@ struct table *insights_add(struct result *result, const struct model *model,
         rules[i].find(&survey, &insights);
     }
     array_sort(&insights.all, by_cost);
+    if (model->switch_count && core_set_count(&model->rows) > 1 && !model->facts.topology.cores.count)
+        result_warn(result, "no insight on SMT siblings or far cores can be given: %s", NO_TOPOLOGY_WARNING);
 
     struct table *table = table_new("insights", "Top Insights", insight_columns, COUNT_OF(insight_columns));
     AUTO(map_free) struct map shown = {0};

@@ -76,9 +76,11 @@ static uint32_t find_soloist(const struct survey *survey, struct interval phase)
     part.end_ns = phase.end_ns;
     AUTO_FREE struct tally *tallies = tally_threads(survey->model, &part);
     int64_t run_ns = 0;
-    each_listed_thread(thread, survey) run_ns += tallies[thread].run_ns;
-    each_listed_thread(thread, survey) if (percent_of(tallies[thread].run_ns, run_ns) >=
-                                           LEAST_SOLOIST_PERCENT) return thread;
+    each_listed_thread (thread, survey)
+        run_ns += tallies[thread].run_ns;
+    each_listed_thread (thread, survey)
+        if (percent_of(tallies[thread].run_ns, run_ns) >= LEAST_SOLOIST_PERCENT)
+            return thread;
     return NO_THREAD;
 }
 

@@ -73,8 +73,7 @@ static pens find_pens(const struct survey *survey)
 {
     pens all = {0};
     AUTO(map_free) struct map by_key = {0};
-    each_listed_thread(thread, survey)
-    {
+    each_listed_thread (thread, survey) {
         const struct thread_times *times = &survey->times.threads[thread];
         int64_t wanted_ns = times->state_ns[STATE_RUNNING] + waited_ns(times);
         struct pen *pen =

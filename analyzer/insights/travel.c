@@ -38,8 +38,7 @@ void find_bouncing(const struct survey *survey, struct insight_list *insights)
     struct insight insight = {.view = "matrix"};
     struct history history = {0};
     int64_t far = 0, cross_node = 0, switches = 0;
-    each_listed_thread(thread, survey)
-    {
+    each_listed_thread (thread, survey) {
         const struct tally *tally = &survey->tallies[thread];
         int64_t own_far = MAX(tally->by_distance[DISTANCE_REMOTE], tally->cross_node);
         if (own_far < LEAST_FAR_SWITCHES || a_second(survey, own_far) < LEAST_FAR_SWITCHES_A_SECOND ||
@@ -134,8 +133,7 @@ void find_far_wakers(const struct survey *survey, struct insight_list *insights)
 {
     if (!survey->model->facts.topology.cores.count)
         return;
-    each_listed_thread(thread, survey)
-    {
+    each_listed_thread (thread, survey) {
         uint32_t partner = survey->times.threads[thread].waker.who;
         if (partner > thread && survey->times.threads[partner].waker.who == thread)
             check_pair(survey, thread, partner, insights);

@@ -59,8 +59,7 @@ void find_idle_cores(const struct survey *survey, struct insight_list *insights)
     struct insight insight = {.view = "threads"};
     struct history history = {0};
     int64_t run_ns = 0;
-    each_listed_thread(thread, survey)
-    {
+    each_listed_thread (thread, survey) {
         const struct thread_times *times = &survey->times.threads[thread];
         int64_t most_ns = avoidable_ns(
             survey, thread, (struct beside_idle){times->beside_idle_ns, times->beside_allowed_idle_ns});
@@ -189,8 +188,7 @@ static int64_t mark_own_threads(const struct survey *survey, int64_t *marks)
     const struct model *model = survey->model;
     const bool *selected = survey->selection->threads;
     bool own_program = false;
-    each_listed_thread(thread, survey)
-    {
+    each_listed_thread (thread, survey) {
         own_program |= model->threads.items[thread].is_target;
         if (model->threads.items[thread].leader != NO_THREAD)
             marks[model->threads.items[thread].leader] = -1;
@@ -216,7 +214,8 @@ void find_noisy_neighbour(const struct survey *survey, struct insight_list *insi
         !is_much(survey, waited_ns(&survey->times.all), run_ns))
         return;
     struct neighbours neighbours = {delay_ns};
-    each_listed_thread(thread, survey) blame_for_waits(survey, thread, &neighbours);
+    each_listed_thread (thread, survey)
+        blame_for_waits(survey, thread, &neighbours);
     int64_t cost_ns = neighbours.history.total_ns;
     if (!is_much(survey, cost_ns, run_ns))
         return;

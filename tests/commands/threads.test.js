@@ -78,6 +78,18 @@ test("an insight is printed as prose, and its command works in a shell", () => {
   assert.match(stdout, /remote +are in different sockets +39/);
 });
 
+test("without a topology, summary says which insights it cannot give", () => {
+  assert.match(ccviz("summary", trace).stderr, /no insight on SMT siblings or far cores.*--topology FILE/);
+  assert.doesNotMatch(ccviz("summary", trace, "--topology", topology).stderr, /no insight/);
+});
+
+test("a new thread's first wait is shown though the trace has no other wake-up", () => {
+  const born = save("born.txt", line(0, 0, idle, "sched_wakeup_new: comm=pool-1 pid=11 prio=120 target_cpu=000") +
+    switches(2, 0, idle, "R", one) + switches(3, 0, one, "S", idle));
+  const [{ life_ns, run_ns, woken_ns }] = json("threads", born).threads;
+  assert.deepEqual([life_ns, run_ns, woken_ns], [3e6, 1e6, 2e6]);
+});
+
 test("samples alone give no insight about cores", () => {
   const samples = save("samples.txt", repeat(200, (i) => `app 7 ${(5 + i / 100).toFixed(6)}: 1000 cycles:\n\t1234 work+0x1 (/app)\n\n`));
   assert.deepEqual(json("summary", samples).insights, []);
