@@ -27,6 +27,7 @@ void address_spaces_map(struct address_spaces *all, int32_t pid, struct region r
 {
     struct address_space *space = find_or_add(all, pid);
     size_t count = space->regions.count;
+    all->changes++;
     if (region.start >= region.end || count >= MOST_REGIONS_OF_A_PROCESS || all->region_count >= MOST_REGIONS)
         return;
     array_reserve(&space->regions, 2);
@@ -65,6 +66,7 @@ void address_spaces_copy(struct address_spaces *all, int32_t from_pid, int32_t t
 void address_spaces_forget(struct address_spaces *all, int32_t pid)
 {
     uint32_t index = map_get(&all->by_pid, (uint32_t)pid);
+    all->changes++;
     if (index == MAP_ABSENT)
         return;
     all->region_count -= all->spaces.items[index].regions.count;

@@ -19,6 +19,7 @@ struct address_spaces {
     ARRAY(uint32_t) vacant;
     struct map by_pid;
     size_t region_count;
+    uint64_t changes; // so that what was looked up before can be known to hold still
 };
 
 // The region replaces whatever it covers.

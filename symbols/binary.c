@@ -48,7 +48,7 @@ static struct elf_file *if_expected(struct binary *binary, struct elf_file *file
 {
     if (!file || is_expected(binary, file))
         return file;
-    binary->state = BINARY_DIFFERENT;
+    binary->state = binary->expected_id.size || binary->expected_inode ? BINARY_DIFFERENT : BINARY_UNCHECKED;
     elf_file_close(file);
     return NULL;
 }

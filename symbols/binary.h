@@ -21,6 +21,7 @@ enum binary_state {
     BINARY_FOUND,
     BINARY_ABSENT,
     BINARY_DIFFERENT, // from the one that ran
+    BINARY_UNCHECKED, // there, but the trace has neither its build id nor its inode
 };
 
 struct binary {

@@ -139,7 +139,7 @@ void code_map_add(struct code_map *code, int32_t pid, const struct mapping *mapp
     address_spaces_map(&code->spaces, pid, region);
 }
 
-uint32_t code_map_site(struct code_map *code, int32_t pid, uint64_t address, bool is_return)
+static uint32_t find_site(struct code_map *code, int32_t pid, uint64_t address, bool is_return)
 {
     static const struct region kernel = {.binary = KERNEL_BINARY};
     const struct region *region =
@@ -157,4 +157,14 @@ uint32_t code_map_site(struct code_map *code, int32_t pid, uint64_t address, boo
             binary_read_details(binary, code->strings);
     }
     return site_in(code, region->binary, address - region->start + region->file_offset, is_return);
+}
+
+uint32_t code_map_site(struct code_map *code, int32_t pid, uint64_t address, bool is_return)
+{
+    struct recent_site *recent = &code->recent[is_return][hash_mix(address, pid) % RECENT_SITES];
+    if (recent->site == UNKNOWN_SITE || recent->address != address || recent->pid != pid ||
+        recent->changes != code->spaces.changes)
+        *recent = (struct recent_site){address, code->spaces.changes, pid,
+                                       find_site(code, pid, address, is_return)};
+    return recent->site;
 }

@@ -19,6 +19,17 @@ struct site_key {
     uint32_t binary, is_return;
 };
 
+// An answer of code_map_site's. Most frames of most samples were in a recent sample too.
+struct recent_site {
+    uint64_t address, changes;
+    int32_t pid;
+    uint32_t site; // UNKNOWN_SITE where the place is empty
+};
+
+enum {
+    RECENT_SITES = 4096
+};
+
 struct code_map {
     bool live;
     time_t started;
@@ -31,6 +42,7 @@ struct code_map {
     ARRAY(struct site) sites;
     ARRAY(struct site_key) site_keys;
     struct map site_ids;
+    struct recent_site recent[2][RECENT_SITES]; // by is_return, then a hash
 };
 
 #define UNKNOWN_SITE 0

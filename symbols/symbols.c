@@ -196,6 +196,7 @@ void symbols_finish(struct symbols *symbols)
     struct trace_facts *facts = symbols->facts;
     warn_of_files(symbols, BINARY_ABSENT, "missing or unreadable");
     warn_of_files(symbols, BINARY_DIFFERENT, "not the build that was recorded");
+    warn_of_files(symbols, BINARY_UNCHECKED, "the trace has no build id to know the right file by");
     array_each (binary, &symbols->code.binaries)
         if ((*binary)->kind == BINARY_KERNEL && (*binary)->state == BINARY_ABSENT)
             facts_warn(facts, "no function names for the kernel: %s",

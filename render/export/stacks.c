@@ -76,12 +76,13 @@ void export_pprof(FILE *stream, const struct profile *profile, struct result *no
     name_values(&pprof, profile);
     array_each (each, &profile->stacks) {
         bool is_known = each->thread != OCCUPANT_UNWATCHED;
-        array_push(&pprof.samples, {each->stack,
-                                    {each->weight.samples, each->weight.amount},
-                                    is_known ? thread_name(model, each->thread) : NULL,
-                                    process_name(model, each->thread),
-                                    model->threads.items[each->thread].tid,
-                                    thread_pid(model, each->thread)});
+        array_push(&pprof.samples,
+                   {each->stack,
+                    {each->weight.samples, each->weight.amount},
+                    is_known ? thread_name(model, each->thread) : NULL,
+                    thread_pid(model, each->thread) > 0 ? profile_process_name(model, each->process) : NULL,
+                    model->threads.items[each->thread].tid,
+                    thread_pid(model, each->thread)});
     }
     AUTO_BUFFER struct buffer bytes = {0};
     pprof_write(&bytes, &pprof);

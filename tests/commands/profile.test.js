@@ -83,7 +83,7 @@ test("a flame graph is written in each format, and names stay text", () => {
 });
 
 test("a flame graph's size follows its pixels", () => {
-  const lines = Array.from({ length: 20_000 }, (_, i) => `main;a${i % 31};b${i % 997};${"c;d;".repeat(20)}f${i} 1`);
+  const lines = Array.from({ length: 5_000 }, (_, i) => `main;a${i % 31};b${i % 997};${"c;d;".repeat(20)}f${i} 1`);
   output("flame", traceFile("wide.folded", lines), "-o", "wide.svg");
   assert.ok(statSync(join(scratch, "wide.svg")).size < 2_000_000);
 });

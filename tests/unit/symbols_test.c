@@ -122,3 +122,22 @@ TEST(a_call_chain_from_another_machine_shows_its_modules)
     CU_ASSERT_PTR_NOT_NULL(strstr(facts.warnings.items[0], "/nowhere/server: missing"));
     CU_ASSERT_PTR_NOT_NULL(strstr(facts.warnings.items[1], "/proc/self/exe: not the build"));
 }
+
+TEST(an_address_is_named_anew_after_each_change_of_its_process)
+{
+    AUTO(facts_free) struct trace_facts facts = {0};
+    struct symbols *symbols = symbols_new(&facts, &(struct symbols_options){0});
+    const struct raw_stack in_7 = {7, 0x1010}, in_8 = {8, 0x1010};
+    symbols_map(symbols, 7, &(struct mapping){0x1000, 0x1000, 0, "/nowhere/first"});
+    symbols_map(symbols, 8, &(struct mapping){0x1000, 0x1000, 0, "/nowhere/other"});
+    EXPECT_TEXT(stack_text(&facts, symbols_stack(symbols, &in_7)), "[first]");
+    EXPECT_TEXT(stack_text(&facts, symbols_stack(symbols, &in_8)), "[other]");
+    symbols_map(symbols, 7, &(struct mapping){0x1000, 0x1000, 0, "/nowhere/second"});
+    EXPECT_TEXT(stack_text(&facts, symbols_stack(symbols, &in_7)), "[second]");
+    EXPECT_TEXT(stack_text(&facts, symbols_stack(symbols, &in_8)), "[other]");
+    symbols_fork(symbols, 7, 8);
+    EXPECT_TEXT(stack_text(&facts, symbols_stack(symbols, &in_8)), "[second]");
+    symbols_exec(symbols, 8);
+    EXPECT_TEXT(stack_text(&facts, symbols_stack(symbols, &in_8)), "[unknown]");
+    symbols_free(symbols);
+}
