@@ -131,11 +131,11 @@ struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t
 }
 
 enum {
-    FETCH_AHEAD = 4
+    FETCH_AHEAD = 8
 };
 
-// A thread's slices lie far apart in memory.
-static void fetch(const struct model *model, const struct stay *stay)
+// A thread's slices lie far apart in memory. Out of line, gcc would drop this as having no effect.
+static inline __attribute__((always_inline)) void fetch(const struct model *model, const struct stay *stay)
 {
     __builtin_prefetch(stay_slice(model, stay));
     __builtin_prefetch(stay_slice(model, stay) + 1);
