@@ -1,31 +1,42 @@
-# The fuzzers: one for each C file in tests/fuzz, built by clang with libFuzzer, ASan and UBSan.
+# The checks under ASan and UBSan. One build by clang, with libFuzzer's probes, serves the test suites and the
+# fuzzers, of which each C file in tests/fuzz is one.
 
-FUZZ_TARGETS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*$(ONLY)*.c))))
+SANITIZED      := $(BUILD)/sanitized
+SANITIZE       := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
+                  -fno-omit-frame-pointer
+CLANG          ?= clang
+SANITIZED_MAKE  = --no-print-directory BUILD=$(SANITIZED) CC='$(CLANG)' CFLAGS='$(SANITIZE)'
+
 FUZZ         := $(BUILD)/fuzz
+FUZZ_TARGETS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*$(ONLY)*.c))))
 FUZZ_SECONDS ?= 600
 REPLAY_RUNS  := 2000
 
 # $(call run_fuzzer,TARGET,CORPUS,OPTIONS): what it finds is kept as $(FUZZ)/TARGET-crash-….
-run_fuzzer = mkdir -p $(2) $(FUZZ)/seeds/$(1) && \
-    $(FUZZ)/fuzzers/$(1) -max_len=65536 -timeout=60 -malloc_limit_mb=512 -artifact_prefix=$(FUZZ)/$(1)- $(3) \
+run_fuzzer = mkdir -p $(2) && DEBUGINFOD_URLS= \
+    $(SANITIZED)/fuzzers/$(1) -max_len=65536 -timeout=60 -malloc_limit_mb=512 -artifact_prefix=$(FUZZ)/$(1)- $(3) \
     $(2) $(FUZZ)/seeds/$(1) 2>$(FUZZ)/$(1).log || { tail -n 60 $(FUZZ)/$(1).log; exit 1; }; \
     echo "fuzz    $(1): $$(tail -n 1 $(FUZZ)/$(1).log)"
 
-.PHONY: fuzzers fuzz test-fuzz
+.PHONY: sanitized-library fuzzers test-sanitized fuzz test-fuzz
 
-fuzzers: $(FUZZ)/seeds/written
-	@$(MAKE) --no-print-directory BUILD=$(FUZZ) CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
-	    $(addprefix $(FUZZ)/fuzzers/,$(FUZZ_TARGETS))
+# Made first and alone, so that two runs of make at once never write the same object.
+sanitized-library:
+	@$(MAKE) $(SANITIZED_MAKE) $(SANITIZED)/libccviz-internal.a
+
+test-sanitized: sanitized-library ## run the unit and command tests under ASan and UBSan
+	@$(MAKE) $(SANITIZED_MAKE) test-unit test-commands
+
+fuzzers: sanitized-library $(FUZZ)/seeds/written
+	@$(MAKE) $(SANITIZED_MAKE) $(addprefix $(SANITIZED)/fuzzers/,$(FUZZ_TARGETS))
 
 $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $(BUILD)/libccviz-internal.a
 	@mkdir -p $(@D)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
-$(FUZZ)/seeds/written: tests/fuzz/seeds.js $(wildcard tests/commands/traces/*.js tests/fixtures/*.dat) | $(BUILD)/bench/dat
-	@node tests/fuzz/seeds.js $(@D)
-	@mkdir -p $(@D)/dat
-	@$(BUILD)/bench/dat 2 4 40 $(@D)/dat/version-6 >/dev/null
-	@$(foreach trace,$(filter %.dat,$^),cp $(trace) $(@D)/dat;)
+$(FUZZ)/seeds/written: tests/fuzz/seeds.js $(wildcard tests/commands/traces/*.js tests/fixtures/*.dat) \
+                       | $(BUILD)/ccviz $(BUILD)/bench/dat
+	@node tests/fuzz/seeds.js $(BUILD) $(@D) $(filter %.dat,$^)
 	@touch $@
 
 fuzz: $(addprefix fuzz-,$(FUZZ_TARGETS)) ## fuzz each parser for FUZZ_SECONDS (ONLY=word picks some)

@@ -1,9 +1,8 @@
 # The test suites.
 
 UNIT_OBJECTS := $(call objects,$(call sources,tests/unit))
-SANITIZE     := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
-.PHONY: test-unit test-commands test-sanitized test-races
+.PHONY: test-unit test-commands test-races
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libccviz-internal.a
 	@echo "link    $@"
@@ -14,9 +13,6 @@ test-unit: $(BUILD)/unit-tests ## run the CUnit tests (ONLY=word picks some)
 
 test-commands: $(BUILD)/ccviz ## run the program as a user would (ONLY=word picks files)
 	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-reporter=spec tests/commands/*$(ONLY)*.test.js
-
-test-sanitized: ## run the unit and command tests under ASan and UBSan
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/asan CFLAGS='$(SANITIZE)' test-unit test-commands
 
 test-races: $(BUILD)/bench/dat $(BENCH_INPUTS) ## read large traces on one thread and on many, under ThreadSanitizer
 	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' all

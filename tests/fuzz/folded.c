@@ -1,4 +1,4 @@
 // Fuzzes the reader of folded stacks.
 #include "tests/fuzz/harness.h"
 
-FUZZ_READERS(&folded_reader)
+FUZZ_READER(folded_reader)

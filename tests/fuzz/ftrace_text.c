@@ -1,4 +1,4 @@
 // Fuzzes the reader of ftrace text.
 #include "tests/fuzz/harness.h"
 
-FUZZ_READERS(&ftrace_text_reader)
+FUZZ_READER(ftrace_text_reader)

@@ -1,7 +1,11 @@
-// Takes a fuzzer's bytes through a reader and the model to a legend, and checks what must hold for any trace.
+// Takes a fuzzer's bytes through a reader and the model to the main views, and checks what must hold for any
+// trace.
 #include "tests/fuzz/harness.h"
 
+#include "analyzer/contents.h"
 #include "analyzer/legend.h"
+#include "analyzer/profile/summary.h"
+#include "analyzer/threads_view.h"
 
 #include <assert.h>
 
@@ -15,32 +19,41 @@ static void check_legend(const struct table *legend)
     }
 }
 
+void fuzz_views(const struct model *model)
+{
+    AUTO_SELECTION struct selection selection = {0};
+    AUTO_ERROR struct ccviz_error *error =
+        selection_resolve(model, &(struct selection_request){.all = true}, &selection);
+    if (error)
+        return;
+    AUTO_RESULT struct result *contents = contents_query(model, &selection), *summary = NULL;
+    (void)contents;
+    ccviz_error_free(summary_query(model, &selection,
+                                   &(struct summary_request){.functions = 3, .intervals = 3}, &summary));
+    error = model_require_switches(model);
+    if (error)
+        return;
+    AUTO_RESULT struct result *legend = legend_query(model, &selection),
+                              *threads = threads_query(model, &selection);
+    (void)threads;
+    check_legend(result_table(legend, "threads"));
+}
+
 struct model *fuzz_load(const uint8_t *data, size_t size)
 {
     struct input input = {"input", data, size};
     struct model *model = NULL;
     AUTO_ERROR struct ccviz_error *error =
         model_load(input.name, &(struct read_options){.kept = &input}, &model);
-    if (error)
-        return NULL;
-    AUTO_SELECTION struct selection selection = {0};
-    error = model_require_switches(model)
-                ?: selection_resolve(model, &(struct selection_request){.all = true}, &selection);
-    if (!error) {
-        AUTO_RESULT struct result *result = legend_query(model, &selection);
-        check_legend(result_table(result, "threads"));
-    }
-    return model;
+    return error ? NULL : model;
 }
 
-int fuzz_readers(const struct reader *const *readers, size_t count, const uint8_t *data, size_t size)
+int fuzz_reader(const struct reader *reader, const uint8_t *data, size_t size)
 {
-    for (size_t i = 0; i < count && size; i++) {
-        if (readers[i]->recognizes(&(struct input){"input", data, size})) {
-            AUTO_MODEL struct model *model = fuzz_load(data, size);
-            (void)model;
-            return 0;
-        }
-    }
+    if (!size || !reader->recognizes(&(struct input){"input", data, size}))
+        return 0;
+    AUTO_MODEL struct model *model = fuzz_load(data, size);
+    if (model)
+        fuzz_views(model);
     return 0;
 }

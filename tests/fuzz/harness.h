@@ -6,15 +6,16 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-// Reads the bytes as any command would, through to a legend. NULL where they are refused.
+// Reads the bytes as any command would. NULL where they are refused.
 struct model *fuzz_load(const uint8_t *data, size_t size);
 
-// The same, if one of these readers takes the bytes.
-int fuzz_readers(const struct reader *const *readers, size_t count, const uint8_t *data, size_t size);
+void fuzz_views(const struct model *model);
 
-#define FUZZ_READERS(...)                                            \
-    int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)     \
-    {                                                                \
-        static const struct reader *const readers[] = {__VA_ARGS__}; \
-        return fuzz_readers(readers, COUNT_OF(readers), data, size); \
+// Both of those, if the reader takes the bytes for its own.
+int fuzz_reader(const struct reader *reader, const uint8_t *data, size_t size);
+
+#define FUZZ_READER(reader)                                      \
+    int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) \
+    {                                                            \
+        return fuzz_reader(&(reader), data, size);               \
     }

@@ -1,4 +1,4 @@
 // Fuzzes the perf.data reader.
 #include "tests/fuzz/harness.h"
 
-FUZZ_READERS(&perf_data_reader)
+FUZZ_READER(perf_data_reader)

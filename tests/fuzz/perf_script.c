@@ -1,4 +1,4 @@
 // Fuzzes the reader of perf script's text.
 #include "tests/fuzz/harness.h"
 
-FUZZ_READERS(&perf_script_reader)
+FUZZ_READER(perf_script_reader)

@@ -1,4 +1,4 @@
 // Fuzzes the Perfetto reader.
 #include "tests/fuzz/harness.h"
 
-FUZZ_READERS(&perfetto_reader)
+FUZZ_READER(perfetto_reader)

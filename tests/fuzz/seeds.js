@@ -1,11 +1,57 @@
-// Writes the fuzzers' first inputs, from the traces that the command tests make. usage: seeds.js FOLDER
-import { mkdirSync, writeFileSync } from "node:fs";
+// Writes the fuzzers' first inputs, from the traces that the command tests make.
+// usage: seeds.js BUILD FOLDER [TRACE.dat...]
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { perfData, sampledPerfData, switchRecordsPerfData } from "../commands/traces/perf_data.js";
 import { perfetto } from "../commands/traces/perfetto.js";
 import { folded, ftraceLayouts, ftraceOddities, perfScript, sampledScript, switchRecordsScript, wrappers } from "../commands/traces/text.js";
 
+const [build, seedsFolder, ...recordings] = process.argv.slice(2);
+mkdirSync(seedsFolder, { recursive: true });
+
+// The file that a command writes, given as its last word.
+function written(command, words, input) {
+  const path = join(seedsFolder, "latest.dat");
+  execFileSync(command, [...words, path], { input, stdio: "pipe" });
+  return readFileSync(path);
+}
+
+function traceDats() {
+  const exported = (text) => written(join(build, "ccviz"), ["export", "-", "--to", "dat", "-o"], text);
+  const version6 = join(seedsFolder, "version-6.dat");
+  execFileSync(join(build, "bench/dat"), ["2", "4", "40", version6]);
+  return [exported(ftraceOddities), exported(sampledScript), ...[version6, ...recordings].map((path) => readFileSync(path))];
+}
+
+// The plain content of a section of ccviz's own, with each kind of definition and event: see docs/trace-file.md.
+function ownSection() {
+  const field = (number, ...bytes) => [number * 8 + 2, bytes.length, ...bytes];
+  const text = (number, words) => field(number, ...Buffer.from(words));
+  const event = (code, core, tid, parts, ...values) => [9, code, 0b111 | parts, core + 1, 2 * tid, 2, ...values];
+  const [STACK, AMOUNT, DETAIL, OTHER_TID] = [8, 16, 32, 64];
+  return Buffer.from([
+    ...Buffer.from("ccviz\x01"), ...text(1, "main"), ...text(1, "0-1"), ...field(2, 2, 0, 0), ...field(3, 1, 1, 0, 7, 16),
+    ...field(4, 1, 20, 0, 9, 0), ...field(5, 1, 1), ...field(5, 1, 1),
+    ...field(7, ...field(1, 0, 0, 0, 0, 0, 0, 1), ...text(2, "0-1"), ...field(3, 1, 2), ...field(5, 1, 2, 9), ...field(6, 1, 5),
+      ...field(7, 2, 120), 0x98, 1, 1, 0xa8, 1, 1, 0xb8, 1, 99, 0xf8, 1, 1),
+    ...field(6, ...[9, 10, 11, 7].flatMap((code) => event(code, 0, 7, 0)), ...[4, 8, 2, 1].flatMap((code) => event(code, 0, 7, OTHER_TID, 16)),
+      ...event(13, 0, 7, STACK, 1), ...event(12, 0, 8, STACK | AMOUNT, 2, 50), ...event(1, 1, 0, OTHER_TID, 14)),
+    ...field(6, ...[1, 2].flatMap((kind) => event(14, 0, 8, DETAIL, kind)), ...[15, 16, 17, 5, 6, 3].flatMap((code) => event(code, 1, 7, 0))),
+  ]);
+}
+
+const questions = [
+  "", "api/trace", "api/flame?columns=50&root=1&external=1", "api/save?view=legend&format=csv", "api/save?view=cores&format=svg&dark=1",
+  "api/detail?view=cores&core=1&start=2500&end=2600", "api/detail?view=threads&thread=1&state=1&start=9", "api/detail?view=functions&function=0",
+  ...["cores", "threads", "summary"].map((view) => `api/chart?view=${view}&columns=20&start=100&end=9000&threads=0,1-2&trace=1`),
+  ...["legend", "distance", "matrix", "residency", "threads", "names", "insights", "summary", "callers", "functions", "modules", "source", "compare"]
+    .map((view) => `api/table?view=${view}&first=1&count=9&function=0&search=%3Cb`),
+  "api/table?view=calltree&open=1,2&hot=0&find=0&unfold=1&sort=name:asc&bare=1&table=calltree",
+];
+
 const seeds = {
+  dat: [...traceDats(), ownSection()],
   ftrace_text: [...Object.values(ftraceLayouts), ftraceOddities],
   perf_script: [perfScript, sampledScript, switchRecordsScript],
   folded: [folded],
@@ -20,11 +66,11 @@ const seeds = {
     "CPU NODE SOCKET CORE L1d:L1i:L2:L3 ONLINE MAXMHZ\n0 0 0 0 0:0:0:0 yes 4800.0\n1 - - - - no -\n2 0 0 1 1:1:1:0 yes 3600.0\n",
   ],
   selection: ["1.5s-1800ms\n0-1\na*\n1\ntotal:asc", "5.5-\n0,1\n2\n[ab]\nname\n", "-500ms"],
-  request: ["127.0.0.1\n/token/", "localhost:80\n/token/api/legend?zoom=1-2us&thread=1&core=0-1&sort=name"],
+  request: [...questions.map((question) => `127.0.0.1:80\n/token/${question}`), "localhost\n/token/main.js", "[::1]\n/"],
 };
 
 for (const [target, inputs] of Object.entries(seeds)) {
-  const folder = join(process.argv[2], target);
+  const folder = join(seedsFolder, target);
   mkdirSync(folder, { recursive: true });
   inputs.forEach((input, index) => writeFileSync(join(folder, String(index)), input));
 }
