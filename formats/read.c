@@ -9,10 +9,10 @@ enum {
 
 // Those with a magic number come first, and those that must guess last.
 static const struct reader *const readers[] = {
-    &dat_reader,           &perf_data_reader,     &compressed_reader,  &atrace_reader,
-    &foreign_reader,       &perfetto_reader,      &utf16_reader,       &bare_cr_reader,
-    &systrace_html_reader, &systrace_json_reader, &ftrace_text_reader, &perf_script_reader,
-    &folded_reader,
+    &dat_reader,           &perf_data_reader,      &compressed_reader,  &atrace_reader,
+    &foreign_reader,       &perfetto_reader,       &utf16_reader,       &bare_cr_reader,
+    &systrace_html_reader, &systrace_json_reader,  &ftrace_text_reader, &perf_script_reader,
+    &folded_reader,        &garbled_ftrace_reader,
 };
 
 static struct ccviz_error *find_reader(const struct input *input, const struct reader **reader)
@@ -78,6 +78,7 @@ struct ccviz_error *formats_read(const char *path, const struct read_options *op
             options->event);
 
     if (options->topology_path) {
+        facts_detail(sink->facts, "Topology from", "%s", options->topology_path);
         topology_free(&sink->facts->topology);
         sink->facts->topology = topology;
         topology = (struct topology){0};

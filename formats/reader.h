@@ -19,7 +19,7 @@ extern const struct reader dat_reader, perf_data_reader, perfetto_reader, ftrace
     perf_script_reader, folded_reader;
 extern const struct reader compressed_reader, atrace_reader, utf16_reader, bare_cr_reader,
     systrace_html_reader, systrace_json_reader;
-extern const struct reader foreign_reader; // only names the format
+extern const struct reader foreign_reader, garbled_ftrace_reader; // these only say what is wrong
 
 // How often a reader reports its progress and gives back memory.
 #define READING_STEP_BYTES (4 << 20)

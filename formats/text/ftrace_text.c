@@ -200,3 +200,13 @@ static struct ccviz_error *read_ftrace_text(const struct input *input, const str
 }
 
 const struct reader ftrace_text_reader = {"ftrace text", is_ftrace_text, read_ftrace_text};
+
+static bool has_garbled_events(const struct input *input)
+{
+    for (struct span text = opening_of(input); !span_is_empty(text);)
+        if (looks_like_sched_event(take_line(&text)))
+            return true;
+    return false;
+}
+
+const struct reader garbled_ftrace_reader = {"ftrace text", has_garbled_events, read_ftrace_text};
