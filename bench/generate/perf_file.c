@@ -3,6 +3,9 @@
 
 #include "formats/perf/record.h"
 
+#include <sys/mman.h>
+#include <sys/stat.h>
+
 enum {
     DATA_OFFSET = 4096, // leaves room for the header, which is written last
     HEADER_BYTES = 104,
@@ -55,10 +58,19 @@ void perf_file_name_thread(struct perf_file *file, uint32_t pid, uint32_t tid, c
     add_named_record(file, PERF_RECORD_COMM, fields, sizeof fields, name);
 }
 
-void perf_file_map(struct perf_file *file, uint32_t pid, uint64_t start, uint64_t size, const char *path)
+void perf_file_map(struct perf_file *file, uint32_t pid, uint64_t start, const char *path)
 {
-    uint64_t fields[] = {map_key(pid, pid), start, size, 0};
-    add_named_record(file, PERF_RECORD_MMAP, fields, sizeof fields, path);
+    struct stat status = {0};
+    stat(path, &status);
+    uint64_t fields[] = {map_key(pid, pid),
+                         start,
+                         status.st_size,
+                         0,
+                         0,
+                         status.st_ino,
+                         0,
+                         map_key(MAP_PRIVATE, PROT_READ | PROT_EXEC)};
+    add_named_record(file, PERF_RECORD_MMAP2, fields, sizeof fields, path);
 }
 
 void perf_file_end_round(struct perf_file *file)

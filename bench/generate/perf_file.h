@@ -24,7 +24,7 @@ void perf_file_add_event(struct perf_file *file, uint32_t type, uint64_t config,
 
 void perf_file_add_sample(struct perf_file *file, struct sample_origin origin, const struct buffer *more);
 void perf_file_name_thread(struct perf_file *file, uint32_t pid, uint32_t tid, const char *name);
-void perf_file_map(struct perf_file *file, uint32_t pid, uint64_t start, uint64_t size, const char *path);
+void perf_file_map(struct perf_file *file, uint32_t pid, uint64_t start, const char *path); // all of it
 void perf_file_end_round(struct perf_file *file);
 
 // `tracing_data` may be empty.

@@ -63,7 +63,7 @@ int main(int count, char **words)
     perf_file_add_event(&file, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, PERF_SAMPLE_CALLCHAIN);
     for (uint32_t thread = 0; thread < THREADS; thread++)
         perf_file_name_thread(&file, PID, PID + thread, "server");
-    perf_file_map(&file, PID, LOAD_ADDRESS, program.size, path);
+    perf_file_map(&file, PID, LOAD_ADDRESS, path);
     Elf64_Phdr code = code_segment(&program);
     const uint64_t round_samples = CORES * ROUND_SAMPLES_PER_CORE;
     for (uint64_t sample = 0, samples = strtoull(words[2], NULL, 10); sample < samples; sample++) {

@@ -4,6 +4,7 @@
 enum {
     MISC_MMAP_BUILD_ID = 1 << 14, // newer than some kernels' headers
     FILE_IDENTITY_BYTES = 24,
+    INODE_AT = 8, // after the device
 };
 
 void perf_processes_want_stacks(struct perf_processes *processes)
@@ -33,6 +34,8 @@ static void take_mapping(struct perf_processes *processes, const struct perf_rec
         const uint8_t *identity = cursor_bytes(&in, FILE_IDENTITY_BYTES);
         if (identity && record->misc & MISC_MMAP_BUILD_ID)
             mapping.build_id = build_id_from(identity + sizeof(uint32_t), MIN(identity[0], BUILD_ID_BYTES));
+        else if (identity)
+            mapping.inode = load_uint(identity + INODE_AT, sizeof mapping.inode, in.swapped);
         cursor_skip(&in, 2 * sizeof(uint32_t)); // protection and flags
     }
     AUTO_FREE char *path = perf_rest_as_string(in);
