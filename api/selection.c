@@ -43,7 +43,8 @@ static void replace(char **text, const char *with)
 
 void ccviz_selection_set_range(struct ccviz_selection *selection, int64_t start_ns, int64_t end_ns)
 {
-    AUTO_FREE char *zoom = string_format("%" PRId64 "-%" PRId64 "ns", MAX(start_ns, 0), MAX(end_ns, 0));
+    AUTO_FREE char *end = end_ns == INT64_MAX ? NULL : string_format("%" PRId64 "ns", MAX(end_ns, 0));
+    AUTO_FREE char *zoom = string_format("%" PRId64 "ns-%s", MAX(start_ns, 0), end ?: "");
     replace(&selection->zoom, zoom);
 }
 

@@ -68,8 +68,8 @@ ifndef RECORD_ONLY
 	install -D -m 644 -t $(TO_LIB) $(BUILD)/$(SHARED_LIBRARY)
 	ln -sf $(SHARED_LIBRARY) $(TO_LIB)/$(SONAME)
 	ln -sf $(SONAME) $(TO_LIB)/libccviz.so
-	sed 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' packaging/ccviz.pc.in | \
-	    install -D -m 644 /dev/stdin $(TO_LIB)/pkgconfig/ccviz.pc
+	install -D -m 644 packaging/ccviz.pc.in $(TO_LIB)/pkgconfig/ccviz.pc
+	sed -i 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' $(TO_LIB)/pkgconfig/ccviz.pc
 	$(UPDATE_LOADER)
 endif
 

@@ -39,7 +39,8 @@ void ccviz_trace_close(struct ccviz_trace *trace);
 struct ccviz_selection *ccviz_selection_new(void);
 void ccviz_selection_free(struct ccviz_selection *selection);
 
-// [start_ns, end_ns), from the trace's first event. This and the next replace each other.
+// [start_ns, end_ns), from the trace's first event; INT64_MAX is its end. This and the next replace each
+// other.
 void ccviz_selection_set_range(struct ccviz_selection *selection, int64_t start_ns, int64_t end_ns);
 
 // As --zoom: "2.0-3.5s", "mark:NAME". NULL is all of the time.
