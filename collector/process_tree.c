@@ -12,6 +12,7 @@ enum {
     STAT_STATE = 3,
     STAT_USER_TICKS = 14,
     STAT_SYSTEM_TICKS = 15,
+    STAT_PRIORITY = 18,
     STAT_START_TICKS = 22,
     STAT_CORE = 39,
 };
@@ -32,6 +33,8 @@ static bool read_stat(pid_t pid, pid_t tid, struct live_thread *thread, bool *en
         uint64_t value = strtoull(strsep(&rest, " "), NULL, 10);
         if (field == STAT_USER_TICKS || field == STAT_SYSTEM_TICKS)
             thread->cpu_ticks += value;
+        else if (field == STAT_PRIORITY)
+            thread->priority = (int)value;
         else if (field == STAT_START_TICKS)
             thread->start_ticks = value;
         else if (field == STAT_CORE)

@@ -11,6 +11,7 @@ struct live_thread {
     uint64_t start_ticks; // with the tid, it tells one life from the next
     uint64_t cpu_ticks;
     int core; // where it last ran
+    int priority; // the lower runs first
     bool runnable;
     char name[64];
 };

@@ -32,7 +32,7 @@ struct record_options {
 struct record_target {
     pid_t pid;
     char *const *program; // where `pid` waits to exec: its command, ending in NULL
-    bool adopts_orphans;  // the caller is a subreaper, and every child of its belongs to the target
+    bool adopts_orphans;  // the caller is a subreaper that reaps its children, which all belong to the target
     const char *cgroup;   // its directory
 };
 
@@ -55,12 +55,12 @@ enum record_end {
 
 struct record_outcome {
     enum record_end end;
+    int write_error; // the errno of a write that failed, and ended the recording
     int64_t duration_ns;
     uint64_t events, lost_events, samples;
     uint64_t own_switches, machine_switches; // the recorder's share; both 0 where not known
     uint64_t file_bytes;
     bool kept_old;                   // an earlier trace is now PATH.old
-    const struct trace_facts *facts; // with the warnings; lasts until the recorder is closed
 };
 
 // Called on the thread that runs the recorder. Any member may be NULL.
@@ -77,6 +77,8 @@ MUST_CHECK struct ccviz_error *recorder_open(const struct record_options *option
                                              struct record_listener *listener, struct recorder **recorder);
 MUST_CHECK struct ccviz_error *recorder_follow(struct recorder *recorder, const struct record_target *target);
 enum record_end recorder_run(struct recorder *recorder);
+
+const struct trace_facts *recorder_facts(const struct recorder *recorder); // with the warnings so far
 
 enum record_request {
     REQUEST_STOP,

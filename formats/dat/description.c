@@ -1,6 +1,8 @@
 // What a trace.dat says about its pages.
 #include "formats/dat/description.h"
 
+#include "formats/ftrace/tracing_data.h"
+
 void dat_description_add_format(struct dat_description *description, const char *system, const char *text)
 {
     array_push(&description->formats, {string_copy(system), string_copy(text)});
@@ -41,6 +43,32 @@ void dat_description_write_formats(const struct dat_description *description, st
         buffer_u32(out, 1);
         add_sized(out, format->text);
     }
+}
+
+void dat_description_pack(const struct dat_description *description, struct buffer *out)
+{
+    buffer_u32(out, description->page_size);
+    add_name(out, description->header_page);
+    add_name(out, description->header_event);
+    array_each (format, &description->formats) {
+        add_name(out, format->system);
+        add_name(out, format->text);
+    }
+}
+
+bool dat_description_unpack(struct dat_description *description, const struct buffer *packed)
+{
+    dat_description_free(description);
+    struct cursor in = cursor_over(buffer_string(packed), packed->size, false);
+    description->page_size = cursor_u32(&in);
+    description->header_page = string_copy(cursor_string(&in));
+    description->header_event = string_copy(cursor_string(&in));
+    while (cursor_left(&in) && !in.overran) {
+        const char *system = cursor_string(&in);
+        dat_description_add_format(description, system, cursor_string(&in));
+    }
+    AUTO_ERROR struct ccviz_error *error = tracing_data_check_page_size(description->page_size);
+    return !in.overran && !error;
 }
 
 void dat_description_free(struct dat_description *description)

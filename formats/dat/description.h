@@ -23,4 +23,8 @@ size_t dat_description_commit_size(const struct dat_description *description); /
 void dat_description_write_headers(const struct dat_description *description, struct buffer *out);
 void dat_description_write_formats(const struct dat_description *description, struct buffer *out);
 
+// As one run of bytes, for a recorder's spool. Unpacking gives false where they are damaged.
+void dat_description_pack(const struct dat_description *description, struct buffer *out);
+MUST_CHECK bool dat_description_unpack(struct dat_description *description, const struct buffer *packed);
+
 void dat_description_free(struct dat_description *description);

@@ -1,0 +1,242 @@
+// Begins and finishes a recording.
+#include "base/file.h"
+#include "base/units.h"
+#include "collector/access.h"
+#include "collector/kernel_files.h"
+#include "collector/launch.h"
+#include "collector/recording/assembly.h"
+#include "collector/recording/recorder.h"
+#include "formats/topology.h"
+
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+void recorder_say(struct recorder *recorder, const char *format, ...)
+{
+    AUTO_FREE char *text = FORMATTED(format);
+    if (recorder->listener && recorder->listener->note)
+        recorder->listener->note(recorder->listener, text);
+}
+
+static void survey_topology(struct trace_facts *facts)
+{
+    AUTO_ERROR struct ccviz_error *error = topology_of_machine(&facts->topology, &facts->strings);
+    if (error)
+        facts_warn(facts, "the machine's topology could not be read: %s", error->message);
+}
+
+static void describe_machine(struct trace_facts *facts)
+{
+    struct utsname system = {0};
+    uname(&system);
+    facts->kernel = strings_intern(&facts->strings, system.release);
+    char date[32];
+    strftime(date, sizeof date, "%F %T UTC", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    facts_detail(facts, "Recorded", "%s on %s (%s), by ccviz " CCVIZ_VERSION, date, system.nodename, system.machine);
+    facts->online = online_cores();
+    facts->recorded_throughout = true;
+    survey_topology(facts);
+}
+
+static void mention_abandoned(struct recorder *recorder)
+{
+    AUTO(path_array_free) path_array spools = spool_find_abandoned(recorder->options->path);
+    if (spools.count)
+        recorder_say(recorder, "%s is left from a recording that was cut off; `ccviz recover %s` makes a trace of it",
+                     *array_last(&spools), recorder->options->path);
+}
+
+static struct ccviz_error *open_parts(struct recorder *recorder)
+{
+    if (recorder->alarm < 0)
+        return error_errno("cannot start recording");
+    TRY(assembly_check_path(recorder->options->path));
+    TRY(access_check_namespaces());
+    mention_abandoned(recorder);
+    TRY(spool_create(recorder->options, &recorder->spool));
+    journal_open(&recorder->journal, &recorder->facts, recorder->spool);
+    describe_machine(&recorder->facts);
+    TRY(scheduler_open(&recorder->scheduler, recorder->options, &recorder->facts));
+    scheduler_enable(&recorder->scheduler, !recorder->paused);
+    recorder->start_ns = monotonic_ns();
+    return NULL;
+}
+
+struct ccviz_error *recorder_open(const struct record_options *options, struct record_listener *listener,
+                                  struct recorder **opened)
+{
+    struct recorder *recorder = *opened = allocate(1, sizeof *recorder);
+    recorder->options = options;
+    recorder->listener = listener;
+    recorder->alarm = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    recorder->target_ends = -1;
+    recorder->paused = options->paused;
+    recorder->end = END_REQUESTED;
+    struct ccviz_error *error = open_parts(recorder);
+    if (error)
+        recorder_close(opened);
+    return error;
+}
+
+static char *command_line_of(pid_t pid)
+{
+    AUTO_FREE char *path = string_format("/proc/%d/cmdline", pid);
+    AUTO_BUFFER struct buffer text = {0};
+    AUTO_ERROR struct ccviz_error *error = file_read(path, &text);
+    AUTO_ARRAY ARRAY(char *) words = {0};
+    for (size_t at = 0; at < text.size; at += strlen(text.bytes + at) + 1)
+        array_push(&words, text.bytes + at);
+    array_push(&words, NULL);
+    return text.size ? shell_quoted(words.items) : NULL;
+}
+
+static void describe_target(struct trace_facts *facts, const struct record_target *target)
+{
+    AUTO_FREE char *command = target->program ? shell_quoted(target->program) : command_line_of(target->pid);
+    facts->command_line = strings_intern(&facts->strings, command);
+    facts->has_target = target->pid || target->cgroup;
+    if (target->cgroup)
+        facts_detail(facts, "Cgroup", "%s", target->cgroup);
+    else if (target->pid && !target->program)
+        facts_detail(facts, "Attached to", "process %d", target->pid);
+}
+
+static struct ccviz_error *start_sources(struct recorder *recorder, const struct record_target *target)
+{
+    struct sampler_target watched = {&target->pid, target->pid != 0, target->program ? target->program[0] : NULL,
+                                     target->cgroup, recorder->paused};
+    struct rlimit files; // each core takes several
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    TRY(scheduler_follow(&recorder->scheduler, &watched, recorder->spool, recorder->alarm, &recorder->journal.sink));
+    watched.tids_differ = recorder->scheduler.ids_differ;
+    return sampler_start(&recorder->options->sampler, &watched, &recorder->facts, &recorder->sampler);
+}
+
+struct ccviz_error *recorder_follow(struct recorder *recorder, const struct record_target *target)
+{
+    // Only ftrace has seen a program's fork. Any other trace begins when all is ready.
+    bool has_begun = target->program && !recorder->paused && !recorder->scheduler.why_not_ftrace;
+    if (!has_begun)
+        scheduler_enable(&recorder->scheduler, false);
+    TRY(census_open(&recorder->census, target, &recorder->scheduler, &recorder->journal.sink));
+    target = &recorder->census.target;
+    describe_target(&recorder->facts, target);
+    if (target->pid && !target->adopts_orphans)
+        recorder->target_ends = syscall(SYS_pidfd_open, target->pid, 0); // without it, a look finds out
+    TRY(start_sources(recorder, target));
+    if (!has_begun) {
+        scheduler_enable(&recorder->scheduler, !recorder->paused);
+        recorder->start_ns = monotonic_ns();
+    }
+    recorder->hotplug = hotplug_start(&recorder->facts, recorder->start_ns);
+    recorder_begin_stretch(recorder, recorder->start_ns);
+    journal_add_facts(&recorder->journal);
+    recorder->followed_ns = monotonic_ns();
+    recorder_commit(recorder, recorder->followed_ns);
+    int cause = spool_failure(recorder->spool);
+    if (cause)
+        return error_new("cannot write %s: %s; make room, or choose another place with -o", recorder->options->path,
+                         strerror(cause));
+    return NULL;
+}
+
+const struct trace_facts *recorder_facts(const struct recorder *recorder)
+{
+    return &recorder->facts;
+}
+
+void recorder_stop(struct recorder *recorder)
+{
+    if (recorder->stopped)
+        return;
+    recorder->stopped = true;
+    int64_t end_ns = monotonic_ns();
+    scheduler_enable(&recorder->scheduler, false);
+    if (!recorder->paused)
+        counters_end(&recorder->counters, &recorder->census.target);
+    sampler_stop(recorder->sampler, &recorder->journal.sink);
+    recorder_commit(recorder, end_ns);
+    pump_stop(&recorder->scheduler.pump);
+}
+
+void recorder_note_exit(struct recorder *recorder, int64_t wall_ns, int exit_status)
+{
+    recorder->facts.wall_ns = (struct counter){true, wall_ns};
+    recorder->facts.exit_status = exit_status;
+}
+
+struct ccviz_error *recorder_write(struct recorder *recorder, const char *path, const uint32_t *stack_ids,
+                                   struct record_outcome *outcome)
+{
+    const struct instance *instance = &recorder->scheduler.instance;
+    struct assembly assembly = {
+        .path = path,
+        .owner = recorder->options->owner,
+        .group = recorder->options->group,
+        .spool = recorder->spool,
+        .facts = &recorder->facts,
+        .description = instance->tracefs ? &instance->description : NULL,
+        .stack_ids = stack_ids,
+        .last_ns = recorder->options->last_ns,
+        .progress = recorder->listener ? recorder->listener->progress : NULL,
+    };
+    return assemble_trace(&assembly, outcome);
+}
+
+// Gives the count of lost events. These totals cover the whole run, so a trace of a part of it goes without.
+static uint64_t note_totals(struct recorder *recorder)
+{
+    if (recorder->options->last_ns || spool_failure(recorder->spool))
+        return 0;
+    recorder->facts.counters = counters_total(&recorder->counters);
+    uint64_t lost = scheduler_totals(&recorder->scheduler).lost;
+    if (lost) // a page has not always room to say how many
+        facts_detail(&recorder->facts, "Lost, by the kernel's count", "%s events", format_count(lost).text);
+    return lost;
+}
+
+struct ccviz_error *recorder_finish(struct recorder *recorder, struct record_outcome *outcome)
+{
+    recorder_stop(recorder);
+    *outcome = (struct record_outcome){
+        .end = recorder->end,
+        .write_error = spool_failure(recorder->spool),
+        .own_switches = recorder->counters.total.of[SWITCHES_OWN],
+        .machine_switches = recorder->counters.total.of[SWITCHES_ALL],
+    };
+    if (outcome->write_error)
+        spool_is_full(recorder->spool, &outcome->end);
+    if (recorder->hotplug.gained_cores)
+        survey_topology(&recorder->facts);
+    uint64_t lost = note_totals(recorder);
+    AUTO_FREE uint32_t *stack_ids = sampler_name_stacks(recorder->sampler);
+    AUTO_ERROR struct ccviz_error *error = recorder_write(recorder, recorder->options->path, stack_ids, outcome);
+    outcome->lost_events = MAX(outcome->lost_events, lost);
+    recorder->keeps_spool = error && spool_path(recorder->spool);
+    if (recorder->keeps_spool)
+        return error_new("%s. The recording is kept in %s: put that right, then run `ccviz recover %s`", error->message,
+                         spool_path(recorder->spool), recorder->options->path);
+    return STEAL(error);
+}
+
+void recorder_close(struct recorder **closed)
+{
+    struct recorder *recorder = STEAL(*closed);
+    if (!recorder)
+        return;
+    sampler_free(recorder->sampler);
+    scheduler_close(&recorder->scheduler);
+    census_close(&recorder->census);
+    counters_free(&recorder->counters);
+    journal_close(&recorder->journal);
+    spool_close(recorder->spool, recorder->keeps_spool);
+    facts_free(&recorder->facts);
+    close_descriptor(&recorder->alarm);
+    close_descriptor(&recorder->target_ends);
+    free(recorder);
+}
