@@ -31,6 +31,7 @@ enum own_fact {
     OWN_CALL_COUNT = 5, // function, module, calls
     OWN_SOURCE = 6,     // file, hash
     OWN_SPAN = 7,       // first, last
+    OWN_CORE_SPAN = 8,  // first, last, core: how far it is known to have been recorded
 };
 
 enum own_scalar_type {

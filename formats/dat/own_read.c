@@ -191,13 +191,14 @@ static void take_fact(struct own_reader *reader, struct protobuf_field *field)
     } else if (field->number == OWN_SOURCE) {
         string_id file = take_string(reader, in);
         array_push(&facts->stacks.sources, {file, cursor_varint(in)});
-    } else if (field->number == OWN_SPAN) {
+    } else if (field->number == OWN_SPAN || field->number == OWN_CORE_SPAN) {
         int64_t first_ns = at_most(in, cursor_varint(in), LATEST_TIME_NS);
         int64_t last_ns = at_most(in, cursor_varint(in), LATEST_TIME_NS);
+        unsigned core = field->number == OWN_SPAN ? NO_CORE : at_most(in, cursor_varint(in), MAX_CORES - 1);
         if (in->overran)
             return;
-        facts_note_time(facts, NO_CORE, first_ns);
-        facts_note_time(facts, NO_CORE, last_ns);
+        facts_note_time(facts, core, first_ns);
+        facts_note_time(facts, core, last_ns);
     } else {
         take_scalar(reader, field);
     }

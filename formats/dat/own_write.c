@@ -178,6 +178,9 @@ void own_writer_add_facts(struct own_writer *writer)
         NUMBERS(out, OWN_SOURCE, define_string(writer, source->file), source->hash);
     if (facts->span.known)
         NUMBERS(out, OWN_SPAN, facts->span.first_ns, facts->span.last_ns);
+    array_each (span, &facts->core_spans)
+        if (span->known)
+            NUMBERS(out, OWN_CORE_SPAN, span->first_ns, span->last_ns, span - facts->core_spans.items);
     for (size_t i = 0; i < own_scalar_count; i++)
         add_scalar(writer, &own_scalars[i]);
 }

@@ -129,6 +129,13 @@ static void put_start(struct dat_writer *writer, const struct dat_description *d
     put_listed_section(writer, DAT_FTRACE_EVENTS, "ftrace events", &bytes);
     dat_description_write_formats(description, &bytes);
     put_listed_section(writer, DAT_EVENT_FORMATS, "events format", &bytes);
+    // The events hold their threads' names, so these are empty; but `trace-cmd convert` needs them.
+    buffer_u32(&bytes, 0);
+    put_listed_section(writer, DAT_KALLSYMS, "kallsyms", &bytes);
+    buffer_u32(&bytes, 0);
+    put_listed_section(writer, DAT_PRINTK, "printk", &bytes);
+    buffer_u64(&bytes, 0);
+    put_listed_section(writer, DAT_CMDLINES, "command lines", &bytes);
 }
 
 struct dat_writer *dat_writer_start(FILE *stream, const struct trace_facts *facts,
