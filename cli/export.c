@@ -247,7 +247,7 @@ static struct ccviz_error *run(struct arguments *arguments)
 }
 
 static const struct flag flags[] = {
-    {"to", "FORMAT", "one of those above"},
+    {"to", FORMATS, "the format"},
     {"output", "FILE", "where to write; for xml and csv, the PREFIX; - is standard output", 'o'},
     {"summary", "NAME,…",
      "CallerCallee, CallTree, Function, Header, IP, Line, Marks, Module, Process, "

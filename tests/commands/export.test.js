@@ -4,8 +4,8 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
-import { hostile, samples, switches } from "./profile-traces.js";
-import { failure, json, output, program, root, scratch, tool } from "./run.js";
+import { change, hostile, samples, switches, traceFile } from "./profile-traces.js";
+import { ccviz, failure, json, output, program, root, scratch, tool } from "./run.js";
 
 const read = (name, encoding) => readFileSync(join(scratch, name), encoding);
 
@@ -107,6 +107,15 @@ test("a cut trace.dat gives the selection's legend, and trace-cmd reads it", () 
   const report = readBy("trace-cmd", ["report", "switches-export.dat"]);
   assert.match(report, /50\.004000: sched_switch: +b:12 .* D ==> \[other\]/);
   assert.equal(report.match(/sched_switch/g).length, 2);
+});
+
+test("a trace.dat keeps how far each core was recorded, though not the events that showed it", () => {
+  const tick = (ms, core) => `x-1 [00${core}] d.h1. ${(50 + ms / 1000).toFixed(6)}: irq_handler_entry: irq=1 name=tick`;
+  const uneven = traceFile("uneven.txt", [
+    change(0, 0, "swapper", "R", "a"), tick(1, 1), change(3, 1, "b", "S", "c"), tick(7, 1), change(10, 0, "a", "S", "swapper")]);
+  output("export", uneven, "--to", "dat");
+  assert.deepEqual(legend("uneven-export.dat"), [["a", 1, 10e6], ["b", 1, 2e6], ["c", 0, 4e6]]);
+  assert.match(ccviz("export", uneven, "--to", "dat", "--zoom", "4-6ms").stderr, /no context switch/);
 });
 
 test("a trace.dat keeps samples, and goes from pipe to pipe", () => {

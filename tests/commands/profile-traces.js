@@ -33,7 +33,7 @@ export const samples = perfScript("samples.txt", [
 ]);
 
 const tids = { swapper: 0, a: 11, b: 12, c: 13 };
-const change = (ms, core, from, state, to) =>
+export const change = (ms, core, from, state, to) =>
   `${from}-${tids[from]} [00${core}] d..2. ${(50 + ms / 1000).toFixed(6)}: sched_switch: prev_comm=${from} ` +
   `prev_pid=${tids[from]} prev_prio=120 prev_state=${state} ==> next_comm=${to} next_pid=${tids[to]} next_prio=120`;
 
