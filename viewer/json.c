@@ -87,19 +87,25 @@ void json_color(cJSON *parent, const char *key, rgb color)
     json_put(parent, key, json_of_cell(&(struct column){.type = COLUMN_COLOR}, cell_int(color)));
 }
 
-void add_base64(struct buffer *out, const void *bytes, size_t size)
+static void put_base64_group(char *text, uint32_t group)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    text[0] = digits[group >> 18];
+    text[1] = digits[group >> 12 & 63];
+    text[2] = digits[group >> 6 & 63];
+    text[3] = digits[group & 63];
+}
+
+void add_base64(struct buffer *out, const void *bytes, size_t size)
+{
     const uint8_t *in = bytes;
     size_t length = (size + 2) / 3 * 4;
     char *text = buffer_room(out, length);
-    for (size_t i = 0; i < size; i += 3) {
-        bool has_second = i + 1 < size, has_third = i + 2 < size;
-        uint32_t group = in[i] << 16 | (has_second ? in[i + 1] << 8 : 0) | (has_third ? in[i + 2] : 0);
-        *text++ = digits[group >> 18];
-        *text++ = digits[group >> 12 & 63];
-        *text++ = has_second ? digits[group >> 6 & 63] : '=';
-        *text++ = has_third ? digits[group & 63] : '=';
+    for (; size >= 3; size -= 3, in += 3, text += 4)
+        put_base64_group(text, in[0] << 16 | in[1] << 8 | in[2]);
+    if (size) {
+        put_base64_group(text, in[0] << 16 | (size == 2 ? in[1] << 8 : 0));
+        memset(text + size + 1, '=', 3 - size);
     }
     buffer_advance(out, length);
 }
@@ -107,10 +113,13 @@ void add_base64(struct buffer *out, const void *bytes, size_t size)
 void json_bytes(cJSON *parent, const char *key, const struct buffer *bytes)
 {
     AUTO_BUFFER struct buffer text = {0};
+    buffer_room(&text, bytes->size / 3 * 4 + sizeof "\"last\"");
     buffer_text(&text, "\"");
     add_base64(&text, bytes->bytes, bytes->size);
     buffer_text(&text, "\"");
-    json_put(parent, key, cJSON_CreateRaw(text.bytes));
+    cJSON *raw = json_put(parent, key, cJSON_CreateRaw(""));
+    free(raw->valuestring);
+    raw->valuestring = buffer_steal(&text); // a chart's lanes are megabytes, so they are not copied
 }
 
 void json_cell_text(cJSON *parent, const char *key, const struct column *column, struct cell cell)

@@ -13,8 +13,8 @@ enum {
     FULL_COLUMNS = 1200,
     FULL_ROWS = 4096,
     FULL_THREAD_LANES = 128,
-    FULL_LANE_COLUMNS = 1 << 19,
-    MOST_UNPACKED_BYTES = 64 << 20, // that a browser should have to parse
+    FULL_LANE_COLUMNS = 1 << 18,
+    MOST_UNPACKED_BYTES = 32 << 20, // of one answer, which a browser has to parse
     COARSEST = 12,                  // halvings of the detail
 };
 
@@ -23,128 +23,143 @@ enum varies_by {
     BY_FOLDING = 2,
 };
 
-// Where two fit a request, the page takes the first.
-static const struct item {
+// Each item may take its weight's share of the room that is left, so the small ones come first. Where two fit
+// one of the page's requests, it takes the first.
+struct item {
     const char *route, *query;
-    unsigned varies_by;
-} trace_items[] =
-    {
-        {"chart", "view=cores", BY_THEME},
-        {"chart", "view=threads", BY_THEME},
-        {"table", "view=threads", BY_THEME},
-        {"chart", "view=summary"},
-        {"table", "view=legend", BY_THEME},
-        {"table", "view=distance", BY_THEME},
-        {"table", "view=matrix"},
-        {"table", "view=residency", BY_THEME},
-        {"table", "view=insights"},
-        {"table", "view=summary&table=hot_path", BY_FOLDING},
-        {"table", "view=summary"},
-        {"table", "view=functions"},
-        {"table", "view=calltree", BY_FOLDING},
-        {"flame", "view=flame", BY_THEME | BY_FOLDING},
-},
-  comparison_items[] = {
-      {"table", "view=compare&table=threads", BY_THEME},
-      {"table", "view=compare&table=unmatched"},
-      {"table", "view=compare&table=functions"},
-      {"table", "view=compare"},
+    unsigned weight, varies_by;
+    bool of_both_traces;
 };
 
-struct packer {
-    struct viewer *viewer;
-    unsigned coarseness;
-    struct buffer json;
+static const struct item items[] = {
+    {"table", "view=compare&table=threads", 1, BY_THEME, true},
+    {"table", "view=compare&table=unmatched", 1, 0, true},
+    {"table", "view=compare&table=functions", 1, 0, true},
+    {"table", "view=compare", 1, 0, true},
+    {"chart", "view=summary", 1},
+    {"table", "view=insights", 1},
+    {"table", "view=summary&table=hot_path", 1, BY_FOLDING},
+    {"table", "view=summary", 1},
+    {"table", "view=matrix", 1},
+    {"table", "view=functions", 2},
+    {"table", "view=calltree", 3, BY_FOLDING},
+    {"flame", "view=flame", 3, BY_THEME | BY_FOLDING},
+    {"table", "view=residency", 1, BY_THEME},
+    {"table", "view=distance", 1, BY_THEME},
+    {"table", "view=legend", 3, BY_THEME},
+    {"table", "view=threads", 2, BY_THEME},
+    {"chart", "view=threads", 2, BY_THEME},
+    {"chart", "view=cores", 12, BY_THEME},
 };
+
+static bool is_wanted(const struct viewer *viewer, const struct item *item)
+{
+    return !item->of_both_traces || viewer->trace_count == 2;
+}
 
 // The parameters that the page's own need not match: how much to give, and of which range.
-static char *extent_of(const struct packer *packer, const struct item *item)
+static char *extent_of(const struct viewer *viewer, const struct item *item, unsigned coarseness)
 {
-    const struct viewer *viewer = packer->viewer;
     const struct selection *first = viewer->traces[0].selection,
                            *last = viewer->traces[viewer->trace_count - 1].selection;
-    unsigned count = FULL_ROWS >> packer->coarseness, columns = FULL_COLUMNS;
-    if (strcmp(item->route, "chart") == 0) {
-        unsigned cores = MAX(core_set_count(&first->cores), core_set_count(&last->cores));
-        unsigned threads = FULL_THREAD_LANES >> packer->coarseness / 2;
-        count = MAX(strcmp(item->query, "view=cores") ? threads : cores, 1);
-        columns = MIN(columns, FULL_LANE_COLUMNS / count);
+    unsigned count = FULL_ROWS >> coarseness, columns = FULL_COLUMNS >> coarseness;
+    if (strcmp(item->query, "view=cores") == 0) {
+        count = MAX(MAX(core_set_count(&first->cores), core_set_count(&last->cores)), 1);
+        columns = MIN(FULL_COLUMNS, FULL_LANE_COLUMNS / count) >> coarseness;
+    } else if (strcmp(item->route, "chart") == 0) {
+        count = FULL_THREAD_LANES >> (coarseness + 1) / 2;
+        columns = FULL_COLUMNS >> coarseness / 2;
     }
     return string_format("start=%" PRId64 "&end=%" PRId64 "&count=%u&columns=%u&unfold=1", first->start_ns,
-                         MAX(first->end_ns, last->end_ns), count,
-                         MAX(columns >> (packer->coarseness + 1) / 2, 1));
+                         MAX(first->end_ns, last->end_ns), count, MAX(columns, 1));
 }
 
-static struct ccviz_error *pack_answer(struct packer *packer, const char *name, const char *query,
-                                       const char *extent)
+// One line: the route, the parameters to match, and the answer, deflated and in base 64.
+static void add_line(struct buffer *lines, const char *name, const char *query, const struct buffer *answer)
 {
-    AUTO_FREE char *address = string_format("api/%s?%s%s%s", name, query, *query ? "&" : "", extent);
-    AUTO_RESPONSE struct response response = route(packer->viewer, address);
-    if (response.status != MHD_HTTP_OK)
-        return error_new("%s: %s", address, buffer_string(&response.body));
-    buffer_printf(&packer->json,
-                  "%c{\"route\":\"%s\",\"query\":\"%s\",\"answer\":", packer->json.size ? ',' : '[', name,
-                  query);
-    buffer_add(&packer->json, response.body.bytes, response.body.size);
-    buffer_text(&packer->json, "}");
-    return NULL;
+    uLongf size = compressBound(answer->size);
+    AUTO_FREE Bytef *packed = allocate(size, 1);
+    if (compress2(packed, &size, (const Bytef *)answer->bytes, answer->size, Z_BEST_SPEED) != Z_OK)
+        out_of_memory();
+    buffer_printf(lines, "%s %s ", name, query);
+    add_base64(lines, packed, size);
+    buffer_text(lines, "\n");
 }
 
-static struct ccviz_error *pack_item(struct packer *packer, const struct item *item, const char *whose)
+static char *query_of(const struct item *item, unsigned trace, unsigned variant)
 {
-    static const char *const themes[] = {"&dark=0", "&dark=1"}, *const foldings[] = {"&external=0",
-                                                                                     "&external=1"};
-    AUTO_FREE char *extent = extent_of(packer, item);
-    for (unsigned variant = 0; variant <= item->varies_by; variant++) {
-        if (variant & ~item->varies_by)
-            continue;
-        AUTO_FREE char *query = string_format(
-            "%s%s%s%s", item->query, whose, item->varies_by & BY_THEME ? themes[variant & BY_THEME] : "",
-            item->varies_by & BY_FOLDING ? foldings[variant / BY_FOLDING] : "");
-        TRY(pack_answer(packer, item->route, query, extent));
+    struct buffer query = {0};
+    buffer_printf(&query, "%s&trace=%u", item->query, trace);
+    if (item->varies_by & BY_THEME)
+        buffer_printf(&query, "&dark=%u", variant & BY_THEME);
+    if (item->varies_by & BY_FOLDING)
+        buffer_printf(&query, "&external=%u", variant / BY_FOLDING);
+    return buffer_steal(&query);
+}
+
+// Stops as soon as its variants cannot all fit, and `excess` then says how many times too large they are.
+static struct ccviz_error *try_item(struct viewer *viewer, const struct item *item, unsigned coarseness,
+                                    size_t room, struct buffer *lines, double *excess)
+{
+    AUTO_FREE char *extent = extent_of(viewer, item, coarseness);
+    unsigned traces = item->of_both_traces ? 1 : viewer->trace_count, done = 0;
+    unsigned answers = traces << __builtin_popcount(item->varies_by);
+    viewer->most_tree_rows = FULL_ROWS >> coarseness;
+    if (strcmp(item->query, "view=calltree") == 0)
+        viewer_forget(viewer);
+    for (unsigned trace = 0; trace < traces; trace++) {
+        for (unsigned variant = 0; variant <= item->varies_by; variant++) {
+            if (variant & ~item->varies_by)
+                continue;
+            AUTO_FREE char *query = query_of(item, trace, variant);
+            AUTO_FREE char *address = string_format("api/%s?%s&%s", item->route, query, extent);
+            AUTO_RESPONSE struct response response = route(viewer, address);
+            if (response.status != MHD_HTTP_OK)
+                return error_new("%s: %s", address, buffer_string(&response.body));
+            add_line(lines, item->route, query, &response.body);
+            *excess = MAX((double)lines->size / ++done * answers / (double)room,
+                          (double)response.body.size / MOST_UNPACKED_BYTES);
+            if (*excess > 1)
+                return NULL;
+        }
     }
     return NULL;
 }
 
-static struct ccviz_error *pack_all(struct packer *packer)
+// An item that never fits is left out, and the page says so in its place.
+static struct ccviz_error *add_item(struct viewer *viewer, const struct item *item, size_t room,
+                                    struct buffer *answers)
 {
-    struct viewer *viewer = packer->viewer;
-    viewer_forget(viewer);
-    viewer->most_tree_rows = FULL_ROWS >> packer->coarseness;
-    TRY(pack_answer(packer, "trace", "", ""));
-    for (size_t trace = 0; trace < viewer->trace_count; trace++)
-        for (size_t i = 0; i < COUNT_OF(trace_items); i++)
-            TRY(pack_item(packer, &trace_items[i], trace ? "&trace=1" : "&trace=0"));
-    for (size_t i = 0; viewer->trace_count == 2 && i < COUNT_OF(comparison_items); i++)
-        TRY(pack_item(packer, &comparison_items[i], ""));
-    buffer_text(&packer->json, "]");
+    for (unsigned coarseness = 0; coarseness <= COARSEST;) {
+        AUTO_BUFFER struct buffer lines = {0};
+        double excess = 0;
+        TRY(try_item(viewer, item, coarseness, room, &lines, &excess));
+        if (excess <= 1) {
+            buffer_add(answers, lines.bytes, lines.size);
+            break;
+        }
+        coarseness += excess > 4 ? 2 : 1;
+    }
     return NULL;
-}
-
-static void add_deflated_base64(struct buffer *out, const struct buffer *plain)
-{
-    uLongf size = compressBound(plain->size);
-    AUTO_FREE Bytef *packed = allocate(size, 1);
-    if (compress(packed, &size, (const Bytef *)plain->bytes, plain->size) != Z_OK)
-        out_of_memory();
-    add_base64(out, packed, size);
 }
 
 struct ccviz_error *report_write(struct viewer *viewer, struct buffer *html)
 {
-    for (unsigned coarseness = 0; coarseness <= COARSEST; coarseness++) {
-        struct packer packer = {viewer, coarseness};
-        AUTO_ERROR struct ccviz_error *error = pack_all(&packer);
-        AUTO_BUFFER struct buffer json = packer.json, answers = {0};
-        if (error)
-            return STEAL(error);
-        if (json.size > MOST_UNPACKED_BYTES)
+    AUTO_BUFFER struct buffer answers = {0}, bare_page = {0};
+    AUTO_RESPONSE struct response traces = route(viewer, "api/trace");
+    add_line(&answers, "trace", "", &traces.body);
+    report_page_write(&bare_page, "");
+
+    size_t weight_left = 0;
+    for (const struct item *item = items; item < items + COUNT_OF(items); item++)
+        weight_left += is_wanted(viewer, item) ? item->weight : 0;
+    for (const struct item *item = items; item < items + COUNT_OF(items); item++) {
+        if (!is_wanted(viewer, item))
             continue;
-        add_deflated_base64(&answers, &json);
-        buffer_clear(html);
-        report_page_write(html, buffer_string(&answers));
-        if (html->size <= MOST_REPORT_BYTES)
-            return NULL;
+        size_t room = MOST_REPORT_BYTES - bare_page.size - answers.size;
+        TRY(add_item(viewer, item, room / weight_left * item->weight, &answers));
+        weight_left -= item->weight;
     }
-    return error_new("the report does not fit in 5 MB; select fewer cores with --core");
+    report_page_write(html, buffer_string(&answers));
+    return NULL;
 }

@@ -7,5 +7,5 @@ enum {
     MOST_REPORT_BYTES = 4500000
 };
 
-// The larger the traces, the less detail it keeps, so that it stays within MOST_REPORT_BYTES.
+// Each view keeps as much detail as its share of MOST_REPORT_BYTES holds.
 MUST_CHECK struct ccviz_error *report_write(struct viewer *viewer, struct buffer *html);

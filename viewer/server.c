@@ -64,7 +64,9 @@ static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, c
     AUTO_RESPONSE struct response response =
         route_visit(server->viewer, server->token, (struct visit){method, host, exchange->target});
     struct MHD_Response *reply =
-        MHD_create_response_from_buffer(response.body.size, response.body.bytes, MHD_RESPMEM_MUST_COPY);
+        MHD_create_response_from_buffer(response.body.size, response.body.bytes, MHD_RESPMEM_MUST_FREE);
+    if (reply)
+        response.body = (struct buffer){0};
     bool is_ready =
         reply && MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response.content_type);
     for (size_t i = 0; is_ready && i < COUNT_OF(headers); i++)

@@ -9,6 +9,7 @@
 
 enum {
     MOST_TICKS = 64,
+    COLUMNS_FOR_A_BAR = 8, // of samples, which are too sparse for one each
     MOST_LANE_COLUMNS = 1 << 21,
 };
 
@@ -56,7 +57,7 @@ static void add_marks(cJSON *marks, const struct question *question)
     }
 }
 
-// One byte a column: 0 to 255.
+// One byte a bar: 0 to 255.
 static void add_heights(cJSON *overview, const char *key, const double *shares, size_t count)
 {
     AUTO_BUFFER struct buffer bytes = {0};
@@ -81,8 +82,8 @@ static struct ccviz_error *add_samples(cJSON *overview, const struct question *q
                                        const struct selection *axis)
 {
     AUTO_RESULT struct result *summary = NULL;
-    TRY(summary_query(question->model, axis,
-                      &(struct summary_request){.intervals = question->request->columns}, &summary));
+    size_t bars = MAX(question->request->columns / COLUMNS_FOR_A_BAR, 1);
+    TRY(summary_query(question->model, axis, &(struct summary_request){.intervals = bars}, &summary));
     const struct table *timeline = result_table(summary, "timeline");
     size_t count = timeline ? timeline->rows.count : 0;
     AUTO_FREE double *shares = allocate(count, sizeof *shares);

@@ -1,5 +1,6 @@
 // The lanes of the Cores View, and the hops of picked threads between them.
 #include "analyzer/hops.h"
+#include "base/parallel.h"
 #include "render/core_rows.h"
 #include "render/lane_raster.h"
 #include "viewer/answers/lanes.h"
@@ -30,30 +31,53 @@ static enum band_kind kind_of(const struct selection *selection, uint32_t occupa
     return selection->threads[occupant] ? BAND_THREAD : BAND_OTHER;
 }
 
+// A band that stands for several layers. Its colour is their mean.
+struct blend {
+    struct band *band;
+    double red, green, blue;
+};
+
+static void blend_add(struct blend *blend, const struct layer *layer)
+{
+    blend->red += (layer->color >> 16) * layer->share;
+    blend->green += (layer->color >> 8 & 0xff) * layer->share;
+    blend->blue += (layer->color & 0xff) * layer->share;
+}
+
+static void blend_finish(const struct blend *blend)
+{
+    if (!blend->band || blend->band->kind != BAND_BLEND || blend->band->share <= 0)
+        return;
+    double scale = 1 / blend->band->share;
+    blend->band->color =
+        (rgb)(blend->red * scale) << 16 | (rgb)(blend->green * scale) << 8 | (rgb)(blend->blue * scale);
+}
+
 // A column's layers, as few as look the same: the brief threads become one band, and so do the grey ones.
 static size_t bands_of(const struct question *question, const struct layer *layers, size_t layer_count,
                        struct band *bands)
 {
     size_t count = 0;
-    struct band *brief = NULL, *others = NULL;
+    struct blend brief = {0};
+    struct band *others = NULL;
     for (const struct layer *layer = layers; layer < layers + layer_count; layer++) {
-        struct band band = {layer->occupant, layer->color, kind_of(&question->selection, layer->occupant),
-                            layer->share};
-        struct band **shared = band.kind == BAND_OTHER                                    ? &others
-                               : band.kind == BAND_THREAD && band.share * FINEST_ROWS < 1 ? &brief
-                                                                                          : NULL;
-        if (band.kind == BAND_HATCHED)
-            band.color = question->palette->theme->warning;
+        enum band_kind kind = kind_of(&question->selection, layer->occupant);
+        bool is_brief = kind == BAND_THREAD && layer->share * FINEST_ROWS < 1;
+        struct band **shared = kind == BAND_OTHER ? &others : is_brief ? &brief.band : NULL;
+        if (is_brief)
+            blend_add(&brief, layer);
         if (shared && *shared) {
-            double share = (*shared)->share + band.share;
-            **shared = (struct band){0, rgb_mix((*shared)->color, band.color, band.share / share),
-                                     shared == &brief ? BAND_BLEND : BAND_OTHER, share};
-        } else if (band.occupant != OCCUPANT_IDLE) {
-            bands[count++] = band;
+            (*shared)->occupant = 0;
+            (*shared)->kind = is_brief ? BAND_BLEND : BAND_OTHER;
+            (*shared)->share += layer->share;
+        } else if (layer->occupant != OCCUPANT_IDLE) {
+            rgb color = kind == BAND_HATCHED ? question->palette->theme->warning : layer->color;
+            bands[count++] = (struct band){layer->occupant, color, kind, layer->share};
             if (shared)
                 *shared = &bands[count - 1];
         }
     }
+    blend_finish(&brief);
     return count;
 }
 
@@ -140,37 +164,65 @@ static void add_hops(cJSON *chart, const struct question *question, const core_r
         json_text(chart, "note", "Zoom in to see every hop");
 }
 
+const char *empty_label(uint32_t occupant)
+{
+    static const char *const labels[FIRST_THREAD] = {
+        [OCCUPANT_IDLE] = "Idle",
+        [OCCUPANT_GAP] = "Gap: events are missing",
+        [OCCUPANT_UNOBSERVED] = "Not recorded",
+        [OCCUPANT_UNWATCHED] = "Idle or another process",
+        [OCCUPANT_PAUSED] = "Paused",
+    };
+    return labels[occupant];
+}
+
 static void add_key(cJSON *chart, const struct palette *palette, const bool *seen)
 {
     if (seen[FIRST_THREAD])
         add_key_entry(chart, "Other threads", palette->theme->other_threads, false);
     if (seen[OCCUPANT_GAP])
-        add_key_entry(chart, "Gap: events are missing", palette->theme->warning, true);
-    static const char *const labels[] = {[OCCUPANT_UNOBSERVED] = "Not recorded",
-                                         [OCCUPANT_UNWATCHED] = "Idle or another process",
-                                         [OCCUPANT_PAUSED] = "Paused"};
+        add_key_entry(chart, empty_label(OCCUPANT_GAP), palette->theme->warning, true);
     if (!seen[OCCUPANT_UNWATCHED])
-        add_key_entry(chart, "Idle", palette->colors[OCCUPANT_IDLE], false);
+        add_key_entry(chart, empty_label(OCCUPANT_IDLE), palette->colors[OCCUPANT_IDLE], false);
     for (uint32_t occupant = OCCUPANT_UNOBSERVED; occupant < FIRST_THREAD; occupant++)
         if (seen[occupant])
-            add_key_entry(chart, labels[occupant], palette->colors[occupant], false);
+            add_key_entry(chart, empty_label(occupant), palette->colors[occupant], false);
+}
+
+// Lanes are written side by side, each into its own JSON object.
+struct lane_job {
+    const struct question *question;
+    const struct occupancy *occupancy;
+    const struct core_row *row;
+    cJSON *json;
+    bool seen[FIRST_THREAD + 1];
+};
+
+static void write_lane(void *jobs, size_t index)
+{
+    struct lane_job *job = (struct lane_job *)jobs + index;
+    const struct lane *lanes = job->occupancy->lanes.items;
+    const struct lane *lane =
+        lanes + first_at_least(lanes, job->occupancy->lanes.count, core, job->row->core);
+    add_names(job->json, job->question->model, job->row, lane);
+    add_stacks(job->json, job->question, job->occupancy, lane, job->seen);
+    add_labels(json_array(job->json, "labels"), job->question, lane);
 }
 
 void add_core_lanes(cJSON *chart, const struct question *question, const struct occupancy *occupancy)
 {
     AUTO_ARRAY core_rows rows = core_rows_of(question->model, &question->selection.cores);
+    AUTO_ARRAY ARRAY(struct lane_job) jobs = {0};
+    for (size_t i = 0; i < occupancy->lanes.count; i++)
+        array_push(&jobs, {question, occupancy, &rows.items[question->request->first + i],
+                           json_object(cJSON_GetObjectItem(chart, "lanes"), NULL)});
+    parallel_for(jobs.count, write_lane, jobs.items);
+
     bool seen[FIRST_THREAD + 1] = {0};
+    array_each (job, &jobs)
+        for (size_t i = 0; i < COUNT_OF(seen); i++)
+            seen[i] |= job->seen[i];
     json_integer(chart, "total", rows.count);
-    for (size_t i = 0; i < occupancy->lanes.count; i++) {
-        const struct core_row *row = &rows.items[question->request->first + i];
-        const struct lane *lane =
-            occupancy->lanes.items +
-            first_at_least(occupancy->lanes.items, occupancy->lanes.count, core, row->core);
-        cJSON *json = json_object(cJSON_GetObjectItem(chart, "lanes"), NULL);
-        add_names(json, question->model, row, lane);
-        add_stacks(json, question, occupancy, lane, seen);
-        add_labels(json_array(json, "labels"), question, lane);
-    }
     add_key(chart, question->palette, seen);
     add_hops(chart, question, &rows);
 }

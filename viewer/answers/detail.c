@@ -8,6 +8,7 @@
 #include "render/threads_picture.h"
 #include "viewer/answers/answers.h"
 #include "viewer/answers/card.h"
+#include "viewer/answers/lanes.h"
 #include "viewer/queries/queries.h"
 
 static int64_t overlap_ns(const struct selection *column, int64_t start_ns, int64_t end_ns)
@@ -99,12 +100,14 @@ static struct ccviz_error *of_core(const struct question *question, cJSON *card)
     if (core == NOT_GIVEN || !core_set_has(&model->rows, core))
         return error_usage("%s has no such core", model->name);
     const struct slice *slice = longest_slice(question, &model->cores.items[core]);
-    cJSON *lines = card_start(card, slice ? thread_name(model, slice->occupant) : "");
-    if (slice && slice->occupant >= FIRST_THREAD) {
+    if (!slice) {
+        card_start(card, "");
+    } else if (slice->occupant < FIRST_THREAD) {
+        add_times(card_start(card, empty_label(slice->occupant)), "Length", slice->start_ns,
+                  slice_end_ns(slice));
+    } else {
         json_color(card, "color", question->palette->colors[slice->occupant]);
-        describe_slice(lines, model, slice, core);
-    } else if (slice) {
-        add_times(lines, "Length", slice->start_ns, slice_end_ns(slice));
+        describe_slice(card_start(card, thread_name(model, slice->occupant)), model, slice, core);
     }
     return NULL;
 }
@@ -127,6 +130,9 @@ static void describe_stretch(cJSON *card, const struct question *question, uint3
         stretch_query(model, thread, MAX(stretch->start_ns, question->selection.start_ns));
     cJSON *lines = card_start(card, state_names[stretch->state].title), *stack = json_array(card, "stack");
     json_color(card, "color", state_color(question->palette->theme, stretch->state));
+    cJSON *span = json_object(card, "span");
+    json_integer(span, "start", stretch->start_ns);
+    json_integer(span, "end", stretch->end_ns);
     card_line(lines, "Thread", "%s", thread_name(model, thread));
     add_identity(lines, model, thread);
     add_times(lines, "Length", stretch->start_ns, stretch->end_ns);

@@ -11,3 +11,5 @@ void add_core_lanes(cJSON *chart, const struct question *question, const struct 
 MUST_CHECK struct ccviz_error *add_thread_lanes(cJSON *chart, const struct question *question);
 
 void add_key_entry(cJSON *chart, const char *label, rgb color, bool hatched);
+
+const char *empty_label(uint32_t occupant); // of one that is no thread

@@ -1,7 +1,7 @@
 // Packs a lane's columns.
 #include "viewer/answers/stacks.h"
 
-#include <math.h>
+#include <endian.h>
 #include <string.h>
 
 enum {
@@ -20,12 +20,11 @@ static size_t pack_bands(uint8_t *out, const struct band *bands, size_t count)
         if (band->share <= 0)
             continue;
         below += band->share;
-        int top = CLAMP_TO((int)lrint(below * FULL_HEIGHT), bottom + 1, FULL_HEIGHT);
-        uint32_t who = band->occupant;
-        const uint8_t bytes[BAND_BYTES] = {who,         who >> 8,          who >> 16,
-                                           who >> 24,   band->color >> 16, band->color >> 8,
-                                           band->color, band->kind,        top - bottom};
-        memcpy(out + BAND_BYTES * packed++, bytes, BAND_BYTES);
+        int top = CLAMP_TO((int)(below * FULL_HEIGHT + 0.499), bottom + 1, FULL_HEIGHT);
+        uint8_t *bytes = out + BAND_BYTES * packed++;
+        const uint32_t words[] = {htole32(band->occupant), htobe32(band->color << 8 | band->kind)};
+        memcpy(bytes, words, sizeof words);
+        bytes[sizeof words] = top - bottom;
         bottom = top;
     }
     return packed;

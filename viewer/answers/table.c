@@ -7,7 +7,7 @@
 #include "viewer/queries/queries.h"
 
 enum {
-    MOST_CELLS = 1 << 20
+    MOST_CELLS = 1 << 18
 };
 
 static const char *kind_of(enum column_type type)

@@ -3,6 +3,7 @@
 #include "render/threads_picture.h"
 #include "viewer/answers/lanes.h"
 #include "viewer/answers/stacks.h"
+#include "viewer/outline.h"
 #include "viewer/queries/queries.h"
 
 static bool is_all_in(const struct state_column *column, unsigned state)
@@ -69,11 +70,11 @@ struct ccviz_error *add_thread_lanes(cJSON *chart, const struct question *questi
     // With no picks, this is the table below the chart, which the cache then has already.
     struct found_table found;
     TRY(query_table(question, &found));
-    const struct table *table = found.table;
+    AUTO_OUTLINE struct outline listed = outline_new(found.table, request);
     AUTO_ARRAY ARRAY(uint32_t) threads = {0};
-    for (size_t i = request->first; i < MIN(table->rows.count, (size_t)(request->first + request->count));
+    for (size_t i = request->first; i < MIN(listed.rows.count, (size_t)(request->first + request->count));
          i++)
-        array_push(&threads, table->rows.items[i].id);
+        array_push(&threads, listed.rows.items[i].row.id);
 
     struct selection axis = question->selection;
     axis.end_ns = question->axis.end_ns;
@@ -83,7 +84,7 @@ struct ccviz_error *add_thread_lanes(cJSON *chart, const struct question *questi
     for (size_t i = 0; i < threads.count; i++)
         add_lane(json_object(cJSON_GetObjectItem(chart, "lanes"), NULL), question, threads.items[i],
                  columns + i * request->columns, seen);
-    json_integer(chart, "total", table->rows.count);
+    json_integer(chart, "total", listed.rows.count);
     for (unsigned state = 0; state < SHOWN_STATES; state++)
         if (seen[state])
             add_key_entry(chart, state_names[state].title, state_color(question->palette->theme, state),

@@ -1,8 +1,9 @@
 // Paints a chart: the time axis, utilization, marks, the lanes and the hops between them.
+import { clamp } from "../core/dom.js";
 import { fromBase64 } from "../core/report.js";
 import { snap } from "./surface.js";
 
-/** @import {Chart, Lane} from "../core/types.js" */
+/** @import {Chart, Lane, Span} from "../core/types.js" */
 /** @import {Surface} from "./surface.js" */
 
 export const AXIS_PX = 24;
@@ -37,17 +38,18 @@ function paintAxis({ surface, chart, layout }) {
 }
 
 /** @type {(scene: Scene, encoded: string, color: string, alpha: number) => void} */
-function paintArea({ surface: { context }, layout }, encoded, color, alpha) {
+function paintArea({ surface: { context }, chart, layout }, encoded, color, alpha) {
   const heights = fromBase64(encoded);
   const base = AXIS_PX + layout.utilizationHeight;
+  const xOf = (/** @type {number} */ bar) => layout.xOf((bar * chart.columns) / heights.length);
   context.beginPath();
   context.moveTo(layout.xOf(0), base);
-  heights.forEach((height, column) => {
+  heights.forEach((height, bar) => {
     const y = base - (height / 255) * layout.utilizationHeight;
-    context.lineTo(layout.xOf(column), y);
-    context.lineTo(layout.xOf(column + 1), y);
+    context.lineTo(xOf(bar), y);
+    context.lineTo(xOf(bar + 1), y);
   });
-  context.lineTo(layout.xOf(heights.length), base);
+  context.lineTo(layout.xOf(chart.columns), base);
   context.fillStyle = color;
   context.globalAlpha = alpha;
   context.fill();
@@ -178,5 +180,20 @@ export function paintLanes(scene, imageOf, isNamed) {
       }
     }
     paintHops(scene);
+  });
+}
+
+/** A frame around a span of one lane. @type {(scene: Scene, id: number, span: Span) => void} */
+export function paintOutline({ surface, chart, layout }, id, span) {
+  const index = chart.lanes.findIndex((lane) => lane.id === id);
+  if (index < 0) return;
+  const { start, end } = chart.range;
+  const [from, to] = [span.start, span.end].map((ns) =>
+    snap(clamp(layout.xOf(((ns - start) / (end - start)) * chart.columns), 0, 2 * layout.left + layout.width)),
+  );
+  surface.within(layout.left, layout.lanesTop - 2, layout.width, layout.height, () => {
+    surface.context.strokeStyle = surface.inks.text;
+    surface.context.lineWidth = 2;
+    surface.context.strokeRect(from, snap(layout.yOf(chart.first + index)), to - from, layout.laneHeight - layout.laneGap);
   });
 }

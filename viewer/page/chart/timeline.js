@@ -6,11 +6,11 @@ import { range, rangeLength, selection } from "../core/selection.js";
 import { watch } from "../core/state.js";
 import { hideTooltip, showTooltip } from "../widgets/popup.js";
 import { listenForGestures, scrollBar } from "./gestures.js";
-import { AXIS_PX, MARKS_PX, paintLanes, paintOverview } from "./paint.js";
+import { AXIS_PX, MARKS_PX, paintLanes, paintOutline, paintOverview } from "./paint.js";
 import { Kind, Stacks } from "./stacks.js";
 import { Surface } from "./surface.js";
 
-/** @import {Chart, Lane, Query} from "../core/types.js" */
+/** @import {Chart, Lane, Query, Span} from "../core/types.js" */
 /** @import {Band} from "./stacks.js" */
 /** @typedef {{lane: Lane, band?: Band, where: Query}} Hit  `where` is the trace and the column's time. */
 
@@ -23,6 +23,7 @@ import { Surface } from "./surface.js";
  * @property {[number, number]} [laneHeights] the least and the most
  * @property {boolean} [fit] be no taller than its lanes need
  * @property {() => ReadonlySet<number>} [stressed] where there are any, other threads fade
+ * @property {() => {lane: number, span: Span} | undefined} [outlined]
  * @property {(hit: Hit) => Query} [describe] what to ask about the spot under the pointer
  * @property {(hit: Hit, event: PointerEvent) => void} [clicked]
  */
@@ -84,9 +85,10 @@ export class Timeline {
   /** Lanes scroll only at their least height, so that tells which are in sight. */
   #question() {
     const [least] = this.options.laneHeights;
+    const room = Math.max(this.#scroller.clientHeight - AXIS_PX - this.options.utilizationHeight, 0);
     const lanes = {
       first: Math.floor(this.#scroller.scrollTop / least),
-      count: Math.ceil(this.#scroller.clientHeight / least),
+      count: Math.ceil(room / least) + 1,
     };
     return { ...selection(), ...this.options.query(), columns: Math.min(this.#plot().width, MOST_COLUMNS), ...lanes };
   }
@@ -148,6 +150,8 @@ export class Timeline {
       (i) => (this.#images.lanes[i] ??= this.#stacks[i].toImage(chart.columns, rows, isFaint)),
       isStressed,
     );
+    const outlined = this.options.outlined?.();
+    if (outlined) paintOutline(scene, outlined.lane, outlined.span);
   }
 
   /** @type {(event: PointerEvent) => Hit | undefined} */

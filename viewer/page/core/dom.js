@@ -29,6 +29,9 @@ export function fill(parent, ...children) {
   return parent;
 }
 
+/** A sentence whose `quoted` parts are set as code. @param {string} text */
+export const withCode = (text) => text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+
 /** @param {string} color */
 export const swatch = (color, hatched = false) =>
   h("span", { class: hatched ? "swatch hatched" : "swatch", style: { "--color": color } });

@@ -1,7 +1,7 @@
 // Keeps an element supplied with the answer to its current question. Only one request is ever under way, so a
 // fast gesture skips the states between and never queues behind them.
 import { ask, queryString } from "./api.js";
-import { h } from "./dom.js";
+import { fill, h, withCode } from "./dom.js";
 import { watch } from "./state.js";
 import { showWarnings } from "./warnings.js";
 
@@ -34,7 +34,7 @@ export function feed(element, route, question, show) {
     if (!isNew) return;
     last = queryString(query);
     waiting = true;
-    const answer = await ask(route, query).catch((error) => void (failure.textContent = sentence(error)));
+    const answer = await ask(route, query).catch((error) => void fill(failure, h("span", {}, ...withCode(sentence(error)))));
     waiting = false;
     if (answer) failure.remove();
     else element.append(failure);

@@ -1,14 +1,17 @@
 // A report is this page with its answers inside it. They are for one range; this orders and filters them.
 import { windowOn } from "./report_table.js";
 
-/** @import {Card, Chart, Query, Table} from "./types.js" */
-/** @typedef {{route: string, query: string, answer: any}} Stored */
+/** @import {Card, Chart, Lane, Query, Table} from "./types.js" */
+/** @typedef {{route: string, query: string, text: string, answer?: Promise<any>}} Stored */
 
 const packed = document.getElementById("answers")?.textContent;
 export const isReport = Boolean(packed);
 
-/** @type {Promise<Stored[]> | undefined} */
-let stored;
+/** @type {Stored[]} */
+const stored = (packed ?? "").split("\n").map((line) => {
+  const [route, query, text] = line.split(" ");
+  return { route, query, text };
+});
 
 /** @param {string} text */
 export function fromBase64(text) {
@@ -18,18 +21,18 @@ export function fromBase64(text) {
   return bytes;
 }
 
-function unpack() {
-  const plain = new Blob([fromBase64(packed ?? "")]).stream().pipeThrough(new DecompressionStream("deflate"));
+/** @param {string} text */
+function unpack(text) {
+  const plain = new Blob([fromBase64(text)]).stream().pipeThrough(new DecompressionStream("deflate"));
   return new Response(plain).json();
 }
 
 /** The first answer whose own parameters all agree. @type {(route: string, query: Query) => Promise<any>} */
 async function find(route, query) {
   const agrees = (/** @type {string[]} */ [key, value]) => query[key] === value || Number(query[key]) === Number(value);
-  /** @type {Stored[]} */
-  const answers = await (stored ??= unpack());
-  const found = answers.find((each) => each.route === route && [...new URLSearchParams(each.query)].every(agrees));
-  return found?.answer ?? { unavailable: "a report does not hold this; open the trace with ccviz view" };
+  const found = stored.find((each) => each.route === route && [...new URLSearchParams(each.query)].every(agrees));
+  if (!found) return { unavailable: "this report does not hold that; open the trace with ccviz view" };
+  return (found.answer ??= unpack(found.text));
 }
 
 /** With no trace at hand, the row of a thread or function says what is known of it. @type {(query: Query) => Promise<Card>} */
@@ -50,12 +53,14 @@ async function describe(query) {
 }
 
 /** @type {(chart: Chart, query: Query) => Chart} */
-function lanesOf(chart, { view, threads }) {
+function lanesOf(chart, { view, threads, search }) {
   const runs = String(threads ?? "")
     .split(",")
     .map((run) => run.split("-").map(Number));
   const isPicked = (/** @type {number} */ id) => runs.some(([first, last = first]) => id >= first && id <= last);
-  const lanes = view === "threads" && threads ? chart.lanes.filter(({ id }) => isPicked(id)) : chart.lanes;
+  const isListed = (/** @type {Lane} */ { id, label, note }) =>
+    (!threads || isPicked(id)) && `${label} ${note}`.toLowerCase().includes(String(search).toLowerCase());
+  const lanes = view === "threads" ? chart.lanes.filter(isListed) : chart.lanes;
   const note =
     chart.lanes.length < chart.total
       ? `This report draws the first ${chart.lanes.length} of ${chart.total}`

@@ -68,7 +68,7 @@
  * @property {number} trace_end  beside a longer trace, the axis goes on beyond it
  * @property {{at: number, label: string}[]} ticks
  * @property {{title: string, figure: string, top: string, selected: string, all: string}} overview  the last two
- *     are base 64: a height from 0 to 255 for each column
+ *     are base 64: a height from 0 to 255 for each of the bars, which share the columns evenly
  * @property {{from: number, to: number, name: string}[]} marks
  * @property {number} first
  * @property {number} total
@@ -84,6 +84,7 @@
  * @property {string} title
  * @property {string} [color]
  * @property {[string, string][]} lines
+ * @property {Span} [span]  of a thread's stretch in one state
  * @property {string[]} [stack]  innermost first
  */
 

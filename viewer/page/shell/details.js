@@ -1,18 +1,25 @@
 // The panel at the side: the wait that was clicked, or the selected function.
-import { fill, h } from "../core/dom.js";
+import { queryString } from "../core/api.js";
+import { fill, h, withCode } from "../core/dom.js";
 import { feed } from "../core/feed.js";
-import { selection } from "../core/selection.js";
+import { selection, traceIndex } from "../core/selection.js";
 import { notify, state, update, watch } from "../core/state.js";
 import { button, iconButton } from "../widgets/controls.js";
 import { cardParts } from "../widgets/popup.js";
-import { functionMenu } from "../views/function_rows.js";
+import { functionMenu, openSource } from "../views/function_rows.js";
 
-/** @import {Card, Query} from "../core/types.js" */
+/** @import {Card, Query, Span} from "../core/types.js" */
 
 const VIEWS_OF_FUNCTIONS = ["summary", "calltree", "functions", "modules", "flame", "source"];
 
 /** @type {Query | null} */
 let clicked = null;
+/** @type {{asked: Query, span?: Span} | undefined} */
+let answered;
+
+/** The thread and the time that the panel describes. */
+export const clickedStretch = () =>
+  answered?.span && clicked && queryString(answered.asked) === queryString(clicked) ? { lane: Number(clicked.thread), span: answered.span } : undefined;
 
 /** @param {Query} query */
 export function showDetails(query) {
@@ -22,7 +29,7 @@ export function showDetails(query) {
 
 /** @returns {Query | null} */
 function question() {
-  if (state.view !== clicked?.view) clicked = null;
+  if (state.view !== clicked?.view || traceIndex() !== clicked.trace) clicked = null;
   const hasFunction = state.function >= 0 && VIEWS_OF_FUNCTIONS.includes(state.view);
   return clicked ?? (hasFunction ? { ...selection(), view: "functions", function: state.function } : null);
 }
@@ -43,8 +50,22 @@ function extras({ stack, lines }) {
     return [h("h4", {}, "Blocked at"), h("ol", { class: "stack" }, ...stack.map((name) => h("li", {}, name)))];
   return [
     stack &&
-      h("p", { class: "hint" }, "No stack was recorded here. ccviz record --waits takes one wherever a thread blocks."),
+      h("p", { class: "hint" }, ...withCode("No stack was recorded here. `ccviz record --waits` takes one wherever a thread blocks.")),
   ];
+}
+
+/** The first click of a double click opens the panel, maybe under the pointer. @param {HTMLElement} panel */
+function catchSecondClick(panel) {
+  let wasOpen = false;
+  /** @param {MouseEvent} event */
+  function listener(event) {
+    if (event.detail < 2) wasOpen = !panel.hidden;
+    else if (!wasOpen && event.composedPath().includes(panel)) {
+      event.stopPropagation();
+      if (!clicked) openSource(state.function);
+    }
+  }
+  addEventListener("click", listener, { capture: true });
 }
 
 export function detailsPanel() {
@@ -52,7 +73,12 @@ export function detailsPanel() {
   const links = h("div", { class: "links" });
   const close = iconButton("close", "Close details", "Esc", closeDetails);
   const element = h("aside", { class: "details", "aria-label": "Details", hidden: "" }, close, body, links);
-  feed(element, "detail", question, (card) => fill(body, ...cardParts(card), ...extras(card)));
+  feed(element, "detail", question, (card, asked) => {
+    fill(body, ...cardParts(card), ...extras(card));
+    answered = { asked, span: card.span };
+    if (clicked) notify();
+  });
+  catchSecondClick(element);
   watch(element, () => {
     element.hidden = !question();
     close.hidden = state.view === "source";

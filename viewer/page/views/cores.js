@@ -59,12 +59,18 @@ function build() {
     },
   });
   const holder = h("div", { class: "holder" });
+  const hint = h(
+    "p",
+    { class: "hint" },
+    !isReport && "Drag across the chart to zoom. ",
+    "Click a row to show only that thread; Ctrl and Shift add more.",
+  );
   watch(holder, () => {
+    hint.hidden = tableShown() === "matrix";
     if (holder.dataset.table !== tableShown()) fill(holder, buildTable((holder.dataset.table = tableShown())).element);
   });
   const tabs = choices("Table", tables, tableShown, (table) => update({ table, sort: "" }));
-  const hint = `${isReport ? "" : "Drag across the chart to zoom. "}Click a row to show only that thread; Ctrl and Shift add more.`;
-  return split(chart.element, panel(tabs, holder, h("p", { class: "hint" }, hint)));
+  return split(chart.element, panel(tabs, holder, hint));
 }
 
 /** @type {import("./view.js").View} */

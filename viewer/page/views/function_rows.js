@@ -1,5 +1,6 @@
 // What any row or frame of a function does: a click shows its details, a double click its source, and its menu
 // leads to it in the other views.
+import { ask } from "../core/api.js";
 import { isReport } from "../core/report.js";
 import { selection } from "../core/selection.js";
 import { state, update } from "../core/state.js";
@@ -26,12 +27,20 @@ export function openSource(id) {
   if (id !== null && !isReport) goTo("source", { function: id });
 }
 
+/** Just My Code goes off where it would hide the function. @type {(view: string, id: number) => Promise<void>} */
+async function showIn(view, id) {
+  const folds = !state.external && (view === "calltree" || view === "flame");
+  const query = { ...selection(), view: "calltree", external: 0, find: id, count: 0 };
+  const tree = folds ? await ask("table", query).catch(() => undefined) : undefined; // the view reports a failure
+  goTo(view, { function: id, external: tree?.found === null ? 1 : state.external });
+}
+
 /** @type {(id: number | null) => MenuItem[]} */
 export function functionMenu(id) {
   if (id === null) return [];
   const items = Object.entries(destinations)
     .filter(([view]) => view !== state.view && viewsOnOffer().includes(view))
-    .map(([view, title]) => ({ label: `View in ${title}`, run: () => goTo(view, { function: id }) }));
+    .map(([view, title]) => ({ label: `View in ${title}`, run: () => showIn(view, id) }));
   return isReport || state.view === "source" ? items : [...items, { label: "View Source", run: () => openSource(id) }];
 }
 

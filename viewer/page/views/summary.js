@@ -1,5 +1,5 @@
 // The first look: Top Insights, the hot path, and the functions doing most individual work.
-import { fill, h } from "../core/dom.js";
+import { fill, h, withCode } from "../core/dom.js";
 import { feed } from "../core/feed.js";
 import { canZoom, selection, threadList, trace } from "../core/selection.js";
 import { state } from "../core/state.js";
@@ -34,7 +34,7 @@ function insightElement(columns, row) {
       {},
       h("h3", {}, text("title")),
       h("p", {}, text("evidence")),
-      h("p", { class: "advice" }, text("advice")),
+      h("p", { class: "advice" }, ...withCode(text("advice"))),
       h("code", {}, text("command")),
     ),
     button("Show Evidence", jump),
@@ -74,7 +74,7 @@ function build() {
       h(
         "p",
         { class: "notice" },
-        "This trace has no CPU samples, so it has no hot path. ccviz record takes them beside the scheduler's events.",
+        ...withCode("This trace has no CPU samples, so it has no hot path. `ccviz record` takes them."),
       ),
     );
   }

@@ -3,7 +3,7 @@ import { Timeline } from "../chart/timeline.js";
 import { h } from "../core/dom.js";
 import { isReport } from "../core/report.js";
 import { state } from "../core/state.js";
-import { showDetails } from "../shell/details.js";
+import { clickedStretch, showDetails } from "../shell/details.js";
 import { columnChooser } from "../widgets/column_chooser.js";
 import { panel, split } from "../widgets/panels.js";
 import { listing, threadTable } from "./view.js";
@@ -14,10 +14,11 @@ const describe = ({ lane, band, where }) => ({ ...where, view: "threads", thread
 function build() {
   const chart = new Timeline({
     label: "The state of each thread over time",
-    query: () => ({ view: "threads", sort: state.sort }),
+    query: () => ({ view: "threads", sort: state.sort, search: state.search }),
     gutter: 200,
     laneHeights: [20, 44],
     describe,
+    outlined: clickedStretch,
     clicked: (hit) => showDetails(describe(hit)),
   });
   const columns = columnChooser("threads", () => table);

@@ -5,7 +5,7 @@ import { icon } from "./controls.js";
 /** @import {Column, Row} from "../core/types.js" */
 
 const LETTER_PX = 7;
-const DEEPEST_INDENT = 48;
+const DEEPEST_INDENT = 100;
 
 /** @param {Column} column */
 const isFigure = ({ kind }) => kind === "figure" || kind === "percent";
@@ -28,9 +28,8 @@ export function columnWidth({ key, kind, title }, letters) {
   if (kind === "color") return 26;
   const longestWord = Math.max(...title.split(" ").map((word) => word.length));
   const titleLetters = title.length > 12 ? Math.max(title.length / 2 + 2, longestWord) : title.length;
-  return (
-    Math.max(titleLetters + 1.5, clamp(letters, 2, 36), kind === "percent" && !isOfCore(key) ? 17 : 0) * LETTER_PX + 20
-  );
+  const least = kind === "text" ? 16 : kind === "percent" && !isOfCore(key) ? 17 : 0;
+  return Math.max(titleLetters + 1.5, clamp(letters, 2, 36), least) * LETTER_PX + 20;
 }
 
 /** @type {(column: Column, sort: string, sortBy?: (sort: string) => void) => HTMLElement} */

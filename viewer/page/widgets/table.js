@@ -31,6 +31,8 @@ import { menu } from "./popup.js";
  */
 
 const ROW_PX = 26;
+const MOST_ROWS = 65536; // in one answer
+const INDENTS_PX = 200; // the deeper a tree, the narrower its steps, so that its names keep their room
 const BLOCK_ROWS = 8; // windows start at multiples of this, so that a short scroll asks nothing
 
 export class TableWidget {
@@ -39,6 +41,7 @@ export class TableWidget {
   /** @type {Map<string, number>} the longest text that each column has had: widths do not jump about */
   #letters = new Map();
   #sight = { top: 0, height: 16 * ROW_PX }; // kept, since reading it from the page would force a layout
+  #deepest = 1;
   #sort = "";
   #cursor = -1;
   #anchor = 0;
@@ -119,7 +122,7 @@ export class TableWidget {
 
   /** @type {(table: Table, shown: [number, Column][]) => void} */
   #drawHead(table, shown) {
-    const { heat, usualSort, sortBy, select } = this.options;
+    const { heat, usualSort, sortBy, select, fit } = this.options;
     for (const [index, { key }] of shown)
       this.#letters.set(
         key,
@@ -127,7 +130,7 @@ export class TableWidget {
       );
     const columns = shown.map(([, column]) => column);
     // A tree of functions or a text of source takes all the room; otherwise each column has its part.
-    const wide = columns.find(({ tree, key }) => (tree && select) || key === "text");
+    const wide = columns.find(({ tree, key }) => (tree && select) || key === "text" || (fit && key === "name"));
     const stretch = (/** @type {Column} */ column) =>
       heat || column.kind === "color" || (wide && column !== wide) ? 0 : column.kind === "text" ? 1.6 : 1;
     const widths = columns.map((column) => columnWidth(column, this.#letters.get(column.key) ?? 0));
@@ -136,6 +139,8 @@ export class TableWidget {
     );
     this.scroller.style.setProperty("--least-width", `${widths.reduce((sum, width) => sum + width, 0)}px`);
     this.scroller.style.setProperty("--columns", tracks.join(" "));
+    this.#deepest = Math.max(this.#deepest, ...table.rows.map(({ depth }) => depth));
+    this.scroller.style.setProperty("--indent", `${clamp(Math.floor(INDENTS_PX / this.#deepest), 3, 14)}px`);
     const sort = this.#sort || usualSort || "";
     const shows = JSON.stringify([sort, columns]);
     if (shows === this.#headShows) return;
@@ -174,11 +179,13 @@ export class TableWidget {
     const row = this.cursorRow();
     if (keys.shiftKey && selectMany) {
       const [first, count] = [Math.min(this.#anchor, this.#cursor), Math.abs(this.#anchor - this.#cursor) + 1];
-      const { rows } = await ask("table", { ...query(), first, count, bare: true });
-      selectMany(
-        rows.flatMap(({ id }) => id ?? []),
-        keys,
-      );
+      const ids = [];
+      for (let from = first; from < first + count; from += MOST_ROWS) {
+        const rest = { first: from, count: Math.min(first + count - from, MOST_ROWS), bare: true };
+        const { rows } = await ask("table", { ...query(), ...rest });
+        for (const { id } of rows) if (id !== null) ids.push(id);
+      }
+      selectMany(ids, keys);
     } else if (row) {
       this.#anchor = this.#cursor;
       select?.(row, keys);
