@@ -16,4 +16,4 @@ $(BUILD)/obj/page_files.o: $(BUILD)/page_files.c
 	@$(COMPILE) -c -o $@ $<
 
 test-browser: $(BUILD)/ccviz node_modules/.package-lock.json ## drive the viewer in Chromium (ONLY=word picks files)
-	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-reporter=spec tests/browser/*$(ONLY)*.test.js
+	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-concurrency=2 --test-reporter=spec tests/browser/*$(ONLY)*.test.js

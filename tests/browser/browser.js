@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 import { output, program, scratch } from "../commands/run.js";
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 30_000;
 const OFFLINE = [
   "--disable-gpu",
   "--disable-quic",
@@ -17,6 +17,8 @@ const OFFLINE = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
 const executablePath = process.env.PATH.split(delimiter)
@@ -109,6 +111,8 @@ export const row = (page, label, name) =>
 export const click = (page, name, role = "button") => page.getByRole(role, { name, exact: true }).click();
 export const textOf = (page, selector) =>
   page.locator(selector).evaluateAll((all) => all.map((each) => each.innerText).join("\n"));
+export const pickedNames = (page) => page.locator("[role=row][aria-selected=true] [data-key=name]").allTextContents();
+export const currentTab = (page) => textOf(page, "[role=tab][aria-selected=true]");
 export const inAddress = (page, key) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key);
 
 // The range above the chart, in milliseconds.
@@ -127,6 +131,13 @@ export async function spot(page, share, lane, chart = page.locator(".timeline").
     box.y + (lane === undefined ? 40 : top + (lane + 0.8) * height),
   ];
 }
+
+// The tooltip there. The pointer keeps moving, since a late change of layout can take the spot from under it.
+export const hoverShows = (page, expected, ...where) =>
+  eventually(async () => {
+    await page.mouse.move(...(await spot(page, ...where)));
+    return textOf(page, ".tooltip");
+  }, expected);
 
 export async function dragAcross(page, from, to, beforeRelease) {
   await page.mouse.move(...from);

@@ -1,7 +1,19 @@
 // Two traces: the comparison in the viewer, and in a report.
 import assert from "node:assert/strict";
 import { json } from "../commands/run.js";
-import { click, column, dragAcross, eventually, pageTest, report, serve, shownRange, spot, textOf } from "./browser.js";
+import {
+  click,
+  column,
+  dragAcross,
+  eventually,
+  hoverShows,
+  pageTest,
+  report,
+  serve,
+  shownRange,
+  spot,
+  textOf,
+} from "./browser.js";
 import { paperTrace } from "./traces.js";
 
 const traces = [paperTrace(), paperTrace({ hops: false })];
@@ -23,14 +35,9 @@ pageTest("a drag in one chart zooms both", address, async (page) => {
   await dragAcross(page, await spot(page, 0.3, 0), await spot(page, 0.4, 0));
   await eventually(() => shownRange(page), [300, 400]);
   // From 300 to 360 ms, hopper ran on core 1 before, and on core 0 after.
-  for (const [side, core] of [
-    [0, 1],
-    [1, 0],
-  ]) {
+  for (const [side, core] of [1, 0].entries()) {
     await page.mouse.move(0, 0);
-    await eventually(async () => {
-      await page.mouse.move(...(await spot(page, 0.45, core, page.locator(".timeline").nth(side))));
-      return textOf(page, ".tooltip");
-    }, /^hopper[^]*Start\s+0.3s/);
+    await hoverShows(page, /^hopper[^]*Start\s+0.3s/, 0.45, core, page.locator(".timeline").nth(side));
   }
+  await eventually(() => textOf(page, ".verdict h2"), headline("--zoom", "300-400ms"));
 });

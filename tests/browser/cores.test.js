@@ -6,10 +6,14 @@ import {
   click,
   colorAt,
   column,
+  currentTab,
   dragAcross,
   eventually,
+  hoverShows,
   inAddress,
   pageTest,
+  pickedNames,
+  report,
   row,
   serve,
   settled,
@@ -19,17 +23,16 @@ import {
   table,
   textOf,
 } from "./browser.js";
-import { paperTrace } from "./traces.js";
+import { paperTopology, paperTrace } from "./traces.js";
 
 const trace = paperTrace();
-const { address } = await serve(trace);
+const [{ address }, placed] = await Promise.all([serve(trace), serve(trace, "--topology", paperTopology())]);
 const zoomed = `${address}#start=400000000&end=600000000`;
 
 const names = (page) => column(page, "Legend", "name");
-const pickedNames = (page) => page.locator("[role=row][aria-selected=true] [data-key=name]").allTextContents();
 const rangeIs = (page, ...range) => eventually(() => shownRange(page), range);
 
-pageTest("the legend is sorted by cross-core switches, and any header sorts it", address, async (page) => {
+async function sortsByAnyHeader(page) {
   assert.deepEqual(await names(page), ["hopper", "early", "pinned", "late"]);
   assert.deepEqual(await column(page, "Legend", "cross_core_percent"), ["90.00%", "50.00%", "0.00%", "0.00%"]);
   await click(page, "Total Context Switches");
@@ -38,16 +41,31 @@ pageTest("the legend is sorted by cross-core switches, and any header sorts it",
   await eventually(() => names(page), ["early", "hopper", "late", "pinned"]);
   await click(page, "Thread Name");
   await eventually(() => names(page), ["pinned", "late", "hopper", "early"]);
+}
+
+pageTest("the legend is sorted by cross-core switches, and any header sorts it", address, sortsByAnyHeader);
+
+pageTest("a report's legend sorts, searches and filters its chart", report("paper.html", trace).href, async (page) => {
+  await sortsByAnyHeader(page);
+  await hoverShows(page, /^hopper\s+TID\s+101\s+Cross-Core Context Switches\s+9\s/, 0.33, 1);
+  const [onHopper, onPinned] = [await spot(page, 0.01, 0), await spot(page, 0.025, 2)];
+  const [hopperColor, pinnedColor] = [await colorAt(page, onHopper), await colorAt(page, onPinned)];
+  await page.keyboard.press("/");
+  await page.keyboard.type("hop");
+  await eventually(() => names(page), ["hopper"]);
+  await row(page, "Legend", "hopper").click();
+  assert.deepEqual(await colorAt(page, onHopper), hopperColor);
+  assert.notDeepEqual(await colorAt(page, onPinned), pinnedColor);
 });
 
 pageTest("hovering names the thread, where it came from and why it left", address, async (page) => {
-  await page.mouse.move(...(await spot(page, 0.33, 1)));
-  await eventually(
-    () => textOf(page, ".tooltip"),
+  await hoverShows(
+    page,
     /^hopper\s+TID\s+101\s+Slice\s+60.0 ms\s+Start\s+0.3s\s+Came from\s+core 0\s+Why it left\s+it went to sleep/,
+    0.33,
+    1,
   );
-  await page.mouse.move(...(await spot(page, 0.38, 1)));
-  await eventually(() => textOf(page, ".tooltip"), /^idle/i);
+  await hoverShows(page, /^Idle\s+Length\s+140.0 ms/, 0.38, 1);
   await page.mouse.move(5, 5);
   await eventually(() => textOf(page, ".tooltip"), "");
 });
@@ -58,7 +76,8 @@ pageTest("a drag zooms on release, and the legend is then that of ccviz cores --
     assert.deepEqual(await shownRange(page), [0, 1000]);
   });
   await rangeIs(page, 280, 650);
-  await eventually(() => names(page), ["hopper", "pinned", "late"]);
+  await settled(page);
+  assert.deepEqual(await names(page), ["hopper", "pinned", "late"]);
   const { threads } = json("cores", trace, "--zoom", `${inAddress(page, "start")}ns-${inAddress(page, "end")}ns`);
   for (const key of ["name", "tid", "cross_core_switches", "total_switches"])
     assert.deepEqual(
@@ -82,6 +101,7 @@ pageTest("the slider zooms about the centre, and Ctrl+wheel about the pointer", 
   assert.ok(Math.abs(start + end - 1000) <= 1);
 
   await page.keyboard.press("0");
+  await rangeIs(page, 0, 1000);
   await page.mouse.move(...(await spot(page, 0.2, 1)));
   await page.keyboard.down("Control");
   await page.mouse.wheel(0, -240);
@@ -132,6 +152,7 @@ pageTest("picking rows shows only those threads, with lines along their hops", a
   await eventually(() => pickedNames(page), ["early", "pinned", "late"]);
   await page.keyboard.press("Escape");
   await eventually(() => colorAt(page, onHopper), hopperColor);
+  await settled(page);
 
   await page.mouse.click(...onPinned);
   await eventually(() => pickedNames(page), ["pinned"]);
@@ -152,6 +173,21 @@ pageTest("the matrix and residency are a click away, and distances say what they
   await eventually(() => textOf(page, "[role=alert]"), /--topology FILE/);
 });
 
+pageTest("with a topology, the distance columns are a click away", placed.address, async (page) => {
+  await click(page, "Distance");
+  await eventually(() => column(page, "Legend", "distance.smt"), ["9", "0", "0", "0"]);
+  assert.deepEqual(await column(page, "Legend", "distance.remote"), ["0", "1", "0", "0"]);
+  await hoverShows(page, /Came from\s+core 3, another socket/, 0.24, 1);
+});
+
+pageTest("the Threads View's lanes follow its order and the search", `${address}#view=threads`, async (page) => {
+  await click(page, "Thread Name");
+  await hoverShows(page, /^Running\s+Thread\s+early/, 0.05, 0);
+  await page.keyboard.press("/");
+  await page.keyboard.type("hop");
+  await hoverShows(page, /Thread\s+hopper/, 0.05, 0);
+});
+
 pageTest(
   "the Threads View keeps the zoom and the picks, and a wait names its waker",
   `${address}#start=600000000&end=800000000`,
@@ -160,8 +196,12 @@ pageTest(
     await click(page, "Threads", "tab");
     await settled(page);
     assert.deepEqual([await shownRange(page), await pickedNames(page)], [[600, 800], ["late"]]);
+    const bottomEdge = async () => colorAt(page, await spot(page, 0.43, 0.1));
+    const plain = await bottomEdge();
     await page.mouse.click(...(await spot(page, 0.43, 0)));
     await eventually(() => textOf(page, ".details"), /Length\s+30.0 ms\s+Start\s+0.67s[^]*Woken by\s+pinned \(102\)/);
+    await settled(page);
+    assert.notDeepEqual(await bottomEdge(), plain, "the wait is outlined");
   },
 );
 
@@ -170,6 +210,7 @@ pageTest("the address holds the view's state", zoomed, async (page) => {
   await click(page, "Thread Name");
   await page.keyboard.press("t");
   await page.reload();
+  await settled(page);
   await eventually(() => names(page), ["hopper", "late", "pinned"]);
   assert.deepEqual([await shownRange(page), await pickedNames(page)], [[400, 600], ["pinned"]]);
   assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
@@ -195,6 +236,7 @@ pageTest("keys alone list themselves, search, pick and change views", address, a
   await page.keyboard.press("?");
   assert.match(await textOf(page, "dialog"), /Zoom in/);
   await page.keyboard.press("Escape");
+  await page.locator("dialog").waitFor({ state: "detached" });
   await page.keyboard.press("/");
   await page.keyboard.type("la");
   await eventually(() => names(page), ["late"]);
@@ -206,7 +248,22 @@ pageTest("keys alone list themselves, search, pick and change views", address, a
   for (const key of ["ArrowDown", "ArrowDown", "Space", "Shift+ArrowDown"]) await page.keyboard.press(key);
   await eventually(() => pickedNames(page), ["early", "pinned"]);
   await page.keyboard.press("2");
-  await eventually(() => textOf(page, "[role=tab][aria-selected=true]"), "Threads");
+  await eventually(() => currentTab(page), "Threads");
+});
+
+pageTest("a slow answer is said to be loading, and a view with no data says why", address, async (page) => {
+  const chart = page.locator(".timeline");
+  const overlay = () => chart.evaluate((element) => getComputedStyle(element, "::after").content);
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  await page.route("**/api/chart?*", (route) => held.then(() => route.continue()));
+  await page.keyboard.press("w");
+  await eventually(overlay, '"Loading…"');
+  release();
+  await eventually(overlay, "none");
+  await page.unrouteAll({ behavior: "wait" });
+  await click(page, "Functions", "tab");
+  await eventually(() => textOf(page, "[role=alert]"), /no .*samples/);
 });
 
 pageTest(

@@ -7,6 +7,7 @@ import {
   colorAt,
   column,
   eventually,
+  hoverShows,
   inAddress,
   pageTest,
   report,
@@ -49,8 +50,7 @@ pageTest("a report of a large trace stays small, and says what it leaves out", c
 async function namesStayText(page) {
   assert.deepEqual(await column(page, "Legend", "name"), hostileNames);
   assert.match(await textOf(page, ".trace"), /<i>hostile\.txt/);
-  await page.mouse.move(...(await spot(page, 0.5, 0)));
-  await eventually(() => textOf(page, ".tooltip h3"), hostileNames[0]);
+  await hoverShows(page, /^<img src=x onerror=alert\(1\)>/, 0.5, 0);
   await click(page, "Threads", "tab");
   await settled(page);
   await page.mouse.click(...(await spot(page, 0.5, 0)));
@@ -69,6 +69,7 @@ pageTest(
     assert.match(await textOf(page, ".key"), /Gap/);
     const [x, y] = await spot(page, 0.5, 0);
     assert.notDeepEqual(await colorAt(page, [x, y]), await colorAt(page, [x + 4, y]));
+    await hoverShows(page, /^Gap: events are missing/, 0.5, 0);
 
     gapped.server.kill();
     await once(gapped.server, "exit");

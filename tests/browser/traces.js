@@ -57,6 +57,13 @@ export const paperTrace = ({ hops = true } = {}) =>
     [{ ms: 670, core: 2, by: pinned, thread: late }],
   );
 
+// As `lscpu -p` prints it: cores 0 and 1 are one physical core, and 2 and 3 are on another socket.
+export function paperTopology() {
+  const path = join(scratch, "paper.lscpu");
+  writeFileSync(path, "# CPU,Core,Socket,Node,,L3\n0,0,0,0,,0\n1,0,0,0,,0\n2,1,1,1,,1\n3,2,1,1,,1\n");
+  return path;
+}
+
 // Threads t0, t1, … run in turn on 128 cores. Each crosses at every switch but its last.
 export const crowdedTrace = (threads, rounds) =>
   write(

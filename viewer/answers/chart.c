@@ -75,6 +75,10 @@ static void add_utilization(cJSON *overview, const struct question *question,
     json_text(overview, "top", "100%");
     add_heights(overview, "selected", occupancy->utilization, occupancy->columns);
     add_heights(overview, "all", occupancy->busy, occupancy->columns);
+    AUTO_FREE double *unknown = allocate(occupancy->columns, sizeof *unknown);
+    for (size_t i = 0; i < occupancy->columns; i++)
+        unknown[i] = isnan(occupancy->utilization[i]) ? 1 : 0;
+    add_heights(overview, "unknown", unknown, occupancy->columns);
 }
 
 // A trace with no switches shows when its samples fell instead.
@@ -101,6 +105,7 @@ static struct ccviz_error *add_samples(cJSON *overview, const struct question *q
     json_text(overview, "top", format_count(most).text);
     add_heights(overview, "selected", shares, count);
     add_heights(overview, "all", NULL, 0);
+    add_heights(overview, "unknown", NULL, 0);
     return NULL;
 }
 

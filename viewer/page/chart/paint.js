@@ -72,7 +72,7 @@ function paintMarks({ surface, chart, layout }) {
 /** @param {Scene} scene */
 export function paintOverview(scene) {
   const { surface, chart, layout } = scene;
-  const { accent, border, lane, muted, text } = surface.inks;
+  const { accent, background, border, lane, muted, text } = surface.inks;
   const middle = AXIS_PX + layout.utilizationHeight / 2;
   surface.text(chart.overview.title, 16, middle - 8, { color: muted });
   surface.text(chart.overview.figure, 16, middle + 9, { color: text, size: 14, weight: 600 });
@@ -81,6 +81,7 @@ export function paintOverview(scene) {
     surface.box(lane, layout.left, AXIS_PX, recordedWidth(scene), layout.utilizationHeight);
     surface.within(0, 0, layout.left + layout.width, AXIS_PX + layout.utilizationHeight, () => paintAxis(scene));
     surface.box(border, layout.left, middle, layout.width, 1);
+    paintArea(scene, chart.overview.unknown, background, 1);
     paintArea(scene, chart.overview.all, muted, 0.3);
     paintArea(scene, chart.overview.selected, accent, 0.8);
     paintMarks(scene);

@@ -41,6 +41,7 @@ async function describe(query) {
   /** @type {Table} */
   const { columns, rows } = await find("table", { ...query, view });
   const row = rows?.find(({ id }) => id === (query.thread ?? query.function));
+  if (query.thread === 0) return { title: "Several threads", lines: [] };
   if (!row) return { title: query.thread ? "A thread that this report does not list" : "", lines: [] };
   const cells = columns.map((column, i) => ({ ...column, text: row.texts[i], value: row.values[i] }));
   const [name, ...rest] = cells.filter((cell) => !cell.detail && cell.kind !== "color");

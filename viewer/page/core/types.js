@@ -67,8 +67,8 @@
  * @property {number} columns
  * @property {number} trace_end  beside a longer trace, the axis goes on beyond it
  * @property {{at: number, label: string}[]} ticks
- * @property {{title: string, figure: string, top: string, selected: string, all: string}} overview  the last two
- *     are base 64: a height from 0 to 255 for each of the bars, which share the columns evenly
+ * @property {{title: string, figure: string, top: string, selected: string, all: string, unknown: string}} overview
+ *     the last three are base 64: a height from 0 to 255 for each of the bars, which share the columns evenly
  * @property {{from: number, to: number, name: string}[]} marks
  * @property {number} first
  * @property {number} total

@@ -79,6 +79,7 @@ function threadFilter() {
     fill(open, icon("filter"), count ? `${count.toLocaleString("en")} thread${count === 1 ? "" : "s"}` : "All threads");
     open.classList.toggle("active", count > 0);
     open.disabled = isReport;
+    open.hidden = isReport && !count;
     clear.hidden = !count;
   });
   return h("div", { class: "group" }, open, clear);

@@ -3,7 +3,7 @@ import { Timeline } from "../chart/timeline.js";
 import { h } from "../core/dom.js";
 import { isReport } from "../core/report.js";
 import { state } from "../core/state.js";
-import { clickedStretch, showDetails } from "../shell/details.js";
+import { clickedStretch, closeDetails, showDetails } from "../shell/details.js";
 import { columnChooser } from "../widgets/column_chooser.js";
 import { panel, split } from "../widgets/panels.js";
 import { listing, threadTable } from "./view.js";
@@ -19,7 +19,7 @@ function build() {
     laneHeights: [20, 44],
     describe,
     outlined: clickedStretch,
-    clicked: (hit) => showDetails(describe(hit)),
+    clicked: (hit) => (hit.band ? showDetails(describe(hit)) : closeDetails()),
   });
   const columns = columnChooser("threads", () => table);
   const table = threadTable("threads", { shows: columns.shows });
