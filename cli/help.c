@@ -7,7 +7,7 @@
 enum {
     FEWEST_COLUMNS = 60,
     MOST_COLUMNS = 100,
-    FLAG_COLUMNS = 28,
+    MOST_ALIGNED_COLUMNS = 32, // a longer flag sticks out, rather than push all the others' help aside
 };
 
 void help_overview(struct buffer *out)
@@ -33,14 +33,28 @@ char *flag_synopsis(const struct flag *flag)
                          flag->value ?: "");
 }
 
-static void help_flag(struct buffer *out, const struct flag *flag, size_t columns)
+static char *flag_label(const struct flag *flag)
 {
     AUTO_FREE char *synopsis = flag_synopsis(flag);
-    AUTO_FREE char *line = string_format("  %s%s  ", flag->letter ? "" : "    ", synopsis);
-    size_t width = text_columns(line), indent = MAX(width, FLAG_COLUMNS);
-    buffer_text(out, line);
-    buffer_fill(out, ' ', indent - width);
-    print_wrapped(out, flag->help, indent, columns);
+    return string_format("  %s%s  ", flag->letter ? "" : "    ", synopsis);
+}
+
+static void help_flags(struct buffer *out, const struct command *command, size_t columns)
+{
+    const struct flag *flag;
+    size_t widest = 0;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++) {
+        AUTO_FREE char *label = flag_label(flag);
+        if (text_columns(label) <= MOST_ALIGNED_COLUMNS)
+            widest = MAX(widest, text_columns(label));
+    }
+    for (size_t i = 0; (flag = command_flag(command, i)); i++) {
+        AUTO_FREE char *label = flag_label(flag);
+        size_t width = text_columns(label), indent = MAX(width, widest);
+        buffer_printf(out, "%s%s", i ? "" : "\n", label);
+        buffer_fill(out, ' ', indent - width);
+        print_wrapped(out, flag->help, indent, columns);
+    }
 }
 
 void help_command(struct buffer *out, const struct command *command, size_t screen_columns)
@@ -48,10 +62,7 @@ void help_command(struct buffer *out, const struct command *command, size_t scre
     size_t columns = CLAMP_TO(screen_columns ?: MOST_COLUMNS, FEWEST_COLUMNS, MOST_COLUMNS);
     buffer_printf(out, "Usage: ccviz %s %s\n\n", command->name, command->usage);
     print_wrapped(out, command->details ?: command->summary, 0, columns);
-    buffer_text(out, command_flag(command, 0) ? "\n" : "");
-    const struct flag *flag;
-    for (size_t i = 0; (flag = command_flag(command, i)); i++)
-        help_flag(out, flag, columns);
+    help_flags(out, command, columns);
     buffer_text(out, "\nExamples:\n");
     for (size_t i = 0; i < COUNT_OF(command->examples) && command->examples[i]; i++)
         buffer_printf(out, "  %s\n", command->examples[i]);

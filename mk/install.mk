@@ -10,7 +10,7 @@ SHARED_LIBRARY := libccviz.so.$(VERSION)
 RECORDER_LIBRARY := $(call sources,base events symbols formats collector) \
                     $(addprefix render/print_,data.c insights.c table.c)
 RECORDER_CLI     := $(wildcard $(patsubst %,cli/%.c,main arguments commands console help results screen \
-                                                    record recover doctor top run))
+                                                    record* recover doctor* top run))
 ifdef RECORD_ONLY
 PRODUCT     := $(BUILD)/record-only
 PRODUCT_CLI := $(call objects,$(RECORDER_CLI))
@@ -31,6 +31,12 @@ $(BUILD)/record-only/libccviz-internal.a: $(call objects,$(RECORDER_LIBRARY))
 $(BUILD)/record-only/ccviz: $(call objects,$(RECORDER_CLI)) $(BUILD)/record-only/libccviz-internal.a
 	@echo "link    $@"
 	@$(LINK) -o $@ $^ $(LIBS)
+
+# For tests/guest/record-only.sh.
+$(BUILD)/workloads/ccviz-record-only: $(BUILD)/record-only/ccviz
+	@install -D $< $@
+
+guest-programs: $(BUILD)/workloads/ccviz-record-only
 
 # Never unloaded, since it may have installed a handler for SIGBUS.
 $(BUILD)/$(SHARED_LIBRARY): $(call objects,$(call sources,api)) $(BUILD)/libccviz-internal.a api/libccviz.map
