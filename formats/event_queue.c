@@ -1,80 +1,66 @@
-// Merges the runs in which events already ascend, through a heap of those runs.
+// Merges the runs in which events already ascend.
 #include "formats/event_queue.h"
 
 #include "base/units.h"
+#include "formats/merge.h"
 
-struct run {
-    int64_t time_ns; // of the event at `at`
-    struct event *at, *end;
+// What is to be taken of a run, and where the whole of it ends.
+struct cut_run {
+    struct run taken;
+    const struct event *end;
 };
 
-typedef ARRAY(struct run) run_list;
+typedef ARRAY(struct cut_run) run_list;
 
-static bool comes_first(const struct run *a, const struct run *b)
+static void find_runs(const struct event_queue *queue, int64_t before_ns, run_list *runs)
 {
-    return ((__uint128_t)a->time_ns << 64 | (uintptr_t)a->at) <
-           ((__uint128_t)b->time_ns << 64 | (uintptr_t)b->at);
-}
-
-static inline void sift_down(struct run *heap, size_t count, size_t hole, struct run run)
-{
-    for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
-        child += child + 1 < count && comes_first(&heap[child + 1], &heap[child]);
-        if (!comes_first(&heap[child], &run))
-            break;
-        heap[hole] = heap[child];
-    }
-    heap[hole] = run;
-}
-
-static void find_runs(struct event_queue *queue, run_list *runs)
-{
-    struct event *at = queue->waiting.items, *end = at + queue->waiting.count;
+    const struct event *at = queue->waiting.items, *end = at + queue->waiting.count;
     while (at < end) {
-        struct event *first = at++;
+        const struct event *first = at++;
         while (at < end && at->time_ns >= at[-1].time_ns)
             at++;
-        array_push(runs, {first->time_ns, first, at});
+        array_push(runs, {{first, first + first_at_least(first, at - first, time_ns, before_ns)}, at});
     }
 }
 
-static int by_place(const void *a, const void *b)
+static bool give_run(void *context, size_t index, struct run *run)
 {
-    return COMPARE(((const struct run *)a)->at, ((const struct run *)b)->at);
+    struct run *taken = &((run_list *)context)->items[index].taken;
+    *run = *taken;
+    taken->at = taken->end;
+    return run->at < run->end;
 }
 
-static void keep_rest(struct event_queue *queue, run_list *runs)
+static void keep_rest(struct event_queue *queue, const run_list *runs)
 {
-    array_sort(runs, by_place);
     queue->kept = 0;
     array_each (run, runs) {
-        memmove(queue->waiting.items + queue->kept, run->at, (run->end - run->at) * sizeof *run->at);
-        queue->kept += run->end - run->at;
+        size_t count = run->end - run->taken.end;
+        memmove(queue->waiting.items + queue->kept, run->taken.end, count * sizeof *run->end);
+        queue->kept += count;
     }
     queue->waiting.count = queue->kept;
 }
 
-static void take_through(struct event_queue *queue, int64_t last_ns)
+static void take_before(struct event_queue *queue, int64_t before_ns)
 {
     if (!queue->waiting.count)
         return;
-    AUTO_ARRAY run_list heap = {0};
-    find_runs(queue, &heap);
-    for (size_t i = heap.count / 2; i--;)
-        sift_down(heap.items, heap.count, i, heap.items[i]);
-    while (heap.count && heap.items[0].time_ns <= last_ns) {
-        struct run run = heap.items[0];
-        struct event *event = run.at++;
-        queue->late += event->time_ns < queue->taken_ns;
-        queue->taken_ns = event->time_ns = MAX(event->time_ns, queue->taken_ns);
-        queue->take(queue->context, event);
-        if (run.at < run.end)
-            run.time_ns = run.at->time_ns;
-        else
-            run = heap.items[--heap.count];
-        sift_down(heap.items, heap.count, 0, run);
+    AUTO_ARRAY run_list runs = {0};
+    find_runs(queue, before_ns, &runs);
+    AUTO(merge_free) struct merge *merge = merge_start(runs.count, give_run, &runs);
+    struct event batch[SINK_BATCH];
+    for (size_t count; (count = merge_next(merge, batch, COUNT_OF(batch)));) {
+        for (struct event *event = batch; event < batch + count; event++) {
+            if (event->time_ns < queue->taken_ns) {
+                event->time_ns = queue->taken_ns;
+                queue->late++;
+            }
+            queue->taken_ns = event->time_ns;
+            queue->take(queue->context, event);
+        }
     }
-    keep_rest(queue, &heap);
+    keep_rest(queue, &runs);
 }
 
 void event_queue_add(struct event_queue *queue, const struct event *events, size_t count)
@@ -90,12 +76,12 @@ void event_queue_release(struct event_queue *queue, int64_t before_ns)
 {
     // A release looks at every waiting event, so it waits until a fair share of them are new.
     if (queue->waiting.count > queue->kept + queue->kept / 2)
-        take_through(queue, before_ns - 1);
+        take_before(queue, before_ns);
 }
 
 void event_queue_finish(struct event_queue *queue, struct trace_facts *facts)
 {
-    take_through(queue, INT64_MAX);
+    take_before(queue, INT64_MAX);
     if (!queue->late)
         return;
     facts_damage(facts, "%s event%s came too far out of time order to be put in place, and took a later time",

@@ -3,7 +3,7 @@
 
 #include "events/sink.h"
 
-// Start from {.take = …, .context = …}. Times must not be negative.
+// Start from {.take = …, .context = …}. Times must not be negative, and are below INT64_MAX.
 struct event_queue {
     void (*take)(void *context, struct event *event);
     void *context;

@@ -1,6 +1,7 @@
 // Reads perf.data, as a file or as a pipe's stream.
 #include "base/units.h"
 #include "formats/event_queue.h"
+#include "formats/perf/identify.h"
 #include "formats/perf/processes.h"
 #include "formats/perf/survey.h"
 #include "formats/pipeline.h"
@@ -62,26 +63,27 @@ static bool decode_sample(const struct reading *reading, struct decoded_piece *p
                           const struct perf_record *record, struct event waiting)
 {
     const struct perf_attr *attr = &reading->header.attrs.list.items[record->attr];
-    struct perf_sample sample;
-    if (!perf_sample_read(attr, record->body, &sample))
+    struct cursor raw;
+    if (!perf_sample_raw(attr, record->body, &raw))
         return false;
     waiting.kind = WAITING_STACK;
     if (record->attr == reading->sampled) {
         waiting.detail = EVENT_SAMPLE;
         array_push(&piece->events, waiting);
     }
-    if (attr->type != PERF_TYPE_TRACEPOINT || !piece->decoder || !cursor_left(&sample.raw))
+    if (attr->type != PERF_TYPE_TRACEPOINT || !piece->decoder || !cursor_left(&raw))
         return true;
-    struct event event = {0};
-    enum decoded decoded = tracepoint_decode(piece->decoder, sample.raw.at, cursor_left(&sample.raw), &event);
+    array_reserve(&piece->events, 1);
+    struct event *event = &piece->events.items[piece->events.count];
+    enum decoded decoded = tracepoint_decode(piece->decoder, raw.at, cursor_left(&raw), event);
     if (decoded != DECODED_EVENT)
         return decoded == DECODED_OTHER;
-    event.time_ns = record->time_ns;
-    event.core = record->core;
+    event->time_ns = record->time_ns;
+    event->core = record->core;
     bool is_the_switch = record->attr == reading->switching;
-    if (event.kind != EVENT_SWITCH || (is_the_switch && reading->switches.source == SWITCHES_TRACEPOINTS))
-        array_push(&piece->events, event);
-    if (is_the_switch && has_stacks(attr) && switch_blocks(&event)) {
+    piece->events.count +=
+        (event->kind != EVENT_SWITCH) | (is_the_switch & (reading->switches.source == SWITCHES_TRACEPOINTS));
+    if (has_stacks(attr) && is_the_switch && switch_blocks(event)) {
         waiting.detail = EVENT_WAIT_STACK;
         array_push(&piece->events, waiting);
     }

@@ -15,15 +15,40 @@ enum {
     BRANCH_COUNTERS = 1 << 19,
 };
 
-#define LATEST_TIME_NS (INT64_MAX / 2)
-#define TRAILER_FIELDS                                                                               \
-    (PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | \
-     PERF_SAMPLE_IDENTIFIER)
-
 // A big-endian compiler fills a bit field from its top.
 static bool has_flag(uint64_t flags, unsigned bit, bool swapped)
 {
     return flags >> (swapped != HOST_IS_BIG_ENDIAN ? 63 - bit : bit) & 1;
+}
+
+static uint8_t place_field(struct fixed_fields *fields, bool is_present)
+{
+    return is_present ? fields->size += WORD : 0;
+}
+
+// From the pid to the core, which both kinds of record have in the same order.
+static void place_origin(struct fixed_fields *fields, uint64_t type)
+{
+    fields->thread = place_field(fields, type & PERF_SAMPLE_TID);
+    fields->time = place_field(fields, type & PERF_SAMPLE_TIME);
+    place_field(fields, type & PERF_SAMPLE_ADDR);
+    uint8_t id = place_field(fields, type & PERF_SAMPLE_ID);
+    fields->id = fields->id ?: id;
+    place_field(fields, type & PERF_SAMPLE_STREAM_ID);
+    fields->core = place_field(fields, type & PERF_SAMPLE_CPU);
+}
+
+static void place_fields(struct perf_attr *attr)
+{
+    uint64_t type = attr->sample_type;
+    attr->opening.id = place_field(&attr->opening, type & PERF_SAMPLE_IDENTIFIER);
+    attr->opening.ip = place_field(&attr->opening, type & PERF_SAMPLE_IP);
+    place_origin(&attr->opening, type);
+    attr->opening.period = place_field(&attr->opening, type & PERF_SAMPLE_PERIOD);
+    if (!attr->sample_id_all)
+        return;
+    place_origin(&attr->closing, type & ~PERF_SAMPLE_ADDR);
+    attr->closing.id = place_field(&attr->closing, type & PERF_SAMPLE_IDENTIFIER) ?: attr->closing.id;
 }
 
 struct perf_attr perf_attr_read(struct cursor *in)
@@ -43,6 +68,7 @@ struct perf_attr perf_attr_read(struct cursor *in)
     attr.period = has_flag(flags, FLAG_FREQ, in->swapped) ? 0 : period_or_frequency;
     attr.starts_on_exec = has_flag(flags, FLAG_ENABLE_ON_EXEC, in->swapped);
     attr.sample_id_all = has_flag(flags, FLAG_SAMPLE_ID_ALL, in->swapped);
+    place_fields(&attr);
     return attr;
 }
 
@@ -57,69 +83,6 @@ struct cursor perf_record_take_payload(struct cursor *in, const struct perf_reco
 static size_t size_of_fields(uint64_t fields)
 {
     return WORD * __builtin_popcountll(fields);
-}
-
-// All of a file's events keep their id in the same place, so the first one's layout finds it.
-static uint32_t find_attr(const struct perf_attrs *attrs, const struct perf_record *record)
-{
-    const struct perf_attr *first = attrs->list.items;
-    uint64_t type = first->sample_type;
-    bool is_sample = record->type == PERF_RECORD_SAMPLE, is_fixed = type & PERF_SAMPLE_IDENTIFIER;
-    if (attrs->list.count == 1 || !(is_fixed || type & PERF_SAMPLE_ID) ||
-        !(is_sample || first->sample_id_all))
-        return 0;
-    struct cursor in = record->body;
-    if (!is_sample)
-        cursor_skip(&in,
-                    cursor_left(&in) - WORD -
-                        (is_fixed ? 0 : size_of_fields(type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU))));
-    else if (!is_fixed)
-        cursor_skip(&in, size_of_fields(type & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                                                PERF_SAMPLE_ADDR)));
-    uint64_t id = cursor_u64(&in);
-    uint32_t attr = map_get(&attrs->by_id, id);
-    return attr == MAP_ABSENT && (!id || !is_sample) ? 0 : attr; // the tool's own records have no id
-}
-
-// From the pid to the core, which a sample and the end of any other record have in the same order.
-static inline bool read_origin(struct cursor *in, uint64_t type, struct perf_record *record)
-{
-    record->pid = type & PERF_SAMPLE_TID ? (int32_t)cursor_u32(in) : TID_UNKNOWN;
-    record->tid = type & PERF_SAMPLE_TID ? (int32_t)cursor_u32(in) : TID_UNKNOWN;
-    uint64_t time_ns = type & PERF_SAMPLE_TIME ? cursor_u64(in) : 0;
-    cursor_skip(in, WORD * (!!(type & PERF_SAMPLE_ADDR) + !!(type & PERF_SAMPLE_ID) +
-                            !!(type & PERF_SAMPLE_STREAM_ID)));
-    uint32_t core = UINT32_MAX;
-    if (type & PERF_SAMPLE_CPU) {
-        core = cursor_u32(in);
-        cursor_skip(in, sizeof(uint32_t));
-    }
-    record->time_ns = time_ns == UINT64_MAX ? 0 : time_ns;
-    record->core = core == UINT32_MAX ? NO_CORE : core;
-    return (uint64_t)record->time_ns <= LATEST_TIME_NS && record->tid >= TID_UNKNOWN &&
-           (core < MAX_CORES || core == UINT32_MAX);
-}
-
-bool perf_record_identify(const struct perf_attrs *attrs, struct perf_record *record)
-{
-    record->attr = attrs->list.count ? find_attr(attrs, record) : MAP_ABSENT;
-    if (record->attr == MAP_ABSENT)
-        return false;
-    const struct perf_attr *attr = &attrs->list.items[record->attr];
-    uint64_t type = attr->sample_type;
-    struct cursor in = record->body;
-    if (record->type != PERF_RECORD_SAMPLE) {
-        type &= attr->sample_id_all ? TRAILER_FIELDS : 0;
-        cursor_skip(&in, cursor_left(&in) - size_of_fields(type));
-        record->body.end = in.at;
-        return read_origin(&in, type, record) && !in.overran;
-    }
-    cursor_skip(&in, type & PERF_SAMPLE_IDENTIFIER ? WORD : 0);
-    record->ip = type & PERF_SAMPLE_IP ? cursor_u64(&in) : 0;
-    bool is_possible = read_origin(&in, type, record);
-    record->period = type & PERF_SAMPLE_PERIOD ? cursor_u64(&in) : attr->period;
-    record->body.at = in.at;
-    return is_possible && !in.overran;
 }
 
 static struct cursor take_words(struct cursor *in, uint64_t count, size_t words_each)

@@ -20,12 +20,20 @@ enum {
     TOOL_RECORD_COMPRESSED2 = 83,
 };
 
+// The fields of fixed size that open a sample, or close any other record: their size, and where each ends.
+// That is 0 for one that is absent.
+struct fixed_fields {
+    uint8_t size;
+    uint8_t id, ip, thread, time, core, period;
+};
+
 struct perf_attr {
     uint32_t type;
     uint64_t config;
     uint64_t period; // 0 where it varies
     uint64_t sample_type, read_format, branch_sample_type, user_register_mask;
     bool starts_on_exec, sample_id_all;
+    struct fixed_fields opening, closing;
 };
 
 struct perf_attrs {
@@ -62,15 +70,13 @@ static inline bool perf_record_next(struct cursor *in, struct perf_record *recor
     record->misc = load_uint(in->at + offsetof(struct perf_event_header, misc), 2, in->swapped);
     record->body = (struct cursor){in->at + header_size, in->at + size, in->origin, in->swapped};
     in->at += size;
+    __builtin_prefetch(in->at +
+                       2048); // each size leads to the next, so the processor cannot look ahead itself
     return true;
 }
 
 // The bytes that some of the tool's records have beyond their stated size.
 struct cursor perf_record_take_payload(struct cursor *in, const struct perf_record *record);
-
-// For one of the kernel's records: finds its event, thread, core and time. A sample's body is left at what
-// follows its period. False where it is damaged.
-bool perf_record_identify(const struct perf_attrs *attrs, struct perf_record *record);
 
 // The parts of a sample whose sizes vary. One that is absent is empty.
 struct perf_sample {
@@ -79,6 +85,21 @@ struct perf_sample {
 };
 
 bool perf_sample_read(const struct perf_attr *attr, struct cursor body, struct perf_sample *sample);
+
+// Just the raw part. A tracepoint's sample seldom has any other, and then this is much quicker.
+static inline bool perf_sample_raw(const struct perf_attr *attr, struct cursor body, struct cursor *raw)
+{
+    const uint64_t others = PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK |
+                            PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+    if ((attr->sample_type & (PERF_SAMPLE_RAW | others)) == PERF_SAMPLE_RAW) {
+        *raw = cursor_take(&body, cursor_u32(&body));
+        return !body.overran;
+    }
+    struct perf_sample sample;
+    bool is_whole = perf_sample_read(attr, body, &sample);
+    *raw = sample.raw;
+    return is_whole;
+}
 
 // The caller frees both. The first has its padded length before it.
 NEVER_NULL char *perf_string(struct cursor *in);

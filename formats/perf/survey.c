@@ -2,6 +2,7 @@
 #include "formats/perf/survey.h"
 
 #include "formats/compression.h"
+#include "formats/perf/identify.h"
 #include "formats/reader.h"
 
 enum {
@@ -15,6 +16,8 @@ struct walk {
     struct unpacker unpacker; // the compressed records are one stream, which may split a record anywhere
     struct input_maker unpacked;
     bool unpacking_is_over;
+    uint16_t core; // records come in long runs of one core
+    struct event_span run;
 };
 
 static void walk_free(struct walk *walk)
@@ -43,6 +46,15 @@ static struct ccviz_error *unpack(struct walk *walk, struct perf_record *record)
     return NULL;
 }
 
+static void end_run(struct walk *walk)
+{
+    if (walk->run.known) {
+        facts_note_time(walk->header->facts, walk->core, walk->run.first_ns);
+        facts_note_time(walk->header->facts, walk->core, walk->run.last_ns);
+    }
+    walk->run.known = false;
+}
+
 static void count_record(struct walk *walk, struct perf_record *record)
 {
     struct perf_survey *survey = walk->survey;
@@ -66,7 +78,10 @@ static void count_record(struct walk *walk, struct perf_record *record)
     default:
         return;
     }
-    facts_note_time(walk->header->facts, record->core, record->time_ns);
+    if (record->core != walk->core)
+        end_run(walk);
+    walk->core = record->core;
+    event_span_widen(&walk->run, record->time_ns);
 }
 
 // Moves `in` past the piece; not at all where its first record is cut or damaged.
@@ -89,6 +104,7 @@ static struct ccviz_error *walk_piece(struct walk *walk, struct cursor *in, stru
         }
     }
     piece->records.end = in->at;
+    end_run(walk);
     return NULL;
 }
 
