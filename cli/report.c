@@ -30,7 +30,7 @@ static struct ccviz_error *run_report(struct arguments *arguments)
     AUTO_BUFFER struct buffer html = {0};
     TRY(check_not_a_trace(arguments, path));
     TRY(shown_open(&shown, arguments));
-    TRY(report_write(&shown.viewer, &html));
+    TRY(report_write(&shown.viewer, MOST_REPORT_BYTES, &html));
     TRY(output_save(path, &html));
     console_note("Wrote %s (%s)", path, format_size(html.size).text);
     return NULL;

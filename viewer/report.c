@@ -117,7 +117,8 @@ static struct ccviz_error *try_item(struct viewer *viewer, const struct item *it
             if (response.status != MHD_HTTP_OK)
                 return error_new("%s: %s", address, buffer_string(&response.body));
             add_line(lines, item->route, query, &response.body);
-            *excess = MAX((double)lines->size / ++done * answers / (double)room,
+            done++;
+            *excess = MAX((double)lines->size / done * answers / (double)room,
                           (double)response.body.size / MOST_UNPACKED_BYTES);
             if (*excess > 1)
                 return NULL;
@@ -143,7 +144,7 @@ static struct ccviz_error *add_item(struct viewer *viewer, const struct item *it
     return NULL;
 }
 
-struct ccviz_error *report_write(struct viewer *viewer, struct buffer *html)
+struct ccviz_error *report_write(struct viewer *viewer, size_t most_bytes, struct buffer *html)
 {
     AUTO_BUFFER struct buffer answers = {0}, bare_page = {0};
     AUTO_RESPONSE struct response traces = route(viewer, "api/trace");
@@ -156,7 +157,7 @@ struct ccviz_error *report_write(struct viewer *viewer, struct buffer *html)
     for (const struct item *item = items; item < items + COUNT_OF(items); item++) {
         if (!is_wanted(viewer, item))
             continue;
-        size_t room = MOST_REPORT_BYTES - bare_page.size - answers.size;
+        size_t room = most_bytes - bare_page.size - answers.size;
         TRY(add_item(viewer, item, room / weight_left * item->weight, &answers));
         weight_left -= item->weight;
     }

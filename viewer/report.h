@@ -7,5 +7,5 @@ enum {
     MOST_REPORT_BYTES = 4500000
 };
 
-// Each view keeps as much detail as its share of MOST_REPORT_BYTES holds.
-MUST_CHECK struct ccviz_error *report_write(struct viewer *viewer, struct buffer *html);
+// Each view keeps as much detail as its share of `most_bytes` holds, which must be more than the bare page.
+MUST_CHECK struct ccviz_error *report_write(struct viewer *viewer, size_t most_bytes, struct buffer *html);

@@ -192,9 +192,10 @@ export function paintOutline({ surface, chart, layout }, id, span) {
   const [from, to] = [span.start, span.end].map((ns) =>
     snap(clamp(layout.xOf(((ns - start) / (end - start)) * chart.columns), 0, 2 * layout.left + layout.width)),
   );
+  const top = snap(layout.yOf(chart.first + index));
   surface.within(layout.left, layout.lanesTop - 2, layout.width, layout.height, () => {
     surface.context.strokeStyle = surface.inks.text;
     surface.context.lineWidth = 2;
-    surface.context.strokeRect(from, snap(layout.yOf(chart.first + index)), to - from, layout.laneHeight - layout.laneGap);
+    surface.context.strokeRect(from, top, to - from, layout.laneHeight - layout.laneGap);
   });
 }

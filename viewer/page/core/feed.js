@@ -26,6 +26,8 @@ export function feed(element, route, question, show) {
   let last = "";
   let waiting = false;
 
+  const explain = (/** @type {unknown} */ error) => void fill(failure, h("span", {}, ...withCode(sentence(error))));
+
   async function refresh() {
     if (waiting) return;
     const query = element.isConnected ? question() : null;
@@ -34,7 +36,7 @@ export function feed(element, route, question, show) {
     if (!isNew) return;
     last = queryString(query);
     waiting = true;
-    const answer = await ask(route, query).catch((error) => void fill(failure, h("span", {}, ...withCode(sentence(error)))));
+    const answer = await ask(route, query).catch(explain);
     waiting = false;
     if (answer) failure.remove();
     else element.append(failure);

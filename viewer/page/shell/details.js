@@ -18,8 +18,10 @@ let clicked = null;
 let answered;
 
 /** The thread and the time that the panel describes. */
-export const clickedStretch = () =>
-  answered?.span && clicked && queryString(answered.asked) === queryString(clicked) ? { lane: Number(clicked.thread), span: answered.span } : undefined;
+export function clickedStretch() {
+  if (!answered?.span || !clicked || queryString(answered.asked) !== queryString(clicked)) return undefined;
+  return { lane: Number(clicked.thread), span: answered.span };
+}
 
 /** @param {Query} query */
 export function showDetails(query) {
@@ -48,10 +50,8 @@ function extras({ stack, lines }) {
   if (!clicked) return [!lines.length && h("p", { class: "hint" }, "It has no sample in this selection.")];
   if (stack?.length)
     return [h("h4", {}, "Blocked at"), h("ol", { class: "stack" }, ...stack.map((name) => h("li", {}, name)))];
-  return [
-    stack &&
-      h("p", { class: "hint" }, ...withCode("No stack was recorded here. `ccviz record --waits` takes one wherever a thread blocks.")),
-  ];
+  const hint = "No stack was recorded here. `ccviz record --waits` takes one wherever a thread blocks.";
+  return [stack && h("p", { class: "hint" }, ...withCode(hint))];
 }
 
 /** The first click of a double click opens the panel, maybe under the pointer. @param {HTMLElement} panel */
