@@ -215,7 +215,8 @@ static const char *module_name(const struct binary *binary)
     static const char *const names[] = {[BINARY_UNKNOWN] = "unknown",
                                         [BINARY_VDSO] = "vdso",
                                         [BINARY_KERNEL] = "kernel",
-                                        [BINARY_JIT] = "jit"};
+                                        [BINARY_JIT] = "jit",
+                                        [BINARY_PROBES] = "uprobes"};
     const char *slash = strrchr(binary->path, '/');
     return names[binary->kind] ?: slash ? slash + 1 : binary->path;
 }

@@ -14,6 +14,7 @@ enum binary_kind {
     BINARY_VDSO,
     BINARY_KERNEL,
     BINARY_JIT,
+    BINARY_PROBES, // the page where the kernel runs the instructions that uprobes displace
 };
 
 enum binary_state {

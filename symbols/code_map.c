@@ -69,6 +69,8 @@ static enum binary_kind kind_of(const char *path)
     static const char *const anonymous[] = {"//anon", "/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV"};
     if (starts_with(path, "[vdso") || strcmp(path, "[vsyscall]") == 0)
         return BINARY_VDSO;
+    if (strcmp(path, "[uprobes]") == 0)
+        return BINARY_PROBES;
     for (size_t i = 0; i < COUNT_OF(anonymous); i++)
         if (starts_with(path, anonymous[i]))
             return BINARY_JIT;

@@ -14,7 +14,8 @@ static uint32_t rank_name(const char *name, bool exported, bool sized)
 {
     uint32_t underscores = MIN(strspn(name, "_"), 15), length = strnlen(name, 255);
     bool outdated = memchr(name, '@', length) && !memmem(name, length, "@@", 2);
-    return sized << 16 | !outdated << 15 | exported << 14 | (15 - underscores) << 8 | (255 - length);
+    uint32_t merits = 4 * sized + 2 * !outdated + exported;
+    return merits << 14 | (15 - underscores) << 8 | (255 - length);
 }
 
 static void add_elf_symbol(struct symbol_table *table, const struct elf_file *file, const GElf_Sym *symbol,

@@ -7,8 +7,7 @@
 #include <fcntl.h>
 
 enum {
-    MOST_LIVE_STACKS =
-        2 << 20, // bounds the recorder's memory; later new stacks keep their innermost frame only
+    MOST_LIVE_STACKS = 2 << 20, // bounds the recorder's memory; later new stacks keep one frame
     LARGEST_SOURCE_BYTES = 64 << 20,
     MOST_BINARIES_IN_A_WARNING = 4,
 };

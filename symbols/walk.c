@@ -137,6 +137,15 @@ static bool reaches_runtime(const struct code_map *code, const struct walk *walk
     return false;
 }
 
+// Late in an exec the old program is gone, stack and all, and the new one has yet to start.
+static bool is_between_programs(const struct code_map *code, const struct machine *machine,
+                                const struct raw_stack *raw, const struct registers *registers)
+{
+    return raw->in_kernel && !raw->memory_bytes &&
+           !address_space_region(address_spaces_find(&code->spaces, raw->pid),
+                                 registers->values[machine->program_counter]);
+}
+
 void walk_stack(struct code_map *code, const struct machine *machine, const struct raw_stack *raw,
                 struct walk *walk)
 {
@@ -147,6 +156,8 @@ void walk_stack(struct code_map *code, const struct machine *machine, const stru
     size_t user_count = add_callchain(code, raw, !unwinds, walk);
     if (!walk->count && (raw->in_kernel || !unwinds))
         add_site(walk, code_map_site(code, raw->in_kernel ? KERNEL_PID : raw->pid, raw->ip, false));
+    if (unwinds && is_between_programs(code, machine, raw, &registers))
+        return;
     if (unwinds)
         add_unwound(code, machine, raw, &registers, walk);
     else if (code->live && user_count)

@@ -37,15 +37,25 @@ static bool is_blocked(enum thread_state state)
     return state == STATE_SLEEPING || state == STATE_UNINTERRUPTIBLE || state == STATE_STOPPED;
 }
 
+// The recorder holds a program back, before its exec, until sampling is ready. Those waits are not its own.
+static int64_t held_back_until_ns(const struct model *model, uint32_t thread, struct thread_waits waits)
+{
+    const struct thread *child = &model->threads.items[thread];
+    if (!child->is_target || child->parent == NO_THREAD || model->threads.items[child->parent].is_target)
+        return 0;
+    return waits.count ? waits.items[0].time_ns : INT64_MAX;
+}
+
 static void add_blocks(block_array *blocks, const struct model *model, const struct selection *selection,
                        uint32_t thread, struct thread_waits waits)
 {
     int64_t end_ns = MIN(selection->end_ns, model->end_ns);
+    int64_t held_until_ns = held_back_until_ns(model, thread, waits);
     struct stretch stretch;
     for (struct state_walk walk = state_walk(model, thread, selection->start_ns, selection->end_ns);
          state_next(&walk, &stretch);) {
         int64_t ns = MIN(stretch.end_ns, end_ns) - MAX(stretch.start_ns, selection->start_ns);
-        if (!is_blocked(stretch.state) || ns <= 0 ||
+        if (!is_blocked(stretch.state) || ns <= 0 || stretch.end_ns < held_until_ns ||
             (selection->by_core && !core_set_has(&selection->cores, stretch.core)))
             continue;
         struct state_walk ahead = walk;

@@ -12,7 +12,7 @@ static const char *const library_folders[] = {"/lib/",    "/lib32/", "/lib64/", 
 static const char *const runtime_modules[] = {
     "libc.so",    "libc-2.", "libm.so",    "libm-2.", "libpthread", "libdl.so", "librt.so", "ld-linux",
     "ld-2.",      "ld-musl", "libstdc++",  "libc++",  "libgcc_s",   "libgomp",  "libjvm.",  "[vdso]",
-    "linux-vdso", "vdso",    "[vsyscall]", "[kernel", "vmlinux",    NULL};
+    "linux-vdso", "vdso",    "[vsyscall]", "[kernel", "vmlinux",    "uprobes",  NULL};
 
 // Anywhere in the path.
 static const char *const framework_sources[] = {

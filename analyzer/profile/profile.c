@@ -1,6 +1,7 @@
 // Sums a selection's samples, or its waits, by stack.
 #include "analyzer/profile/blocks.h"
 #include "analyzer/profile/names.h"
+#include "base/buffer.h"
 #include "base/units.h"
 
 #include <math.h>
@@ -36,11 +37,20 @@ static struct ccviz_error *add_weight(struct profile *profile, struct map *place
     return NULL;
 }
 
+// The trace's warnings may say why.
+static struct ccviz_error *no_samples(const struct model *model)
+{
+    AUTO_BUFFER struct buffer warnings = {0};
+    array_each (warning, &model->facts.warnings)
+        buffer_printf(&warnings, " (%s)", *warning);
+    return error_new("%s has no CPU samples%s. " HOW_TO_SAMPLE, model->name, buffer_string(&warnings));
+}
+
 static struct ccviz_error *add_samples(struct profile *profile)
 {
     const struct model *model = profile->model;
     if (!model->samples.count)
-        return error_new("%s has no CPU samples. " HOW_TO_SAMPLE, model->name);
+        return no_samples(model);
     AUTO(map_free) struct map places = {0};
     struct sample_range range =
         samples_between(model, profile->selection->start_ns, profile->selection->end_ns);

@@ -7,8 +7,7 @@
 
 #define HOW_TO_SAMPLE                                                                                  \
     "`ccviz record -- CMD` takes them, unless --no-samples is given or `ccviz doctor` finds sampling " \
-    "barred; "                                                                                         \
-    "so does `perf record -g`"
+    "barred; so does `perf record -g`"
 
 enum profile_kind {
     PROFILE_CPU,

@@ -29,7 +29,6 @@ struct record_origin record_origin(const struct perf_event_header *record)
 
 static bool is_allowed(struct perf_event_attr attributes)
 {
-
     int event = perf_open(attributes, 0, -1, 0);
     return event >= 0 && close(event) == 0;
 }

@@ -40,8 +40,8 @@ struct sampler_target {
 struct sampler;
 
 // Fails only where something that the user asked for by name cannot be had. Where sampling is merely not
-// allowed, the facts get a warning and the sampler yields nothing. Call it after the fork of a launched child
-// (it raises the open-file limit), and after other perf rings are mapped (it takes the lockable memory left).
+// allowed, the facts get a warning and the sampler yields nothing. Call it after other perf rings are mapped:
+// it takes the lockable memory that is left.
 MUST_CHECK struct ccviz_error *sampler_start(const struct sampler_options *options,
                                              const struct sampler_target *target, struct trace_facts *facts,
                                              struct sampler **started);

@@ -1,7 +1,7 @@
 // Opening the recording's perf events on their target, and merging what they write.
 #include "collector/samples/streams.h"
 
-#include "base/file.h"
+#include "collector/kernel_files.h"
 #include "collector/samples/attributes.h"
 
 #include <errno.h>
@@ -14,9 +14,8 @@
 enum {
     LEAST_RING_BYTES = 64 << 10,
     LEAST_STACKS_IN_A_RING = 16,
-    MOST_THREAD_EVENTS =
-        16384, // beyond these, opening takes seconds and watching whole cores is the lighter way
-    SPARE_DESCRIPTORS = 128, // for binaries, and the recorder's own files
+    MOST_THREAD_EVENTS = 16384, // beyond these, opening takes seconds, and watching whole cores is lighter
+    SPARE_DESCRIPTORS = 128,    // for binaries, and the recorder's own files
     MOST_LOOKS_FOR_THREADS = 8,
 };
 
@@ -75,11 +74,7 @@ static bool halve_rings(struct streams *streams)
 
 static bool open_rings(struct streams *streams)
 {
-    AUTO_FREE char *online = file_text("/sys/devices/system/cpu/online");
-    struct core_set cores = {0};
-    AUTO_ERROR struct ccviz_error *unreadable = core_set_parse(&cores, online ?: "?");
-    if (unreadable && !affinity_get(0, &cores))
-        return false;
+    struct core_set cores = online_cores();
     while (!map_rings(streams, &cores)) {
         int cause = errno;
         close_rings(streams);
@@ -176,17 +171,24 @@ static bool watch_processes(struct streams *streams, const struct sampler_target
     return (too_many && watch_strangers_too(streams)) || watch_threads(streams, tree);
 }
 
+// A cgroup may lack the perf_event controller. Then all are sampled, and the views pick out its threads.
+static bool watch_cgroup(struct streams *streams, const char *folder)
+{
+    AUTO_CLOSE int cgroup = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (cgroup < 0)
+        return false;
+    if (watch(streams, cgroup, PERF_FLAG_PID_CGROUP))
+        return true;
+    close_events(streams);
+    return (errno == ENOENT || errno == EBADF) && watch(streams, -1, 0);
+}
+
 bool streams_open(struct streams *streams, const struct sampler_target *target, struct process_tree *tree)
 {
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     if (!open_rings(streams))
         return false;
-    if (target->cgroup) {
-        AUTO_CLOSE int cgroup = open(target->cgroup, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        return cgroup >= 0 && watch(streams, cgroup, PERF_FLAG_PID_CGROUP);
-    }
+    if (target->cgroup)
+        return watch_cgroup(streams, target->cgroup);
     return target->pid_count ? watch_processes(streams, target, tree) : watch(streams, -1, 0);
 }
 

@@ -42,8 +42,7 @@ struct streams {
 };
 
 // `of` has been filled in. False, with errno set, where the kernel refuses. Rings shrink to what may be
-// locked.
-// Only the mappings are enabled. `tree` is the target's, and is kept up to date.
+// locked. Only the mappings are enabled. `tree` is the target's, and is kept up to date.
 MUST_CHECK bool streams_open(struct streams *streams, const struct sampler_target *target,
                              struct process_tree *tree);
 void streams_close(struct streams *streams); // all but the poller

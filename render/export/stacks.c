@@ -30,6 +30,7 @@ void export_folded(FILE *stream, const struct profile *profile, struct result *n
 {
     AUTO_BUFFER struct buffer line = {0};
     AUTO_ARRAY ARRAY(size_t) lengths = {0}; // of the line, at each depth
+    array_reserve(&lengths, 1);
     array_each (node, &profile->tree.nodes) {
         lengths.count = node->depth;
         line.size = node->depth ? *array_last(&lengths) : 0;

@@ -12,8 +12,8 @@ const SPAN = 0x10_0000;
 const STACK = 0x7ffc_0000_0000;
 const host = process.arch === "arm64" ? { machine: "aarch64", registerNumbers: [31, 32] } : { machine: "x86_64", registerNumbers: [7, 8] };
 
-function run(command, ...words) {
-  const { status, stdout, stderr } = tool(command, words);
+function run(command, ...operands) {
+  const { status, stdout, stderr } = tool(command, operands);
   assert.equal(status, 0, stderr);
   return stdout;
 }

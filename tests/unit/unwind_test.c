@@ -110,6 +110,15 @@ TEST(a_copy_that_is_too_short_gives_a_truncated_stack)
     CU_ASSERT(starts_with(text, TRUNCATED_FUNCTION " > ") && ends_with(text, "own_stack_take"));
 }
 
+TEST(a_stack_within_exec_is_whole_though_it_has_no_user_part)
+{
+    sort_pair();
+    sample.raw.memory_bytes = 0;
+    sample.raw.in_kernel = true;
+    sample.raw.pid++; // nothing is mapped there
+    EXPECT_TEXT(sampled_stack(), "[kernel]");
+}
+
 TEST(noise_on_the_stack_never_changes_the_innermost_frame)
 {
     AUTO(end) struct recording recording;
