@@ -25,19 +25,22 @@ static void session_end(struct session *session)
 {
     launch_cancel(&session->launch);
     controls_stop(&session->controls);
-    AUTO_ERROR struct ccviz_error *misplaced = placer_stop(&session->placer, !session->request.target.program);
+    AUTO_ERROR struct ccviz_error *misplaced =
+        placer_stop(&session->placer, !session->request.target.program);
     if (misplaced && session->controls.thread)
         console_warning("%s", misplaced->message);
     recorder_close(&session->recorder);
     recording_request_free(&session->request);
 }
 
-// The recorder adopts what the program leaves running, so that a daemon stays in sight.
+// The recorder adopts what the program leaves running, so that a daemon stays in sight; but not if it has
+// children already, as after `2> >(tee log)`, since it could not tell them apart.
 static struct ccviz_error *hold_program(struct session *session, const sigset_t *usual_mask)
 {
     struct recording_request *request = &session->request;
-    prctl(PR_SET_CHILD_SUBREAPER, true);
-    TRY(launch_hold(&session->launch, &(struct launch_options){request->target.program, &request->account, usual_mask}));
+    request->target.adopts_orphans = !has_children() && prctl(PR_SET_CHILD_SUBREAPER, true) == 0;
+    TRY(launch_hold(&session->launch,
+                    &(struct launch_options){request->target.program, &request->account, usual_mask}));
     signal(SIGCHLD, SIG_DFL); // were it ignored, the program's status would be lost
     request->target.pid = session->launch.pid;
     return NULL;
@@ -82,7 +85,8 @@ static struct ccviz_error *begin(struct session *session, int *status)
         return NULL;
     }
     announce(session);
-    struct child child = {request->target.program[0], request->target.pid, monotonic_ns()};
+    struct child child = {request->target.program[0], request->target.pid, request->target.adopts_orphans,
+                          monotonic_ns()};
     TRY(launch_release(&session->launch, status));
     return controls_start(&session->controls, session->recorder, &child);
 }
@@ -93,7 +97,8 @@ static struct ccviz_error *finish(struct session *session, enum record_end end)
     if (end == END_TARGET_GONE && controls->child.pid) {
         controls_stop(controls);
         if (!controls->interrupted)
-            recorder_note_exit(session->recorder, controls->child.end_ns - controls->child.start_ns, controls->child.status);
+            recorder_note_exit(session->recorder, controls->child.end_ns - controls->child.start_ns,
+                               controls->child.status);
     }
     struct record_outcome outcome;
     TRY(recorder_finish(session->recorder, &outcome));

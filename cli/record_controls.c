@@ -66,10 +66,13 @@ static void reap_children(struct controls *controls)
         controls->child.status = shell_status(status);
         controls->child.ended = true;
     }
-    bool has_just_ended = was_running && controls->child.ended, others_run = pid == 0;
-    if ((has_just_ended || !others_run) && ask(controls, REQUEST_LOOK) && others_run && !controls->interrupted)
-        console_note("%s has ended, but left processes running. They are recorded until they end; Ctrl-C stops sooner",
-                     controls->child.name);
+    bool has_just_ended = was_running && controls->child.ended,
+         others_run = pid == 0 && controls->child.is_alone;
+    if ((has_just_ended || !others_run) && ask(controls, REQUEST_LOOK) && others_run &&
+        !controls->interrupted)
+        console_note(
+            "%s has ended, but left processes running. They are recorded until they end; Ctrl-C stops sooner",
+            controls->child.name);
 }
 
 static void take_signal(struct controls *controls)
@@ -84,7 +87,8 @@ static void take_signal(struct controls *controls)
     } else {
         controls->interrupted = true;
         ask(controls, REQUEST_STOP);
-        bool child_got_it = signal.ssi_code == SI_KERNEL && signal.ssi_signo != SIGHUP; // from the terminal's keys
+        bool child_got_it =
+            signal.ssi_code == SI_KERNEL && signal.ssi_signo != SIGHUP; // from the terminal's keys
         if (child_is_running(&controls->child) && !child_got_it)
             kill(controls->child.pid, signal.ssi_signo);
     }
@@ -108,7 +112,12 @@ static bool take_key(struct controls *controls)
 static void *watch(void *context)
 {
     struct controls *controls = context;
-    enum { SIGNALS, KEYS, QUIT, WATCHED };
+    enum {
+        SIGNALS,
+        KEYS,
+        QUIT,
+        WATCHED
+    };
     struct pollfd watched[WATCHED] = {
         [SIGNALS] = {controls->signals, POLLIN},
         [KEYS] = {controls->has_keys ? STDIN_FILENO : -1, POLLIN},
@@ -143,9 +152,11 @@ static bool take_terminal(struct termios *usual)
     return tcsetattr(STDIN_FILENO, TCSANOW, &keys) == 0;
 }
 
-struct ccviz_error *controls_start(struct controls *controls, struct recorder *recorder, const struct child *child)
+struct ccviz_error *controls_start(struct controls *controls, struct recorder *recorder,
+                                   const struct child *child)
 {
-    *controls = (struct controls){true, PTHREAD_MUTEX_INITIALIZER, recorder, child ? *child : (struct child){0}};
+    *controls =
+        (struct controls){true, PTHREAD_MUTEX_INITIALIZER, recorder, child ? *child : (struct child){0}};
     sigset_t signals = heeded_signals();
     controls->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
     controls->quit = eventfd(0, EFD_CLOEXEC);

@@ -11,6 +11,7 @@
 struct child {
     const char *name;
     pid_t pid;
+    bool is_alone; // so any other child is one that it left behind
     int64_t start_ns, end_ns;
     int status;
     _Atomic bool ended;
@@ -38,7 +39,8 @@ struct controls {
 sigset_t controls_block_signals(void);
 
 // `child` may be NULL. Keys are read only where there is no child to want the terminal.
-MUST_CHECK struct ccviz_error *controls_start(struct controls *controls, struct recorder *recorder, const struct child *child);
+MUST_CHECK struct ccviz_error *controls_start(struct controls *controls, struct recorder *recorder,
+                                              const struct child *child);
 void controls_release_recorder(struct controls *controls); // so that it can be closed while the child runs on
 
 // Where there is a child, this waits for its end.

@@ -6,6 +6,7 @@
 #include "collector/launch.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static void show_note(struct record_listener *listener, const char *text)
@@ -18,11 +19,12 @@ static void show_status(struct record_listener *listener, const struct record_st
 {
     (void)listener;
     int seconds = status->elapsed_ns / NS_PER_S;
-    AUTO_FREE char *cpu = isnan(status->cpu_percent) ? string_copy("?") : string_format("%.0f%%", status->cpu_percent);
-    console_status("%s %d:%02d  CPU %s  %s events  %s lost  %s samples  %s", status->paused ? "paused" : "recording",
-                   seconds / 60, seconds % 60, cpu, format_count(status->events).text,
-                   format_count(status->lost_events).text, format_count(status->samples).text,
-                   format_size(status->size_bytes).text);
+    AUTO_FREE char *cpu =
+        isnan(status->cpu_percent) ? string_copy("?") : string_format("%.0f%%", status->cpu_percent);
+    console_status("%s %d:%02d  CPU %s  %s events  %s lost  %s samples  %s",
+                   status->paused ? "paused" : "recording", seconds / 60, seconds % 60, cpu,
+                   format_count(status->events).text, format_count(status->lost_events).text,
+                   format_count(status->samples).text, format_size(status->size_bytes).text);
 }
 
 struct record_listener report_listener(bool with_status_line)
@@ -38,29 +40,40 @@ size_t report_warnings(const struct trace_facts *facts, size_t shown)
     return shown;
 }
 
+static struct short_text format_lost(const struct record_outcome *outcome)
+{
+    struct short_text lost = format_count(outcome->lost_events);
+    if (outcome->lost_more && outcome->lost_events)
+        snprintf(lost.text, sizeof lost.text, "over %.30s", format_count(outcome->lost_events).text);
+    return outcome->lost_more && !outcome->lost_events ? (struct short_text){"some"} : lost;
+}
+
 static void report_trouble(const struct record_outcome *outcome, const struct trace_facts *facts)
 {
     if (outcome->end == END_MAX_SIZE)
         console_warning("recording stopped at --max-size");
     else if (outcome->end == END_DISK_FULL)
-        console_warning("recording stopped, as the disk was %sfull; make room, or choose another place with -o",
-                        outcome->write_error ? "" : "nearly ");
+        console_warning(
+            "recording stopped, as the disk was %sfull; make room, or choose another place with -o",
+            outcome->write_error ? "" : "nearly ");
     else if (outcome->end == END_WRITE_FAILED)
         console_warning("recording stopped, as a write failed: %s", strerror(outcome->write_error));
-    if (outcome->lost_events)
+    if (outcome->lost_events || outcome->lost_more)
         console_warning("%s events were lost, and the trace has gaps there; raise --buffer-size",
-                        format_count(outcome->lost_events).text);
+                        format_lost(outcome).text);
     if (facts->sampling.lost)
-        console_warning("%s samples were lost; lower --freq or --stack-size", format_count(facts->sampling.lost).text);
+        console_warning("%s samples were lost; lower --freq or --stack-size",
+                        format_count(facts->sampling.lost).text);
 }
 
 void report_outcome(const char *verb, const char *path, const struct record_outcome *outcome,
                     const struct trace_facts *facts)
 {
     report_trouble(outcome, facts);
-    console_note("%s %s: %s events, %s lost, %s samples; %s in %s", verb, format_duration(outcome->duration_ns).text,
-                 format_count(outcome->events).text, format_count(outcome->lost_events).text,
-                 format_count(outcome->samples).text, format_size(outcome->file_bytes).text, path);
+    console_note("%s %s: %s events, %s lost, %s samples; %s in %s", verb,
+                 format_duration(outcome->duration_ns).text, format_count(outcome->events).text,
+                 format_lost(outcome).text, format_count(outcome->samples).text,
+                 format_size(outcome->file_bytes).text, path);
     if (outcome->machine_switches)
         console_note("The recorder made %s of the machine's %s switches (%.1f%%)",
                      format_count(outcome->own_switches).text, format_count(outcome->machine_switches).text,

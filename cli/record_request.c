@@ -33,7 +33,8 @@ const struct flag record_flags[] = {
 static struct ccviz_error *parse_target(struct recording_request *request, const struct arguments *arguments)
 {
     const char *cgroup = flag_text(arguments, "cgroup"), *unit = flag_text(arguments, "unit");
-    int given = !!arguments->program + flag_given(arguments, "pid") + flag_given(arguments, "all") + !!cgroup + !!unit;
+    int given = !!arguments->program + flag_given(arguments, "pid") + flag_given(arguments, "all") +
+                !!cgroup + !!unit;
     if (given != 1)
         return error_usage("record takes %s of `-- CMD`, -p PID, -a, --cgroup PATH and --unit NAME, as in "
                            "`ccviz record -- ./server`",
@@ -42,7 +43,7 @@ static struct ccviz_error *parse_target(struct recording_request *request, const
     TRY(flag_integer(arguments, "pid", 1, INT32_MAX, &pid));
     if (cgroup || unit)
         TRY(cgroup ? cgroup_find(cgroup, &request->cgroup) : cgroup_of_unit(unit, &request->cgroup));
-    request->target = (struct record_target){pid, arguments->program, arguments->program, request->cgroup};
+    request->target = (struct record_target){pid, arguments->program, .cgroup = request->cgroup};
     return NULL;
 }
 
@@ -73,11 +74,13 @@ static struct ccviz_error *parse_limits(struct record_options *options, const st
     TRY(size_within(arguments, "max-size", 64 << 10, INT64_MAX, &options->max_bytes));
     // Given more, the kernel would kill other programs to find the memory.
     struct core_set online = online_cores();
-    int64_t most_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 / MAX(core_set_count(&online), 1);
+    int64_t most_bytes =
+        sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 / MAX(core_set_count(&online), 1);
     return size_within(arguments, "buffer-size", 4 << 10, most_bytes, &options->buffer_bytes);
 }
 
-static struct ccviz_error *parse_sampling(struct recording_request *request, const struct arguments *arguments)
+static struct ccviz_error *parse_sampling(struct recording_request *request,
+                                          const struct arguments *arguments)
 {
     struct sampler_options *options = &request->options.sampler;
     int stacks = STACKS_DWARF;
@@ -108,7 +111,8 @@ static struct ccviz_error *parse_cores(struct recording_request *request, const 
     return own ? error_within(core_set_parse(&request->recorder_cores, own), "--recorder-cores") : NULL;
 }
 
-struct ccviz_error *recording_request_parse(struct recording_request *request, const struct arguments *arguments)
+struct ccviz_error *recording_request_parse(struct recording_request *request,
+                                            const struct arguments *arguments)
 {
     struct record_options *options = &request->options;
     options->path = flag_text(arguments, "output") ?: "trace.dat";

@@ -56,6 +56,11 @@ void perf_ring_close(struct perf_ring *ring)
     *ring = (struct perf_ring){0};
 }
 
+size_t perf_ring_room(const struct perf_ring *ring)
+{
+    return ring->size_bytes - (__atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE) - ring->tail);
+}
+
 static const char *ring_data(const struct perf_ring *ring)
 {
     return (const char *)ring->control + ring->control->data_offset;

@@ -24,6 +24,8 @@ MUST_CHECK bool perf_ring_open(struct perf_ring *ring, int core, size_t size_byt
 MUST_CHECK bool perf_ring_attach(const struct perf_ring *ring, int event); // one opened on the same core
 void perf_ring_close(struct perf_ring *ring);
 
+size_t perf_ring_room(const struct perf_ring *ring);
+
 // The oldest record, or NULL. It is whole, aligned to 8 bytes, and stays until perf_ring_pop.
 const struct perf_event_header *perf_ring_peek(struct perf_ring *ring);
 void perf_ring_pop(struct perf_ring *ring);

@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <sched.h>
+#include <sys/wait.h>
 
 // As proc(5) numbers the fields of a stat file.
 enum {
@@ -117,6 +118,11 @@ void process_tree_free(struct process_tree *tree)
 {
     array_free(&tree->processes);
     array_free(&tree->threads);
+}
+
+bool has_children(void)
+{
+    return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
 // On a 64-bit machine the kernel's mask is laid out as a core_set is.

@@ -10,7 +10,7 @@ struct live_thread {
     pid_t pid, tid;
     uint64_t start_ticks; // with the tid, it tells one life from the next
     uint64_t cpu_ticks;
-    int core; // where it last ran
+    int core;     // where it last ran
     int priority; // the lower runs first
     bool runnable;
     char name[64];
@@ -39,6 +39,8 @@ static inline uint64_t live_thread_key(const struct live_thread *thread)
 {
     return thread->start_ticks << 32 | (uint32_t)thread->tid;
 }
+
+bool has_children(void); // the caller, whether or not they have ended
 
 // A tid of 0 is the caller. Both give false, with errno set, where the kernel refuses.
 bool affinity_get(pid_t tid, struct core_set *cores);

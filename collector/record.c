@@ -6,6 +6,7 @@
 #include "collector/launch.h"
 #include "collector/recording/assembly.h"
 #include "collector/recording/recorder.h"
+#include "collector/recording/spool_files.h"
 #include "formats/topology.h"
 
 #include <sys/eventfd.h>
@@ -36,7 +37,8 @@ static void describe_machine(struct trace_facts *facts)
     facts->kernel = strings_intern(&facts->strings, system.release);
     char date[32];
     strftime(date, sizeof date, "%F %T UTC", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-    facts_detail(facts, "Recorded", "%s on %s (%s), by ccviz " CCVIZ_VERSION, date, system.nodename, system.machine);
+    facts_detail(facts, "Recorded", "%s on %s (%s), by ccviz " CCVIZ_VERSION, date, system.nodename,
+                 system.machine);
     facts->online = online_cores();
     facts->recorded_throughout = true;
     survey_topology(facts);
@@ -46,7 +48,8 @@ static void mention_abandoned(struct recorder *recorder)
 {
     AUTO(path_array_free) path_array spools = spool_find_abandoned(recorder->options->path);
     if (spools.count)
-        recorder_say(recorder, "%s is left from a recording that was cut off; `ccviz recover %s` makes a trace of it",
+        recorder_say(recorder,
+                     "%s is left from a recording that was cut off; `ccviz recover %s` makes a trace of it",
                      *array_last(&spools), recorder->options->path);
 }
 
@@ -107,12 +110,14 @@ static void describe_target(struct trace_facts *facts, const struct record_targe
 
 static struct ccviz_error *start_sources(struct recorder *recorder, const struct record_target *target)
 {
-    struct sampler_target watched = {&target->pid, target->pid != 0, target->program ? target->program[0] : NULL,
-                                     target->cgroup, recorder->paused};
+    struct sampler_target watched = {&target->pid, target->pid != 0,
+                                     target->program ? target->program[0] : NULL, target->cgroup,
+                                     recorder->paused};
     struct rlimit files; // each core takes several
     if (getrlimit(RLIMIT_NOFILE, &files) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
-    TRY(scheduler_follow(&recorder->scheduler, &watched, recorder->spool, recorder->alarm, &recorder->journal.sink));
+    TRY(scheduler_follow(&recorder->scheduler, &watched, recorder->spool, recorder->alarm,
+                         &recorder->journal.sink));
     watched.tids_differ = recorder->scheduler.ids_differ;
     return sampler_start(&recorder->options->sampler, &watched, &recorder->facts, &recorder->sampler);
 }
@@ -140,8 +145,8 @@ struct ccviz_error *recorder_follow(struct recorder *recorder, const struct reco
     recorder_commit(recorder, recorder->followed_ns);
     int cause = spool_failure(recorder->spool);
     if (cause)
-        return error_new("cannot write %s: %s; make room, or choose another place with -o", recorder->options->path,
-                         strerror(cause));
+        return error_new("cannot write %s: %s; make room, or choose another place with -o",
+                         recorder->options->path, strerror(cause));
     return NULL;
 }
 
@@ -155,8 +160,10 @@ void recorder_stop(struct recorder *recorder)
     if (recorder->stopped)
         return;
     recorder->stopped = true;
+    if (recorder->options->last_ns)
+        recorder_repeat_census(recorder);
     int64_t end_ns = monotonic_ns();
-    scheduler_enable(&recorder->scheduler, false);
+    scheduler_end(&recorder->scheduler, end_ns);
     if (!recorder->paused)
         counters_end(&recorder->counters, &recorder->census.target);
     sampler_stop(recorder->sampler, &recorder->journal.sink);
@@ -215,12 +222,16 @@ struct ccviz_error *recorder_finish(struct recorder *recorder, struct record_out
         survey_topology(&recorder->facts);
     uint64_t lost = note_totals(recorder);
     AUTO_FREE uint32_t *stack_ids = sampler_name_stacks(recorder->sampler);
-    AUTO_ERROR struct ccviz_error *error = recorder_write(recorder, recorder->options->path, stack_ids, outcome);
-    outcome->lost_events = MAX(outcome->lost_events, lost);
+    AUTO_ERROR struct ccviz_error *error =
+        recorder_write(recorder, recorder->options->path, stack_ids, outcome);
+    if (lost && !recorder->scheduler.records) {
+        outcome->lost_events = lost;
+        outcome->lost_more = false;
+    }
     recorder->keeps_spool = error && spool_path(recorder->spool);
     if (recorder->keeps_spool)
-        return error_new("%s. The recording is kept in %s: put that right, then run `ccviz recover %s`", error->message,
-                         spool_path(recorder->spool), recorder->options->path);
+        return error_new("%s. The recording is kept in %s: put that right, then run `ccviz recover %s`",
+                         error->message, spool_path(recorder->spool), recorder->options->path);
     return STEAL(error);
 }
 

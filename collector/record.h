@@ -58,9 +58,10 @@ struct record_outcome {
     int write_error; // the errno of a write that failed, and ended the recording
     int64_t duration_ns;
     uint64_t events, lost_events, samples;
+    bool lost_more;                          // than could be counted
     uint64_t own_switches, machine_switches; // the recorder's share; both 0 where not known
     uint64_t file_bytes;
-    bool kept_old;                   // an earlier trace is now PATH.old
+    bool kept_old; // an earlier trace is now PATH.old
 };
 
 // Called on the thread that runs the recorder. Any member may be NULL.

@@ -2,6 +2,7 @@
 #include "collector/recover.h"
 
 #include "collector/recording/assembly.h"
+#include "collector/recording/spool_files.h"
 #include "formats/dat/ids.h"
 
 struct remains {
@@ -39,16 +40,20 @@ static struct ccviz_error *read_remains(struct remains *remains, struct trace_fa
 {
     spool_list(remains->spool, &remains->contents);
     if (!remains->contents.until_ns)
-        return error_new("%s holds no recording: it is damaged, or the recorder was killed as it began; remove it",
-                         spool_path(remains->spool));
+        return error_new(
+            "%s holds no recording: it is damaged, or the recorder was killed as it began; remove it",
+            spool_path(remains->spool));
     remains->sections = own_reader_new(facts);
     array_each (block, &remains->contents.blocks)
         if (block->kind == BLOCK_DESCRIPTION || block->kind == BLOCK_SECTION)
             TRY(read_block(remains, *block, facts));
-    facts_warn(facts, "the trace was recovered after its recorder was cut off, so its last second may be missing%s",
+    facts_warn(facts,
+               "the trace was recovered after its recorder was cut off, so its last second may be missing%s",
                facts->sampling.event ? ", and its stacks lack lines and inlined functions" : "");
     if (remains->contents.given_back) {
-        facts_damage(facts, "some cores' events went with an attempt to write it on a full disk: counts are lower bounds");
+        facts_damage(
+            facts,
+            "some cores' events went with an attempt to write it on a full disk: counts are lower bounds");
         facts->recorded_throughout = false;
     }
     return NULL;
@@ -58,9 +63,10 @@ struct ccviz_error *recover_trace(const char *path, struct progress *progress, s
 {
     AUTO(path_array_free) path_array spools = spool_find_abandoned(path);
     if (!spools.count)
-        return error_new("there is nothing to recover: no recorder that has ended left a %s.spool-* behind. Name "
-                         "the trace as it was given to `record -o`",
-                         path);
+        return error_new(
+            "there is nothing to recover: no recorder that has ended left a %s.spool-* behind. Name "
+            "the trace as it was given to `record -o`",
+            path);
     recovery->spools_left = spools.count - 1;
     AUTO(remains_free) struct remains remains = {0};
     TRY(spool_open(*array_last(&spools), &remains.spool));

@@ -1,4 +1,5 @@
-// Makes a trace of what a spool holds: the events of the stretch that it has whole, each core's pages together.
+// Makes a trace of what a spool holds: the events of the stretch that it has whole, each core's pages
+// together.
 #include "collector/recording/assembly.h"
 
 #include "base/output.h"
@@ -28,7 +29,8 @@ struct ccviz_error *assembly_check_path(const char *path)
         return error_usage("a trace must be an ordinary file, which '%s' is not; name one with -o", path);
     AUTO_FREE char *old = string_format("%s.old", path);
     if (lstat(old, &file) == 0 && S_ISDIR(file.st_mode))
-        return error_new("an earlier trace would be kept as %s, which is a directory; choose another name with -o", old);
+        return error_new(
+            "an earlier trace would be kept as %s, which is a directory; choose another name with -o", old);
     return NULL;
 }
 
@@ -51,6 +53,7 @@ static void add_event(struct work *work, struct event event)
     work->outcome->events += event.kind <= EVENT_RENAME;
     work->outcome->samples += event.kind == EVENT_SAMPLE;
     work->outcome->lost_events += event.kind == EVENT_LOST ? event.amount : 0;
+    work->outcome->lost_more |= event.kind == EVENT_LOST && !event.amount;
     dat_writer_add_event(work->writer, &event);
 }
 
@@ -60,11 +63,13 @@ static void add_pages(struct work *work, unsigned core)
     struct page_layout layout = {description->page_size, dat_description_commit_size(description)};
     for (size_t at = 0; at + layout.size <= work->bytes.size; at += layout.size) {
         uint8_t *page = (uint8_t *)work->bytes.bytes + at;
-        struct page_contents kept = page_trim(&layout, page, work->contents.since_ns, work->contents.until_ns);
+        struct page_contents kept =
+            page_trim(&layout, page, work->contents.since_ns, work->contents.until_ns);
         if (kept.events)
             dat_writer_add_pages(work->writer, core, page, layout.size);
         work->outcome->events += kept.events;
         work->outcome->lost_events += kept.lost_events;
+        work->outcome->lost_more |= kept.follows_uncounted_loss;
     }
 }
 
@@ -106,7 +111,8 @@ static struct ccviz_error *add_all(struct work *work, FILE *stream)
 static struct ccviz_error *put_in_place(const struct assembly *plan, struct output *output, bool *kept_old)
 {
     int descriptor = fileno(output->stream);
-    if (fflush(output->stream) != 0 || ferror(output->stream) || (fdatasync(descriptor) < 0 && errno != EINVAL))
+    if (fflush(output->stream) != 0 || ferror(output->stream) ||
+        (fdatasync(descriptor) < 0 && errno != EINVAL))
         return error_errno("cannot write %s", plan->path);
     if (plan->owner)
         (void)!fchown(descriptor, plan->owner, plan->group); // some file systems have no owners

@@ -5,8 +5,6 @@
 #include "collector/cgroup.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 static bool has_target(const struct census *census)
@@ -82,7 +80,9 @@ void census_close(struct census *census)
 static bool tell(const struct census *census, const struct live_thread *thread, enum event_kind kind,
                  int64_t time_ns, const char *text)
 {
-    struct event event = {time_ns, kind, .core = kind == EVENT_RUNNING ? thread->core : NO_CORE,
+    struct event event = {time_ns,
+                          kind,
+                          .core = kind == EVENT_RUNNING ? thread->core : NO_CORE,
                           .tid = scheduler_id_of(census->scheduler, thread->tid),
                           .name = strings_intern(&census->sink->facts->strings, text),
                           .other_tid = scheduler_id_of(census->scheduler, thread->pid)};
@@ -132,7 +132,8 @@ static void tell_running(const struct census *census, struct process_tree *tree,
     pid_t self = getpid();
     array_sort(&tree->threads, by_claim_to_core);
     array_each (thread, &tree->threads) {
-        if (!thread->runnable || thread->core == told_core || thread->core >= MAX_CORES || thread->pid == self)
+        if (!thread->runnable || thread->core == told_core || thread->core >= MAX_CORES ||
+            thread->pid == self)
             continue;
         tell(census, thread, EVENT_RUNNING, since_ns, NULL);
         told_core = thread->core;
@@ -162,7 +163,7 @@ void census_tell_changes(struct census *census)
 bool census_target_is_gone(struct census *census)
 {
     if (census->target.adopts_orphans)
-        return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) < 0 && errno == ECHILD;
+        return !has_children();
     if (census->target.cgroup)
         return access(census->target.cgroup, F_OK) < 0;
     return census->target.pid && !census->tree.threads.count;

@@ -19,7 +19,8 @@ static void rewrite(const struct page_layout *layout, uint8_t *bytes, const stru
         store_long(layout, records + length, first->lost_events);
     memcpy(bytes, &first->time, sizeof first->time);
     store_long(layout, bytes + sizeof first->time,
-               length | (first->follows_loss ? COMMIT_FOLLOWS_LOSS : 0) | (first->lost_events ? COMMIT_LOSS_COUNTED : 0));
+               length | (first->follows_loss ? COMMIT_FOLLOWS_LOSS : 0) |
+                   (first->lost_events ? COMMIT_LOSS_COUNTED : 0));
 }
 
 struct page_contents page_trim(const struct page_layout *layout, uint8_t *bytes, int64_t since_ns,
@@ -43,5 +44,7 @@ struct page_contents page_trim(const struct page_layout *layout, uint8_t *bytes,
     }
     if (is_cut && kept)
         rewrite(layout, bytes, &first, &last);
-    return (struct page_contents){kept, kept ? first.lost_events : 0};
+    if (!kept)
+        return (struct page_contents){0};
+    return (struct page_contents){kept, first.lost_events, first.follows_loss && !first.lost_events};
 }

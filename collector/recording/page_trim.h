@@ -5,6 +5,7 @@
 
 struct page_contents {
     uint64_t events, lost_events;
+    bool follows_uncounted_loss;
 };
 
 // Leaves the records from since_ns to until_ns, both included. The page is in this machine's byte order.

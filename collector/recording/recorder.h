@@ -1,4 +1,5 @@
-// The parts of a recorder, for the two files that drive them: record.c begins and finishes, run.c keeps it going.
+// The parts of a recorder, for the two files that drive them: record.c begins and finishes, run.c keeps it
+// going.
 #pragma once
 
 #include "collector/recording/census.h"
@@ -35,6 +36,9 @@ void recorder_say(struct recorder *recorder, const char *format, ...) PRINTF_LIK
 
 // Begins a stretch in which events are collected, or a pause, at this time.
 void recorder_begin_stretch(struct recorder *recorder, int64_t time_ns);
+
+// A flight recorder forgets what the census told, so it is told again within each stretch that it writes.
+void recorder_repeat_census(struct recorder *recorder);
 
 // Puts all that happened up to this time in the spool.
 void recorder_commit(struct recorder *recorder, int64_t until_ns);

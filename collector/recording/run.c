@@ -58,13 +58,12 @@ static void toggle_pause(struct recorder *recorder)
                  format_duration(time_ns - recorder->start_ns).text);
 }
 
-// A flight recorder forgets what the census told, so that is told again within each stretch that it keeps.
 static int64_t census_interval_ns(const struct recorder *recorder)
 {
     return MIN(recorder->options->last_ns / 2, 10 * NS_PER_S);
 }
 
-static void repeat_census(struct recorder *recorder)
+void recorder_repeat_census(struct recorder *recorder)
 {
     int64_t now_ns = monotonic_ns();
     if (recorder->paused)
@@ -130,17 +129,25 @@ static void write_snapshot(struct recorder *recorder)
     int stem = strlen(path) - (ends_with(path, ".dat") ? strlen(".dat") : 0);
     AUTO_FREE char *numbered = string_format("%.*s.%u%s", stem, path, ++recorder->snapshots, path + stem);
     struct record_outcome outcome = {0};
+    recorder_repeat_census(recorder);
     recorder_commit(recorder, monotonic_ns());
     AUTO_ERROR struct ccviz_error *error = recorder_write(recorder, numbered, NULL, &outcome);
     if (error)
         recorder_say(recorder, "%s", error->message);
     else
-        recorder_say(recorder, "Wrote the last %s to %s", format_duration(outcome.duration_ns).text, numbered);
+        recorder_say(recorder, "Wrote the last %s to %s", format_duration(outcome.duration_ns).text,
+                     numbered);
 }
 
 static void await_work(struct recorder *recorder, struct agenda *agenda)
 {
-    enum { ALARM, TARGET, SCHEDULER, SAMPLER, WATCHED };
+    enum {
+        ALARM,
+        TARGET,
+        SCHEDULER,
+        SAMPLER,
+        WATCHED
+    };
     struct pollfd watched[WATCHED] = {
         [ALARM] = {recorder->alarm, POLLIN},
         [TARGET] = {recorder->target_ends, POLLIN},
@@ -170,7 +177,7 @@ static void do_due_work(struct recorder *recorder, struct agenda *agenda)
     if (take_requests(recorder, REQUEST_SNAPSHOT) && recorder->options->last_ns)
         write_snapshot(recorder);
     if (now_ns >= agenda->census_ns) {
-        repeat_census(recorder);
+        recorder_repeat_census(recorder);
         agenda->census_ns = monotonic_ns() + MAX(census_interval_ns(recorder), monotonic_ns() - now_ns);
     }
     if (now_ns >= agenda->look_ns)
@@ -200,7 +207,8 @@ static bool has_ended(struct recorder *recorder, const struct agenda *agenda)
 enum record_end recorder_run(struct recorder *recorder)
 {
     const struct record_options *options = recorder->options;
-    int64_t now_ns = monotonic_ns(), timed_from_ns = recorder->census.target.program ? now_ns : recorder->start_ns;
+    int64_t now_ns = monotonic_ns(),
+            timed_from_ns = recorder->census.target.program ? now_ns : recorder->start_ns;
     struct agenda agenda = {
         .look_ns = now_ns + FIRST_LOOK_INTERVAL_NS,
         .commit_ns = now_ns + COMMIT_INTERVAL_NS,

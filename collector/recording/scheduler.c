@@ -50,8 +50,8 @@ static struct ccviz_error *give_up_ftrace(struct scheduler *scheduler, struct cc
         return STEAL(scheduler->why_not_ftrace);
     AUTO_ERROR struct ccviz_error *refusal = access_check_switch_records();
     if (refusal)
-        return error_new("cannot record: %s. Otherwise, %s. `ccviz top -p PID` needs no privilege", why->message,
-                         refusal->message);
+        return error_new("cannot record: %s. Otherwise, %s. `ccviz top -p PID` needs no privilege",
+                         why->message, refusal->message);
     return NULL;
 }
 
@@ -82,11 +82,13 @@ struct ccviz_error *scheduler_follow(struct scheduler *scheduler, const struct s
     bool whole_machine = !target->pid_count && !target->cgroup;
     if (scheduler->ids_differ && whole_machine) {
         kernel_ids_free(&scheduler->ids);
-        facts_warn(scheduler->facts, "it was recorded in a container, so its ids are the host's, and it lacks "
-                                     "affinities and the processes of older threads; record on the host");
+        facts_warn(scheduler->facts,
+                   "it was recorded in a container, so its ids are the host's, and it lacks "
+                   "affinities and the processes of older threads; record on the host");
     } else if (scheduler->ids_differ && !target->program) {
-        TRY(give_up_ftrace(scheduler, error_new("ftrace cannot name a container's running threads from inside "
-                                                "it: attach from the host")));
+        TRY(give_up_ftrace(scheduler,
+                           error_new("ftrace cannot name a container's running threads from inside "
+                                     "it: attach from the host")));
     }
     if (!scheduler->why_not_ftrace)
         return follow_by_ftrace(scheduler, spool, alarm);
@@ -115,6 +117,13 @@ void scheduler_enable(struct scheduler *scheduler, bool enabled)
         instance_enable(&scheduler->instance, enabled);
     if (scheduler->records)
         switch_records_enable(scheduler->records, enabled);
+}
+
+void scheduler_end(struct scheduler *scheduler, int64_t end_ns)
+{
+    scheduler_enable(scheduler, false);
+    if (scheduler->records)
+        switch_records_end(scheduler->records, end_ns);
 }
 
 int scheduler_descriptor(const struct scheduler *scheduler)

@@ -18,16 +18,18 @@ struct scheduler {
 };
 
 // It starts out disabled. After an error it must still be closed.
-MUST_CHECK struct ccviz_error *scheduler_open(struct scheduler *scheduler, const struct record_options *options,
-                                              struct trace_facts *facts);
+MUST_CHECK struct ccviz_error *
+scheduler_open(struct scheduler *scheduler, const struct record_options *options, struct trace_facts *facts);
 
 // Pages go to the spool, and records to the sink. `alarm` is as for pump_start.
-MUST_CHECK struct ccviz_error *scheduler_follow(struct scheduler *scheduler, const struct sampler_target *target,
-                                                struct spool *spool, int alarm, struct event_sink *sink);
+MUST_CHECK struct ccviz_error *scheduler_follow(struct scheduler *scheduler,
+                                                const struct sampler_target *target, struct spool *spool,
+                                                int alarm, struct event_sink *sink);
 void scheduler_close(struct scheduler *scheduler);
 
 void scheduler_enable(struct scheduler *scheduler, bool enabled);
-int scheduler_descriptor(const struct scheduler *scheduler); // readable when a drain is due; may be -1
+void scheduler_end(struct scheduler *scheduler, int64_t end_ns); // disables it for good
+int scheduler_descriptor(const struct scheduler *scheduler);     // readable when a drain is due; may be -1
 void scheduler_drain(struct scheduler *scheduler);
 void scheduler_flush(struct scheduler *scheduler); // hands on every event so far
 

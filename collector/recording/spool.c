@@ -2,20 +2,17 @@
 // that what has been merged can be given back.
 #include "collector/recording/spool.h"
 
-#include "base/text.h"
 #include "base/units.h"
+#include "collector/recording/spool_files.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 #define BATCH_MAGIC UINT64_C(0x316c6f6f70736363) // "ccspool1"
-#define SPOOL_SUFFIX ".spool-"
 
 enum {
     ALIGNMENT = 4096,
@@ -31,7 +28,8 @@ struct batch {
     uint64_t magic;
     uint64_t next_offset;
     int64_t since_ns, until_ns, committed_ns;
-    uint32_t given_back; // in the first batch
+    uint32_t owner, group; // of the trace to be
+    uint32_t given_back;   // in the first batch
     uint32_t block_count;
     struct block blocks[BLOCKS_PER_BATCH];
 };
@@ -109,76 +107,45 @@ struct ccviz_error *spool_create(const struct record_options *options, struct sp
 {
     if (options->last_ns)
         return create_in_memory(options, spool);
-    AUTO_FREE char *path = string_format("%s" SPOOL_SUFFIX "XXXXXX", options->path);
-    int descriptor = mkostemp(path, O_CLOEXEC);
+    AUTO_FREE char *path = NULL;
+    int descriptor = spool_file_create(options->path, &path);
     if (descriptor < 0)
         return error_new("cannot write %s: %s; choose another place with -o", options->path, strerror(errno));
     *spool = spool_new(descriptor, STEAL(path));
     (*spool)->max_bytes = options->max_bytes;
-    flock(descriptor, LOCK_EX); // tells it from an abandoned one
-    if (options->owner)
-        (void)!fchown(descriptor, options->owner, options->group); // so that they can recover it
+    // It stays the recorder's own, since the recorder trusts what it reads back.
+    (*spool)->batch.owner = options->owner;
+    (*spool)->batch.group = options->group;
     return keep_room(*spool, options->path);
 }
 
-static int open_abandoned(const char *path)
+// An abandoned spool may hold anything.
+static bool read_batch(const struct spool *spool, uint64_t offset, struct batch *batch)
 {
-    struct stat file;
-    int descriptor = open(path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return -1;
-    errno = EINVAL;
-    if (fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && file.st_nlink == 1 &&
-        (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK))
-        return descriptor;
-    int cause = errno;
-    close(descriptor);
-    errno = cause;
-    return -1;
-}
-
-static int by_age(const void *left, const void *right)
-{
-    struct stat a = {0}, b = {0};
-    lstat(*(char *const *)left, &a);
-    lstat(*(char *const *)right, &b);
-    return COMPARE(a.st_mtim.tv_sec, b.st_mtim.tv_sec) ?: COMPARE(a.st_mtim.tv_nsec, b.st_mtim.tv_nsec);
-}
-
-path_array spool_find_abandoned(const char *trace_path)
-{
-    path_array paths = {0};
-    const char *slash = strrchr(trace_path, '/'), *name = slash ? slash + 1 : trace_path;
-    AUTO_FREE char *folder = string_copy_part(trace_path, name - trace_path);
-    AUTO_FREE char *prefix = string_format("%s" SPOOL_SUFFIX, name);
-    DIR *entries = opendir(*folder ? folder : ".");
-    for (struct dirent *entry; entries && (entry = readdir(entries));) {
-        if (!starts_with(entry->d_name, prefix))
-            continue;
-        AUTO_FREE char *path = string_format("%s%s", folder, entry->d_name);
-        AUTO_CLOSE int descriptor = open_abandoned(path);
-        if (descriptor >= 0 || errno == EACCES)
-            array_push(&paths, STEAL(path));
+    bool sound = pread(spool->descriptor, batch, sizeof *batch, offset) == sizeof *batch &&
+                 batch->magic == BATCH_MAGIC && batch->next_offset > offset &&
+                 batch->next_offset < INT64_MAX && batch->block_count <= BLOCKS_PER_BATCH;
+    for (const struct block *block = batch->blocks; sound && block < batch->blocks + batch->block_count;
+         block++) {
+        sound = block->offset >= offset && block->offset < batch->next_offset &&
+                block->size <= LARGEST_BLOCK && block->size <= batch->next_offset - block->offset &&
+                block->core < MAX_CORES;
+        offset = block->offset + block->size;
     }
-    if (entries)
-        closedir(entries);
-    array_sort(&paths, by_age);
-    return paths;
-}
-
-void path_array_free(path_array *paths)
-{
-    array_each (path, paths)
-        free(*path);
-    array_free(paths);
+    return sound;
 }
 
 struct ccviz_error *spool_open(const char *path, struct spool **spool)
 {
-    int descriptor = open_abandoned(path);
+    int descriptor = spool_file_open(path);
     if (descriptor < 0)
-        return error_errno("cannot open %s", path);
+        return error_new("cannot open %s: %s%s", path, strerror(errno), errno == EACCES ? "; use sudo" : "");
     *spool = spool_new(descriptor, string_copy(path));
+    struct batch *first = &(*spool)->batch;
+    if (!read_batch(*spool, 0, first))
+        *first = (struct batch){0};
+    else if (first->block_count && first->blocks[0].offset > ALIGNMENT)
+        (*spool)->ballast_bytes = first->blocks[0].offset - ALIGNMENT;
     return NULL;
 }
 
@@ -300,8 +267,9 @@ bool spool_wants_commit(struct spool *spool)
 {
     pthread_mutex_lock(&spool->lock);
     uint64_t limit = spool->max_bytes ?: UINT64_MAX, unsettled = spool->end_offset - spool->settled_offset;
-    bool wanted = spool->write_error || (spool->path ? held_bytes(spool) >= limit || unsettled >= room_on_disk(spool) / 2
-                                                     : unsettled >= limit / 8);
+    bool wanted = spool->write_error ||
+                  (spool->path ? held_bytes(spool) >= limit || unsettled >= room_on_disk(spool) / 2
+                               : unsettled >= limit / 8);
     pthread_mutex_unlock(&spool->lock);
     return wanted;
 }
@@ -326,22 +294,6 @@ uint64_t spool_size(struct spool *spool)
     uint64_t size = held_bytes(spool);
     pthread_mutex_unlock(&spool->lock);
     return size;
-}
-
-// An abandoned spool may hold anything.
-static bool read_batch(const struct spool *spool, uint64_t offset, struct batch *batch)
-{
-    bool sound = pread(spool->descriptor, batch, sizeof *batch, offset) == sizeof *batch &&
-                 batch->magic == BATCH_MAGIC && batch->next_offset > offset &&
-                 batch->next_offset < INT64_MAX && batch->block_count <= BLOCKS_PER_BATCH;
-    for (const struct block *block = batch->blocks; sound && block < batch->blocks + batch->block_count;
-         block++) {
-        sound = block->offset >= offset && block->offset < batch->next_offset &&
-                block->size <= LARGEST_BLOCK && block->size <= batch->next_offset - block->offset &&
-                block->core < MAX_CORES;
-        offset = block->offset + block->size;
-    }
-    return sound;
 }
 
 void spool_forget(struct spool *spool, int64_t before_ns)
@@ -408,8 +360,8 @@ void spool_owner(const struct spool *spool, uid_t *owner, gid_t *group)
 {
     struct stat file = {0};
     fstat(spool->descriptor, &file);
-    *owner = file.st_uid;
-    *group = file.st_gid;
+    *owner = file.st_uid ?: spool->batch.owner; // only root's spool may name someone else
+    *group = file.st_uid ? file.st_gid : spool->batch.group;
 }
 
 void spool_close(struct spool *spool, bool keep_file)

@@ -11,8 +11,8 @@
 enum block_kind {
     BLOCK_PAGES = 1,
     BLOCK_DESCRIPTION, // of the pages
-    BLOCK_EVENTS,  // an array of struct event, of use only with the recorder's own facts
-    BLOCK_SECTION, // the same events as a section of ccviz's own, for `recover`
+    BLOCK_EVENTS,      // an array of struct event, of use only with the recorder's own facts
+    BLOCK_SECTION,     // the same events as a section of ccviz's own, for `recover`
 };
 
 struct block {
@@ -32,12 +32,7 @@ struct spool;
 
 // Beside the trace's path; with `last_ns`, in memory.
 MUST_CHECK struct ccviz_error *spool_create(const struct record_options *options, struct spool **spool);
-
-// The paths of the spools that dead recorders left for this trace, the newest last. The caller frees all.
-typedef ARRAY(char *) path_array;
-path_array spool_find_abandoned(const char *trace_path);
-void path_array_free(path_array *paths);
-MUST_CHECK struct ccviz_error *spool_open(const char *path, struct spool **spool);
+MUST_CHECK struct ccviz_error *spool_open(const char *path, struct spool **spool); // an abandoned one
 
 // After a write has failed, nothing more is added or committed.
 bool spool_add(struct spool *spool, enum block_kind kind, unsigned core, const void *bytes, size_t size);

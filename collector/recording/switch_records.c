@@ -10,14 +10,16 @@
 #include <sys/epoll.h>
 
 enum {
-    LEAST_RING_BYTES = 64 << 10
+    LEAST_RING_BYTES = 64 << 10,
+    LARGEST_RECORD_BYTES = 128,
 };
 
 struct switch_records {
     struct streams streams;
     struct perf_switches switches;
     struct event_totals totals;
-    struct map latest_move; // by core: the tid that came, or the negated tid that went
+    ARRAY(int64_t) found_full_ns; // by core: when its ring was, until a later record comes; else 0
+    struct map latest_move;       // by core: the tid that came, or the negated tid that went
 };
 
 static struct ccviz_error *explain_refusal(const struct sampler_target *target)
@@ -39,7 +41,8 @@ struct ccviz_error *switch_records_start(const struct sampler_target *target, si
 {
     struct switch_records *records = *started = allocate(1, sizeof *records);
     records->streams.poller = epoll_create1(EPOLL_CLOEXEC);
-    records->switches = perf_switches_start(sink, (struct switch_kinds){.own_records = true, .per_task = true});
+    records->switches =
+        perf_switches_start(sink, (struct switch_kinds){.own_records = true, .per_task = true});
     struct stream *stream = &records->streams.of[STREAM_SAMPLES];
     *stream = (struct stream){.wanted = true, .ring_bytes = LEAST_RING_BYTES};
     while (stream->ring_bytes * 2 <= ring_bytes)
@@ -63,10 +66,13 @@ struct ccviz_error *switch_records_start(const struct sampler_target *target, si
     process_tree_refresh(&tree);
     if (!streams_open(&records->streams, target, &tree))
         return explain_refusal(target);
+    array_extend(&records->found_full_ns, array_last(&records->streams.rings)->core + 1);
     size_t left_out = records->streams.threads_left_out;
     if (left_out)
-        facts_damage(sink->facts, "the switches of %zu thread%s could not be watched; raise `ulimit -Hn`, or record as root",
-                     left_out, plural(left_out));
+        facts_damage(
+            sink->facts,
+            "the switches of %zu thread%s could not be watched; raise `ulimit -Hn`, or record as root",
+            left_out, plural(left_out));
     return NULL;
 }
 
@@ -79,6 +85,7 @@ void switch_records_free(struct switch_records **freed)
     close_descriptor(&records->streams.poller);
     perf_switches_free(&records->switches);
     map_free(&records->latest_move);
+    array_free(&records->found_full_ns);
     free(records);
 }
 
@@ -106,7 +113,8 @@ static bool is_repeat(struct switch_records *records, const struct event *event)
 }
 
 // False where the record tells nothing new.
-static bool decode(struct switch_records *records, const struct perf_event_header *record, struct event *event)
+static bool decode(struct switch_records *records, const struct perf_event_header *record,
+                   struct event *event)
 {
     struct cursor in = cursor_over(record + 1, record->size - sizeof *record, false);
     switch (record->type) {
@@ -149,6 +157,8 @@ static void take(void *context, const struct core_ring *from, const struct perf_
     struct switch_records *records = context;
     struct record_origin origin = record_origin(record);
     struct event event = {origin.time_ns, .core = from->core, .tid = origin.tid, .other_tid = TID_UNKNOWN};
+    if (origin.time_ns > records->found_full_ns.items[from->core])
+        records->found_full_ns.items[from->core] = 0;
     if (!decode(records, record, &event))
         return;
     records->totals.recorded += event.kind != EVENT_LOST;
@@ -159,7 +169,19 @@ static void take(void *context, const struct core_ring *from, const struct perf_
 
 void switch_records_drain(struct switch_records *records)
 {
+    array_each (core, &records->streams.rings)
+        if (perf_ring_room(&core->ring) < LARGEST_RECORD_BYTES)
+            records->found_full_ns.items[core->core] = monotonic_ns();
     streams_read(&records->streams, monotonic_ns(), take, records);
+}
+
+// The kernel reports a loss with the core's next record, and there may have been none.
+void switch_records_end(struct switch_records *records, int64_t end_ns)
+{
+    switch_records_drain(records);
+    array_each (core, &records->streams.rings)
+        if (records->found_full_ns.items[core->core])
+            sink_emit(records->switches.sink, &(struct event){end_ns, EVENT_LOST, .core = core->core});
 }
 
 struct event_totals switch_records_totals(const struct switch_records *records)
