@@ -1,6 +1,8 @@
 // The legend of the Cores View.
 #include "analyzer/legend.h"
 
+#include "analyzer/utilization.h"
+
 static const struct column thread_columns[] = {
     {"name", "Thread Name", COLUMN_TEXT, "the last name that the thread had"},
     {"tid", "TID", COLUMN_ID, "the kernel's id of the thread"},
@@ -96,7 +98,7 @@ struct result *legend_query(const struct model *model, const struct selection *s
                cell_real(tally_cross_core_percent(&sum)));
     result_set(result, "totals.run_ns", NULL, COLUMN_DURATION, cell_int(sum.run_ns));
     result_set(result, "utilization_percent", NULL, COLUMN_PERCENT,
-               cell_real(100 * tally_utilization(model, selection, tallies)));
+               cell_real(100 * selection_utilization(model, selection)));
     struct table *table =
         result_add_table(result, table_new("threads", NULL, thread_columns, COUNT_OF(thread_columns)));
     size_t figures = legend_add_figure_columns(model, table);

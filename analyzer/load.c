@@ -4,12 +4,17 @@
 #include "analyzer/build/builder.h"
 #include "analyzer/tally.h"
 #include "analyzer/thread_index.h"
+#include "analyzer/utilization.h"
 #include "analyzer/zoom_levels.h"
 #include "base/buffer.h"
 #include "base/units.h"
 
-static void total_running_times(struct model *model)
+static void make_totals(struct model *model)
 {
+    model->targets = allocate(model->threads.count, sizeof *model->targets);
+    for (size_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+        model->targets[thread] = model->threads.items[thread].is_target;
+    model->time_totals = time_totals_new(model);
     model->checkpoints = checkpoints_new(model, 0);
     struct selection everything = {.end_ns = model->end_ns + 1, .cores = model->rows};
     AUTO_FREE struct tally *tallies = tally_threads(model, &everything);
@@ -32,7 +37,7 @@ struct ccviz_error *model_build(const char *name,
     sink_flush(sink);
     TRY(error_within(sink->error, "%s", name));
     TRY(error_within(builder_finish(&builder), "%s", name));
-    total_running_times(built);
+    make_totals(built);
     *model = STEAL(built);
     return NULL;
 }
@@ -90,6 +95,8 @@ void model_free(struct model *model)
         return;
     thread_index_free(model->thread_index);
     checkpoints_free(model->checkpoints);
+    time_totals_free(model->time_totals);
+    free(model->targets);
     zoom_levels_free(model->zoom_levels);
     array_each (core, &model->cores) {
         array_free(&core->slices);

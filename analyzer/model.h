@@ -51,8 +51,8 @@ struct interval {
 };
 
 struct core {
-    ARRAY(struct slice)
-    slices; // the first starts at 0; one more, beyond the count, starts at the trace's end
+    // The first starts at 0. One more, beyond the count, starts at the trace's end.
+    ARRAY(struct slice) slices;
     ARRAY(struct interval) gaps;
 };
 
@@ -141,6 +141,8 @@ struct model {
     bool has_migrations;   // otherwise their number is unknown
     bool has_wakes;        // otherwise only a preemption is known to start a wait
 
+    bool *targets;                     // each occupant's is_target, laid out as a selection's threads are
+    struct time_totals *time_totals;   // see utilization.h
     struct thread_index *thread_index; // see thread_index.h
     struct checkpoints *checkpoints;   // see tally.h
     struct zoom_levels *zoom_levels;   // see zoom_levels.h

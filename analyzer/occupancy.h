@@ -1,8 +1,8 @@
 // Who filled each core in each column of a chart, and the utilization above it.
 #pragma once
 
-#include "analyzer/selection.h"
 #include "analyzer/shares.h"
+#include "analyzer/utilization.h"
 
 enum {
     COLUMN_PARTS = 32 // about as many as the tallest row has pixels
@@ -43,12 +43,3 @@ void occupancy_query_lanes(const struct model *model, const struct selection *se
 void occupancy_free(struct occupancy *occupancy);
 
 #define AUTO_OCCUPANCY AUTO(occupancy_free)
-
-// Where a column starts, when a range is cut into `columns`.
-static inline int64_t column_start_ns(int64_t start_ns, int64_t end_ns, size_t columns, size_t column)
-{
-    return start_ns + (int64_t)((__int128)(end_ns - start_ns) * column / columns);
-}
-
-// Over the whole selection, 0 to 1; NAN where nothing was observed.
-double selection_utilization(const struct model *model, const struct selection *selection);

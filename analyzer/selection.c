@@ -142,6 +142,15 @@ void selection_free(struct selection *selection)
     free(STEAL(selection->threads));
 }
 
+enum chosen_threads selection_chosen(const struct model *model, const struct selection *selection)
+{
+    const bool *chosen = selection->threads + FIRST_THREAD;
+    size_t count = model->threads.count - FIRST_THREAD;
+    if (!memchr(chosen, false, count))
+        return CHOSEN_ALL;
+    return memcmp(chosen, model->targets + FIRST_THREAD, count) ? CHOSEN_OTHERWISE : CHOSEN_TARGETS;
+}
+
 static bool warn_of_gaps(const struct model *model, const struct selection *selection, struct result *result)
 {
     struct core_set cores = {0};

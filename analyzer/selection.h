@@ -44,6 +44,15 @@ static inline bool selection_has_sample(const struct selection *selection, const
            (!selection->by_core || core_set_has(&selection->cores, sample->core));
 }
 
+// Totals are kept ahead for the two usual choices.
+enum chosen_threads {
+    CHOSEN_ALL,
+    CHOSEN_TARGETS,
+    CHOSEN_OTHERWISE,
+};
+
+enum chosen_threads selection_chosen(const struct model *model, const struct selection *selection);
+
 // What every view's result starts from: "range", "cores", "complete", and the warnings that bear on the
 // selection.
 NEVER_NULL struct result *selection_result(const struct model *model, const struct selection *selection);

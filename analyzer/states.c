@@ -135,7 +135,7 @@ enum {
 };
 
 // A thread's slices lie far apart in memory. Out of line, gcc would drop this as having no effect.
-static inline __attribute__((always_inline)) void fetch(const struct model *model, const struct stay *stay)
+ALWAYS_INLINE void fetch(const struct model *model, const struct stay *stay)
 {
     __builtin_prefetch(stay_slice(model, stay));
     __builtin_prefetch(stay_slice(model, stay) + 1);

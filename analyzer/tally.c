@@ -4,8 +4,6 @@
 
 #include "base/parallel.h"
 
-#include <math.h>
-
 enum {
     LEAST_SLICES_APART = 1 << 15,
     SLICES_APART_PER_THREAD = 16, // keeps the checkpoints at 3 bytes a slice
@@ -60,18 +58,6 @@ double tally_cross_core_percent(const struct tally *tally)
 bool tally_ran(const struct tally *tally)
 {
     return tally->run_ns || tally->slices || tally->switches;
-}
-
-double tally_utilization(const struct model *model, const struct selection *selection,
-                         const struct tally *tallies)
-{
-    double running_ns = 0, observed_ns = 0;
-    for (uint32_t occupant = 0; occupant < model->threads.count; occupant++) {
-        observed_ns += occupant_is_observed(occupant) ? (double)tallies[occupant].run_ns : 0;
-        running_ns +=
-            occupant >= FIRST_THREAD && selection->threads[occupant] ? (double)tallies[occupant].run_ns : 0;
-    }
-    return observed_ns > 0 ? running_ns / observed_ns : NAN;
 }
 
 // Whether a switch is cross-core cannot be predicted, so it is looked up, not branched on.

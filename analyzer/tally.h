@@ -21,16 +21,6 @@ uint32_t tally_cross_core(const struct tally *tally);
 double tally_cross_core_percent(const struct tally *tally);
 bool tally_ran(const struct tally *tally); // it has a slice or a switch
 
-// Whether an occupant's time counts in the interval that utilization divides by.
-static inline bool occupant_is_observed(uint32_t occupant)
-{
-    return occupant == OCCUPANT_IDLE || occupant == OCCUPANT_UNWATCHED || occupant >= FIRST_THREAD;
-}
-
-// The selected threads' share of the observed time, 0 to 1; NAN where nothing was observed.
-double tally_utilization(const struct model *model, const struct selection *selection,
-                         const struct tally *tallies);
-
 // Running totals at intervals, so that a tally scans only the two ends of its range.
 struct checkpoints *checkpoints_new(const struct model *model, size_t slices_apart); // 0 chooses
 void checkpoints_free(struct checkpoints *checkpoints);

@@ -17,7 +17,6 @@ struct level {
 
 struct zoom_levels {
     const struct model *model;
-    bool *targets;              // by occupant
     ARRAY(struct level) levels; // LEVELS for each core
 };
 
@@ -69,7 +68,7 @@ static void summarize_core(void *context, size_t core)
         for (size_t first = 0; first + block_slices(level) <= row->slices.count;
              first += block_slices(level)) {
             add_slices(levels, level, row->slices.items, first, first + block_slices(level), &mixer);
-            mixer_pour(&mixer, all->targets, BLOCK_PARTS << MIN(level, 1), &levels[level].shares);
+            mixer_pour(&mixer, all->model->targets, BLOCK_PARTS << MIN(level, 1), &levels[level].shares);
             array_push(&levels[level].block_ends, levels[level].shares.count);
         }
     }
@@ -79,9 +78,6 @@ struct zoom_levels *zoom_levels_new(const struct model *model)
 {
     struct zoom_levels *levels = allocate(1, sizeof *levels);
     levels->model = model;
-    levels->targets = allocate(model->threads.count, sizeof *levels->targets);
-    for (size_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
-        levels->targets[thread] = model->threads.items[thread].is_target;
     array_extend(&levels->levels, model->cores.count * LEVELS);
     parallel_for(model->cores.count, summarize_core, levels);
     return levels;
@@ -96,13 +92,5 @@ void zoom_levels_free(struct zoom_levels *levels)
         array_free(&level->block_ends);
     }
     array_free(&levels->levels);
-    free(levels->targets);
     free(levels);
-}
-
-bool zoom_levels_serve(const struct zoom_levels *levels, const struct model *model, const bool *chosen)
-{
-    size_t threads = model->threads.count - FIRST_THREAD;
-    return levels && (!memchr(chosen + FIRST_THREAD, false, threads) ||
-                      memcmp(chosen + FIRST_THREAD, levels->targets + FIRST_THREAD, threads) == 0);
 }

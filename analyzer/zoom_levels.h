@@ -6,9 +6,7 @@
 struct zoom_levels *zoom_levels_new(const struct model *model);
 void zoom_levels_free(struct zoom_levels *levels);
 
-// Whether the blocks keep the time of these threads exact. They do for the targets, and for all threads.
-bool zoom_levels_serve(const struct zoom_levels *levels, const struct model *model, const bool *chosen);
-
+// The blocks keep the time of all threads exact, and that of the targets, but of no other choice.
 // Adds the core's whole slices from `first` up to `beyond`. With NULL levels it adds them one by one.
 void zoom_levels_add(const struct zoom_levels *levels, const struct model *model, unsigned core, size_t first,
                      size_t beyond, struct mixer *mixer);

@@ -15,6 +15,9 @@
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define NEVER_NULL __attribute__((returns_nonnull))
 
+// For hot paths; also for a function that only prefetches, whose calls gcc would drop.
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 // Calls release(&variable) on every way out of the scope: AUTO(map_free) struct map seen = {0};
 #define AUTO(release) __attribute__((cleanup(release)))
 #define AUTO_FREE AUTO(free_pointer)

@@ -2,7 +2,7 @@
 
 .PHONY: bench bench-programs
 
-$(BUILD)/bench/dat: $(call objects,bench/generate/dat.c bench/generate/simulation.c) $(BUILD)/libccviz-internal.a
+$(BUILD)/bench/dat: $(call objects,$(addprefix bench/generate/,dat.c simulation.c counts.c)) $(BUILD)/libccviz-internal.a
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBS)
 

@@ -17,7 +17,7 @@ check: ## install what is missing, build with warnings as errors, and run every 
 	@$(MAKE_FAST) WERROR=1 all guest-programs $(BUILD)/unit-tests
 	@$(MAKE_FAST) --output-sync=target WERROR=1 lint
 	@$(MAKE_FAST) --output-sync=target WERROR=1 test-unit test-commands test-install
-	@$(MAKE_FAST) WERROR=1 test-sanitized
+	@$(MAKE_FAST) WERROR=1 test-sanitized test-fuzz
 	@$(MAKE_FAST) WERROR=1 test-races
 	@$(MAKE_FAST) WERROR=1 test-browser
 	@$(MAKE_FAST) WERROR=1 test-guest

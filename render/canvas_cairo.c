@@ -130,6 +130,10 @@ static cairo_status_t draw_all(const struct canvas *canvas, cairo_surface_t *sur
                                pango_language_from_string("en")); // or the locale would choose the fonts
     PangoLayout *layout = pango_layout_new(context);
     pango_layout_set_auto_dir(layout, false);
+    PangoAttrList *plain = pango_attr_list_new(); // or the font would draw operator-> with an arrow
+    pango_attr_list_insert(plain, pango_attr_font_features_new("calt=0,liga=0"));
+    pango_layout_set_attributes(layout, plain);
+    pango_attr_list_unref(plain);
 
     draw_shape(cairo, layout,
                &(struct shape){SHAPE_RECT,

@@ -181,12 +181,13 @@ static void define_hatches(struct buffer *out, const struct canvas *canvas)
 void canvas_write_svg(const struct canvas *canvas, struct buffer *out)
 {
     long width = lround(ceil(canvas->width)), height = lround(ceil(canvas->height));
-    buffer_printf(out,
-                  "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
-                  "width=\"%ld\" height=\"%ld\" "
-                  "viewBox=\"0 0 %ld %ld\" font-family=\"" FONT_FAMILIES
-                  "\" stroke-linejoin=\"round\" xml:space=\"preserve\">\n",
-                  width, height, width, height);
+    buffer_printf(
+        out,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" "
+        "width=\"%ld\" height=\"%ld\" "
+        "viewBox=\"0 0 %ld %ld\" font-family=\"" FONT_FAMILIES
+        "\" style=\"font-variant-ligatures:none\" stroke-linejoin=\"round\" xml:space=\"preserve\">\n",
+        width, height, width, height);
     define_hatches(out, canvas);
     write_shape(
         out, &(struct shape){SHAPE_RECT, {0, 0, width, height}, canvas->theme->background, .opacity = 1}, 0);

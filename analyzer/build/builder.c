@@ -184,7 +184,7 @@ static inline bool take_event(struct builder *builder, const struct event *event
 }
 
 // Among many threads, the one that an event names is seldom in the cache.
-static inline void fetch_ahead(const struct builder *builder, const struct event *event)
+ALWAYS_INLINE void fetch_ahead(const struct builder *builder, const struct event *event)
 {
     const struct life *lives = builder->lives.items;
     __builtin_prefetch(&lives[tid_likely_holder(&builder->tids, event[FETCH_AHEAD].tid)]);

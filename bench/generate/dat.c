@@ -2,12 +2,11 @@
 // its tid, cross-core switches, total switches and migrations.
 // usage: dat CORES THREADS EVENTS FILE
 #include "base/file.h"
-#include "bench/generate/simulation.h"
+#include "bench/generate/counts.h"
 #include "formats/dat/page_encoder.h"
 #include "formats/ftrace/tracing_data.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -86,9 +85,6 @@ int main(int count, char **words)
     simulate(&rehearsal, events, cores, -1);
     lay_out(cores, core_count, &header);
     simulate(&simulation, events, cores, file);
-    array_each (thread, &simulation.threads)
-        if (thread->switches)
-            printf("%d %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", thread->tid, thread->cross_core_switches,
-                   thread->switches, thread->migrations);
+    print_counts(&simulation);
     return write_fully(file, header.bytes, header.size) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

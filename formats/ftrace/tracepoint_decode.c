@@ -5,8 +5,6 @@
 
 #include <linux/sched.h>
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 enum {
     COMM_BYTES = 16,
     NAME_SLOTS = 1 << 16,

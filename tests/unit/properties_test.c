@@ -181,17 +181,30 @@ static int64_t time_in_column(const struct lane *lane, size_t column, uint32_t o
     return ns;
 }
 
+static double utilization_from(const struct model *model, const struct selection *selection,
+                               const struct tally *tallies)
+{
+    int64_t observed_ns = tallies[OCCUPANT_IDLE].run_ns, selected_ns = 0;
+    for (size_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        observed_ns += tallies[thread].run_ns;
+        selected_ns += selection->threads[thread] * tallies[thread].run_ns;
+    }
+    return (double)selected_ns / (double)observed_ns;
+}
+
 // With few threads every share is exact; with a crowd, idle time and utilization still are.
 TEST(a_charts_columns_agree_with_the_tally_with_and_without_zoom_levels)
 {
-    for (int turn = 0; turn < 4; turn++) {
-        bool crowded = turn / 2;
+    for (int turn = 0; turn < 6; turn++) {
+        bool crowded = turn >= 2;
         struct chance chance = {11, 40000, crowded ? MOST_TIDS : 8};
         AUTO_MODEL struct model *model = random_model(&chance);
         if (turn % 2)
             model_prepare(model);
         AUTO_SELECTION struct selection selection =
             select_from(model, (struct selection_request){.zoom = "1234ns-", .cores = "2"});
+        for (size_t thread = FIRST_THREAD; turn >= 4 && thread < model->threads.count; thread += 3)
+            selection.threads[thread] = false;
         AUTO_OCCUPANCY struct occupancy occupancy;
         occupancy_query(model, &selection, 5, &occupancy);
         for (size_t column = 0; column < occupancy.columns; column++) {
@@ -200,7 +213,7 @@ TEST(a_charts_columns_agree_with_the_tally_with_and_without_zoom_levels)
             selection.end_ns =
                 column_start_ns(occupancy.start_ns, occupancy.end_ns, occupancy.columns, column + 1);
             AUTO_FREE struct tally *tallies = tally_threads(model, &selection);
-            EXPECT_NEAR(occupancy.utilization[column], tally_utilization(model, &selection, tallies), 1e-12);
+            EXPECT_NEAR(occupancy.utilization[column], utilization_from(model, &selection, tallies), 1e-12);
             for (uint32_t occupant = 0; occupant < (crowded ? FIRST_THREAD : model->threads.count);
                  occupant++)
                 EXPECT_INT(time_in_column(occupancy.lanes.items, column, occupant), tallies[occupant].run_ns);
