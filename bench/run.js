@@ -3,9 +3,10 @@ import { mkdirSync } from "node:fs";
 import { cpus, release, totalmem } from "node:os";
 import { folder, run } from "./measure.js";
 import { dat, foreign, growth } from "./reading.js";
+import { recording } from "./recording.js";
 import { zoom } from "./zooming.js";
 
-const parts = { dat, growth, foreign, zoom };
+const parts = { dat, growth, foreign, zoom, recording };
 
 const asked = process.argv.slice(2);
 if (!asked.length || asked.some((name) => !Object.hasOwn(parts, name))) {

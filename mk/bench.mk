@@ -1,6 +1,6 @@
 # The benchmarks. docs/performance.md has their method and results.
 
-.PHONY: bench bench-programs
+.PHONY: bench bench-programs bench-recording
 
 $(BUILD)/bench/dat: $(call objects,$(addprefix bench/generate/,dat.c simulation.c counts.c)) $(BUILD)/libccviz-internal.a
 	@mkdir -p $(@D)
@@ -10,9 +10,17 @@ $(BUILD)/bench/count_switches: bench/peers/count_switches.c
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) -o $@ $< $$(pkg-config --cflags --libs libtracecmd)
 
+$(BUILD)/bench/%: bench/workloads/%.c
+	$(call build_program,$(CC))
+
 bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/count_switches $(BENCH_INPUTS)
 
 bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign or zoom)
 	@scripts/packages build bench
 	@$(MAKE_FAST) -s bench-programs
 	@BUILD=$(BUILD) node bench/run.js $(or $(ONLY),dat growth foreign zoom)
+
+bench-recording: ## as root, trace this machine to see what recording costs
+	@scripts/packages build bench
+	@$(MAKE_FAST) -s all $(BUILD)/bench/handoff $(BUILD)/bench/sorting
+	@BUILD=$(BUILD) node bench/run.js recording
