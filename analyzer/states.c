@@ -153,8 +153,8 @@ bool state_next(struct state_walk *walk, struct stretch *stretch)
         const struct stay *stay = index < walk->stays.count ? &walk->stays.items[index] : NULL;
         if (before && slice_end_ns(stay_slice(walk->model, before)) >= walk->end_ns)
             return false;
-        if (index + FETCH_AHEAD < walk->stays.count)
-            fetch(walk->model, &walk->stays.items[index + FETCH_AHEAD]);
+        if (stay && index + FETCH_AHEAD < walk->stays.count)
+            fetch(walk->model, stay + FETCH_AHEAD);
         walk->ready_taken = walk->ready_count = 0;
         offer_off_core(walk, before, stay);
         if (stay) {

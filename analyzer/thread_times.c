@@ -125,6 +125,7 @@ static void measure_thread(void *context, size_t thread)
         }
     }
     times->allowed_known = job->times->idle_known && queues_know_allowed(job->times->queues, thread);
+    times->affinity = queues_affinity(job->times->queues, thread, selection->end_ns - 1);
     find_percentiles(&job->waits[thread], &times->latency);
     if (!times->listed)
         *times = (struct thread_times){0};

@@ -58,6 +58,7 @@ struct thread_times {
     int64_t beside_idle_ns, beside_allowed_idle_ns;
     bool allowed_known;              // otherwise the second is unknown, and 0
     struct culprit waker, preempter; // the most frequent
+    string_id affinity;              // at the range's end, or NO_STRING
 };
 
 struct selection_times {

@@ -38,6 +38,7 @@ static const struct column thread_columns[] = {
     {"preempted_by.name", "Preempted Most By", COLUMN_TEXT},
     {"preempted_by.tid", "Preempter TID", COLUMN_ID, NULL, COLUMN_DETAIL},
     {"preempted_by.count", "Preemptions by It", COLUMN_COUNT, NULL, COLUMN_DETAIL},
+    {"affinity", "Affinity", COLUMN_TEXT, "the cores that it was allowed at the range's end", COLUMN_DETAIL},
 };
 
 enum {
@@ -76,7 +77,8 @@ static void add_row(struct table *table, const struct model *model, const struct
               cell_int_if(latency->count, latency->median_ns), cell_int_if(latency->count, latency->p99_ns),
               cell_int_if(latency->count, latency->max_ns), cell_int_if(latency->count, latency->max_at_ns),
               waker.name, waker.tid, cell_int_if(times->waker.count, times->waker.count), preempter.name,
-              preempter.tid, cell_int_if(times->preempter.count, times->preempter.count))
+              preempter.tid, cell_int_if(times->preempter.count, times->preempter.count),
+              cell_text(times->affinity ? model_text(model, times->affinity) : NULL))
         ->id = thread;
 }
 

@@ -92,6 +92,8 @@ TEST(waiting_beside_an_idle_core_tells_allowed_cores_from_others)
     EXPECT_INT(figure(result, "A", "beside_allowed_idle_ns"), MS(1));
     EXPECT_INT(figure(result, "B", "beside_idle_ns"), 0);
     EXPECT_INT(figure(result, "B", "beside_allowed_idle_ns"), -1);
+    EXPECT_TEXT(cell_of(result_table(result, "threads"), "A", "affinity").text, "0-1");
+    EXPECT_INT(figure(result, "B", "affinity"), -1);
 }
 
 TEST(a_wait_counts_as_beside_an_idle_core_only_while_its_own_queue_is_busy)
