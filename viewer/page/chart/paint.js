@@ -1,6 +1,6 @@
 // Paints a chart: the time axis, utilization, marks, the lanes and the hops between them.
+import { fromBase64 } from "../core/base64.js";
 import { clamp } from "../core/dom.js";
-import { fromBase64 } from "../core/report.js";
 import { snap } from "./surface.js";
 
 /** @import {Chart, Lane, Span} from "../core/types.js" */

@@ -1,4 +1,5 @@
 // A report is this page with its answers inside it. They are for one range; this orders and filters them.
+import { fromBase64 } from "./base64.js";
 import { windowOn } from "./report_table.js";
 
 /** @import {Card, Chart, Lane, Query, Table} from "./types.js" */
@@ -12,14 +13,6 @@ const stored = (packed ?? "").split("\n").map((line) => {
   const [route, query, text] = line.split(" ");
   return { route, query, text };
 });
-
-/** @param {string} text */
-export function fromBase64(text) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
-  return bytes;
-}
 
 /** @param {string} text */
 function unpack(text) {

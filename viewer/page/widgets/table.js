@@ -35,12 +35,28 @@ const MOST_ROWS = 65536; // in one answer
 const INDENTS_PX = 200; // the deeper a tree, the narrower its steps, so that its names keep their room
 const BLOCK_ROWS = 8; // windows start at multiples of this, so that a short scroll asks nothing
 
+/** @type {(row: Row, place: number, shown: [number, Column][], look: {hot: boolean, heat?: number}) => HTMLElement} */
+const rowElement = (row, place, shown, look) =>
+  h(
+    "div",
+    {
+      role: "row",
+      class: look.hot ? "hot" : undefined,
+      "aria-expanded": row.open ?? undefined,
+      "aria-rowindex": place + 1,
+      style: { top: `${place * ROW_PX}px` },
+    },
+    ...shown.map(([index, column]) => bodyCell(column, row, index, look)),
+  );
+
 export class TableWidget {
   /** @type {Table | undefined} */
   table;
   /** @type {Map<string, number>} the longest text that each column has had: widths do not jump about */
   #letters = new Map();
   #sight = { top: 0, height: 16 * ROW_PX }; // kept, since reading it from the page would force a layout
+  /** @type {Map<string, HTMLElement>} the rows on the page, by all that they show */
+  #drawn = new Map();
   #deepest = 1;
   #sort = "";
   #cursor = -1;
@@ -104,20 +120,31 @@ export class TableWidget {
     if (!table) return;
     const shown = [...table.columns.entries()].filter(([, column]) => options.shows?.(column) ?? !column.detail);
     this.#drawHead(table, shown);
-    const rows = table.rows.map((row, i) => {
-      const look = { hot: options.isHot?.(row) ?? row.marked, heat: options.heat ? table.most : undefined };
-      const place = { "aria-rowindex": table.first + i + 1, style: { top: `${(table.first + i) * ROW_PX}px` } };
-      const cells = shown.map(([index, column]) => bodyCell(column, row, index, look));
-      return h(
-        "div",
-        { role: "row", class: look.hot ? "hot" : undefined, "aria-expanded": row.open ?? undefined, ...place },
-        ...cells,
-      );
-    });
-    fill(this.#body, ...rows).style.height = `${table.total * ROW_PX}px`;
+    this.#drawRows(table, shown);
+    this.#body.style.height = `${table.total * ROW_PX}px`;
     this.scroller.ariaRowCount = String(table.total);
     this.#empty.textContent = table.total ? "" : options.empty;
     this.#markRows();
+  }
+
+  /**
+   * A row that has not changed stays: scrolling lays out only the new ones, and no click is lost to a redraw.
+   * @type {(table: Table, shown: [number, Column][]) => void}
+   */
+  #drawRows(table, shown) {
+    const { isHot, heat } = this.options;
+    const old = this.#drawn;
+    this.#drawn = new Map();
+    const keys = shown.map(([, { key }]) => key);
+    table.rows.forEach((row, i) => {
+      const look = { hot: isHot?.(row) ?? row.marked, heat: heat ? table.most : undefined };
+      const shows = JSON.stringify([table.first + i, row, look, keys]);
+      this.#drawn.set(shows, old.get(shows) ?? rowElement(row, table.first + i, shown, look));
+    });
+    for (const [shows, element] of old) if (!this.#drawn.has(shows)) element.remove();
+    [...this.#drawn.values()].forEach((element, i) => {
+      if (!element.parentNode) this.#body.insertBefore(element, this.#body.children[i] ?? null);
+    });
   }
 
   /** @type {(table: Table, shown: [number, Column][]) => void} */
