@@ -2,7 +2,6 @@
 #include "formats/perfetto/bundle.h"
 
 #include "formats/ftrace/marker.h"
-#include "formats/ftrace/task_state.h"
 #include "formats/perfetto/fields.h"
 #include "formats/protobuf.h"
 
@@ -41,19 +40,6 @@ static string_id intern(struct bundles *bundles, struct cursor text)
                    : NO_STRING;
 }
 
-static uint8_t state_index(struct bundles *bundles, uint64_t state)
-{
-    array_each (known, &bundles->states)
-        if (*known == state)
-            return known - bundles->states.items;
-    if (bundles->states.count > UINT8_MAX) {
-        bundles->damaged++;
-        return 0;
-    }
-    array_push(&bundles->states, state);
-    return bundles->states.count - 1;
-}
-
 static bool note_time(struct bundles *bundles, unsigned core, uint64_t time_ns, uint32_t number)
 {
     if (time_ns > INT64_MAX / 2) {
@@ -87,7 +73,7 @@ static bool read_payload(struct bundles *bundles, const struct ftrace_kind *kind
     if (kind->kind != EVENT_RENAME || fields[kind->tid].value)
         event.tid = fields[kind->tid].value;
     if (kind->kind == EVENT_SWITCH) {
-        event.detail = state_index(bundles, fields[SWITCH_PREV_STATE].value);
+        event.detail = state_reason(&bundles->bits, fields[SWITCH_PREV_STATE].value);
         event.other_name = intern(bundles, fields[SWITCH_NEXT_COMM].bytes);
     } else if (kind->kind == EVENT_MIGRATE) {
         if (MAX(fields[MIGRATE_ORIG_CPU].value, fields[MIGRATE_DEST_CPU].value) >= MAX_CORES)
@@ -127,7 +113,10 @@ static void read_event(struct bundles *bundles, struct cursor in, uint16_t core)
     struct event event = {time_ns, .core = core, .tid = tid, .other_tid = tid};
     if (kind->kind == EVENT_WAKE && flags & FLAGS_IN_INTERRUPT)
         event.other_tid = TID_IDLE;
-    bundles->damaged += !read_payload(bundles, kind, payload.bytes, event);
+    if (bundles->times_only)
+        array_push(&bundles->queue->waiting, event);
+    else
+        bundles->damaged += !read_payload(bundles, kind, payload.bytes, event);
 }
 
 static struct cursor column(const struct protobuf_field *columns, unsigned number)
@@ -166,8 +155,8 @@ static void read_compact(struct bundles *bundles, struct cursor in, uint16_t cor
                   states = column(columns, COMPACT_SWITCH_PREV_STATE);
     for (uint64_t time_ns = 0; cursor_left(&times);) {
         time_ns += cursor_varint(&times);
-        struct event event = {time_ns, EVENT_SWITCH, state_index(bundles, cursor_varint(&states)), core,
-                              TID_RUNNING};
+        struct event event = {time_ns, EVENT_SWITCH, state_reason(&bundles->bits, cursor_varint(&states)),
+                              core, TID_RUNNING};
         if (take_thread(bundles, &tids, &names, &event.other_tid, &event.other_name) &&
             note_time(bundles, core, time_ns, FTRACE_SCHED_SWITCH))
             array_push(&bundles->queue->waiting, event);
@@ -219,7 +208,7 @@ void bundles_read(struct bundles *bundles, struct cursor bundle)
         place_loss(bundles, first);
 }
 
-void bundles_finish_switch(struct bundles *bundles, const struct state_bits *bits, struct event *event)
+void bundles_finish_switch(struct bundles *bundles, struct event *event)
 {
     if (event->kind != EVENT_SWITCH && event->kind != EVENT_LOST)
         return;
@@ -230,7 +219,6 @@ void bundles_finish_switch(struct bundles *bundles, const struct state_bits *bit
         *running = TID_UNKNOWN;
         return;
     }
-    event->detail = state_reason(bits, bundles->states.items[event->detail]);
     if (event->tid == TID_RUNNING)
         event->tid = *running;
     *running = event->other_tid;
@@ -246,7 +234,6 @@ void bundles_count_events(const struct bundles *bundles)
 void bundles_free(struct bundles *bundles)
 {
     name_cache_free(&bundles->names);
-    array_free(&bundles->states);
     array_free(&bundles->name_table);
     array_free(&bundles->running);
 }

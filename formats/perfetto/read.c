@@ -1,7 +1,7 @@
-// Reads Perfetto's protobuf traces. Their packets come in no order of time, so all events wait for the end.
+// Reads Perfetto's protobuf traces. Their packets come in no promised order of time, so a first pass learns
+// when it is safe to hand events on, and they need not all wait in memory for the end.
 #include "base/units.h"
 #include "formats/compression.h"
-#include "formats/ftrace/task_state.h"
 #include "formats/perfetto/bundle.h"
 #include "formats/perfetto/fields.h"
 #include "formats/protobuf.h"
@@ -9,18 +9,33 @@
 
 enum {
     TELLING_PACKETS = 8,
+    PIECE_BYTES = 1 << 20,
+};
+
+// What the first pass learns. A piece is as many packets as make PIECE_BYTES, once unpacked.
+struct survey {
+    struct trace_facts facts;
+    ARRAY(int64_t) earliest_ns; // in each piece or any later one
 };
 
 struct reading {
-    struct event_sink *sink;
+    struct trace_facts *facts;
+    struct survey *survey;
+    struct event_sink *sink; // NULL in the first pass
+    size_t pieces;
     struct event_queue queue;
     struct bundles bundles;
-    struct state_bits bits;
     struct unpacker zlib, zstd;
     struct buffer unpacked;
     uint64_t packed_size, plain_size;
     uint64_t samples;
 };
+
+static void survey_free(struct survey *survey)
+{
+    facts_free(&survey->facts);
+    array_free(&survey->earliest_ns);
+}
 
 static void reading_free(struct reading *reading)
 {
@@ -102,7 +117,7 @@ static void read_process_tree(struct reading *reading, struct cursor tree, uint6
 
 static void read_system_info(struct reading *reading, struct cursor in)
 {
-    struct trace_facts *facts = reading->sink->facts;
+    struct trace_facts *facts = reading->facts;
     struct protobuf_field system[SYSTEM_NUM_CPUS + 1], names[UTSNAME_RELEASE + 1];
     if (!protobuf_gather(in, system, COUNT_OF(system)))
         return;
@@ -157,37 +172,89 @@ static struct ccviz_error *read_packed(struct reading *reading, const struct pro
 static void emit(void *context, struct event *event)
 {
     struct reading *reading = context;
-    event->time_ns = MIN(event->time_ns, reading->sink->facts->span.last_ns); // a process tree may come later
-    bundles_finish_switch(&reading->bundles, &reading->bits, event);
+    event->time_ns =
+        MIN(event->time_ns, reading->survey->facts.span.last_ns); // a process tree may come later
+    bundles_finish_switch(&reading->bundles, event);
     sink_emit(reading->sink, event);
+}
+
+static void end_piece(struct reading *reading)
+{
+    struct survey *survey = reading->survey;
+    if (reading->sink) {
+        if (++reading->pieces < survey->earliest_ns.count)
+            event_queue_release(&reading->queue, survey->earliest_ns.items[reading->pieces]);
+        return;
+    }
+    int64_t earliest_ns = INT64_MAX;
+    array_each (event, &reading->queue.waiting)
+        earliest_ns = MIN(earliest_ns, event->time_ns);
+    array_push(&survey->earliest_ns, earliest_ns);
+    reading->queue.waiting.count = 0;
+}
+
+static struct ccviz_error *read_packets(struct reading *reading, const struct input *input,
+                                        struct progress *progress)
+{
+    reading->zlib.codec = CODEC_ZLIB;
+    reading->zstd.codec = CODEC_ZSTD;
+    reading->queue = (struct event_queue){emit, reading};
+    const struct trace_facts *known = &reading->survey->facts;
+    struct state_bits bits =
+        state_bits_of_release(known->kernel ? strings_text(&known->strings, known->kernel) : NULL);
+    reading->bundles = (struct bundles){
+        reading->facts, &reading->queue, {&reading->facts->strings}, bits, .times_only = !reading->sink};
+    struct cursor in = cursor_over(input->bytes, input->size, false);
+    size_t released = 0, whole_size = 0, piece_start = 0;
+    for (struct protobuf_field packet; protobuf_next(&in, &packet); whole_size = cursor_position(&in)) {
+        struct protobuf_field packed =
+            packet.number == TRACE_PACKET ? read_packet(reading, packet.bytes) : (struct protobuf_field){0};
+        if (packed.number)
+            TRY(read_packed(reading, &packed));
+        if (cursor_position(&in) + reading->plain_size >= piece_start + PIECE_BYTES) {
+            end_piece(reading);
+            piece_start = cursor_position(&in) + reading->plain_size;
+        }
+        reading_reached(input, progress, &released, in.at);
+    }
+    end_piece(reading);
+    if (in.overran)
+        facts_damage(reading->facts,
+                     "it is cut short or damaged at byte %zu; only the packets before were read", whole_size);
+    return NULL;
+}
+
+static struct ccviz_error *survey_make(struct survey *survey, const struct input *input,
+                                       struct progress *progress)
+{
+    AUTO(reading_free) struct reading reading = {&survey->facts, survey};
+    TRY(read_packets(&reading, input, progress));
+    if (!survey->facts.span.known)
+        return error_new(
+            survey->facts.partial
+                ? "it is a Perfetto trace that is cut short before any scheduler event; copy it again"
+                : "it is a Perfetto trace with no scheduler events; record with the linux.ftrace data "
+                  "source and sched/sched_switch");
+    int64_t *earliest_ns = survey->earliest_ns.items;
+    for (size_t i = survey->earliest_ns.count; i > 1; i--)
+        earliest_ns[i - 2] = MIN(earliest_ns[i - 2], earliest_ns[i - 1]);
+    return NULL;
 }
 
 static struct ccviz_error *read_perfetto(const struct input *input, const struct read_options *options,
                                          struct event_sink *sink)
 {
     struct trace_facts *facts = sink->facts;
-    AUTO(reading_free) struct reading reading = {sink, .zlib = {CODEC_ZLIB}, .zstd = {CODEC_ZSTD}};
-    reading.queue = (struct event_queue){emit, &reading};
-    reading.bundles = (struct bundles){facts, &reading.queue, {&facts->strings}};
+    AUTO(survey_free) struct survey survey = {0};
+    TRY(survey_make(&survey, input, options->progress));
     facts->format = strings_intern(&facts->strings, perfetto_reader.name);
+    array_each (span, &survey.facts.core_spans)
+        if (span->known)
+            facts_note_time(facts, span - survey.facts.core_spans.items, span->first_ns);
 
-    struct cursor in = cursor_over(input->bytes, input->size, false);
-    size_t released = 0, whole_size = 0;
-    for (struct protobuf_field packet; protobuf_next(&in, &packet); whole_size = cursor_position(&in)) {
-        struct protobuf_field packed =
-            packet.number == TRACE_PACKET ? read_packet(&reading, packet.bytes) : (struct protobuf_field){0};
-        if (packed.number)
-            TRY(read_packed(&reading, &packed));
-        reading_reached(input, options->progress, &released, in.at);
-    }
-    if (!facts->span.known)
-        return error_new(
-            in.overran ? "it is a Perfetto trace that is cut short before any scheduler event; copy it again"
-                       : "it is a Perfetto trace with no scheduler events; record with the linux.ftrace data "
-                         "source and sched/sched_switch");
-    if (in.overran)
-        facts_damage(facts, "it is cut short or damaged at byte %zu; only the packets before were read",
-                     whole_size);
+    AUTO(reading_free)
+    struct reading reading = {facts, &survey, sink};
+    TRY(read_packets(&reading, input, options->progress));
     if (reading.bundles.damaged)
         facts_damage(facts, "%s damaged packet%s or event%s could not be read",
                      format_count(reading.bundles.damaged).text, plural(reading.bundles.damaged),
@@ -197,7 +264,6 @@ static struct ccviz_error *read_perfetto(const struct input *input, const struct
                    "its %s stack samples are not read; `traceconv profile --perf` makes pprof files of them",
                    format_count(reading.samples).text);
     bundles_count_events(&reading.bundles);
-    reading.bits = state_bits_of_release(facts->kernel ? strings_text(&facts->strings, facts->kernel) : NULL);
     event_queue_finish(&reading.queue, facts);
     return NULL;
 }

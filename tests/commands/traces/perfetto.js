@@ -31,13 +31,14 @@ function compactEvents(own) {
   )]];
 }
 
-export function perfetto({ compact = false, compressed = false, lost = false } = {}) {
+export function perfetto({ compact = false, compressed = false, lost = false, spread = false } = {}) {
   function bundle(core) {
     const own = events.filter((event) => event.core === core);
     return [1, message([1, core], [3, Number(lost && core === 1)], ...(compact ? compactEvents(own) : own.map(plainEvent)))];
   }
   const tree = message([1, inOrder(PID, 1, "/bin/server")], ...[A, B, C].map(({ tid }) => [2, message([1, tid], [3, PID])]));
   const system = message([1, message([1, "Linux"], [3, "6.1.0"])], [8, 2]);
-  const trace = message(...[bundle(1), bundle(0), [2, tree], [45, system]].map((field) => [1, message(field)]));
+  const apart = (field) => (spread ? [field, [900, Buffer.alloc(1 << 20)]] : [field]); // by a packet that no reader knows
+  const trace = message(...[bundle(1), bundle(0), [2, tree], [45, system]].flatMap(apart).map((field) => [1, message(field)]));
   return compressed ? message([1, message([50, deflateSync(trace)])]) : trace;
 }
