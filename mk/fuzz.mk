@@ -34,9 +34,8 @@ $(BUILD)/fuzzers/%: $(call objects,tests/fuzz/%.c tests/fuzz/harness.c) $(BUILD)
 	@mkdir -p $(@D)
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
 
-$(FUZZ)/seeds/written: tests/fuzz/seeds.js $(wildcard tests/commands/traces/*.js tests/fixtures/*.dat) \
-                       | $(BUILD)/ccviz $(BUILD)/bench/dat
-	@node tests/fuzz/seeds.js $(BUILD) $(@D) $(filter %.dat,$^)
+$(FUZZ)/seeds/written: tests/fuzz/seeds.js $(wildcard tests/commands/traces/*.js tests/fixtures/*.dat) | $(BUILD)/ccviz
+	@node tests/fuzz/seeds.js $(BUILD)/ccviz $(@D) $(filter %.dat,$^)
 	@touch $@
 
 fuzz: $(addprefix fuzz-,$(FUZZ_TARGETS)) ## fuzz each parser for FUZZ_SECONDS (ONLY=word picks some)

@@ -215,10 +215,13 @@ static bool ends_whole(struct span line)
 {
     struct head head;
     enum script_line kind = classify_script_line(line, &head);
-    return kind == SCRIPT_OTHER
-               ? is_remark(line)
-               : kind == SCRIPT_RECORD || line.end[-1] == ')' ||
-                     (kind == SCRIPT_EVENT && names_tracepoint(head.event) && !span_is_empty(head.rest));
+    if (kind == SCRIPT_OTHER)
+        return is_remark(line);
+    if (kind == SCRIPT_RECORD && span_begins(head.rest, SPAN("SWITCH")))
+        return is_digit(line.end[-1]) || drop_text(&line, SPAN("SWITCH IN")) ||
+               drop_text(&line, SPAN("SWITCH OUT")) || drop_text(&line, SPAN("SWITCH OUT preempt"));
+    return line.end[-1] == ')' ||
+           (kind == SCRIPT_EVENT && names_tracepoint(head.event) && !span_is_empty(head.rest));
 }
 
 static struct ccviz_error *read_lines(struct reading *reading, const struct event_sink *sink)
@@ -226,8 +229,7 @@ static struct ccviz_error *read_lines(struct reading *reading, const struct even
     size_t number = 1, released = 0;
     for (struct span text = text_of(reading->input); !span_is_empty(text) && !sink->error; number++) {
         struct span line = take_line(&text);
-        bool is_unended = text.at[-1] != '\n' && !span_is_empty(line);
-        if (is_unended && !ends_whole(line))
+        if (line_was_unended(text) && !ends_whole(line))
             report_cut_line(number, reading->facts);
         else if (!read_line(reading, line))
             bad_lines_add(&reading->bad, number);

@@ -30,7 +30,8 @@ static bool is_utf16(const struct input *input)
 static struct ccviz_error *unwrap_utf16(const struct input *input, struct input_maker *inside,
                                         struct progress *progress, struct trace_facts *facts)
 {
-    (void)facts;
+    if (input->size % sizeof(uint16_t))
+        facts_damage(facts, "its UTF-16 ends in the middle of a character: it was cut short");
     struct cursor in = cursor_over(input->bytes, input->size, !reads_as_utf16(input, false));
     for (size_t released = 0; cursor_left(&in) >= sizeof(uint16_t);) {
         uint16_t unit = cursor_u16(&in), second = utf16_starts_pair(unit) ? cursor_u16(&in) : 0;

@@ -90,7 +90,7 @@ static struct ccviz_error *read_folded(const struct input *input, const struct r
     size_t number = 0, released = 0;
     for (struct span text = text_of(input); !span_is_empty(text) && !sink->error;) {
         struct span line = take_line(&text);
-        bool is_unended = line.end == text.end;
+        bool is_unended = line_was_unended(text);
         number++;
         if (span_size(line) > MAX_LINE_BYTES)
             return line_too_long(number);

@@ -140,11 +140,17 @@ static bool read_other_line(struct ftrace_chunk *chunk, struct span line, struct
         return true;
     }
     read_header(&chunk->found.header, line);
-    if (is_remark(line))
-        return true;
-    if (span_is_empty(after) && line.end == after.end && !span_is_empty(line))
-        chunk->found.cut_line = chunk->found.lines;
-    return !looks_like_sched_event(line);
+    return is_remark(line) || !looks_like_sched_event(line);
+}
+
+// With no line ending after it, the last line may be whole only where it got as far as its event's fields.
+static bool may_be_whole(struct span line, struct span instance)
+{
+    struct head head;
+    struct event loss;
+    if (parse_ftrace_head(line, &head))
+        return !span_is_empty(head.event) && !span_is_empty(head.rest);
+    return is_remark(line) || (parse_loss(line, instance, &loss) && !is_digit(line.end[-1]));
 }
 
 void ftrace_chunk_parse(struct ftrace_chunk *chunk, struct span text, const char *stop, struct span instance)
@@ -161,12 +167,11 @@ void ftrace_chunk_parse(struct ftrace_chunk *chunk, struct span text, const char
             return;
         }
         struct head head;
-        if (parse_ftrace_head(line, &head) ? read_event(chunk, &head, instance)
-                                           : read_other_line(chunk, line, text, instance))
-            continue;
-        if (line.end == text.end)
+        bool is_read = parse_ftrace_head(line, &head) ? read_event(chunk, &head, instance)
+                                                      : read_other_line(chunk, line, text, instance);
+        if (line_was_unended(text) && !(is_read && may_be_whole(line, instance)))
             chunk->found.cut_line = chunk->found.lines;
-        else
+        else if (!is_read)
             bad_lines_add(&chunk->found.bad, chunk->found.lines);
     }
 }

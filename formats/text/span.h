@@ -176,6 +176,12 @@ static inline struct span take_line(struct span *text)
     return line;
 }
 
+// Whether the line just taken from the text had no line ending.
+static inline bool line_was_unended(struct span rest)
+{
+    return rest.at[-1] != '\n' && rest.at[-1] != '\r';
+}
+
 // All of an input but a byte-order mark.
 static inline struct span text_of(const struct input *input)
 {

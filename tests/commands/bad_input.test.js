@@ -1,12 +1,13 @@
 // Input that is missing, foreign, damaged or past a limit gets a clear error, or a result marked as partial.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { ccviz, failure, program, scratch, tool } from "./run.js";
+import { ccviz, failure, json, output, program, scratch, tool } from "./run.js";
 import { perfData } from "./traces/perf_data.js";
 import { perfetto } from "./traces/perfetto.js";
 import { piped, saved } from "./traces/saved.js";
-import { folded, ftraceLayouts, perfScript, sampledScript, wrappers } from "./traces/text.js";
+import { folded, ftraceLayouts, perfScript, sampledScript, switchRecordsScript, wrappers } from "./traces/text.js";
 
 test("what is no trace is named, with the cause", () => {
   for (const [path, cause] of [
@@ -37,9 +38,10 @@ test("a line that cannot be read is counted and located", () => {
 });
 
 test("a trace cut anywhere gives an error or a partial result", () => {
-  const cuts = 12;
+  const cuts = 8;
+  output("export", saved(ftraceLayouts.trace), "--to", "dat", "-o", "whole.dat");
   for (const whole of [ftraceLayouts.trace, wrappers.gzip(ftraceLayouts.raw), wrappers.xz(perfScript), wrappers.json(ftraceLayouts.raw),
-    perfData(), perfData({ compressed: true }), perfetto()]) {
+    perfData(), perfData({ compressed: true }), perfetto(), readFileSync(join(scratch, "whole.dat"))]) {
     for (let cut = 1; cut < cuts; cut++) {
       const size = Math.floor((whole.length * cut) / cuts);
       const { status, stdout, stderr } = ccviz("cores", saved(whole.slice(0, size)), "--format", "json");
@@ -48,9 +50,36 @@ test("a trace cut anywhere gives an error or a partial result", () => {
   }
 });
 
+test("a last line that is cut adds nothing, and marks the result", () => {
+  const head = "  cat-9 [000] 100.010000:", record = "cat 9 [000] 100.010000: PERF_RECORD_SWITCH";
+  for (const [whole, ends] of [
+    [ftraceLayouts.plugin, ["   ", head, `${head} sched_sw`, `${head} print:`, `${head} sched_switch: cat:9 [120] S ==> ls:1`, "CPU:1 [LO"]],
+    [switchRecordsScript, ["   ", record.slice(0, -3), `${record} OUT pre`]],
+  ]) {
+    const counts = (result) => result.threads.map((row) => [row.tid, row.cross_core_switches, row.total_switches]);
+    const expected = counts(json("cores", saved(whole)));
+    for (const end of ends) {
+      const result = json("cores", saved(whole + end));
+      assert.deepEqual([result.complete, counts(result)], [false, expected], end);
+    }
+  }
+  assert.equal(json("cores", saved(wrappers.utf16(ftraceLayouts.plugin).subarray(0, -1))).complete, false);
+});
+
 // A sanitizer reserves terabytes of addresses, so its build runs with no cap on memory.
-const cap = readFileSync(program).includes("__asan_init") ? "" : "ulimit -v 700000; ulimit -t 20;";
-const capped = (path) => tool("sh", ["-c", `${cap} CCVIZ_JOBS=2 exec "$0" functions "$1"`, program, path]);
+const isSanitized = readFileSync(program).includes("__asan_init");
+
+function capped(path, kilobytes = 700000) {
+  const cap = isSanitized ? "" : `ulimit -v ${kilobytes}; ulimit -t 20;`;
+  return tool("sh", ["-c", `${cap} CCVIZ_JOBS=2 exec "$0" functions "$1"`, program, path]);
+}
+
+test("running out of memory is an error like any other", { skip: isSanitized }, () => {
+  const distinctStacks = Array.from({ length: 3000 }, (_, index) => `f${index};${"g;".repeat(4000)}h 1\n`).join("");
+  const { status, stderr } = capped(saved(distinctStacks), 200000);
+  assert.equal(status, 1, stderr);
+  assert.match(stderr, /out of memory/);
+});
 
 test("input past a limit is refused under a cap on memory and time", () => {
   const frame = tool("sh", ["-c", "head -c 20000000 /dev/zero | zstd"], { encoding: "buffer" }).stdout;

@@ -1,7 +1,8 @@
 // Every format tells one story, whose legend was worked out on paper.
 import assert from "node:assert/strict";
+import { statSync } from "node:fs";
 import { test } from "node:test";
-import { failure, json } from "./run.js";
+import { failure, json, program } from "./run.js";
 import { perfData, sampledPerfData, switchRecordsPerfData } from "./traces/perf_data.js";
 import { perfetto } from "./traces/perfetto.js";
 import { piped, saved } from "./traces/saved.js";
@@ -25,6 +26,7 @@ const forms = {
   "gzipped perf.data": wrappers.gzip(perfData()),
   Perfetto: perfetto(),
   "compact Perfetto": perfetto({ compact: true }),
+  "Perfetto with its cores megabytes apart": perfetto({ spread: true }),
   "compressed Perfetto": perfetto({ compressed: true }),
 };
 
@@ -124,4 +126,11 @@ test("of mixed events one is used and named, and --event picks another", () => {
     assert.match(failure(2, "functions", saved(contents), "--event", "cycles"), /no samples of "cycles"; it has .*cpu-clock/);
   }
   assert.match(failure(2, "functions", saved(folded), "--event", "cycles"), /leave out --event/);
+});
+
+test("with no build ids, a binary is known by its inode", () => {
+  const warnings = (inode) => piped(sampledPerfData({ pipe: true, app: program, inode }), "functions", "-").stderr;
+  const { ino } = statSync(program, { bigint: true });
+  assert.doesNotMatch(warnings(ino), /not the build|no build id/);
+  assert.match(warnings(ino + 1n), /not the build that was recorded/);
 });

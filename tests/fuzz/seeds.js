@@ -1,5 +1,5 @@
 // Writes the fuzzers' first inputs, from the traces that the command tests make.
-// usage: seeds.js BUILD FOLDER [TRACE.dat...]
+// usage: seeds.js CCVIZ FOLDER [TRACE.dat...]
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,21 +7,17 @@ import { perfData, sampledPerfData, switchRecordsPerfData } from "../commands/tr
 import { perfetto } from "../commands/traces/perfetto.js";
 import { folded, ftraceLayouts, ftraceOddities, perfScript, sampledScript, switchRecordsScript, wrappers } from "../commands/traces/text.js";
 
-const [build, seedsFolder, ...recordings] = process.argv.slice(2);
+const [ccviz, seedsFolder, ...recordings] = process.argv.slice(2);
 mkdirSync(seedsFolder, { recursive: true });
 
-// The file that a command writes, given as its last word.
-function written(command, words, input) {
-  const path = join(seedsFolder, "latest.dat");
-  execFileSync(command, [...words, path], { input, stdio: "pipe" });
-  return readFileSync(path);
-}
-
-function traceDats() {
-  const exported = (text) => written(join(build, "ccviz"), ["export", "-", "--to", "dat", "-o"], text);
-  const version6 = join(seedsFolder, "version-6.dat");
-  execFileSync(join(build, "bench/dat"), ["2", "4", "40", version6]);
-  return [exported(ftraceOddities), exported(sampledScript), ...[version6, ...recordings].map((path) => readFileSync(path))];
+// As ccviz writes it, and in the two plain forms that trace-cmd makes of that.
+function asTraceDats(text) {
+  const exported = join(seedsFolder, "exported.dat"), converted = join(seedsFolder, "converted.dat");
+  execFileSync(ccviz, ["export", "-", "--to", "dat", "-o", exported], { input: text, stdio: "pipe" });
+  return [readFileSync(exported), ...["6", "7"].map((version) => {
+    execFileSync("trace-cmd", ["convert", "--file-version", version, "--compression", "none", "-i", exported, "-o", converted], { stdio: "pipe" });
+    return readFileSync(converted);
+  })];
 }
 
 // The plain content of a section of ccviz's own, with each kind of definition and event: see docs/trace-file.md.
@@ -51,7 +47,7 @@ const questions = [
 ];
 
 const seeds = {
-  dat: [...traceDats(), ownSection()],
+  dat: [...[ftraceLayouts.trace, ftraceOddities].flatMap(asTraceDats), ownSection(), ...recordings.map((path) => readFileSync(path))],
   ftrace_text: [...Object.values(ftraceLayouts), ftraceOddities],
   perf_script: [perfScript, sampledScript, switchRecordsScript],
   folded: [folded],

@@ -119,12 +119,12 @@ export function switchRecordsPerfData(options = {}) {
 export function sampledPerfData(options = {}) {
   const w = writer(options.bigEndian);
   const where = (ms) => ({ tid: B.tid, ns: ZERO_NS + ms * 1e6, core: 0 });
-  const mapping = (start, path) => w.sideRecord(RECORD.mmap2, MISC.user, BEFORE, w.u32(PID, PID), w.u64(start, 0x1000, 0, 0, 0, 0), w.u32(5, 2), padded(`${path}\0`));
+  const mapping = (start, path, inode = 0) => w.sideRecord(RECORD.mmap2, MISC.user, BEFORE, w.u32(PID, PID), w.u64(start, 0x1000, 0, 0, inode, 0), w.u32(5, 2), padded(`${path}\0`));
   const sample = (id, ms, ...chain) => w.sample(id, where(ms), chain[0], 250000, w.u64(chain.length + 1, CONTEXT_USER, ...chain),
     options.dwarf ? w.u64(2, 0x7008, 0x7000, chain[0], 24, 0, 0, chain.at(-1), 24) : []);
   const sampleType = USUAL | SAMPLE.callchain | (options.dwarf ? SAMPLE.registers | SAMPLE.stack : 0);
   return assemble(w, [{ type: 1, config: 2, sampleType }, { type: 1, config: 0, sampleType }], [
-    names(w), mapping(0x1000, "/absent/app"), mapping(0x5000, "/absent/lib"),
+    names(w), mapping(0x1000, options.app ?? "/absent/app", options.inode), mapping(0x5000, "/absent/lib"),
     w.sideRecord(RECORD.fork, 0, where(0), w.u32(PID, PID, B.tid, A.tid), w.u64(ZERO_NS)),
     sample(1, 1, 0x1010), sample(2, 2, 0x1010), sample(2, 3, 0x5010, 0x1020), sample(2, 4, 0x5020, 0x1020),
   ], machine(w), options);
