@@ -3,7 +3,7 @@
 PAGE_FILES      := $(sort $(wildcard viewer/page/*.* viewer/page/*/*.*))
 LIBRARY_OBJECTS += $(BUILD)/obj/page_files.o
 
-.PHONY: test-browser
+.PHONY: test-browser viewer-picture
 
 # The folders too, so that removing a file rebuilds it.
 $(BUILD)/page_files.c: viewer/embed.sh $(PAGE_FILES) $(sort $(dir $(PAGE_FILES)))
@@ -17,3 +17,6 @@ $(BUILD)/obj/page_files.o: $(BUILD)/page_files.c
 
 test-browser: $(BUILD)/ccviz node_modules/.package-lock.json ## drive the viewer in Chromium (ONLY=word picks files)
 	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-concurrency=2 --test-reporter=spec tests/browser/*$(ONLY)*.test.js
+
+viewer-picture: $(BUILD)/ccviz node_modules/.package-lock.json ## take docs/images/viewer.png anew
+	CCVIZ=$(abspath $(BUILD)/ccviz) node tests/browser/picture.js

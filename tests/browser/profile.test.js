@@ -32,7 +32,7 @@ async function choose(page, label, name, item) {
   await click(page, item, "menuitem");
 }
 
-pageTest("the Summary follows a dragged range and the thread filter", address, async (page) => {
+pageTest("the Summary and its details follow a dragged range and the thread filter", address, async (page) => {
   await namesAre(page, "Hot Path", PROCESS, EXTERNAL, "main", "work", "hash");
   assert.deepEqual(await column(page, "Top functions", "self_cpu_percent"), ["60.00%", "20.00%", "10.00%", "10.00%"]);
   await dragAcross(page, await spot(page, 0.01), await spot(page, 0.25));
@@ -43,6 +43,8 @@ pageTest("the Summary follows a dragged range and the thread filter", address, a
   await row(page, "Thread filter", "worker").click();
   await page.keyboard.press("Escape");
   await namesAre(page, "Top functions", "hash", "copy");
+  await row(page, "Top functions", "copy").click();
+  await eventually(() => textOf(page, ".details"), /copy\s+Total CPU %\s+14.29%/);
 });
 
 pageTest("an insight jumps to its evidence", `${queuedView.address}#view=summary`, async (page) => {

@@ -1,7 +1,7 @@
-// Traces that the tests write for themselves, as ftrace text.
+// Traces that the tests write for themselves, as text; and the slices of a recorded one.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { scratch } from "../commands/run.js";
+import { output, scratch } from "../commands/run.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
@@ -127,4 +127,12 @@ export function queuedTrace() {
     [...slices, ...[0, 999].map((from) => ({ thread: pinned, core: 1, from, to: from + 1 }))],
     wakes,
   );
+}
+
+// The longest first. Their fields are text.
+export function slicesOf(trace) {
+  const lines = output("export", trace, "--to", "slices", "-o", "-").trim().split("\n");
+  const [keys, ...rows] = lines.map((line) => line.split(","));
+  const slices = rows.map((values) => Object.fromEntries(keys.map((key, i) => [key, values[i]])));
+  return slices.sort((a, b) => b.duration_ns - a.duration_ns);
 }

@@ -7,6 +7,7 @@ import { notify, state, update, watch } from "../core/state.js";
 import { button, iconButton } from "../widgets/controls.js";
 import { cardParts } from "../widgets/popup.js";
 import { functionMenu, openSource } from "../views/function_rows.js";
+import { shownView } from "../views/view.js";
 
 /** @import {Card, Query, Span} from "../core/types.js" */
 
@@ -32,7 +33,7 @@ export function showDetails(query) {
 /** @returns {Query | null} */
 function question() {
   if (state.view !== clicked?.view || traceIndex() !== clicked.trace) clicked = null;
-  const hasFunction = state.function >= 0 && VIEWS_OF_FUNCTIONS.includes(state.view);
+  const hasFunction = state.function >= 0 && VIEWS_OF_FUNCTIONS.includes(shownView());
   return clicked ?? (hasFunction ? { ...selection(), view: "functions", function: state.function } : null);
 }
 

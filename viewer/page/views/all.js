@@ -1,5 +1,4 @@
 // Every view, and which is on show.
-import { state } from "../core/state.js";
 import { calltree } from "./call_tree.js";
 import { callers } from "./callers.js";
 import { compare } from "./compare.js";
@@ -9,12 +8,11 @@ import { functions, modules } from "./functions.js";
 import { source } from "./source.js";
 import { summary } from "./summary.js";
 import { threads } from "./threads.js";
-import { viewsOnOffer } from "./view.js";
+import { shownView, viewsOnOffer } from "./view.js";
 
 const views = [compare, cores, threads, summary, calltree, callers, functions, modules, flame, source];
 
 /** Source has a tab only while it is on show. */
-export const tabbedViews = () =>
-  views.filter(({ key }) => viewsOnOffer().includes(key) || (key === "source" && key === state.view));
+export const tabbedViews = () => views.filter(({ key }) => viewsOnOffer().includes(key) || key === shownView());
 
-export const currentView = () => tabbedViews().find(({ key }) => key === state.view) ?? tabbedViews()[0];
+export const currentView = () => views.find(({ key }) => key === shownView()) ?? summary;

@@ -59,3 +59,6 @@ export function viewsOnOffer() {
     : ["calltree", "callers", "functions", "modules", "flame"];
   return [...(traces.length > 1 ? ["compare"] : []), ...scheduler, "summary", ...profile];
 }
+
+/** The key of the view on show: the first, unless the address names another that is on offer. */
+export const shownView = () => ([...viewsOnOffer(), "source"].includes(state.view) ? state.view : viewsOnOffer()[0]);
