@@ -176,9 +176,10 @@ struct ccviz_error *source_query(const struct profile *profile, uint32_t functio
     struct function_facts facts = function_describe(model, function);
     string_id file = file_of(&model->facts.stacks, function);
     if (!file)
-        return error_new("%s has no source lines for %s; build %s with -g, or install its debug symbols, and "
-                         "record again",
-                         model->name, facts.name, facts.module ?: "it");
+        return error_new(
+            "%s has no source lines for %s; build %s with -g, or install its debug symbols, and "
+            "record again. Folded stacks and perf script text never have lines: open the perf.data",
+            model->name, facts.name, facts.module ?: "it");
     AUTO_ARRAY line_costs costs = sum_lines(profile, function, file);
     if (!costs.count)
         return error_new("no sample in this selection of %s is at a line of %s", model->name, facts.name);
