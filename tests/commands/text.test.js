@@ -183,7 +183,8 @@ test("names add no markup to a report", () => {
   const answers = (html) => ask(html, "string(//script[@id = 'answers'])");
   assert.doesNotMatch(answers(hostile), /</);
   assert.equal(hostile.replace(answers(hostile), ""), harmless.replace(answers(harmless), ""));
-  assert.ok(stringsOf(JSON.parse(inflateSync(Buffer.from(answers(hostile), "base64")))).join().includes(MARKUP));
+  const unpack = (line) => JSON.parse(inflateSync(Buffer.from(line.split(" ").at(-1), "base64")));
+  assert.ok(stringsOf(answers(hostile).trim().split("\n").map(unpack)).join().includes(MARKUP));
 });
 
 test("errors that quote names", () => {
