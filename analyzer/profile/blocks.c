@@ -1,7 +1,9 @@
 // Pairs each blocked stretch of a thread with the wait stack taken at the switch that began it.
 #include "analyzer/profile/blocks.h"
 
+#include "analyzer/profile/names.h"
 #include "analyzer/states.h"
+#include "base/text.h"
 
 struct thread_waits {
     const struct wait_stack *items;
@@ -30,6 +32,13 @@ static uint32_t stack_of(struct thread_waits waits, const struct stretch *blocke
     if (before && (!after || blocked->start_ns - before->time_ns < after->time_ns - blocked->start_ns))
         return before->stack;
     return after ? after->stack : NO_STACK;
+}
+
+// A stack taken at a tracepoint ends in the kernel's code for calling those.
+static uint32_t without_tracing(const struct model *model, uint32_t stack)
+{
+    const char *name = function_describe(model, innermost_function(model, stack)).name;
+    return starts_with(name, "__traceiter_") ? model->facts.stacks.stacks.items[stack].caller : stack;
 }
 
 static bool is_blocked(enum thread_state state)
@@ -71,7 +80,7 @@ block_array blocks_in(const struct model *model, const struct selection *selecti
     array_reserve(&waits, 1);
     array_each (wait, &model->wait_stacks)
         if (selection->threads[wait->thread])
-            array_push(&waits, *wait);
+            array_push(&waits, {wait->time_ns, wait->thread, without_tracing(model, wait->stack)});
     array_sort(&waits, by_thread_and_time);
     block_array blocks = {0};
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {

@@ -34,7 +34,9 @@ static void add_sample(struct heats *heats, const struct model *model, const str
         array_push(&heats->amounts, 0);
     }
     double amount = heats->amounts.items[index] += (double)sample_weight(model, sample).amount;
-    if (amount > hottest->amount || (amount == hottest->amount && function < hottest->function))
+    if (amount > hottest->amount ||
+        (amount == hottest->amount && strcmp(function_describe(model, function).name,
+                                             function_describe(model, hottest->function).name) < 0))
         *hottest = (struct heat){function, amount};
 }
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { change, hostile, samples, switches, traceFile } from "./profile-traces.js";
-import { ccviz, failure, json, output, program, root, scratch, tool } from "./run.js";
+import { ccviz, failure, fixture, json, output, program, root, scratch, tool } from "./run.js";
 
 const read = (name, encoding) => readFileSync(join(scratch, name), encoding);
 
@@ -124,6 +124,16 @@ test("a trace.dat keeps samples, and goes from pipe to pipe", () => {
   const piped = JSON.parse(readBy(program, ["functions", "-", "--format", "json"], { input: stdout }));
   assert.deepEqual(piped.functions.map((row) => [row.name, row.exclusive_samples]).sort(),
     [["bar", 10], ["foo", 40], ["main", 5], ["start", 0]]);
+});
+
+test("a recording keeps its samples, waits and marks", () => {
+  const recording = fixture("server-free.dat");
+  output("export", recording, "--to", "dat", "-o", "whole.dat");
+  for (const words of [["--zoom", "mark:rush"], ["--off-cpu"]]) {
+    const stacks = (trace) => output("export", trace, "--to", "folded", ...words).split("\n").sort();
+    assert.match(stacks(recording).join("\n"), /;serve_shard;/);
+    assert.deepEqual(stacks("whole.dat"), stacks(recording));
+  }
 });
 
 test("wrong requests are refused", () => {

@@ -210,13 +210,13 @@ TEST(a_source_file_that_may_not_be_read_gives_just_line_numbers)
 
 enum {
     AT_LOCK = 1, // the stacks that add_wait_stacks makes
-    AT_DISK = 2,
+    AT_DISK = 3,
 };
 
 static void add_wait_stacks(struct event_sink *sink)
 {
     EXPECT_INT(stack_from(sink->facts, "main;lock"), AT_LOCK);
-    EXPECT_INT(stack_from(sink->facts, "main;disk"), AT_DISK);
+    EXPECT_INT(stack_from(sink->facts, "main;disk;__traceiter_sched_switch"), AT_DISK);
 }
 
 // Blocked for 2 ms and then woken; preempted; blocked for 4 ms; and blocked for 1 ms with its stack lost.
