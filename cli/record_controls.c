@@ -87,9 +87,11 @@ static void take_signal(struct controls *controls)
     } else {
         controls->interrupted = true;
         ask(controls, REQUEST_STOP);
-        bool child_got_it =
-            signal.ssi_code == SI_KERNEL && signal.ssi_signo != SIGHUP; // from the terminal's keys
-        if (child_is_running(&controls->child) && !child_got_it)
+        bool was_typed =
+            signal.ssi_code == SI_KERNEL && signal.ssi_signo != SIGHUP; // so the child has it too
+        if (was_typed && !controls->has_keys && isatty(STDERR_FILENO))
+            console_note("%s", ""); // ends the line that shows ^C
+        if (child_is_running(&controls->child) && !was_typed)
             kill(controls->child.pid, signal.ssi_signo);
     }
 }

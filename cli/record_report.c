@@ -48,16 +48,8 @@ static struct short_text format_lost(const struct record_outcome *outcome)
     return outcome->lost_more && !outcome->lost_events ? (struct short_text){"some"} : lost;
 }
 
-static void report_trouble(const struct record_outcome *outcome, const struct trace_facts *facts)
+static void report_losses(const struct record_outcome *outcome, const struct trace_facts *facts)
 {
-    if (outcome->end == END_MAX_SIZE)
-        console_warning("recording stopped at --max-size");
-    else if (outcome->end == END_DISK_FULL)
-        console_warning(
-            "recording stopped, as the disk was %sfull; make room, or choose another place with -o",
-            outcome->write_error ? "" : "nearly ");
-    else if (outcome->end == END_WRITE_FAILED)
-        console_warning("recording stopped, as a write failed: %s", strerror(outcome->write_error));
     if (outcome->lost_events || outcome->lost_more)
         console_warning("%s events were lost, and the trace has gaps there; raise --buffer-size",
                         format_lost(outcome).text);
@@ -69,7 +61,7 @@ static void report_trouble(const struct record_outcome *outcome, const struct tr
 void report_outcome(const char *verb, const char *path, const struct record_outcome *outcome,
                     const struct trace_facts *facts)
 {
-    report_trouble(outcome, facts);
+    report_losses(outcome, facts);
     console_note("%s %s: %s events, %s lost, %s samples; %s in %s", verb,
                  format_duration(outcome->duration_ns).text, format_count(outcome->events).text,
                  format_lost(outcome).text, format_count(outcome->samples).text,

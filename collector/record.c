@@ -139,7 +139,7 @@ struct ccviz_error *recorder_follow(struct recorder *recorder, const struct reco
         recorder->start_ns = monotonic_ns();
     }
     recorder->hotplug = hotplug_start(&recorder->facts, recorder->start_ns);
-    recorder_begin_stretch(recorder, recorder->start_ns);
+    recorder_begin_stretch(recorder, has_begun ? monotonic_ns() : recorder->start_ns); // after the fork
     journal_add_facts(&recorder->journal);
     recorder->followed_ns = monotonic_ns();
     recorder_commit(recorder, recorder->followed_ns);
@@ -207,17 +207,29 @@ static uint64_t note_totals(struct recorder *recorder)
     return lost;
 }
 
+static void note_early_end(struct recorder *recorder)
+{
+    int cause = spool_failure(recorder->spool);
+    if (cause) // perhaps at the very last write
+        spool_is_full(recorder->spool, &recorder->end);
+    if (recorder->end == END_MAX_SIZE)
+        facts_warn(&recorder->facts, "recording stopped at --max-size");
+    else if (recorder->end == END_DISK_FULL)
+        facts_warn(&recorder->facts,
+                   "recording stopped, as the disk was %sfull; make room, or choose another place with -o",
+                   cause ? "" : "nearly ");
+    else if (recorder->end == END_WRITE_FAILED)
+        facts_warn(&recorder->facts, "recording stopped, as a write failed: %s", strerror(cause));
+}
+
 struct ccviz_error *recorder_finish(struct recorder *recorder, struct record_outcome *outcome)
 {
     recorder_stop(recorder);
     *outcome = (struct record_outcome){
-        .end = recorder->end,
-        .write_error = spool_failure(recorder->spool),
         .own_switches = recorder->counters.total.of[SWITCHES_OWN],
         .machine_switches = recorder->counters.total.of[SWITCHES_ALL],
     };
-    if (outcome->write_error)
-        spool_is_full(recorder->spool, &outcome->end);
+    note_early_end(recorder);
     if (recorder->hotplug.gained_cores)
         survey_topology(&recorder->facts);
     uint64_t lost = note_totals(recorder);

@@ -54,8 +54,6 @@ enum record_end {
 };
 
 struct record_outcome {
-    enum record_end end;
-    int write_error; // the errno of a write that failed, and ended the recording
     int64_t duration_ns;
     uint64_t events, lost_events, samples;
     bool lost_more;                          // than could be counted
@@ -75,7 +73,7 @@ struct recorder;
 
 // Where neither ftrace nor perf is allowed, the error says how to get them. `listener` may be NULL.
 MUST_CHECK struct ccviz_error *recorder_open(const struct record_options *options,
-                                             struct record_listener *listener, struct recorder **recorder);
+                                             struct record_listener *listener, struct recorder **opened);
 MUST_CHECK struct ccviz_error *recorder_follow(struct recorder *recorder, const struct record_target *target);
 enum record_end recorder_run(struct recorder *recorder);
 
@@ -97,6 +95,6 @@ void recorder_note_exit(struct recorder *recorder, int64_t wall_ns, int exit_sta
 MUST_CHECK struct ccviz_error *recorder_finish(struct recorder *recorder, struct record_outcome *outcome);
 
 // Leaves nothing in tracefs, and no spool unless the trace could not be written. Accepts NULL.
-void recorder_close(struct recorder **recorder);
+void recorder_close(struct recorder **closed);
 
 #define AUTO_RECORDER AUTO(recorder_close)

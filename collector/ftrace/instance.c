@@ -16,6 +16,11 @@
 
 #define NAME_PREFIX "ccviz-"
 
+enum {
+    RETRY_US = 10000,
+    PATIENCE_TRIES = 1000,
+};
+
 static const struct {
     const char *system, *name;
 } recorded_events[] = {
@@ -30,7 +35,7 @@ static const struct {
 } options[] = {
     {"options/overwrite", "1"},  // only then do pages mark their losses
     {"options/record-cmd", "0"}, // it costs a second probe at each switch, and the events hold the names
-    {"options/record-tgid", "0"}, {"options/stacktrace", "0"},
+    {"options/record-tgid", "0"},    {"options/stacktrace", "0"},
     {"options/userstacktrace", "0"}, {"options/disable_on_free", "1"},
 };
 
@@ -45,8 +50,9 @@ static int lock_instances(void)
 {
     AUTO_FREE char *path = instances_folder();
     int folder = path ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (folder >= 0)
-        flock(folder, LOCK_EX);
+    for (int tries = 0; folder >= 0 && flock(folder, LOCK_EX | LOCK_NB) < 0 && tries < PATIENCE_TRIES;
+         tries++)
+        usleep(RETRY_US); // not for ever, as its holder may have been stopped
     return folder;
 }
 
@@ -103,8 +109,9 @@ static struct ccviz_error *add_events(struct instance *instance)
 {
     struct dat_description *description = &instance->description;
     long long page_kb;
-    bool has_own_size = tracefs_file_exists(instance->tracefs, "buffer_subbuf_size_kb") &&
-                        !tracefs_instance_file_read_number(instance->tracefs, "buffer_subbuf_size_kb", &page_kb);
+    bool has_own_size =
+        tracefs_file_exists(instance->tracefs, "buffer_subbuf_size_kb") &&
+        !tracefs_instance_file_read_number(instance->tracefs, "buffer_subbuf_size_kb", &page_kb);
     description->page_size = has_own_size ? page_kb << 10 : getpagesize();
     description->header_page = read_header(instance, "events/header_page");
     description->header_event = read_header(instance, "events/header_event");
@@ -143,8 +150,9 @@ void instance_close(struct instance *instance)
     close_descriptor(&instance->on_switch);
     close_descriptor(&instance->lifeline);
     // A child that another thread has just forked holds its files until it execs.
-    for (int tries = 0; tracefs_instance_destroy(instance->tracefs) < 0 && errno == EBUSY && tries < 100; tries++)
-        usleep(10000);
+    for (int tries = 0;
+         tracefs_instance_destroy(instance->tracefs) < 0 && errno == EBUSY && tries < PATIENCE_TRIES; tries++)
+        usleep(RETRY_US);
     tracefs_instance_free(instance->tracefs);
     dat_description_free(&instance->description);
     *instance = (struct instance){0};

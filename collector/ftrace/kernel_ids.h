@@ -9,7 +9,7 @@
 struct kernel_ids;
 
 MUST_CHECK struct ccviz_error *kernel_ids_start(struct kernel_ids **started);
-void kernel_ids_free(struct kernel_ids **ids); // accepts NULL
+void kernel_ids_free(struct kernel_ids **freed); // accepts NULL
 
 int kernel_ids_descriptor(const struct kernel_ids *ids); // readable when an update is due
 void kernel_ids_update(struct kernel_ids *ids);

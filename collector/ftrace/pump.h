@@ -14,7 +14,7 @@ MUST_CHECK struct ccviz_error *pump_start(const struct instance *instance, struc
 // Adds the cores that are new to it, and moves every event so far, on pages that are not full too.
 MUST_CHECK struct ccviz_error *pump_flush(struct pump *pump, const struct core_set *cores);
 
-void pump_stop(struct pump **pump); // accepts NULL
+void pump_stop(struct pump **stopped); // accepts NULL
 
 // Lets the calling thread run ahead of a busy target, where it may. Gives the nice value that it had.
 int hurry_this_thread(void);

@@ -45,6 +45,15 @@ static int by_age(const void *left, const void *right)
     return COMPARE(a.st_mtim.tv_sec, b.st_mtim.tv_sec) ?: COMPARE(a.st_mtim.tv_nsec, b.st_mtim.tv_nsec);
 }
 
+// In a shared folder, anyone could put one there to take the place of the trace.
+static bool is_ours(DIR *folder, const char *name)
+{
+    struct stat file;
+    return fstatat(dirfd(folder), name, &file, AT_SYMLINK_NOFOLLOW) == 0 &&
+           (file.st_uid == 0 || file.st_uid == geteuid() ||
+            file.st_uid == strtoul(getenv("SUDO_UID") ?: "0", NULL, 10));
+}
+
 path_array spool_find_abandoned(const char *trace_path)
 {
     path_array paths = {0};
@@ -53,7 +62,7 @@ path_array spool_find_abandoned(const char *trace_path)
     AUTO_FREE char *prefix = string_format("%s" SPOOL_SUFFIX, name);
     DIR *entries = opendir(*folder ? folder : ".");
     for (struct dirent *entry; entries && (entry = readdir(entries));) {
-        if (!starts_with(entry->d_name, prefix))
+        if (!starts_with(entry->d_name, prefix) || !is_ours(entries, entry->d_name))
             continue;
         AUTO_FREE char *path = string_format("%s%s", folder, entry->d_name);
         AUTO_CLOSE int descriptor = spool_file_open(path);

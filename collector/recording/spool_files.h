@@ -9,5 +9,5 @@ int spool_file_open(const char *path); // an abandoned one
 
 typedef ARRAY(char *) path_array;
 
-path_array spool_find_abandoned(const char *trace_path); // the newest last
+path_array spool_find_abandoned(const char *trace_path); // the caller's or root's, the newest last
 void path_array_free(path_array *paths);

@@ -60,6 +60,10 @@ struct ccviz_error *switch_records_start(const struct sampler_target *target, si
         .comm = true,
         .comm_exec = true,
     };
+    // Someone else's process may have descendants that are the caller's, and those alone would mislead.
+    AUTO_CLOSE int trial = target->pid_count ? perf_open(stream->attributes, target->pids[0], -1, 0) : -1;
+    if (trial < 0 && target->pid_count && errno == EACCES)
+        return explain_refusal(target);
     AUTO_PROCESS_TREE struct process_tree tree = {0};
     for (size_t i = 0; i < target->pid_count; i++)
         process_tree_add(&tree, target->pids[i]);

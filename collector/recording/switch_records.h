@@ -10,7 +10,7 @@ struct switch_records;
 // error too.
 MUST_CHECK struct ccviz_error *switch_records_start(const struct sampler_target *target, size_t ring_bytes,
                                                     struct event_sink *sink, struct switch_records **started);
-void switch_records_free(struct switch_records **records); // accepts NULL
+void switch_records_free(struct switch_records **freed); // accepts NULL
 
 int switch_records_descriptor(const struct switch_records *records); // readable when a drain is due
 void switch_records_enable(struct switch_records *records, bool enabled);
