@@ -70,8 +70,13 @@ static char *extent_of(const struct viewer *viewer, const struct item *item, uns
         count = FULL_THREAD_LANES >> (coarseness + 1) / 2;
         columns = FULL_COLUMNS >> coarseness / 2;
     }
-    return string_format("start=%" PRId64 "&end=%" PRId64 "&count=%u&columns=%u&unfold=1", first->start_ns,
-                         MAX(first->end_ns, last->end_ns), count, MAX(columns, 1));
+    struct buffer extent = {0};
+    buffer_printf(&extent, "count=%u&columns=%u&unfold=1", count, MAX(columns, 1));
+    // A comparison keeps each trace's own range; the rest share one axis.
+    if (!item->of_both_traces)
+        buffer_printf(&extent, "&start=%" PRId64 "&end=%" PRId64, MIN(first->start_ns, last->start_ns),
+                      MAX(first->end_ns, last->end_ns));
+    return buffer_steal(&extent);
 }
 
 // One line: the route, the parameters to match, and the answer, deflated and in base 64.

@@ -18,5 +18,5 @@ pageTest(
     await hoverShows(page, /^worker/, shareOf(hovered), Number(hovered.core));
     await page.screenshot({ path: join(root, "docs/images/viewer.png") });
   },
-  { screen: { viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1.5 } },
+  { screen: { viewport: { width: 1360, height: 800 }, deviceScaleFactor: 1.5 } },
 );

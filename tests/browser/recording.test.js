@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fixture, json, root, scratch } from "../commands/run.js";
-import { column, currentTab, eventually, hoverShows, pageTest, row, serve, spot, textOf } from "./browser.js";
+import { column, currentTab, eventually, hoverShows, pageTest, report, row, serve, spot, textOf } from "./browser.js";
 import { slicesOf } from "./traces.js";
 
 const recording = fixture("server-free.dat");
@@ -39,6 +39,15 @@ pageTest(
     await eventually(() => textOf(page, ".details"), /Thread\s+worker-3[^]*Blocked at[^]*schedule[^]*serve_shard/);
   },
 );
+
+const bothAtMark = [recording, fixture("server-pinned.dat"), "--zoom", "mark:rush"];
+for (const [where, home] of [
+  ["viewer", (await serve(...bothAtMark)).address],
+  ["report", report("marked.html", ...bothAtMark).href],
+])
+  pageTest(`in the ${where}, two traces are compared each at its own mark`, home, async (page) => {
+    assert.equal(await textOf(page, ".verdict h2"), json("compare", ...bothAtMark).explanation.split("\n")[0]);
+  });
 
 async function openSource(page) {
   await row(page, "Functions", busiest).dblclick();

@@ -26,7 +26,8 @@ export const wholeLength = () => Math.max(...traces.map((each) => each.end));
 /** @returns {Span} */
 export function range() {
   if (canZoom() && state.start >= 0 && state.end > state.start) return { start: state.start, end: state.end };
-  return { start: traces[0].range.start, end: Math.max(...traces.map((each) => each.range.end)) };
+  const given = traces.map((each) => each.range);
+  return { start: Math.min(...given.map(({ start }) => start)), end: Math.max(...given.map(({ end }) => end)) };
 }
 
 export const rangeLength = () => range().end - range().start;

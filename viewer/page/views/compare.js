@@ -10,7 +10,13 @@ import { TableWidget } from "../widgets/table.js";
 import { describeSlice } from "./cores.js";
 import { listing, sortBy } from "./view.js";
 
-const BOTH_TRACES = { view: "compare", trace: 0, threads: "" };
+// Until the user zooms, each trace keeps the command line's range: a mark lies elsewhere in each.
+const bothTraces = () => ({
+  view: "compare",
+  trace: 0,
+  threads: "",
+  ...(state.start < 0 && { start: undefined, end: undefined }),
+});
 
 const tables = () => [
   { key: "", title: "Figures" },
@@ -19,14 +25,14 @@ const tables = () => [
   ...(traces.every((each) => each.has_samples) ? [{ key: "functions", title: "Functions" }] : []),
 ];
 
-const query = () => ({ ...listing("compare"), ...BOTH_TRACES, table: state.table, unfold: true });
+const query = () => ({ ...listing("compare"), ...bothTraces(), table: state.table, unfold: true });
 
 function verdict() {
   const element = h("div", { class: "verdict" });
   feed(
     element,
     "table",
-    () => ({ ...selection(), ...BOTH_TRACES, count: 0 }),
+    () => ({ ...selection(), ...bothTraces(), count: 0 }),
     ({ fields, closing: [headline, ...reasons] }) => {
       element.dataset.verdict = fields.verdict;
       fill(element, h("h2", {}, headline), h("p", {}, reasons.join(" ")));
