@@ -173,10 +173,11 @@ static bool warn_of_gaps(const struct model *model, const struct selection *sele
     AUTO_FREE char *lost = lost_events ? string_format("%s%s event%s lost", uncounted ? "at least " : "",
                                                        format_count(lost_events).text, plural(lost_events))
                                        : string_copy("events are missing");
-    result_warn(result,
-                "%s gap%s%s (%s): counts are lower bounds and percentages are estimates. A larger "
-                "--buffer-size when recording avoids losses",
-                format_count(gaps).text, plural(gaps), where, lost);
+    result_warn(result, "%s gap%s%s (%s): counts are lower bounds and percentages are estimates. %s",
+                format_count(gaps).text, plural(gaps), where, lost,
+                model->facts.recorded_throughout
+                    ? "Record with a larger --buffer-size"
+                    : "Record every sched_switch, unfiltered, with a larger buffer");
     return true;
 }
 

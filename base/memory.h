@@ -19,7 +19,7 @@
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 // Calls release(&variable) on every way out of the scope: AUTO(map_free) struct map seen = {0};
-#define AUTO(release) __attribute__((cleanup(release)))
+#define AUTO(release) __attribute__((cleanup(release), unused))
 #define AUTO_FREE AUTO(free_pointer)
 #define AUTO_CLOSE AUTO(close_descriptor)
 

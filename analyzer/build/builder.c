@@ -14,7 +14,7 @@ enum {
 
 void builder_init(struct builder *builder, struct model *model)
 {
-    *builder = (struct builder){.model = model, .tids = tid_table_new()};
+    *builder = (struct builder){.model = model};
     for (uint32_t occupant = 0; occupant < FIRST_THREAD; occupant++)
         life_begin(builder, occupant == OCCUPANT_IDLE ? TID_IDLE : TID_UNKNOWN);
 }
@@ -187,8 +187,8 @@ static inline bool take_event(struct builder *builder, const struct event *event
 ALWAYS_INLINE void fetch_ahead(const struct builder *builder, const struct event *event)
 {
     const struct life *lives = builder->lives.items;
-    __builtin_prefetch(&lives[tid_likely_holder(&builder->tids, event[FETCH_AHEAD].tid)]);
-    __builtin_prefetch(&lives[tid_likely_holder(&builder->tids, event[FETCH_AHEAD].other_tid)]);
+    __builtin_prefetch(&lives[tid_holder(&builder->tids, event[FETCH_AHEAD].tid)]);
+    __builtin_prefetch(&lives[tid_holder(&builder->tids, event[FETCH_AHEAD].other_tid)]);
 }
 
 // Gives the number taken before one had to wait.
@@ -213,7 +213,7 @@ static void hold(struct builder *builder, const struct event *event)
         map_put(&builder->coming_execs, event->other_tid, event->tid);
 }
 
-void builder_drain(struct builder *builder, bool no_more)
+struct ccviz_error *builder_drain(struct builder *builder, bool no_more)
 {
     size_t first = builder->first_held, count = builder->held.count;
     struct event *held = builder->held.items;
@@ -230,6 +230,10 @@ void builder_drain(struct builder *builder, bool no_more)
         first = 0;
     }
     builder->first_held = first;
+    if (builder->lives.count - FIRST_THREAD > MAX_THREADS)
+        return error_new("it has more than %s threads, which is ccviz's limit; record a shorter stretch",
+                         format_count(MAX_THREADS).text);
+    return NULL;
 }
 
 struct ccviz_error *builder_take(void *context, const struct event *events, size_t count)
@@ -245,9 +249,5 @@ struct ccviz_error *builder_take(void *context, const struct event *events, size
         taken = take_at_once(builder, events, count);
     while (taken < count)
         hold(builder, &events[taken++]);
-    builder_drain(builder, false);
-    if (builder->lives.count > MAX_THREADS)
-        return error_new("it has more than %s threads, which is ccviz's limit; record a shorter stretch",
-                         format_count(MAX_THREADS).text);
-    return NULL;
+    return builder_drain(builder, false);
 }

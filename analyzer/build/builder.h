@@ -66,7 +66,7 @@ struct builder {
 
 void builder_init(struct builder *builder, struct model *model);
 MUST_CHECK struct ccviz_error *builder_take(void *context, const struct event *events, size_t count);
-void builder_drain(struct builder *builder, bool no_more);
+MUST_CHECK struct ccviz_error *builder_drain(struct builder *builder, bool no_more);
 MUST_CHECK struct ccviz_error *builder_finish(struct builder *builder);
 void builder_free(struct builder *builder);
 

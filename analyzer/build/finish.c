@@ -106,7 +106,7 @@ static void add_mark(struct model *model, struct open_spans *open, const struct 
         return;
     }
     uint32_t *link = &innermost;
-    for (int depth = 0; *link != NO_MARK && depth < DEEPEST_SEARCH;
+    for (unsigned depth = 0; *link != NO_MARK && depth < DEEPEST_SEARCH;
          depth++, link = &open->outer.items[*link]) {
         if (!event->name || model->marks.items[*link].name == event->name) {
             model->marks.items[*link].end_ns = event->time_ns;
@@ -158,7 +158,7 @@ struct ccviz_error *builder_finish(struct builder *builder)
 {
     struct model *model = builder->model;
     struct trace_facts *facts = &model->facts;
-    builder_drain(builder, true);
+    TRY(builder_drain(builder, true));
     if (builder->has_zero)
         facts->span.first_ns = builder->zero_ns;
     builder->zero_ns = facts->span.first_ns;

@@ -2,6 +2,7 @@
 // indexes.
 #pragma once
 
+#include "base/array.h"
 #include "base/map.h"
 
 enum {
@@ -9,40 +10,33 @@ enum {
     NO_HOLDER = 0,
 };
 
+// All zeros is empty.
 struct tid_table {
-    uint32_t *holders; // only the pages that are used take memory
+    ARRAY(uint32_t) holders;
     struct map larger;
 };
 
-static inline struct tid_table tid_table_new(void)
-{
-    return (struct tid_table){allocate(LINUX_TIDS, sizeof(uint32_t))};
-}
-
-static inline void tid_table_free(struct tid_table *table)
-{
-    free(table->holders);
-    map_free(&table->larger);
-}
-
 static inline uint32_t tid_holder(const struct tid_table *table, uint32_t tid)
 {
-    if (tid < LINUX_TIDS)
-        return table->holders[tid];
+    if (tid < table->holders.count)
+        return table->holders.items[tid];
     uint32_t holder = map_get(&table->larger, tid);
     return holder == MAP_ABSENT ? NO_HOLDER : holder;
 }
 
-// Good enough to fetch by: some thread or NO_HOLDER, whatever the number.
-static inline uint32_t tid_likely_holder(const struct tid_table *table, uint32_t tid)
-{
-    return table->holders[tid % LINUX_TIDS];
-}
-
 static inline void tid_give(struct tid_table *table, uint32_t tid, uint32_t holder)
 {
-    if (tid < LINUX_TIDS)
-        table->holders[tid] = holder;
-    else
+    if (tid >= LINUX_TIDS) {
         map_put(&table->larger, tid, holder);
+        return;
+    }
+    if (tid >= table->holders.count)
+        array_extend(&table->holders, tid + 1 - table->holders.count);
+    table->holders.items[tid] = holder;
+}
+
+static inline void tid_table_free(struct tid_table *table)
+{
+    array_free(&table->holders);
+    map_free(&table->larger);
 }
