@@ -9,9 +9,8 @@ enum {
     MOST_CORES_IN_FULL = 512,    // beyond it, only the cores that take part get a column
 };
 
-#define NO_TOPOLOGY_WARNING                                                                                 \
-    "distances are unknown, as the trace has no topology; save `lscpu -p` on its machine and give it with " \
-    "--topology FILE"
+// Warns where the topology is missing or lacks some of the trace's cores. `effect` says what is then unknown.
+void warn_of_missing_topology(const struct model *model, struct result *result, const char *effect);
 
 // On a hybrid machine "P-core" or "capacity 446"; otherwise empty.
 struct short_text core_kind(const struct model *model, unsigned core);

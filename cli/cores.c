@@ -44,12 +44,10 @@ static struct result *group_legend(const struct view *view, enum grouping groupi
     return legend;
 }
 
-static void show_distances(const struct model *model, struct result *legend)
+static void show_distances(struct result *legend)
 {
     table_show_columns(legend->tables.items[0], "distance.");
     table_show_columns(legend->tables.items[0], "cross_node");
-    if (!model->facts.topology.cores.count)
-        result_warn(legend, "%s", NO_TOPOLOGY_WARNING);
 }
 
 static struct ccviz_error *show_legend(const struct arguments *arguments, const struct view *view,
@@ -61,7 +59,9 @@ static struct ccviz_error *show_legend(const struct arguments *arguments, const 
                                                               : group_legend(view, grouping, &palette);
     palette_color_rows(&palette, legend->tables.items[0]);
     if (flag_given(arguments, "distance"))
-        show_distances(view->model, legend);
+        show_distances(legend);
+    if (flag_given(arguments, "distance") || view->model->facts.topology.path)
+        warn_of_missing_topology(view->model, legend, "distances are unknown");
     if (grouping == UNGROUPED)
         hottest_add_column(view->model, &view->selection, legend->tables.items[0]);
     TRY(result_arrange(arguments, legend));

@@ -72,8 +72,11 @@ struct ccviz_error *topology_of_machine(struct topology *topology, struct string
 static char *ascii_of(const uint8_t *bytes, size_t size)
 {
     char *text = allocate(size + 1, 1), *end = text;
+    char line_end = size && memchr(bytes, '\n', size) ? '\n' : '\r';
     for (size_t i = 0; i < size; i++)
-        if (bytes[i] && bytes[i] < 0x80 && bytes[i] != '\r')
+        if (bytes[i] == line_end)
+            *end++ = '\n';
+        else if (bytes[i] && bytes[i] < 0x80 && bytes[i] != '\r')
             *end++ = (char)bytes[i];
     return text;
 }

@@ -224,7 +224,8 @@ static void draw_row(const struct timeline *timeline, struct box row, uint32_t t
     hover_stretches(timeline, row, thread, hover_step, label);
 }
 
-static double draw_rows(const struct timeline *timeline, double y, const struct table *table)
+// Marks the states that it drew in `drawn`.
+static double draw_rows(const struct timeline *timeline, double y, const struct table *table, bool *drawn)
 {
     size_t count = MIN(table->rows.count, MOST_ROWS), columns = column_count(timeline);
     uint32_t threads[MOST_ROWS];
@@ -237,20 +238,20 @@ static double draw_rows(const struct timeline *timeline, double y, const struct 
     for (size_t i = 0; i < count; i++)
         draw_row(timeline, (struct box){timeline->x, y + i * (height + gap), timeline->width, height},
                  threads[i], states + i * columns, hover_step);
+    for (size_t i = 0; i < count * columns; i++)
+        for (unsigned state = 0; state < SHOWN_STATES; state++)
+            drawn[state] |= states[i].ns[state] > 0;
     return y + count * (height + gap);
 }
 
-static double draw_key(const struct timeline *timeline, double y, const struct state_column *totals,
+static double draw_key(const struct timeline *timeline, double y, const bool *states,
                        const struct table *table)
 {
     struct canvas *canvas = timeline->canvas;
     struct text_style style = {11, canvas->theme->muted_text};
     double x = timeline->x;
     for (unsigned state = 0; state < SHOWN_STATES; state++) {
-        bool occurs = false;
-        for (size_t column = 0; column < column_count(timeline); column++)
-            occurs |= totals[column].ns[state] > 0;
-        if (!occurs)
+        if (!states[state])
             continue;
         canvas_rect(canvas, (struct box){x, y + 4, 12, 12}, state_color(canvas->theme, state))->radius = 2;
         canvas_text(canvas, (struct point){x + 18, y + 10}, style, state_names[state].title);
@@ -281,10 +282,12 @@ void draw_threads_view(struct canvas *canvas, const struct model *model, const s
     y = draw_load(&timeline, y, totals);
     draw_gaps(&timeline, top, LOAD_HEIGHT);
     y = draw_marks(&timeline, y);
-    y = draw_rows(&timeline, y, table);
+    bool keyed[SHOWN_STATES] = {
+        [STATE_RUNNING] = true, [STATE_PREEMPTED] = true, [STATE_WOKEN] = model->has_wakes};
+    y = draw_rows(&timeline, y, table, keyed);
     draw_pauses(&timeline, top, y);
     y = draw_axis(&timeline, y);
-    y = draw_key(&timeline, y, totals, table);
+    y = draw_key(&timeline, y, keyed, table);
     for (enum threads_half half = HALF_OF_STATES; half <= HALF_OF_WAITS; half++) {
         AUTO_TABLE struct table *part = threads_table_half(table, half);
         struct box place = {PICTURE_MARGIN, y + (half == HALF_OF_STATES ? 4 : 20),

@@ -1,8 +1,25 @@
-// Tables with a column for each core, and what tells the cores of a hybrid machine apart.
+// Tables with a column for each core, and what the topology can tell of those cores.
 #include "analyzer/distances.h"
 #include "base/text.h"
 
 #include <stdio.h>
+
+void warn_of_missing_topology(const struct model *model, struct result *result, const char *effect)
+{
+    struct core_set missing = {0};
+    core_set_each (core, &model->rows)
+        if (!topology_find(&model->facts.topology, core))
+            core_set_add(&missing, core);
+    if (!core_set_count(&missing))
+        return;
+    AUTO_FREE char *list = core_set_format(&missing);
+    AUTO_FREE char *cause =
+        model->facts.topology.cores.count
+            ? string_format("the topology lacks core%s %s", plural(core_set_count(&missing)), list)
+            : string_copy("the trace has no topology");
+    result_warn(result, "%s, as %s; save `lscpu -p` on the traced machine and give it with --topology FILE",
+                effect, cause);
+}
 
 struct short_text core_kind(const struct model *model, unsigned core)
 {

@@ -141,8 +141,7 @@ struct result *matrix_query(const struct model *model, const struct selection *s
     result_add_table(result, matrix_table(model, selection, &found));
     if (placed)
         result_add_table(result, distance_table(by_distance, total));
-    else
-        result_warn(result, "%s", NO_TOPOLOGY_WARNING);
+    warn_of_missing_topology(model, result, "distances are unknown");
     result_add_table(result, route_table(topology, &found, total));
     return result;
 }

@@ -211,8 +211,8 @@ struct table *insights_add(struct result *result, const struct model *model,
         rules[i].find(&survey, &insights);
     }
     array_sort(&insights.all, by_cost);
-    if (model->switch_count && core_set_count(&model->rows) > 1 && !model->facts.topology.cores.count)
-        result_warn(result, "no insight on SMT siblings or far cores can be given: %s", NO_TOPOLOGY_WARNING);
+    if (model->switch_count && core_set_count(&model->rows) > 1)
+        warn_of_missing_topology(model, result, "insights on SMT siblings and far cores may be missing");
 
     struct table *table = table_new("insights", "Top Insights", insight_columns, COUNT_OF(insight_columns));
     AUTO(map_free) struct map shown = {0};

@@ -58,6 +58,14 @@ static int32_t id_of(struct ids *ids, struct id_key key)
     return array_intern(&ids->keys, &ids->by_key, &key);
 }
 
+static char *trimmed(char *word)
+{
+    word += strspn(word, " \t");
+    for (size_t length = strlen(word); length && isblank((unsigned char)word[length - 1]);)
+        word[--length] = '\0';
+    return word;
+}
+
 // -p parts its columns with commas and -e with spaces. Both may join the caches with colons.
 static struct words split(char *line)
 {
@@ -65,7 +73,7 @@ static struct words split(char *line)
     bool spaced = line[strcspn(line, ", \t")] != ',';
     for (char *word; words.count < MOST_COLUMNS && (word = strsep(&line, spaced ? " \t:" : ",:"));)
         if (*word || !spaced)
-            words.items[words.count++] = word;
+            words.items[words.count++] = trimmed(word);
     return words;
 }
 
@@ -109,8 +117,7 @@ static bool take_value(const char *word, enum field field, int32_t *value)
     char *end;
     long number = strtol(word, &end, 10);
     *value = (int32_t)number;
-    return isdigit((unsigned char)*word) && number <= INT32_MAX &&
-           (field == FIELD_MAX_MHZ || !end[strspn(end, " \t")]);
+    return isdigit((unsigned char)*word) && number <= INT32_MAX && (field == FIELD_MAX_MHZ || !*end);
 }
 
 static void note_core(struct lscpu *table, const int32_t *values, struct surveyed_core *core)
@@ -160,6 +167,16 @@ static struct ccviz_error *take_row(struct lscpu *table, char *line, bool ends_f
     return NULL;
 }
 
+// One whose first cell is garbled is a row too, so that it is refused and not passed over.
+static bool is_row(const char *line)
+{
+    size_t digits = strspn(line, "0123456789");
+    const char *comma = strchr(line, ',');
+    return (digits && strchr(", \t", line[digits])) ||
+           (*line != '#' && comma && isdigit((unsigned char)comma[1]) &&
+            !comma[strspn(comma, "0123456789,:. ")]);
+}
+
 struct ccviz_error *survey_lscpu(char *text, struct survey *survey)
 {
     AUTO(lscpu_free) struct lscpu table = {0};
@@ -167,8 +184,7 @@ struct ccviz_error *survey_lscpu(char *text, struct survey *survey)
     size_t number = 1;
     for (char *line; (line = strsep(&text, "\n")); number++) {
         line += strspn(line, " \t");
-        size_t digits = strspn(line, "0123456789");
-        if (digits && strchr(", \t", line[digits]))
+        if (is_row(line))
             TRY(error_within(take_row(&table, line, !text, survey), "line %zu", number));
         else if (!table.last_row_words)
             take_if_header(&table, line);

@@ -45,6 +45,13 @@ test("the matrix, distances and residency count the hops", () => {
   assert.match(ccviz("cores", trace, "--distance").stderr, /distances are unknown.*--topology FILE/);
 });
 
+test("the topology of a smaller machine leaves distances unknown, and says so", () => {
+  const flags = ["--topology", save("small.lscpu", "0,0,0,0\n1,1,0,0\n")];
+  assert.equal(json("cores", trace, ...flags).threads[0].distance.remote, null);
+  for (const view of [[], ["--matrix"]])
+    assert.match(ccviz("cores", trace, ...view, ...flags).stderr, /distances are unknown, as the topology lacks core 2;/);
+});
+
 test("a wrong request or topology is refused with the reason", () => {
   assert.match(failure(2, "cores", trace, "--matrix", "--residency"), /one at a time/);
   assert.match(failure(2, "cores", trace, "--by", "colour"), /process/);
@@ -79,8 +86,8 @@ test("an insight is printed as prose, and its command works in a shell", () => {
 });
 
 test("without a topology, summary says which insights it cannot give", () => {
-  assert.match(ccviz("summary", trace).stderr, /no insight on SMT siblings or far cores.*--topology FILE/);
-  assert.doesNotMatch(ccviz("summary", trace, "--topology", topology).stderr, /no insight/);
+  assert.match(ccviz("summary", trace).stderr, /insights on SMT siblings and far cores may be missing.*--topology FILE/);
+  assert.doesNotMatch(ccviz("summary", trace, "--topology", topology).stderr, /may be missing/);
 });
 
 test("a new thread's first wait is shown though the trace has no other wake-up", () => {

@@ -43,6 +43,9 @@ TEST(lscpu_is_read_in_the_forms_that_people_save)
     static const char *const forms[] = {
         TABLE,
         ROWS,
+        "# CPU, Core, Socket, Node, L3 \r0, 0, 0, 0, 0 \r1, 0, 0, 0, 0\r2, 1, 0, 0, 0\r4, 2, 0, 0, 1\r8, 4, "
+        "1, "
+        "1, 2\r",
         "\xef\xbb\xbf\r\nroot@db1:~# lscpu -p\r\n" TABLE "99,,,,,,,,\nroot@db1:~# ",
         "# Node,CPU,Socket,Core,L1d:L1i:L2:L3\n" // with --physical, cores count from 0 in each socket
         "0,0,0,0,0:0:0:0\n0,1,0,0,0:0:0:0\n0,2,0,1,1:1:1:0\n0,4,0,2,2:2:2:1\n1,8,1,0,0:0:0:0",
@@ -90,6 +93,8 @@ TEST(a_damaged_table_is_refused_and_changes_nothing)
     EXPECT_ERROR(parse(&machine, "Architecture: x86_64\nCPU(s): 8\n"), "`lscpu -p`");
     EXPECT_ERROR(parse(&machine, TABLE "9,4,1"), "line 8: the row is cut short");
     EXPECT_ERROR(parse(&machine, TABLE "9,4,x,1,,4,4,4,2\n"), "'x' is not a socket number");
+    EXPECT_ERROR(parse(&machine, "NaN,4,1,1,,4,4,4,2\n" ROWS), "line 1: 'NaN' is not a cpu number");
+    EXPECT_ERROR(parse(&machine, TABLE ",4,1,1,,4,4,4,2\n"), "line 8: the row has no CPU number");
     EXPECT_ERROR(parse(&machine, TABLE ROWS), "CPU 0 is listed twice");
     EXPECT_ERROR(parse(&machine, "8192,0,0,0\n"), "below 8192");
     EXPECT_ERROR(parse(&machine, "# CPU,Node\n0,0\n"), "lacks the Core or the Socket column");
@@ -150,9 +155,12 @@ TEST(this_machine_has_every_online_core_whatever_the_affinity)
 {
     AUTO_FREE char *list = file_text("/sys/devices/system/cpu/online");
     struct core_set online = {0};
-    EXPECT_OK(core_set_parse(&online, list));
+    EXPECT_OK(list ? core_set_parse(&online, list) : NULL);
     cpu_set_t before, one;
     sched_getaffinity(0, sizeof before, &before);
+    for (unsigned core = 0; core < CPU_SETSIZE; core++) // all that is known where /sys is not mounted
+        if (CPU_ISSET(core, &before))
+            core_set_add(&online, core);
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     sched_setaffinity(0, sizeof one, &one);
