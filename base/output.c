@@ -20,13 +20,24 @@ static int create_temporary(struct output *output, mode_t mode)
     return descriptor;
 }
 
+static bool is_standard_output(const char *path)
+{
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+}
+
+// Renaming over /dev/null or a pipe would destroy it. But another user's pipe may have been planted there.
+static bool is_written_in_place(const char *path)
+{
+    struct stat existing;
+    return lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode) && !S_ISLNK(existing.st_mode) &&
+           (!S_ISFIFO(existing.st_mode) || existing.st_uid == 0 || existing.st_uid == geteuid());
+}
+
 static int open_destination(struct output *output, mode_t mode)
 {
-    if (strcmp(output->path, "-") == 0 || strcmp(output->path, "/dev/stdout") == 0)
+    if (is_standard_output(output->path))
         return fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    struct stat existing;
-    // Renaming over /dev/null or a pipe would destroy it.
-    if (lstat(output->path, &existing) == 0 && !S_ISREG(existing.st_mode) && !S_ISLNK(existing.st_mode))
+    if (is_written_in_place(output->path))
         return open(output->path, O_WRONLY | O_NOFOLLOW | O_NOCTTY | O_CLOEXEC);
     return create_temporary(output, mode);
 }
@@ -47,6 +58,10 @@ struct ccviz_error *output_commit(struct output *output)
 {
     bool failed = ferror(output->stream);
     failed |= fclose(STEAL(output->stream)) != 0;
+    if (failed && errno == EPIPE) // a reader that has had enough, as `head` does, is no failure
+        return NULL;
+    if (failed && is_standard_output(output->path))
+        return error_errno("cannot write to standard output");
     if (failed || (output->temporary_path && rename(output->temporary_path, output->path) < 0))
         return error_new("cannot write %s: %s; make room, or choose another place with -o", output->path,
                          strerror(errno));
