@@ -158,6 +158,17 @@ static void check_file(struct result *result, const struct model *model, string_
                     found_at);
 }
 
+// A file that was not at hand when recording has no stamp. A definition that has moved still gives it away.
+static void check_definition(struct result *result, struct function_facts facts, const line_texts *texts)
+{
+    const char *colon = strrchr(facts.name, ':'), *name = colon ? colon + 1 : facts.name;
+    if (result_get(result, "source_changed").known || !facts.line || strpbrk(name, "<>{}()[]. "))
+        return;
+    if (facts.line >= texts->count || !strstr(texts->items[facts.line], name))
+        result_warn(result, "line %u of %s does not define %s, so the file may have changed since the build",
+                    facts.line, result_get(result, "source_file").text, name);
+}
+
 static void check_coverage(struct result *result, const struct profile *profile, uint32_t function,
                            const line_costs *costs)
 {
@@ -192,6 +203,8 @@ struct ccviz_error *source_query(const struct profile *profile, uint32_t functio
     check_coverage(*result, profile, function, &costs);
     AUTO_ARRAY line_texts texts = found_at ? split_lines(contents.bytes) : (line_texts){0};
     bool is_defined_here = model->facts.stacks.functions.items[function].file == file;
+    if (found_at && is_defined_here)
+        check_definition(*result, facts, &texts);
     result_add_table(*result,
                      lines_table(profile, &costs, &texts, is_defined_here ? facts.line : 0, access->search));
     return NULL;

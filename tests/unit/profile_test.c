@@ -145,7 +145,8 @@ TEST(the_hottest_function_has_most_samples_of_its_own)
 static const char source_text[] =
     "// a comment\nint f(int n)\n{\n\tif (n)\n\t\tf(n - 1);\n\treturn g();\n}\n\nint other;\n";
 
-static struct result *source_of_f(struct source_access access, uint64_t recorded_hash)
+static struct result *source_of_f(struct source_access access, uint64_t recorded_hash,
+                                  uint32_t definition_line)
 {
     AUTO_FREE char *path = string_format("%s/ccviz-source-XXXXXX", getenv("TMPDIR") ?: "/tmp");
     AUTO_CLOSE int file = mkstemp(path);
@@ -156,8 +157,9 @@ static struct result *source_of_f(struct source_access access, uint64_t recorded
     story_source_file = NULL;
     struct stacks *stacks = &story->model->facts.stacks;
     struct function *function = &stacks->functions.items[function_named(story, "f")];
-    function->line = 2;
-    array_push(&stacks->sources, {function->file, recorded_hash});
+    function->line = definition_line;
+    if (recorded_hash)
+        array_push(&stacks->sources, {function->file, recorded_hash});
     struct result *result = NULL;
     EXPECT_OK(source_query(&story->profile, function_named(story, "f"), &access, &result));
     unlink(path);
@@ -174,7 +176,7 @@ static struct cell line_cell(const struct result *result, size_t row, const char
 TEST(source_runs_from_the_definition_to_its_closing_brace)
 {
     AUTO_RESULT struct result *result =
-        source_of_f((struct source_access){0}, hash_bytes(source_text, strlen(source_text)));
+        source_of_f((struct source_access){0}, hash_bytes(source_text, strlen(source_text)), 2);
     EXPECT_INT(result->tables.items[0]->rows.count, 6);
     EXPECT_INT(line_cell(result, 0, "line").integer, 2);
     CU_ASSERT_FALSE(line_cell(result, 0, "inclusive_samples").known);
@@ -188,8 +190,16 @@ TEST(source_runs_from_the_definition_to_its_closing_brace)
 
 TEST(a_changed_source_file_gets_a_warning)
 {
-    AUTO_RESULT struct result *result = source_of_f((struct source_access){0}, 1);
+    AUTO_RESULT struct result *result = source_of_f((struct source_access){0}, 1, 2);
     CU_ASSERT(warns_of(result, "has changed since"));
+}
+
+TEST(a_file_with_no_stamp_gets_a_warning_where_the_definition_has_moved)
+{
+    AUTO_RESULT struct result *same = source_of_f((struct source_access){0}, 0, 2);
+    AUTO_RESULT struct result *moved = source_of_f((struct source_access){0}, 0, 1);
+    EXPECT_INT(same->warnings.count, 0);
+    CU_ASSERT(warns_of(moved, "may have changed"));
 }
 
 static bool refuse(void *asked, const char *path)
@@ -202,7 +212,7 @@ TEST(a_source_file_that_may_not_be_read_gives_just_line_numbers)
 {
     bool asked = false;
     AUTO_RESULT struct result *result =
-        source_of_f((struct source_access){.may_read = refuse, .context = &asked}, 1);
+        source_of_f((struct source_access){.may_read = refuse, .context = &asked}, 1, 2);
     CU_ASSERT(asked && warns_of(result, "--source-dir"));
     EXPECT_INT(result->tables.items[0]->rows.count, 3);
     CU_ASSERT_FALSE(line_cell(result, 0, "text").known);

@@ -1,4 +1,5 @@
 // Unwinding and naming, on this program's own stack.
+#include "base/file.h"
 #include "base/text.h"
 #include "tests/guest/workloads/burn.h"
 #include "tests/unit/own_stack.h"
@@ -81,6 +82,13 @@ TEST(refining_adds_inlined_frames_and_lines)
     EXPECT_INT(frame->line, line_of_the_call);
     EXPECT_INT(stacks->functions.items[frame->function].line, line_of_the_call - 2);
     CU_ASSERT(ends_with(strings_text(&recording.facts.strings, frame->file), __FILE__));
+
+    symbols_finish(recording.processes.symbols);
+    AUTO_FREE char *source = file_text("%s", __FILE__);
+    size_t stamps = 0;
+    array_each (stamp, &stacks->sources)
+        stamps += stamp->file == frame->file;
+    EXPECT_INT(stamps, source != NULL); // it is at hand when the tests run from the project's root
 }
 
 static APART void handle(int signal)
