@@ -24,7 +24,7 @@ static struct ccviz_error *unpack_input(const struct input *input, enum codec co
     if (!damage && !unpacker.ended)
         damage = error_new("its %s data is cut short", codec_names[codec]);
     if (damage && !unpacker.plain_size)
-        return error_new("%s; copy it again", damage->message);
+        return error_new("%s; copy it again, or unpack it with its own tool and pipe it in", damage->message);
     if (damage) {
         facts_damage(facts, "%s at byte %zu; only what comes before was read", damage->message,
                      start + cursor_position(&in));

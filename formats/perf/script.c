@@ -28,7 +28,7 @@ struct reading {
     struct map event_by_hash;
     size_t sampled;
     struct switch_kinds kinds;
-    bool ascends, has_periods;
+    bool ascends, has_periods, has_task_records;
     struct perf_switches switches;
     struct sched_parser parser;
     struct event_queue queue;
@@ -103,6 +103,8 @@ static struct ccviz_error *survey(struct reading *reading)
             *(span_begins(head.rest, SPAN("_")) ? &reading->kinds.core_records
                                                 : &reading->kinds.own_records) = true;
         } else {
+            reading->has_task_records |= kind == SCRIPT_RECORD && (span_begins(head.rest, SPAN("COMM")) ||
+                                                                   span_begins(head.rest, SPAN("EXIT")));
             if (take_text(&line, SPAN("# nrcpus online : ")) && take_number(&line, MAX_CORES, &cores))
                 facts->counted_cores = cores;
             continue;
@@ -255,6 +257,9 @@ static struct ccviz_error *read_perf_script(const struct input *input, const str
     TRY(survey(&reading));
     TRY(choose_sampled_event(&reading.events, options->event, facts, &reading.sampled));
     reading.switches = perf_switches_start(sink, reading.kinds);
+    if (reading.switches.source == SWITCHES_OWN_RECORDS && !reading.has_task_records)
+        facts_warn(facts, "it does not say when threads exited, which may show as gaps; give `perf script` "
+                          "--show-task-events too");
     TRY(read_lines(&reading, sink));
     event_queue_finish(&reading.queue, facts);
     facts->sampling.amount_is_ns &= reading.has_periods;

@@ -57,7 +57,7 @@ static uint32_t add_frame(struct trace_facts *facts, struct span text, struct sp
     if (frame.inlined)
         frame.path = drop_module(&callers_line);
     drop_offset(&text);
-    AUTO_FREE char *symbol = string_copy_part(text.at, MIN(span_size(text), MAX_NAME_BYTES));
+    AUTO_FREE char *symbol = string_copy_part(text.at, span_size(text));
     AUTO_FREE char *name = function_name_of(symbol);
     frame.function = span_of(name);
     return add_named_frame(facts, frame);

@@ -3,6 +3,9 @@
 
 static string_id intern(struct trace_facts *facts, struct span text)
 {
+    if (span_size(text) > MAX_NAME_BYTES)
+        facts_warn(facts, "names longer than the limit of %d bytes are cut there, and may share a row",
+                   MAX_NAME_BYTES);
     return strings_intern_part(&facts->strings, text.at, MIN(span_size(text), MAX_NAME_BYTES));
 }
 

@@ -187,10 +187,9 @@ static struct ccviz_error *read_ftrace_text(const struct input *input, const str
     TRY(pipeline_run(&(struct pipeline){chunks, &reading, parse_chunk, use_chunk, sink}));
     if (!reading.found.event_lines && reading.found.bad.count)
         return error_new("none of its scheduler events could be read, from line %" PRIu64
-                         " on; each needs its "
-                         "thread, its core and a time in seconds, so record with trace_clock at mono and "
-                         "current_tracer at nop",
-                         reading.found.bad.first[0]);
+                         " on; each needs its thread, a core below %d and a time in seconds, so record with "
+                         "trace_clock at mono and current_tracer at nop",
+                         reading.found.bad.first[0], MAX_CORES);
     if (!reading.found.event_lines)
         return error_new("it is ftrace text with no events; record again with events/sched enabled and "
                          "tracing_on at 1");

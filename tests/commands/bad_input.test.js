@@ -34,6 +34,7 @@ test("a line that cannot be read is counted and located", () => {
   assert.match(warning("cores", wrappers.html(damaged)), /lines 11, 15/);
   assert.match(warning("cores", perfScript.replace("prev_pid=101", "prev_pid=?")), /1 line looks .* line 3/);
   assert.match(warning("functions", `${folded}server;main many\n`), /1 line looks like a stack .* line 4/);
+  assert.match(warning("functions", `main;${"x".repeat(70000)} 1\n`), /longer than the limit of 65536 bytes are cut/);
   assert.match(warning("functions", sampledScript.slice(0, -10)), /ends in the middle of line 10/);
 });
 

@@ -134,3 +134,9 @@ test("with no build ids, a binary is known by its inode", () => {
   assert.doesNotMatch(warnings(ino), /not the build|no build id/);
   assert.match(warnings(ino + 1n), /not the build that was recorded/);
 });
+
+test("switch records with no exits are said to lack them", () => {
+  const warnings = (text) => piped(text, "cores", "-", "--format", "json").stderr;
+  assert.match(warnings(switchRecordsScript), /--show-task-events/);
+  assert.equal(warnings(switchRecordsScript.replace(/SWITCH OUT\n$/, "EXIT(101:101):(1:1)\n")), "");
+});
