@@ -97,7 +97,7 @@ static void describe_recording(const struct model *model, struct result *result)
     set_count(result, "mark_count", "Marks", model->marks.count);
     set_count(result, "pause_count", "Pauses", model->pauses.count);
     set_count(result, "gap_count", "Gaps", model->gaps.count);
-    set_count(result, "lost_events", "Lost events", lost_events);
+    set_count(result, "lost_events", "Lost events", MAX(lost_events, facts->lost_events));
     set_count(result, "lost_samples", "Lost samples", facts->sampling.lost);
 }
 

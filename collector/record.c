@@ -195,16 +195,13 @@ struct ccviz_error *recorder_write(struct recorder *recorder, const char *path, 
     return assemble_trace(&assembly, outcome);
 }
 
-// Gives the count of lost events. These totals cover the whole run, so a trace of a part of it goes without.
-static uint64_t note_totals(struct recorder *recorder)
+// These cover the whole run, so a trace of a part of it goes without.
+static void note_totals(struct recorder *recorder)
 {
     if (recorder->options->last_ns || spool_failure(recorder->spool))
-        return 0;
+        return;
     recorder->facts.counters = counters_total(&recorder->counters);
-    uint64_t lost = scheduler_totals(&recorder->scheduler).lost;
-    if (lost) // a page has not always room to say how many
-        facts_detail(&recorder->facts, "Lost, by the kernel's count", "%s events", format_count(lost).text);
-    return lost;
+    recorder->facts.lost_events = scheduler_totals(&recorder->scheduler).lost;
 }
 
 static void note_early_end(struct recorder *recorder)
@@ -232,12 +229,12 @@ struct ccviz_error *recorder_finish(struct recorder *recorder, struct record_out
     note_early_end(recorder);
     if (recorder->hotplug.gained_cores)
         survey_topology(&recorder->facts);
-    uint64_t lost = note_totals(recorder);
+    note_totals(recorder);
     AUTO_FREE uint32_t *stack_ids = sampler_name_stacks(recorder->sampler);
     AUTO_ERROR struct ccviz_error *error =
         recorder_write(recorder, recorder->options->path, stack_ids, outcome);
-    if (lost && !recorder->scheduler.records) {
-        outcome->lost_events = lost;
+    if (recorder->facts.lost_events && recorder->scheduler.instance.tracefs) { // it counts what pages cannot
+        outcome->lost_events = recorder->facts.lost_events;
         outcome->lost_more = false;
     }
     recorder->keeps_spool = error && spool_path(recorder->spool);

@@ -79,6 +79,7 @@ struct trace_facts {
     struct counter wall_ns; // of a launched program that ran to its own end
     int exit_status;        // its status, where wall_ns is known
     struct machine_counters counters;
+    uint64_t lost_events; // by the kernel's own count, where ccviz recorded it; a gap may not say how many
     struct sampling sampling;
     ARRAY(struct call_count) call_counts;
 };

@@ -133,6 +133,7 @@ static void amend_facts(struct trace_facts *facts, const struct cut *cut)
     facts->has_target = selection->by_thread || (facts->has_target && !selection->all);
     if (!is_whole_time || selection->by_thread || selection->by_core) { // these are of the whole recording
         facts->wall_ns.known = false;
+        facts->lost_events = 0;
         facts->counters = (struct machine_counters){0};
         facts->call_counts.count = 0;
     }

@@ -23,6 +23,7 @@ const struct own_scalar own_scalars[] = {
     {32, OWN_FLAG, AT(sampling.amount_is_count)},
     {33, OWN_FLAG, AT(sampling.untimed)},
     {34, OWN_U64, AT(sampling.lost)},
+    {35, OWN_U64, AT(lost_events)},
 };
 
 const size_t own_scalar_count = COUNT_OF(own_scalars);
