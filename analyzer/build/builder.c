@@ -76,6 +76,7 @@ static void add_sample(struct builder *builder, const struct event *event, uint3
     if (thread == NO_THREAD || thread < FIRST_THREAD)
         return;
     life_name(builder, thread, event->name);
+    builder->lives.items[thread].was_sampled = true;
     if (event->core != NO_CORE && builder->model->facts.recorded_throughout)
         builder->core_states.items[event->core].seen_running = thread;
 }

@@ -21,7 +21,7 @@ struct life {
     uint16_t core;       // that it runs on, or NO_CORE
     struct wake wake;    // since it last came in
     bool wake_gives_way; // to a later one
-    bool has_run, exiting, dead;
+    bool has_run, was_sampled, exiting, dead;
 };
 
 enum core_knowledge {

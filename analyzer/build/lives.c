@@ -30,38 +30,30 @@ uint32_t life_after_death(struct builder *builder, uint32_t thread)
     return next;
 }
 
-static void pass_tid_on(struct builder *builder, uint32_t old, uint32_t child)
+// What is said of a tid ahead of its fork, or by a second event of the same fork, is said of the child.
+static uint32_t forked_child(struct builder *builder, int32_t tid)
 {
-    struct thread *threads = builder->model->threads.items;
-    struct life *lives = builder->lives.items;
-    threads[old].died_ns = MIN(threads[old].died_ns, builder->now_ns);
-    if (lives[old].core != NO_CORE) // its last switch is missing
-        slices_lose(builder, lives[old].core, 0);
-    if (lives[old].has_run)
-        return;
-    // What was said of the tid ahead of its fork was said of the child.
-    threads[child].is_target = threads[old].is_target;
-    threads[child].leader = threads[old].leader == old ? child : threads[old].leader;
-    lives[child].name = lives[old].name;
-    lives[old].successor = child;
+    uint32_t holder = tid_holder(&builder->tids, tid);
+    if (holder == NO_HOLDER)
+        return life_begin(builder, tid);
+    const struct life *life = &builder->lives.items[holder];
+    struct thread *thread = &builder->model->threads.items[holder];
+    if (!life->has_run && !life->was_sampled && (thread->forked || !life->wake.known))
+        return holder;
+    thread->died_ns = MIN(thread->died_ns, builder->now_ns);
+    if (life->core != NO_CORE) // its last switch is missing
+        slices_lose(builder, life->core, 0);
+    return life_begin(builder, tid);
 }
 
 void life_fork(struct builder *builder, const struct event *event, uint32_t parent)
 {
     builder->has_forks = true;
-    uint32_t child = tid_holder(&builder->tids, event->tid);
-    // One fork can be told by several kinds of event, all before the child runs.
-    if (child == NO_HOLDER || !builder->model->threads.items[child].forked ||
-        builder->lives.items[child].has_run) {
-        uint32_t old = child;
-        child = life_begin(builder, event->tid);
-        struct thread *threads = builder->model->threads.items;
-        threads[child].forked = true;
-        threads[child].born_ns = builder->lives.items[child].last_end_ns = builder->now_ns;
-        if (old != NO_HOLDER)
-            pass_tid_on(builder, old, child);
-    }
+    uint32_t child = forked_child(builder, event->tid);
     struct thread *threads = builder->model->threads.items;
+    if (!threads[child].forked)
+        threads[child].born_ns = builder->lives.items[child].last_end_ns = builder->now_ns;
+    threads[child].forked = true;
     if (parent >= FIRST_THREAD && parent != NO_THREAD && parent != child) {
         threads[child].parent = parent;
         threads[child].is_target |= threads[parent].is_target;

@@ -137,6 +137,18 @@ TEST(a_fork_ends_the_thread_that_had_its_tid)
     EXPECT_INT(model_slice_at(model, 1, MS(3))->occupant, OCCUPANT_GAP); // B's last switch is missing
 }
 
+TEST(a_target_that_is_named_ahead_of_its_fork_is_one_thread)
+{
+    AUTO_MODEL struct model *model = model_from_story((struct story){
+        "core 0: . . A .\n",
+        STORY_EVENTS({0, EVENT_TARGET, .core = NO_CORE, .tid = TID('A')},
+                     {MS(1), EVENT_FORK, FORK_PROCESS, 0, TID('A')}),
+    });
+    EXPECT_INT(model->threads.count - FIRST_THREAD, 1);
+    CU_ASSERT_TRUE(model->threads.items[FIRST_THREAD].is_target);
+    EXPECT_INT(model->threads.items[FIRST_THREAD].born_ns, MS(1));
+}
+
 TEST(once_forks_are_seen_only_a_fork_starts_a_thread)
 {
     AUTO_MODEL struct model *model = model_from_story((struct story){
