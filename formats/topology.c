@@ -72,7 +72,7 @@ struct ccviz_error *topology_of_machine(struct topology *topology, struct string
 static char *ascii_of(const uint8_t *bytes, size_t size)
 {
     char *text = allocate(size + 1, 1), *end = text;
-    char line_end = size && memchr(bytes, '\n', size) ? '\n' : '\r';
+    uint8_t line_end = size && memchr(bytes, '\n', size) ? '\n' : '\r';
     for (size_t i = 0; i < size; i++)
         if (bytes[i] == line_end)
             *end++ = '\n';
