@@ -10,7 +10,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-struct session {
+struct recording {
     struct recording_request request;
     struct record_listener listener;
     struct recorder *recorder;
@@ -21,35 +21,35 @@ struct session {
 };
 
 // A held child has the recorder's files open, so it goes first.
-static void session_end(struct session *session)
+static void recording_end(struct recording *recording)
 {
-    launch_cancel(&session->launch);
-    controls_stop(&session->controls);
+    launch_cancel(&recording->launch);
+    controls_stop(&recording->controls);
     AUTO_ERROR struct ccviz_error *misplaced =
-        placer_stop(&session->placer, !session->request.target.program);
-    if (misplaced && session->controls.thread)
+        placer_stop(&recording->placer, !recording->request.target.program);
+    if (misplaced && recording->controls.thread)
         console_warning("%s", misplaced->message);
-    recorder_close(&session->recorder);
-    recording_request_free(&session->request);
+    recorder_close(&recording->recorder);
+    recording_request_free(&recording->request);
 }
 
 // The recorder adopts what the program leaves running, so that a daemon stays in sight; but not if it has
 // children already, as after `2> >(tee log)`, since it could not tell them apart.
-static struct ccviz_error *hold_program(struct session *session, const sigset_t *usual_mask)
+static struct ccviz_error *hold_program(struct recording *recording, const sigset_t *usual_mask)
 {
-    struct recording_request *request = &session->request;
+    struct recording_request *request = &recording->request;
     request->target.adopts_orphans = !has_children() && prctl(PR_SET_CHILD_SUBREAPER, true) == 0;
-    TRY(launch_hold(&session->launch,
+    TRY(launch_hold(&recording->launch,
                     &(struct launch_options){request->target.program, &request->account, usual_mask}));
     signal(SIGCHLD, SIG_DFL); // were it ignored, the program's status would be lost
-    request->target.pid = session->launch.pid;
+    request->target.pid = recording->launch.pid;
     return NULL;
 }
 
-static void announce(const struct session *session)
+static void announce(const struct recording *recording)
 {
-    const struct record_target *target = &session->request.target;
-    const struct record_options *options = &session->request.options;
+    const struct record_target *target = &recording->request.target;
+    const struct record_options *options = &recording->request.options;
     AUTO_BUFFER struct buffer line = {0};
     if (target->program || target->cgroup)
         buffer_text(&line, target->cgroup ?: target->program[0]);
@@ -58,7 +58,7 @@ static void announce(const struct session *session)
     else
         buffer_text(&line, "the whole machine");
     buffer_printf(&line, " to %s%s. Ctrl-C stops", options->path, options->paused ? ", paused" : "");
-    if (session->controls.has_keys)
+    if (recording->controls.has_keys)
         buffer_printf(&line, ", p pauses and resumes%s", options->last_ns ? ", s writes a snapshot" : "");
     else if (options->paused || options->last_ns)
         buffer_printf(&line, "; `kill -%s %d` %s", options->paused ? "USR1" : "USR2", getpid(),
@@ -66,56 +66,56 @@ static void announce(const struct session *session)
     console_note("Recording %s", buffer_string(&line));
 }
 
-static struct ccviz_error *begin(struct session *session, int *status)
+static struct ccviz_error *begin(struct recording *recording, int *status)
 {
-    struct recording_request *request = &session->request;
+    struct recording_request *request = &recording->request;
     sigset_t usual_mask = controls_block_signals();
-    session->listener = report_listener(!request->target.program);
-    TRY(recorder_open(&request->options, &session->listener, &session->recorder));
+    recording->listener = report_listener(!request->target.program);
+    TRY(recorder_open(&request->options, &recording->listener, &recording->recorder));
     if (request->target.program)
-        TRY(hold_program(session, &usual_mask));
+        TRY(hold_program(recording, &usual_mask));
     if (core_set_count(&request->recorder_cores) && !affinity_set(0, &request->recorder_cores))
         return error_usage("--recorder-cores names no core that ccviz may run on");
-    session->placer = placer_start(&request->placement, request->target.pid);
-    TRY(recorder_follow(session->recorder, &request->target));
-    session->warnings_shown = report_warnings(recorder_facts(session->recorder), 0);
+    recording->placer = placer_start(&request->placement, request->target.pid);
+    TRY(recorder_follow(recording->recorder, &request->target));
+    recording->warnings_shown = report_warnings(recorder_facts(recording->recorder), 0);
     if (!request->target.program) {
-        TRY(controls_start(&session->controls, session->recorder, NULL));
-        announce(session);
+        TRY(controls_start(&recording->controls, recording->recorder, NULL));
+        announce(recording);
         return NULL;
     }
-    announce(session);
+    announce(recording);
     struct child child = {request->target.program[0], request->target.pid, request->target.adopts_orphans,
                           monotonic_ns()};
-    TRY(launch_release(&session->launch, status));
-    return controls_start(&session->controls, session->recorder, &child);
+    TRY(launch_release(&recording->launch, status));
+    return controls_start(&recording->controls, recording->recorder, &child);
 }
 
-static struct ccviz_error *finish(struct session *session, enum record_end end)
+static struct ccviz_error *finish(struct recording *recording, enum record_end end)
 {
-    struct controls *controls = &session->controls;
+    struct controls *controls = &recording->controls;
     if (end == END_TARGET_GONE && controls->child.pid) {
         controls_stop(controls);
         if (!controls->interrupted)
-            recorder_note_exit(session->recorder, controls->child.end_ns - controls->child.start_ns,
+            recorder_note_exit(recording->recorder, controls->child.end_ns - controls->child.start_ns,
                                controls->child.status);
     }
     struct record_outcome outcome;
-    TRY(recorder_finish(session->recorder, &outcome));
-    const struct trace_facts *facts = recorder_facts(session->recorder);
-    report_warnings(facts, session->warnings_shown);
-    report_outcome("Recorded", session->request.options.path, &outcome, facts);
+    TRY(recorder_finish(recording->recorder, &outcome));
+    const struct trace_facts *facts = recorder_facts(recording->recorder);
+    report_warnings(facts, recording->warnings_shown);
+    report_outcome("Recorded", recording->request.options.path, &outcome, facts);
     return NULL;
 }
 
-static struct ccviz_error *record(struct session *session, struct arguments *arguments)
+static struct ccviz_error *record(struct recording *recording, struct arguments *arguments)
 {
-    TRY(recording_request_parse(&session->request, arguments));
-    TRY(begin(session, &arguments->status));
-    struct ccviz_error *error = finish(session, recorder_run(session->recorder));
-    struct controls *controls = &session->controls;
+    TRY(recording_request_parse(&recording->request, arguments));
+    TRY(begin(recording, &arguments->status));
+    struct ccviz_error *error = finish(recording, recorder_run(recording->recorder));
+    struct controls *controls = &recording->controls;
     controls_release_recorder(controls);
-    recorder_close(&session->recorder);
+    recorder_close(&recording->recorder);
     if (error) {
         console_error("%s", error->message); // now, as the program may run on for long
         arguments->status = controls->child.pid ? EXIT_OWN_FAILURE : EXIT_FAILURE;
@@ -130,8 +130,8 @@ static struct ccviz_error *record(struct session *session, struct arguments *arg
 
 static struct ccviz_error *run(struct arguments *arguments)
 {
-    AUTO(session_end) struct session session = {0};
-    struct ccviz_error *error = record(&session, arguments);
+    AUTO(recording_end) struct recording recording = {0};
+    struct ccviz_error *error = record(&recording, arguments);
     if (error && arguments->program && !arguments->status && !error->is_usage)
         arguments->status = EXIT_OWN_FAILURE;
     return error;

@@ -17,7 +17,9 @@ bool cgroup_exists(const char *directory)
 struct ccviz_error *cgroup_find(const char *name, char **directory)
 {
     AUTO_FREE char *within = string_format(HIERARCHY "/%s", name);
-    *directory = cgroup_exists(name) ? realpath(name, NULL) : cgroup_exists(within) ? realpath(within, NULL) : NULL;
+    *directory = cgroup_exists(name)     ? realpath(name, NULL)
+                 : cgroup_exists(within) ? realpath(within, NULL)
+                                         : NULL;
     if (!*directory)
         return error_new("there is no cgroup %s; give its directory under " HIERARCHY
                          ", or its path as /proc/PID/cgroup shows it",
@@ -43,14 +45,15 @@ static const FTSENT *next_directory(FTS *walk)
     return NULL;
 }
 
-// A container or a user's session may have a unit of the same name; the machine's own is nearest the top.
+// A container or a user's own systemd may have a unit of the same name; the machine's own is nearest the top.
 struct ccviz_error *cgroup_of_unit(const char *unit, char **directory)
 {
     AUTO_FREE char *service = string_format("%s.service", unit);
     int depth = INT32_MAX;
     FTS *walk = walk_start(cgroup_exists(HIERARCHY "/unified") ? HIERARCHY "/unified" : HIERARCHY);
     for (const FTSENT *entry; (entry = next_directory(walk));) {
-        if (entry->fts_level >= depth || (strcmp(entry->fts_name, unit) != 0 && strcmp(entry->fts_name, service) != 0))
+        if (entry->fts_level >= depth ||
+            (strcmp(entry->fts_name, unit) != 0 && strcmp(entry->fts_name, service) != 0))
             continue;
         depth = entry->fts_level;
         free(*directory);
