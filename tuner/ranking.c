@@ -151,6 +151,13 @@ static void word_no_winner(struct buffer *out, const struct ranking *ranking)
                          : ", which is under the least effect.");
 }
 
+static void word_unexplained(struct buffer *out, const struct experiment *experiment)
+{
+    buffer_text(out, "\nThe ranking is not explained: with no recording, crossings and waiting are unknown.");
+    if (experiment->unrecorded && !experiment->signal)
+        buffer_printf(out, " (%s)", experiment->unrecorded->message);
+}
+
 static char *explain(const struct ranking *ranking)
 {
     const struct experiment *experiment = ranking->experiment;
@@ -158,9 +165,7 @@ static char *explain(const struct ranking *ranking)
     struct buffer out = {0};
     (ranking->winner->is_as_is ? word_no_winner : word_winner)(&out, ranking);
     if (!ranking->winner->has_account)
-        buffer_printf(&out, "\nCrossings and waiting are unknown, so the ranking is not explained: %s.",
-                      experiment->unrecorded && !experiment->signal ? experiment->unrecorded->message
-                                                                    : "nothing was recorded");
+        word_unexplained(&out, experiment);
     if (ranking->basis == FIGURE_METRIC)
         buffer_printf(&out, "\nBasis: your metric, where %s is better",
                       ranking->judging->higher_is_better ? "higher" : "lower");
@@ -184,9 +189,17 @@ static void add_warnings(struct result *result, const struct experiment *experim
             result_warn(result, "'%s' failed: %s", candidate->name, candidate->failure->message);
         if (candidate->warning)
             result_warn(result, "'%s': %s", candidate->name, candidate->warning->message);
-        array_each (run, &candidate->recorded)
-            array_each (warning, &run->warnings)
-                result_warn(result, "the recorded run of '%s': %s", candidate->name, *warning);
+    }
+    // What limits one recording most often limits them all.
+    AUTO(strings_free) struct strings said = {0};
+    array_each (candidate, &experiment->candidates) {
+        array_each (run, &candidate->recorded) {
+            array_each (warning, &run->warnings) {
+                size_t said_before = said.texts.count;
+                if (strings_intern(&said, *warning) > said_before)
+                    result_warn(result, "in the recorded runs: %s", *warning);
+            }
+        }
     }
 }
 

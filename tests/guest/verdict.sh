@@ -1,8 +1,8 @@
 # shellcheck shell=dash
 # Placing threads, counting with top, and judging placements with compare and tune.
 
-run free ccviz record -o free.dat --no-samples -- crunch 300
-run queued ccviz record -o queued.dat --no-samples --place 1 -- crunch 300
+run free ccviz record -o free.dat --no-samples -- crunch 400
+run queued ccviz record -o queued.dat --no-samples --place 1 -- crunch 400
 
 # The workers are created, named and pinned by themselves only after the program has started.
 start seated as_user ccviz run --place 'worker-4=0;worker-*=spread:2-5' -- crunch 100 one-core stay
@@ -19,7 +19,7 @@ done
 kill "$pid"
 finish seated
 
-run recorded ccviz tune --runs 1 --warmup 0 --only --place all --place 'worker-*=4-7' --format json -- crunch 250 one-core
+run recorded ccviz tune --runs 1 --warmup 0 --only --place all --format json -- crunch 400 one-core
 
 # An ordinary user, who may not record, in a cpuset that lacks one core of each socket.
 echo 3 > /proc/sys/kernel/perf_event_paranoid

@@ -42,15 +42,15 @@ test("top gives an ordinary user the kernel's own counts", () => {
 
 test("tune frees threads from one core, and explains the gain by their waiting", () => {
   const result = printed("recorded");
-  assert.deepEqual([result.basis, result.recorded, result.placements.at(-1).name], ["wall_time", true, "as-is"]);
+  assert.deepEqual([result.basis, result.recorded, result.winner], ["wall_time", true, "all"]);
   assert.match(result.explanation, /waiting for a core fell/);
-  assert.match(result.command, /^ccviz run --place (all|'worker-\*=4-7') -- crunch 250 one-core$/);
+  assert.equal(result.command, "ccviz run --place all -- crunch 400 one-core");
 });
 
 test("without the right to record, tune still ranks, and stays within its cpuset", () => {
   const result = printed("confined");
   assert.deepEqual([result.winner, result.recorded], ["all", false]);
-  assert.match(result.explanation, /the ranking is not explained: .*\n/);
+  assert.match(result.explanation, /The ranking is not explained: .*perf_event_paranoid is 3/);
   const { "as-is": asIs, all, cache } = byName(result.placements);
   assert.deepEqual([asIs.mean, all.mean, cache.mean], [1, 6, 3]);
   assert.equal(lines("confined.cores").length, result.placements.length);
