@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { ccviz, failure, json, output, scratch, tool } from "./run.js";
+import { ccviz, failure, fixture, json, output, scratch, tool } from "./run.js";
 
 const IDLE = { name: "swapper", tid: 0 };
 
@@ -63,6 +63,30 @@ test("repeats give an interval, and a change inside it is no clear difference", 
   assert.equal(within.verdict, "unclear");
   assert.match(within.explanation, /^No clear difference: .*within the noise/);
   assert.equal(json("compare", ...before, "--after", ...repeats("beyond", 2.2, 2.7, 3.2)).verdict, "worse");
+});
+
+// Six runs in the guest, one after the other, of `ccviz record --no-samples -- server --requests 200 --workers 4`.
+test("repeats of one configuration show no clear difference, however they are halved", () => {
+  const traces = (numbers) => [...numbers].map((number) => fixture(`repeats/${number}.dat`));
+  for (const before of ["123", "124", "125", "126", "134", "135", "136", "145", "146", "156"]) {
+    const sides = ["--before", ...traces(before), "--after", ...traces([..."123456"].filter((number) => !before.includes(number)))];
+    for (const basis of [[], ["--by-scheduler"]])
+      assert.match(json("compare", ...sides, ...basis).explanation, /^No clear difference: .*within the noise/);
+  }
+});
+
+test("functions are listed by how far their share moved", () => {
+  const [free, pinned] = ["server-free.dat", "server-pinned.dat"].map(fixture);
+  const share = (path) => {
+    const { total_samples, functions } = json("functions", path);
+    return (100 * functions.find(({ name }) => name === "search_index").exclusive_samples) / total_samples;
+  };
+  const { functions } = json("compare", free, pinned);
+  const moved = functions.find(({ name }) => name === "search_index");
+  near(moved.before_percent, share(free));
+  near(moved.after_percent, share(pinned));
+  const sizes = functions.map(({ change_points }) => Math.abs(change_points));
+  assert.deepEqual(sizes, sizes.toSorted((a, b) => b - a));
 });
 
 test("a gate that is met ends with 3, after the result", () => {
