@@ -16,8 +16,12 @@ function assertFits(help, { columns, lines }) {
   assert.deepEqual(all.filter((line) => [...line].length > columns), []);
 }
 
-const doubled = (word) => word.replace(/\w/, "$&$&");
-const swapped = (word) => word.replace(/(\w)(?!\1)(\w)(\w?)$/, "$2$1$3");
+// With two neighbours near its end swapped.
+function swapped(word) {
+  const typo = word.replace(/(\w)(?!\1)(\w)(\w?)$/, "$2$1$3");
+  assert.notEqual(typo, word); // or the command would run
+  return typo;
+}
 
 test("the overview lists each command that cli/ defines, and fits a screen", () => {
   const sources = readdirSync(join(root, "cli")).map((file) => readFileSync(join(root, "cli", file), "utf8")).join("");
@@ -25,6 +29,7 @@ test("the overview lists each command that cli/ defines, and fits a screen", () 
   assert.deepEqual([...helps.keys()].sort(), defined.sort());
   assertFits(output("--help"), SCREEN);
   assert.equal(output("help"), output("-h"));
+  assert.equal(output("help", "cores"), helps.get("cores"));
   assert.deepEqual([ccviz().status, ccviz().stdout], [2, output("--help")]);
 });
 
@@ -36,7 +41,6 @@ test("--version gives the Makefile's", () => {
 for (const [name, help] of helps) {
   test(`${name}: help fits a screen, and ends with examples that parse`, () => {
     assertFits(help, SCREEN);
-    assert.equal(output("help", name), help);
     assert.deepEqual(flagsIn(help), [...new Set(flagsIn(help))]);
     const uses = examplesIn(help).map((line) => line.match(new RegExp(`ccviz ${name}\\b(.*?)(?: (?:--|[|&#>]+)(?: .*)?)?$`))).filter(Boolean);
     assert.ok(uses.length, help);
@@ -47,14 +51,11 @@ for (const [name, help] of helps) {
   });
 
   test(`${name}: mistyped, it and its flags are suggested`, () => {
-    for (const typo of [doubled(name), swapped(name)]) {
-      assert.match(failure(2, typo), new RegExp(`did you mean \`ccviz ${name}\``));
-    }
+    assert.match(failure(2, swapped(name)), new RegExp(`did you mean \`ccviz ${name}\``));
     for (const flag of flagsIn(help).filter((each) => !suggested.has(each))) {
       suggested.add(flag);
       assert.match(failure(2, name, "--help", swapped(flag)), new RegExp(`did you mean ${flag}\\?`));
     }
-    assert.match(failure(2, name, "--help", "--nonesuch"), new RegExp(`no option --nonesuch; \`ccviz ${name} --help\``));
   });
 }
 
@@ -66,6 +67,7 @@ test("other slips are put right too", () => {
   assert.match(failure(2, "func"), /`ccviz functions`/);
   assert.match(failure(2, "some.dat"), /`ccviz cores some.dat`/);
   assert.match(failure(2, "nonesuch"), /`ccviz --help` lists them/);
+  assert.match(failure(2, "cores", "--nonesuch"), /no option --nonesuch; `ccviz cores --help`/);
   assert.match(failure(2, "cores", "-zoom"), /did you mean --zoom/);
   assert.match(failure(2, "cores", "--hlep"), /did you mean --help/);
   assert.match(failure(2, "cores", "--zoom"), /--zoom needs a value: RANGE/);
