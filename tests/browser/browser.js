@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
@@ -32,18 +33,16 @@ const usualPage = await browser.newPage({ viewport }); // a page costs a process
 
 after(async () => {
   await browser.close();
-  const endings = servers.filter((server) => server.kill()).map((server) => once(server, "exit"));
-  for (const [status] of await Promise.all(endings)) assert.equal(status, 0);
+  for (const { server } of servers) server.kill();
+  for (const { ending, notes } of servers) assert.deepEqual(await ending, [0, null], await notes);
 });
 
 // Gives {address, server}.
 export async function serve(...words) {
   const server = spawn(program, ["view", "--no-open", ...words], { cwd: scratch });
-  servers.push(server);
-  let complaints = "";
-  server.stderr.on("data", (text) => (complaints += text));
-  const [line] = await Promise.race([once(server.stdout, "data"), once(server, "close").then(() => [])]);
-  assert.ok(line, complaints);
+  const [notes, ending] = [text(server.stderr), once(server, "exit")];
+  servers.push({ server, notes, ending });
+  const line = await Promise.race([once(server.stdout, "data"), notes.then(assert.fail)]);
   return { address: String(line).trim(), server };
 }
 

@@ -26,7 +26,7 @@ import {
 import { paperTopology, paperTrace } from "./traces.js";
 
 const trace = paperTrace();
-const [{ address }, placed] = await Promise.all([serve(trace), serve(trace, "--topology", paperTopology())]);
+const [{ address, server }, placed] = await Promise.all([serve(trace), serve(trace, "--topology", paperTopology())]);
 const zoomed = `${address}#start=400000000&end=600000000`;
 
 const names = (page) => column(page, "Legend", "name");
@@ -254,14 +254,15 @@ pageTest("keys alone list themselves, search, pick and change views", address, a
 pageTest("a slow answer is said to be loading, and a view with no data says why", address, async (page) => {
   const chart = page.locator(".timeline");
   const overlay = () => chart.evaluate((element) => getComputedStyle(element, "::after").content);
-  let release;
-  const held = new Promise((resolve) => (release = resolve));
-  await page.route("**/api/chart?*", (route) => held.then(() => route.continue()));
-  await page.keyboard.press("w");
-  await eventually(overlay, '"Loading…"');
-  release();
+  server.kill("SIGSTOP");
+  try {
+    await page.keyboard.press("w");
+    await rangeIs(page, 167, 833);
+    await eventually(overlay, '"Loading…"');
+  } finally {
+    server.kill("SIGCONT");
+  }
   await eventually(overlay, "none");
-  await page.unrouteAll({ behavior: "wait" });
   await click(page, "Functions", "tab");
   await eventually(() => textOf(page, "[role=alert]"), /no .*samples/);
 });
