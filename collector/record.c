@@ -1,5 +1,6 @@
 // Begins and finishes a recording.
 #include "base/file.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "collector/access.h"
 #include "collector/kernel_files.h"
@@ -9,6 +10,7 @@
 #include "collector/recording/spool_files.h"
 #include "formats/topology.h"
 
+#include <errno.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -21,6 +23,15 @@ void recorder_say(struct recorder *recorder, const char *format, ...)
     AUTO_FREE char *text = FORMATTED(format);
     if (recorder->listener && recorder->listener->note)
         recorder->listener->note(recorder->listener, text);
+}
+
+// Any step can run out of descriptors.
+static struct ccviz_error *with_remedy(struct ccviz_error *error)
+{
+    if (!error || !ends_with(error->message, strerror(EMFILE)))
+        return error;
+    AUTO_ERROR struct ccviz_error *bare = error;
+    return error_new("%s; raise `ulimit -Hn`", bare->message);
 }
 
 static void survey_topology(struct trace_facts *facts)
@@ -82,7 +93,7 @@ struct ccviz_error *recorder_open(const struct record_options *options, struct r
     struct ccviz_error *error = open_parts(recorder);
     if (error)
         recorder_close(opened);
-    return error;
+    return with_remedy(error);
 }
 
 static char *command_line_of(pid_t pid)
@@ -133,7 +144,7 @@ struct ccviz_error *recorder_follow(struct recorder *recorder, const struct reco
     describe_target(&recorder->facts, target);
     if (target->pid && !target->adopts_orphans)
         recorder->target_ends = syscall(SYS_pidfd_open, target->pid, 0); // without it, a look finds out
-    TRY(start_sources(recorder, target));
+    TRY(with_remedy(start_sources(recorder, target)));
     if (!has_begun) {
         scheduler_enable(&recorder->scheduler, !recorder->paused);
         recorder->start_ns = monotonic_ns();
