@@ -12,6 +12,13 @@ struct column_edges column_edges_new(const struct model *model, struct interval 
     return edges;
 }
 
+struct column_edges column_edges_copy(const struct column_edges *edges)
+{
+    struct column_edges copy = {edges->columns, allocate(edges->columns + 1, sizeof(int64_t))};
+    memcpy(copy.times_ns, edges->times_ns, (edges->columns + 1) * sizeof(int64_t));
+    return copy;
+}
+
 void column_edges_free(struct column_edges *edges)
 {
     free(STEAL(edges->times_ns));

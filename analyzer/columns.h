@@ -15,6 +15,7 @@ struct column_edges {
 };
 
 struct column_edges column_edges_new(const struct model *model, struct interval range, size_t columns);
+struct column_edges column_edges_copy(const struct column_edges *edges);
 void column_edges_free(struct column_edges *edges);
 
 // Columns narrower than a nanosecond each show the whole of it.

@@ -15,21 +15,25 @@ struct job {
     struct core_time *sums; // of each column
 };
 
-static void fill_shares(const struct job *job, struct lane *lane, const uint32_t *at_edges)
+static void fill_shares(const struct job *job, struct lane *lane, uint32_t *at_edges)
 {
-    const struct slice *slices = job->model->cores.items[lane->core].slices.items;
+    const struct core *core = &job->model->cores.items[lane->core];
+    const struct slice *slices = core->slices.items;
+    AUTO(column_edges_free) struct column_edges edges = column_edges_copy(&job->edges);
+    if (job->levels)
+        zoom_levels_snap(core, &edges, at_edges);
     AUTO(mixer_free) struct mixer mixer;
     mixer_init(&mixer, job->model);
     lane->column_ends = allocate(job->occupancy->columns, sizeof *lane->column_ends);
     for (size_t column = 0; column < job->occupancy->columns; column++) {
-        if (column < job->edges.columns) {
+        if (column < edges.columns) {
             size_t first = at_edges[column], last = at_edges[column + 1];
-            int64_t from_ns = job->edges.times_ns[column], to_ns = column_end_ns(&job->edges, column);
-            mixer_add(&mixer, slices[first].occupant, MIN(slice_end_ns(&slices[first]), to_ns) - from_ns);
-            if (last > first) {
-                zoom_levels_add(job->levels, job->model, lane->core, first + 1, last, &mixer);
-                mixer_add(&mixer, slices[last].occupant, to_ns - slices[last].start_ns);
-            }
+            int64_t from_ns = edges.times_ns[column], to_ns = column_end_ns(&edges, column);
+            bool starts_inside = slices[first].start_ns < from_ns;
+            if (starts_inside && first < last)
+                mixer_add(&mixer, slices[first].occupant, slice_end_ns(&slices[first]) - from_ns);
+            zoom_levels_add(job->levels, job->model, lane->core, first + starts_inside, last, &mixer);
+            mixer_add(&mixer, slices[last].occupant, to_ns - MAX(slices[last].start_ns, from_ns));
             mixer_pour(&mixer, job->selection->threads, COLUMN_PARTS, &lane->shares);
         }
         lane->column_ends[column] = lane->shares.count;

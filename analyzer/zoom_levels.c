@@ -4,10 +4,11 @@
 #include "base/parallel.h"
 
 enum {
-    SMALLEST_BLOCK_BITS = 7,
+    SMALLEST_BLOCK_BITS = 5,
     LEVEL_BITS = 2, // each level's blocks hold four of the level's below
-    LEVELS = 10,
-    BLOCK_PARTS = 16,
+    LEVELS = 11,
+    BLOCK_PARTS = 8, // twice that above the lowest level
+    LEAST_BLOCKS_A_COLUMN = 2,
 };
 
 struct level {
@@ -37,7 +38,7 @@ static void add_slices(const struct level *levels, unsigned usable, const struct
 {
     while (first < beyond) {
         unsigned fitting = 0;
-        while (fitting < usable && first % block_slices(fitting) == 0 &&
+        while (fitting < usable && !(first & (block_slices(fitting) - 1)) &&
                first + block_slices(fitting) <= beyond)
             fitting++;
         if (fitting) {
@@ -55,6 +56,25 @@ void zoom_levels_add(const struct zoom_levels *levels, const struct model *model
 {
     add_slices(levels ? &levels->levels.items[core * LEVELS] : NULL, levels ? LEVELS : 0,
                model->cores.items[core].slices.items, first, beyond, mixer);
+}
+
+void zoom_levels_snap(const struct core *core, struct column_edges *edges, uint32_t *slices)
+{
+    int64_t leeway_ns = edges->columns ? (edges->times_ns[1] - edges->times_ns[0]) / 4 : 0;
+    for (size_t edge = 1; edge < edges->columns; edge++) {
+        size_t crowd = slices[edge + 1] - slices[edge];
+        unsigned fitting = 0;
+        while (fitting < LEVELS && LEAST_BLOCKS_A_COLUMN * block_slices(fitting) <= crowd)
+            fitting++;
+        while (fitting--) {
+            size_t size = block_slices(fitting), nearest = (slices[edge] + size / 2) & -size;
+            if (llabs(core->slices.items[nearest].start_ns - edges->times_ns[edge]) <= leeway_ns) {
+                edges->times_ns[edge] = core->slices.items[nearest].start_ns;
+                slices[edge] = nearest;
+                break;
+            }
+        }
+    }
 }
 
 static void summarize_core(void *context, size_t core)

@@ -192,21 +192,42 @@ static double utilization_from(const struct model *model, const struct selection
     return (double)selected_ns / (double)observed_ns;
 }
 
-// With few threads every share is exact; with a crowd, idle time and utilization still are.
+// With few threads every share is exact; with a crowd, idle time still is. A lane's columns must follow on
+// one another, each ending within `leeway_ns` of its place.
+static void expect_shares(const struct model *model, struct selection selection,
+                          const struct occupancy *occupancy, size_t exact_occupants, int64_t leeway_ns)
+{
+    for (size_t column = 0; column < occupancy->columns; column++) {
+        int64_t place_ns =
+            column_start_ns(occupancy->start_ns, occupancy->end_ns, occupancy->columns, column + 1);
+        selection.end_ns = selection.start_ns;
+        for (uint32_t occupant = 0; occupant < model->threads.count; occupant++)
+            selection.end_ns += time_in_column(occupancy->lanes.items, column, occupant);
+        EXPECT_NEAR(selection.end_ns, MIN(place_ns, model->end_ns), leeway_ns);
+        AUTO_FREE struct tally *tallies = tally_threads(model, &selection);
+        for (uint32_t occupant = 0; occupant < exact_occupants; occupant++)
+            EXPECT_INT(time_in_column(occupancy->lanes.items, column, occupant), tallies[occupant].run_ns);
+        selection.start_ns = selection.end_ns;
+    }
+}
+
 TEST(a_charts_columns_agree_with_the_tally_with_and_without_zoom_levels)
 {
     for (int turn = 0; turn < 6; turn++) {
-        bool crowded = turn >= 2;
-        struct chance chance = {11, 40000, crowded ? MOST_TIDS : 8};
+        bool has_levels = turn % 2, crowded = turn >= 2, picked = turn >= 4;
+        struct chance chance = {11, 40000, crowded ? MOST_TIDS : 6};
         AUTO_MODEL struct model *model = random_model(&chance);
-        if (turn % 2)
+        if (has_levels)
             model_prepare(model);
         AUTO_SELECTION struct selection selection =
             select_from(model, (struct selection_request){.zoom = "1234ns-", .cores = "2"});
-        for (size_t thread = FIRST_THREAD; turn >= 4 && thread < model->threads.count; thread += 3)
+        for (size_t thread = FIRST_THREAD; picked && thread < model->threads.count; thread += 3)
             selection.threads[thread] = false;
         AUTO_OCCUPANCY struct occupancy occupancy;
         occupancy_query(model, &selection, 5, &occupancy);
+        int64_t column_ns = (selection.end_ns - selection.start_ns) / 5;
+        expect_shares(model, selection, &occupancy, crowded ? FIRST_THREAD : model->threads.count,
+                      has_levels && !picked ? column_ns / 4 : 0);
         for (size_t column = 0; column < occupancy.columns; column++) {
             selection.start_ns =
                 column_start_ns(occupancy.start_ns, occupancy.end_ns, occupancy.columns, column);
@@ -214,9 +235,6 @@ TEST(a_charts_columns_agree_with_the_tally_with_and_without_zoom_levels)
                 column_start_ns(occupancy.start_ns, occupancy.end_ns, occupancy.columns, column + 1);
             AUTO_FREE struct tally *tallies = tally_threads(model, &selection);
             EXPECT_NEAR(occupancy.utilization[column], utilization_from(model, &selection, tallies), 1e-12);
-            for (uint32_t occupant = 0; occupant < (crowded ? FIRST_THREAD : model->threads.count);
-                 occupant++)
-                EXPECT_INT(time_in_column(occupancy.lanes.items, column, occupant), tallies[occupant].run_ns);
         }
     }
 }
