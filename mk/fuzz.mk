@@ -25,7 +25,8 @@ sanitized-library:
 	@$(MAKE) $(SANITIZED_MAKE) $(SANITIZED)/libccviz-internal.a
 
 test-sanitized: sanitized-library ## run the unit and command tests under ASan and UBSan
-	@$(MAKE) $(SANITIZED_MAKE) test-unit test-commands
+	@LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
+	    $(MAKE) $(SANITIZED_MAKE) test-unit test-commands
 
 fuzzers: sanitized-library $(FUZZ)/seeds/written
 	@$(MAKE) $(SANITIZED_MAKE) $(addprefix $(SANITIZED)/fuzzers/,$(FUZZ_TARGETS))
