@@ -99,9 +99,9 @@ static void set_pooled_fields(struct result *result, const struct selection_time
     const struct latency *latency = &all->latency;
     result_set(result, "run_ns", "Running", COLUMN_DURATION, cell_int(all->state_ns[STATE_RUNNING]));
     result_set(result, "waited_ns", "Waiting for a core", COLUMN_DURATION, cell_int(waited_ns(all)));
-    result_set(result, "beside_idle_ns", "  while another stood idle", COLUMN_DURATION,
+    result_set(result, "beside_idle_ns", "  beside an idle core", COLUMN_DURATION,
                cell_int_if(times->idle_known, all->beside_idle_ns));
-    result_set(result, "beside_allowed_idle_ns", all->allowed_known ? "  while an allowed one did" : NULL,
+    result_set(result, "beside_allowed_idle_ns", all->allowed_known ? "  beside one it may use" : NULL,
                COLUMN_DURATION, cell_int_if(all->allowed_known, all->beside_allowed_idle_ns));
     result_set(result, "latency.count", NULL, COLUMN_COUNT, cell_int(latency->count));
     result_set(result, "latency.median_ns", "Median wait", COLUMN_DURATION,

@@ -62,7 +62,8 @@ static struct ccviz_error *show_legend(const struct arguments *arguments, const 
         show_distances(legend);
     if (flag_given(arguments, "distance") || view->model->facts.topology.path)
         warn_of_missing_topology(view->model, legend, "distances are unknown");
-    if (grouping == UNGROUPED)
+    bool too_wide = view->format == FORMAT_TABLE && flag_given(arguments, "distance");
+    if (grouping == UNGROUPED && !too_wide)
         hottest_add_column(view->model, &view->selection, legend->tables.items[0]);
     TRY(result_arrange(arguments, legend));
     if (picture_path)

@@ -59,7 +59,8 @@ void print_insights(struct buffer *out, const struct table *insights, const stru
     for (size_t i = 0; i < insights->rows.count; i++)
         print_insight(out, insights, i, terminal);
     if (insights->rows_left_out)
-        buffer_printf(out, "… and %s more\n", format_count(insights->rows_left_out).text);
+        buffer_printf(out, "… and %s more; narrow the selection with --thread or --core to see them\n",
+                      format_count(insights->rows_left_out).text);
     else if (!insights->rows.count)
         buffer_text(out, "Nothing stands out.\n");
 }
