@@ -190,17 +190,25 @@ static void *keep_journal(void *unused)
     return unused;
 }
 
-static int compare_documents(const void *left, const void *right)
+// Shell's sort.
+STEP void sort_documents(uint32_t *shard)
 {
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
+    for (int gap = SHARD_DOCUMENTS / 2; gap > 0; gap = gap == 2 ? 1 : gap * 5 / 11) {
+        for (int next = gap; next < SHARD_DOCUMENTS; next++) {
+            uint32_t document = shard[next];
+            int at = next;
+            for (; at >= gap && shard[at - gap] > document; at -= gap)
+                shard[at] = shard[at - gap];
+            shard[at] = document;
+        }
+    }
 }
 
 STEP void compact_shard(struct worker *worker)
 {
     CCVIZ_MARK_SCOPE("compaction");
     pthread_mutex_lock(&worker->lock);
-    qsort(worker->shard, SHARD_DOCUMENTS, sizeof *worker->shard, compare_documents);
+    sort_documents(worker->shard);
     pthread_mutex_unlock(&worker->lock);
 }
 

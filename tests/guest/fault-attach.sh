@@ -26,6 +26,7 @@ touch hop
 for name in half-inside inside outside; do finish $name; done
 echo > end
 finish container
+rm end
 
 start crowd as_user mishaps gather 100 tell crowd.ready await stir stir 2
 wait_for test -s crowd.ready
