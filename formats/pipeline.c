@@ -29,7 +29,7 @@ struct ccviz_error *pipeline_run(const struct pipeline *pipeline)
     if (pipeline->one_thread || pipeline->pieces == 1)
         return run_in_turn(pipeline);
     struct piece_task tasks[PIPELINE_SLOTS];
-    size_t slots = MIN(2 * parallel_jobs(), PIPELINE_SLOTS), submitted = 0;
+    size_t jobs = parallel_jobs(), slots = CLAMP_TO(2 * jobs, 1, PIPELINE_SLOTS), submitted = 0;
     AUTO(pool_stop) struct pool *pool = pool_start();
     for (size_t piece = 0; piece < pipeline->pieces && !pipeline->sink->error; piece++) {
         for (; submitted < MIN(piece + slots, pipeline->pieces); submitted++) {

@@ -15,15 +15,18 @@ static const struct reader *const readers[] = {
     &folded_reader,        &garbled_ftrace_reader,
 };
 
-static struct ccviz_error *find_reader(const struct input *input, const struct reader **reader)
+static const struct reader *find_reader(const struct input *input)
+{
+    for (size_t i = 0; i < COUNT_OF(readers) && input->size; i++)
+        if (readers[i]->recognizes(input))
+            return readers[i];
+    return NULL;
+}
+
+static struct ccviz_error *no_trace(const struct input *input)
 {
     if (!input->size)
         return error_new("it is empty; check that the recording or the copy finished");
-    for (size_t i = 0; i < COUNT_OF(readers); i++) {
-        *reader = readers[i];
-        if (readers[i]->recognizes(input))
-            return NULL;
-    }
     return error_new("it is not a trace that ccviz can read (trace.dat, perf.data, Perfetto, ftrace or perf "
                      "script text, systrace, folded stacks); record one with `ccviz record -- COMMAND`");
 }
@@ -45,8 +48,9 @@ static struct ccviz_error *read_input(const struct input *input, const struct re
 {
     AUTO_INPUT struct input inside = {0};
     for (int wrappers = 0; wrappers <= MOST_WRAPPERS; wrappers++, input = &inside) {
-        const struct reader *reader = NULL;
-        TRY(find_reader(input, &reader));
+        const struct reader *reader = find_reader(input);
+        if (!reader)
+            return no_trace(input);
         if (reader->read) {
             AUTO_ERROR struct ccviz_error *error = reader->read(input, options, sink);
             sink_flush(sink);

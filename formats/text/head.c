@@ -83,7 +83,7 @@ static bool drop_core_and_flags(struct span *columns, struct head *head, bool *i
         *is_latency = true;
     }
     head->in_interrupt =
-        span_size(flags) > INTERRUPT_FLAG_AT && memchr("hHszZ", flags.at[INTERRUPT_FLAG_AT], 5);
+        span_size(flags) > INTERRUPT_FLAG_AT && is_one_of(flags.at[INTERRUPT_FLAG_AT], "hHszZ");
     return true;
 }
 
@@ -184,7 +184,7 @@ static void drop_mode(struct span *columns)
 {
     struct span rest = *columns, word = drop_word(&rest);
     drop_blanks(&rest);
-    if (span_size(word) <= 3 && !span_is_empty(rest) && memchr("KUHGgMESp", *word.at, 9) &&
+    if (span_size(word) <= 3 && !span_is_empty(rest) && is_one_of(*word.at, "KUHGgMESp") &&
         (rest.end[-1] == ']' || is_digit(rest.end[-1])))
         *columns = rest;
 }

@@ -49,7 +49,7 @@ struct ccviz_error *stack_too_deep(uint64_t line)
 
 static bool ends_prompt(struct span word)
 {
-    return !span_is_empty(word) && memchr("$#%>", word.end[-1], 4);
+    return !span_is_empty(word) && is_one_of(word.end[-1], "$#%>");
 }
 
 // "$ cat", "me@host:~$ cat", "[me@host ~]# cat", "PS C:\> type", "C:\>type"

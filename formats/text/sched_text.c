@@ -129,7 +129,7 @@ static bool bits_of_letters(struct span letters, uint64_t *bits)
     };
     for (const char *at = letters.at; at < letters.end; at++) {
         uint16_t known = (uint8_t)*at < COUNT_OF(bits_by_letter) ? bits_by_letter[(uint8_t)*at] : 0;
-        if (!known && !memchr("R+|Kn", *at, 5))
+        if (!known && !is_one_of(*at, "R+|Kn"))
             return false;
         *bits |= known;
     }

@@ -58,6 +58,11 @@ static inline bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
+static inline bool is_one_of(char c, const char *set)
+{
+    return c && strchr(set, c);
+}
+
 static inline int hex_digit(char c) // -1 for any other character
 {
     return is_digit(c) ? c - '0' : (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;

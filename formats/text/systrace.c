@@ -68,7 +68,7 @@ static void add_escaped(struct buffer *out, struct span *text)
     if (span_is_empty(*text))
         return;
     char letter = *text->at++;
-    const char *known = memchr(letters, letter, strlen(letters));
+    const char *known = letter ? strchr(letters, letter) : NULL;
     if (letter != 'u') {
         buffer_u8(out, known ? meanings[known - letters] : letter);
         return;
