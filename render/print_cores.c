@@ -57,7 +57,7 @@ static void print_axis(struct buffer *out, const struct selection *selection, si
         buffer_printf(out, "└%s", ticks[i].label);
         used = end;
     }
-    buffer_text(out, "\n\n");
+    buffer_text(out, "\n");
 }
 
 void print_cores_chart(struct buffer *out, const struct model *model, const struct selection *selection,
@@ -89,4 +89,7 @@ void print_cores_chart(struct buffer *out, const struct model *model, const stru
         buffer_text(out, terminal->color ? "\033[0m\n" : "\n");
     }
     print_axis(out, selection, columns);
+    buffer_printf(out, "%*s%s%s%s%s\n\n", LABEL_COLUMNS, "", "▂▅▇ how busy",
+                  terminal->color ? ", coloured by thread  · idle" : "  · idle",
+                  model->gaps.count ? "  ╱ events missing" : "", model->pauses.count ? "  ░ paused" : "");
 }

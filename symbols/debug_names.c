@@ -91,7 +91,7 @@ static char *without_dots(char *absolute_path)
             buffer_printf(&plain, "/%s", part);
         }
     }
-    buffer_advance(&plain, 0);
+    buffer_text(&plain, plain.size ? "" : "/");
     return buffer_steal(&plain);
 }
 

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <tracefs.h>
@@ -43,8 +44,15 @@ static struct ccviz_error *add_counter(struct call_counters *counters, const str
         .disabled = true,
         .enable_on_exec = !target->paused,
     };
-    array_push(&counters->counters, {string_copy(entry->function), string_copy(entry->module),
-                                     perf_open(attributes, target->pids[0], -1, 0)});
+    // On one core, perf may swap a parent's counters with its child's. The child's exit then takes the probe
+    // out
+    // of the parent, unless a counter on a whole core, which need not count, keeps it in every process.
+    struct perf_event_attr anchoring = {
+        .type = attributes.type, .config = attributes.config, .disabled = true};
+    int anchor = perf_open(anchoring, -1, sched_getcpu(), 0);
+    array_push(&counters->counters,
+               {string_copy(entry->function), string_copy(entry->module),
+                anchor < 0 ? -1 : perf_open(attributes, target->pids[0], -1, 0), anchor});
     return array_last(&counters->counters)->event < 0
                ? error_errno("cannot count calls of %s", entry->function)
                : NULL;
@@ -105,6 +113,7 @@ void call_counters_free(struct call_counters *counters)
 {
     array_each (counter, &counters->counters) {
         close_descriptor(&counter->event);
+        close_descriptor(&counter->anchor);
         edit_probes("-:%s/call%td", counters->group, counter - counters->counters.items);
         free(counter->function);
         free(counter->module);

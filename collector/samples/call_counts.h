@@ -6,7 +6,7 @@
 
 struct call_counter {
     char *function, *module;
-    int event;
+    int event, anchor;
 };
 
 // All zeros counts nothing.

@@ -102,6 +102,12 @@ test("a pipe in a binary's place is not waited for", () => {
   assert.match(functionsIn("pipe.so").said, /pipe\.so: missing or unreadable/);
 });
 
+test("a source path that comes to the root is no crash", () => {
+  const { within } = build("rooted.so", "rooted.c", '#line 1 "/."\nvoid rooted(void) { __asm__ volatile("within: nop"); }', "-g");
+  const { functions } = view(["functions"], { ...host, mappings: mappingsOf(["rooted.so"]), samples: [{ registers: [STACK, BASE + within] }] });
+  assert.equal(functions.find(({ name }) => name === "rooted").source_file, "/");
+});
+
 test("damaged binaries lose no sample", () => {
   const whole = readFileSync(join(scratch, "whole.so"));
   const used = [...whole.keys()].filter((index) => whole[index] || whole[index - 1]);

@@ -23,6 +23,7 @@ run places ccviz record -o places.dat -- places $bin/plugin shop shares-stripped
 
 run errands ccviz record -o errands.dat --waits --count 'errand_*' --count usleep -- errands
 cat /sys/kernel/tracing/uprobe_events > probes-after
+run one-core ccviz record -o one-core.dat --count "$(which errands):errand_*" -- sh -c 'taskset -c 3 errands; true'
 run unmatched ccviz record -o unmatched.dat --count no_such_function -- errands
 run namespace unshare -p -f --mount-proc ccviz record -o namespace.dat --waits -- errands
 

@@ -77,6 +77,11 @@ test("a program in another mount namespace is named from its debug file there", 
   assert.ok(profile("places").functions.some(({ name, module }) => name === "compare_slowly" && module === "twin"));
 });
 
+test("a parent's calls are still counted after a child on its core has ended", () => {
+  const { of } = profile("one-core");
+  assert.deepEqual([of("errand_often").call_count, of("errand_once").call_count], [300, 1]);
+});
+
 test("calls are counted exactly, over threads and children", () => {
   const { of } = profile("errands");
   const counts = ["errand_often", "errand_once", "errand_never", "usleep", "main"].map((name) => of(name).call_count);
