@@ -3,7 +3,7 @@
 PAGE_FILES      := $(sort $(wildcard viewer/page/*.* viewer/page/*/*.*))
 LIBRARY_OBJECTS += $(BUILD)/obj/page_files.o
 
-.PHONY: test-browser viewer-picture
+.PHONY: test-browser pictures
 
 # The folders too, so that removing a file rebuilds it.
 $(BUILD)/page_files.c: viewer/embed.sh $(PAGE_FILES) $(sort $(dir $(PAGE_FILES)))
@@ -18,5 +18,6 @@ $(BUILD)/obj/page_files.o: $(BUILD)/page_files.c
 test-browser: $(BUILD)/ccviz node_modules/.package-lock.json ## drive the viewer in Chromium (ONLY=word picks files)
 	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-concurrency=2 --test-reporter=spec tests/browser/*$(ONLY)*.test.js
 
-viewer-picture: $(BUILD)/ccviz node_modules/.package-lock.json ## take docs/images/viewer.png anew
+pictures: $(BUILD)/ccviz node_modules/.package-lock.json ## draw the README's pictures anew
+	$(BUILD)/ccviz cores tests/fixtures/server-free.dat --zoom 2.0-3.5s --top 8 -o docs/images/cores.png
 	CCVIZ=$(abspath $(BUILD)/ccviz) node tests/browser/picture.js
