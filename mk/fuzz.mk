@@ -13,7 +13,7 @@ FUZZ_SECONDS ?= 600
 REPLAY_RUNS  := 500
 
 # $(call run_fuzzer,TARGET,CORPUS,OPTIONS): what it finds is kept as $(FUZZ)/TARGET-crash-….
-run_fuzzer = mkdir -p $(2) && DEBUGINFOD_URLS= \
+run_fuzzer = mkdir -p $(2) && CCVIZ_JOBS=1 DEBUGINFOD_URLS= \
     $(SANITIZED)/fuzzers/$(1) -max_len=65536 -timeout=60 -malloc_limit_mb=512 -artifact_prefix=$(FUZZ)/$(1)- $(3) \
     $(2) $(FUZZ)/seeds/$(1) 2>$(FUZZ)/$(1).log || { tail -n 60 $(FUZZ)/$(1).log; exit 1; }; \
     echo "fuzz    $(1): $$(tail -n 1 $(FUZZ)/$(1).log)"
