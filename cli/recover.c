@@ -28,8 +28,9 @@ const struct command recover_command = {
     .name = "recover",
     .usage = "[TRACE]",
     .summary = "finish the trace of a recorder that was killed",
-    .details = "A recording is kept in TRACE.spool-* until it ends. This makes the trace from what is there: all "
-               "but the last second or so.",
+    .details =
+        "A recording is kept in TRACE.spool-* until it ends. This makes the trace from what is there: all "
+        "but the last second or so.",
     .examples = {"ccviz recover", "ccviz recover /var/tmp/server.dat"},
     .most_operands = 1,
     .run = run,

@@ -78,8 +78,7 @@ static void add_relative(struct table *table, const struct profile *profile, uin
 struct table *breakdown_by_relative(const struct profile *profile)
 {
     struct table *table = breakdown_new(profile);
-    tree_each_child(root, &profile->tree, TREE_TOP)
-    {
+    tree_each_child (root, &profile->tree, TREE_TOP) {
         uint32_t process = profile->tree.nodes.items[root].process;
         AUTO_ARRAY relative_array all = relatives_of(&profile->tree, root, NO_FUNCTION),
                                   wholes = wholes_of(&all, false);
@@ -158,8 +157,7 @@ static struct table *breakdown_by_place(const struct profile *profile, enum grai
     profile_tree(profile, labels, examples.count - 1, &tree);
 
     struct table *table = breakdown_new(profile);
-    tree_each_child(root, &tree, TREE_TOP)
-    {
+    tree_each_child (root, &tree, TREE_TOP) {
         AUTO_ARRAY relative_array all = relatives_of(&tree, root, NO_LABEL),
                                   wholes = wholes_of(&all, grain >= BY_LINE);
         array_each (whole, &wholes)

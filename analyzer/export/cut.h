@@ -7,7 +7,8 @@ struct cut {
     const struct model *model;
     const struct selection *selection;
     enum other_threads others;
-    int64_t zero_ns, first_ns, last_ns; // on the trace's clock: time zero, and the range's first and last instant
+    int64_t zero_ns, first_ns,
+        last_ns; // on the trace's clock: time zero, and the range's first and last instant
     string_id stand_in_name;
     struct map newest_of_tid;
     uint32_t *older_of_tid; // for each thread, the one that had its tid before, or MAP_ABSENT

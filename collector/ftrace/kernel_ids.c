@@ -83,7 +83,8 @@ static void take(void *context, const struct core_ring *from, const struct perf_
         struct cursor raw = cursor_take(&in, cursor_u32(&in));
         struct event fork;
         uint32_t child = map_get(&ids->newest_child, parent.tid);
-        if (child != MAP_ABSENT && tracepoint_decode(ids->decoder, raw.at, cursor_left(&raw), &fork) == DECODED_EVENT)
+        if (child != MAP_ABSENT &&
+            tracepoint_decode(ids->decoder, raw.at, cursor_left(&raw), &fork) == DECODED_EVENT)
             map_put(&ids->by_tid, child, fork.tid);
         map_put(&ids->newest_child, parent.tid, MAP_ABSENT);
     } else if (record->type == PERF_RECORD_LOST) {

@@ -76,7 +76,8 @@ static void *run(void *context)
 {
     struct pump *pump = context;
     hurry_this_thread();
-    int rest_ms = CLAMP_TO(pump->instance->buffer_bytes / FASTEST_BYTES_PER_MS, SHORTEST_REST_MS, LONGEST_REST_MS);
+    int rest_ms =
+        CLAMP_TO(pump->instance->buffer_bytes / FASTEST_BYTES_PER_MS, SHORTEST_REST_MS, LONGEST_REST_MS);
     while (poll(&(struct pollfd){pump->quit, POLLIN}, 1, rest_ms) <= 0) {
         pthread_mutex_lock(&pump->lock);
         move_pages(pump, false);
@@ -91,8 +92,13 @@ struct ccviz_error *pump_start(const struct instance *instance, struct spool *sp
                                struct pump **started)
 {
     struct pump *pump = *started = allocate(1, sizeof *pump);
-    *pump = (struct pump){instance, spool, alarm, eventfd(0, EFD_CLOEXEC), {-1, -1},
-                          .lock = PTHREAD_MUTEX_INITIALIZER, .page = allocate(1, instance->description.page_size)};
+    *pump = (struct pump){instance,
+                          spool,
+                          alarm,
+                          eventfd(0, EFD_CLOEXEC),
+                          {-1, -1},
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .page = allocate(1, instance->description.page_size)};
     struct utsname kernel;
     pump->splice_may_stick = uname(&kernel) < 0 || strverscmp(kernel.release, "6.1") < 0;
     if (pump->quit < 0 || pipe2(pump->pipe, O_CLOEXEC) < 0)

@@ -23,4 +23,5 @@ MUST_CHECK struct ccviz_error *assembly_check_path(const char *path);
 
 // The trace appears whole or not at all, for its owner's eyes only. An earlier one becomes PATH.old. Fills in
 // what the outcome says of the file.
-MUST_CHECK struct ccviz_error *assemble_trace(const struct assembly *assembly, struct record_outcome *outcome);
+MUST_CHECK struct ccviz_error *assemble_trace(const struct assembly *assembly,
+                                              struct record_outcome *outcome);

@@ -21,7 +21,17 @@ struct quota {
 
 struct machine_reading machine_read(void)
 {
-    enum { USER, NICE, SYSTEM, IDLE, IOWAIT, IRQ, SOFTIRQ, STEAL_TIME, COLUMNS };
+    enum {
+        USER,
+        NICE,
+        SYSTEM,
+        IDLE,
+        IOWAIT,
+        IRQ,
+        SOFTIRQ,
+        STEAL_TIME,
+        COLUMNS
+    };
     struct machine_reading reading = {0};
     AUTO_FREE char *stat = file_text("/proc/stat");
     char *at = stat ? strchr(stat, ' ') : NULL;

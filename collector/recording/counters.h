@@ -18,7 +18,8 @@ struct machine_reading {
 };
 
 struct machine_reading machine_read(void);
-double machine_busy_percent(const struct machine_reading *before, const struct machine_reading *after); // or NAN
+double machine_busy_percent(const struct machine_reading *before,
+                            const struct machine_reading *after); // or NAN
 
 // All zeros has counted nothing.
 struct counters {
@@ -27,7 +28,8 @@ struct counters {
 };
 
 void counters_begin(struct counters *counters, const struct record_target *target);
-void counters_update(struct counters *counters, const struct record_target *target); // a cgroup may vanish, or change
+void counters_update(struct counters *counters,
+                     const struct record_target *target); // a cgroup may vanish, or change
 void counters_end(struct counters *counters, const struct record_target *target);
 
 struct machine_counters counters_total(const struct counters *counters);

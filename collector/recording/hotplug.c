@@ -9,8 +9,8 @@ struct hotplug hotplug_start(const struct trace_facts *facts, int64_t start_ns)
     return (struct hotplug){facts->online, start_ns, start_ns};
 }
 
-// A change came at some time between two looks. The core counts as online for all of that, so that none of its
-// switches falls outside.
+// A change came at some time between two looks. The core counts as online for all of that, so that none of
+// its switches falls outside.
 void hotplug_tell_changes(struct hotplug *hotplug, struct event_sink *sink)
 {
     int64_t before_ns = monotonic_ns();

@@ -10,7 +10,8 @@ enum {
 static void write_held(struct journal *journal)
 {
     if (journal->held.count)
-        spool_add(journal->spool, BLOCK_EVENTS, 0, journal->held.items, journal->held.count * sizeof(struct event));
+        spool_add(journal->spool, BLOCK_EVENTS, 0, journal->held.items,
+                  journal->held.count * sizeof(struct event));
     if (journal->sections) {
         AUTO_BUFFER struct buffer section = {0};
         array_each (event, &journal->held)
@@ -35,7 +36,8 @@ static struct ccviz_error *take(void *context, const struct event *events, size_
 
 void journal_open(struct journal *journal, struct trace_facts *facts, struct spool *spool)
 {
-    *journal = (struct journal){{facts, take, journal}, spool, spool_path(spool) ? own_writer_new(facts) : NULL};
+    *journal =
+        (struct journal){{facts, take, journal}, spool, spool_path(spool) ? own_writer_new(facts) : NULL};
 }
 
 void journal_add_facts(struct journal *journal)

@@ -1,5 +1,5 @@
-// Takes the events that are not on ftrace's pages to the spool. Each is kept twice: as it is, for the recorder
-// to finish with, and in a section that stands on its own, for `recover`.
+// Takes the events that are not on ftrace's pages to the spool. Each is kept twice: as it is, for the
+// recorder to finish with, and in a section that stands on its own, for `recover`.
 #pragma once
 
 #include "collector/recording/spool.h"

@@ -145,8 +145,7 @@ static void expect_sound(const struct tree *tree, int64_t samples)
     EXPECT_INT(tree->nodes.items[TREE_TOP].cost.total.samples, samples);
     for (uint32_t node = 0; node < tree->nodes.count; node++) {
         int64_t sum = tree->nodes.items[node].cost.self.samples, previous = INT64_MAX;
-        tree_each_child(child, tree, node)
-        {
+        tree_each_child (child, tree, node) {
             CU_ASSERT(tree->nodes.items[child].parent == node &&
                       tree->nodes.items[child].cost.total.samples <= previous);
             sum += previous = tree->nodes.items[child].cost.total.samples;
