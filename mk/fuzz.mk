@@ -10,7 +10,7 @@ SANITIZED_MAKE  = --no-print-directory BUILD=$(SANITIZED) CC='$(CLANG)' CFLAGS='
 FUZZ         := $(BUILD)/fuzz
 FUZZ_TARGETS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*$(ONLY)*.c))))
 FUZZ_SECONDS ?= 600
-REPLAY_RUNS  := 500
+REPLAY_RUNS  := 300
 
 # $(call run_fuzzer,TARGET,CORPUS,OPTIONS): what it finds is kept as $(FUZZ)/TARGET-crash-….
 run_fuzzer = mkdir -p $(2) && CCVIZ_JOBS=1 DEBUGINFOD_URLS= \

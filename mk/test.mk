@@ -4,6 +4,9 @@ UNIT_OBJECTS := $(call objects,$(call sources,tests/unit))
 
 .PHONY: test-unit test-commands test-races
 
+# It unwinds its own stack, and reads its own debug information.
+$(BUILD)/obj/tests/unit/unwind_test.o: override CFLAGS += -g
+
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libccviz-internal.a
 	@echo "link    $@"
 	@$(LINK) -o $@ $^ $(LIBS) -lcunit

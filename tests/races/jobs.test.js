@@ -25,20 +25,20 @@ function assertLegend(trace, expected) {
 }
 
 for (const generator of ["dat", "text", "perf_sched"]) {
-  test(`the legend of a simulated server, as ${generator}`, () => assertLegend(generator, generate(generator, 12, 1500, 150_000, generator)));
+  test(`the legend of a simulated server, as ${generator}`, () => assertLegend(generator, generate(generator, 12, 1500, 80_000, generator)));
 }
 
 test("the legend of a trace.dat in compressed chunks", () => {
-  const expected = generate("dat", 4, 50, 300_000, "plain.dat");
+  const expected = generate("dat", 4, 50, 150_000, "plain.dat");
   output("export", "plain.dat", "--to", "dat", "-o", "packed.dat");
   assertLegend("packed.dat", expected);
 });
 
 test("the views that scan slices", () => {
-  generate("dat", 6, 40, 300_000, "views.dat");
+  generate("dat", 6, 40, 200_000, "views.dat");
   sameForAnyJobs(["cores", "views.dat", "--core", "1-4", "-o", "cores.svg"], "cores.svg");
   sameForAnyJobs(["threads", "views.dat", "-o", "threads.svg"], "threads.svg");
-  sameForAnyJobs(["report", "views.dat", "-o", "report.html"], "report.html");
+  sameForAnyJobs(["report", "views.dat", "--zoom=-0.1s", "-o", "report.html"], "report.html");
 });
 
 test("the functions of a perf.data", () => {

@@ -16,7 +16,8 @@ static size_t pack_bands(uint8_t *out, const struct band *bands, size_t count)
     size_t packed = 0;
     double below = 0;
     int bottom = 0;
-    for (const struct band *band = bands; band < bands + count && bottom < FULL_HEIGHT; band++) {
+    for (size_t i = 0; i < count && bottom < FULL_HEIGHT; i++) {
+        const struct band *band = &bands[i];
         if (band->share <= 0)
             continue;
         below += band->share;
