@@ -24,9 +24,9 @@ static inline double share_of_observed(int64_t ns, struct core_time time)
     return time.observed_ns ? (double)ns / (double)time.observed_ns : NAN;
 }
 
-// Sets each column's time on one core. `slices` are those at the edges.
+// Sets each column's time on one core. `at_edges` are its slices there.
 void core_time_by_column(const struct model *model, const struct selection *selection, unsigned core,
-                         const struct column_edges *edges, const uint32_t *slices, struct core_time *times);
+                         const struct column_edges *edges, const uint32_t *at_edges, struct core_time *times);
 
 // Over the whole selection.
 double selection_utilization(const struct model *model, const struct selection *selection);

@@ -4,6 +4,9 @@ project_files = $(shell find * .ci \( -name build -o -name node_modules \) -prun
 C_FILES       = $(call project_files,\( -name '*.[ch]' -o -name '*.cc' \))
 SHELL_FILES   = $(shell grep -lE '^(\#!.*\b(ba)?sh$$|\# shellcheck shell=)' $(call project_files,-size -100k) /dev/null)
 
+# How far the static analyzer follows each function. Its own default, 225000, takes ten times as long.
+TIDY_STEPS ?= 10000
+
 .PHONY: format lint lint-format lint-tidy lint-shell lint-js
 
 format: ## format all C in place
@@ -20,7 +23,8 @@ lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 $(BUILD)/tidy/%.ok: %.c .clang-tidy
 	@echo "tidy    $<"
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics
+	@clang-tidy --quiet $< -- $(LANGUAGE) -fno-caret-diagnostics \
+	    -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS)
 	@touch $@
 
 lint-shell:
