@@ -15,6 +15,7 @@
 // When each is next due.
 struct agenda {
     int64_t look_ns, commit_ns, census_ns, end_ns;
+    int64_t look_cost_ns; // of the last one
 };
 
 void recorder_request(struct recorder *recorder, enum record_request request)
@@ -93,14 +94,16 @@ static int64_t own_cpu_ns(void)
 
 // Gives the time of the next look. They come often at first, when programs set up their threads, and later
 // take no more than a fiftieth of a core.
-static int64_t look(struct recorder *recorder)
+static int64_t look(struct recorder *recorder, int64_t *last_cost_ns)
 {
     int64_t before_ns = own_cpu_ns();
     census_tell_changes(&recorder->census);
     hotplug_tell_changes(&recorder->hotplug, &recorder->journal.sink);
     if (!recorder->paused)
         counters_update(&recorder->counters, &recorder->census.target);
-    int64_t cost_ns = own_cpu_ns() - before_ns, now_ns = monotonic_ns();
+    int64_t this_cost_ns = own_cpu_ns() - before_ns, now_ns = monotonic_ns();
+    int64_t cost_ns = MIN(this_cost_ns, *last_cost_ns); // one slow look must not put off the next
+    *last_cost_ns = this_cost_ns;
     int64_t early_ns = MAX(FIRST_LOOK_INTERVAL_NS + (now_ns - recorder->followed_ns) / 2, 4 * cost_ns);
     return now_ns + MIN(early_ns, MAX(USUAL_LOOK_INTERVAL_NS, 50 * cost_ns));
 }
@@ -181,7 +184,7 @@ static void do_due_work(struct recorder *recorder, struct agenda *agenda)
         agenda->census_ns = monotonic_ns() + MAX(census_interval_ns(recorder), monotonic_ns() - now_ns);
     }
     if (now_ns >= agenda->look_ns)
-        agenda->look_ns = look(recorder);
+        agenda->look_ns = look(recorder, &agenda->look_cost_ns);
     bool is_due = now_ns >= agenda->commit_ns;
     if (is_due || spool_wants_commit(recorder->spool))
         recorder_commit(recorder, monotonic_ns());
