@@ -115,6 +115,7 @@ struct gap {
     int64_t start_ns, end_ns;
     uint64_t lost_events; // 0 where not known
     uint16_t core;
+    bool unmarked; // the trace tells of no loss there
 };
 
 struct model {

@@ -151,16 +151,26 @@ enum chosen_threads selection_chosen(const struct model *model, const struct sel
     return memcmp(chosen, model->targets + FIRST_THREAD, count) ? CHOSEN_OTHERWISE : CHOSEN_TARGETS;
 }
 
+static const char *advice_on_gaps(const struct model *model, bool all_unmarked)
+{
+    if (all_unmarked && !model->facts.lost_events && !model->facts.partial)
+        return "The trace marks no loss, so its events were filtered, or the kernel does not report some "
+               "threads";
+    return model->facts.recorded_throughout ? "Record with a larger --buffer-size"
+                                            : "Record with a larger buffer";
+}
+
 static bool warn_of_gaps(const struct model *model, const struct selection *selection, struct result *result)
 {
     struct core_set cores = {0};
-    uint64_t gaps = 0, uncounted = 0, lost_events = 0;
+    uint64_t gaps = 0, unmarked = 0, uncounted = 0, lost_events = 0;
     array_each (gap, &model->gaps) {
         if (gap->start_ns >= selection->end_ns)
             break;
         if (gap->end_ns >= selection->start_ns) {
             core_set_add(&cores, gap->core);
             gaps++;
+            unmarked += gap->unmarked;
             uncounted += !gap->lost_events;
             lost_events += MIN(gap->lost_events, UINT32_MAX);
         }
@@ -174,10 +184,7 @@ static bool warn_of_gaps(const struct model *model, const struct selection *sele
                                                        format_count(lost_events).text, plural(lost_events))
                                        : string_copy("events are missing");
     result_warn(result, "%s gap%s%s (%s): counts are lower bounds and percentages are estimates. %s",
-                format_count(gaps).text, plural(gaps), where, lost,
-                model->facts.recorded_throughout
-                    ? "Record with a larger --buffer-size"
-                    : "Record every sched_switch, unfiltered, with a larger buffer");
+                format_count(gaps).text, plural(gaps), where, lost, advice_on_gaps(model, unmarked == gaps));
     return true;
 }
 

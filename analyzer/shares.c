@@ -27,7 +27,7 @@ void mixer_pour(struct mixer *mixer, const bool *chosen, unsigned parts, share_a
     int64_t total_ns = 0;
     for (size_t i = 0; i < mixer->present_count; i++)
         total_ns += mixer->ns[mixer->present[i]];
-    int64_t part_ns = mixer->present_count > parts ? total_ns / parts + 1 : 0;
+    int64_t part_ns = mixer->present_count > parts ? total_ns / MAX(parts, 1) + 1 : 0;
     array_reserve(shares, MIN(mixer->present_count, parts + FIRST_THREAD + 2));
     struct share *poured = shares->items + shares->count;
     struct share crowds[2] = {0}; // of the threads not chosen, and of the chosen

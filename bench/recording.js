@@ -14,8 +14,8 @@ function runUnder(recorder, workload) {
   const seconds = Number(/took (\S+) s/.exec(run([...recorder.words, ...workload]))[1]);
   const bytes = statSync(`${folder}/${FILE}`, { throwIfNoEntry: false })?.size;
   if (recorder.words[0] === ccviz) {
-    const { complete, lost_events, lost_samples } = JSON.parse(run([ccviz, "info", FILE, "--format", "json"]));
-    assert.deepEqual([complete, lost_events, lost_samples], [true, 0, 0], "ccviz lost events");
+    const { lost_events, lost_samples } = JSON.parse(run([ccviz, "info", FILE, "--format", "json"]));
+    assert.deepEqual([lost_events, lost_samples], [0, 0], "ccviz lost events");
   }
   rmSync(`${folder}/${FILE}`, { force: true });
   run(["sync"]); // or the next run would pay for this one's writes

@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <sched.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 // As proc(5) numbers the fields of a stat file.
 enum {
@@ -67,12 +68,13 @@ bool process_tree_add(struct process_tree *tree, pid_t pid)
     return line && add_process(tree, (pid_t)strtol(line + strlen(label), NULL, 10));
 }
 
+// A watcher that took itself in would wait for its own end.
 static void add_children(struct process_tree *tree, const struct live_thread *parent, struct map *known)
 {
     AUTO_FREE char *children = file_text("/proc/%d/task/%d/children", parent->pid, parent->tid);
     pid_t child;
     for (char *at = children; at && (child = (pid_t)strtol(at, &at, 10)) > 0;)
-        if (map_get(known, child) == MAP_ABSENT && add_process(tree, child))
+        if (child != getpid() && map_get(known, child) == MAP_ABSENT && add_process(tree, child))
             map_put(known, child, 0);
 }
 

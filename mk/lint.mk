@@ -18,6 +18,8 @@ lint-format:
 	@echo "lint    clang-format"
 	@clang-format --dry-run --Werror $(C_FILES)
 
+$(BUILD)/tidy/bench/peers/%.ok: LANGUAGE += $$(pkg-config --cflags libtracecmd)
+
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy

@@ -16,6 +16,7 @@ static void print_block(struct buffer *out, const share_array *shares, const str
 {
     static const char *const blocks[] = {"▁", "▂", "▃", "▄",
                                          "▅", "▆", "▇"}; // a full one would run into the line above
+    const size_t heights = COUNT_OF(blocks);
     int64_t total_ns = 0, running_ns = 0, other_ns[FIRST_THREAD] = {0};
     const struct share *most = NULL;
     array_each (share, shares) {
@@ -32,7 +33,7 @@ static void print_block(struct buffer *out, const share_array *shares, const str
         block = "╱";
         ink = palette->theme->warning;
     } else if (most) {
-        block = blocks[(size_t)((double)running_ns / (double)total_ns * (COUNT_OF(blocks) - 0.01))];
+        block = blocks[(size_t)((double)running_ns / (double)total_ns * (heights - 0.01))];
         ink = occupant_color(palette, selection, most->occupant);
     }
     if (color)

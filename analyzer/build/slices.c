@@ -94,6 +94,12 @@ static void add_gap(struct builder *builder, unsigned core, int64_t start_ns, ui
     builder->core_states.items[core].whole_from_ns = builder->last_gap_ns = builder->now_ns;
 }
 
+static void add_unmarked_gap(struct builder *builder, unsigned core)
+{
+    add_gap(builder, core, 0, 0);
+    array_last(&builder->model->gaps)->unmarked = true;
+}
+
 void slices_lose(struct builder *builder, unsigned core, uint64_t lost_events)
 {
     struct core_state *state = &builder->core_states.items[core];
@@ -161,7 +167,7 @@ static uint32_t find_leaver(struct builder *builder, const struct event *event)
     if (expected && just_attached)
         state->whole_from_ns = builder->now_ns;
     else if (expected)
-        add_gap(builder, core, 0, 0);
+        add_unmarked_gap(builder, core);
     uint32_t leaver = named_occupant(builder, event->tid);
     int64_t start_ns = state->knowledge == CORE_PAUSED ? builder->now_ns : whole_from_ns(builder, core);
     if (leaver >= FIRST_THREAD)

@@ -29,8 +29,8 @@ void simulation_start(struct simulation *simulation, unsigned cores, unsigned th
         AUTO_FREE char *name =
             string_format("%s-%u", pools[i % COUNT_OF(pools)], (unsigned)(i / COUNT_OF(pools)));
         array_push(&simulation->sleepers, simulation->threads.count);
-        array_push(&simulation->threads,
-                   {FIRST_TID + i, strings_intern_part(&simulation->strings, name, 15), i % cores, NO_CORE});
+        array_push(&simulation->threads, {FIRST_TID + i, strings_intern_part(&simulation->strings, name, 15),
+                                          i % MAX(cores, 1), NO_CORE});
     }
 }
 

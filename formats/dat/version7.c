@@ -152,7 +152,7 @@ struct ccviz_error *dat_read_version_7(struct dat_file *file, struct cursor *in)
     }
     for (size_t i = 0; i < COUNT_OF(described_parts); i++) {
         AUTO_BUFFER struct buffer storage = {0};
-        struct cursor body;
+        struct cursor body = {0};
         if (!chain.part_offsets[i])
             continue;
         TRY(open_section(file, chain.part_offsets[i], described_parts[i].id, &storage, &body));

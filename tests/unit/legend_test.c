@@ -200,6 +200,9 @@ TEST(a_switch_from_someone_who_was_not_running_is_a_gap_and_no_guess)
     EXPECT_INT(model_slice_at(model, 0, MS(3))->occupant, OCCUPANT_GAP);
     CU_ASSERT_FALSE(field(model, WHOLE, "complete").integer);
     CU_ASSERT_TRUE(field(model, ZOOM("6ms-"), "complete").integer);
+    AUTO_SELECTION struct selection selection = select_from(model, WHOLE);
+    AUTO_RESULT struct result *legend = legend_query(model, &selection);
+    CU_ASSERT_PTR_NOT_NULL(strstr(legend->warnings.items[0], "The trace marks no loss"));
 }
 
 TEST(a_loss_is_a_gap_from_the_cores_last_event)
