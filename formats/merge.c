@@ -1,14 +1,10 @@
 // A tournament among the runs' first events: taking one replays only its own path, with no branch to
-// mispredict.
+// mispredict. A player is one number, its event's time above its leaf's number, so a match is one comparison.
 #include "formats/merge.h"
 
-#define ENDED (INT64_MAX - 1)
+typedef unsigned __int128 player;
 
-// A run, and the time of its first event.
-struct player {
-    int64_t time_ns;
-    size_t leaf;
-};
+#define ENDED (~(player)0)
 
 struct leaf {
     struct run run;
@@ -18,69 +14,68 @@ struct leaf {
 struct merge {
     refill_run *refill;
     void *context;
-    size_t leaf_count; // a power of two
     struct leaf *leaves;
-    struct player *losers; // of each match; [0] is the winner of them all
+    size_t leaf_count; // a power of two
+    player *losers;    // of each match; [0] is the winner of them all
 };
 
-static int64_t refilled_time_ns(struct merge *merge, struct leaf *leaf)
+static bool has_event(const struct merge *merge, struct leaf *leaf)
 {
     while (leaf->run.at == leaf->run.end)
         if (!merge->refill(merge->context, leaf->index, &leaf->run))
-            return ENDED;
-    return MIN(leaf->run.at->time_ns, ENDED - 1);
+            return false;
+    return true;
+}
+
+static inline player player_of(const struct merge *merge, size_t leaf)
+{
+    return (player)((uint64_t)merge->leaves[leaf].run.at->time_ns ^ (uint64_t)INT64_MIN) << 64 | leaf;
 }
 
 struct merge *merge_start(size_t runs, refill_run *refill, void *context)
 {
     struct merge *merge = allocate(1, sizeof *merge);
-    *merge = (struct merge){refill, context, 1, allocate(runs, sizeof(struct leaf))};
+    *merge = (struct merge){refill, context, allocate(runs, sizeof(struct leaf)), 1};
     size_t playing = 0;
     for (size_t index = 0; index < runs; index++) {
-        merge->leaves[playing] = (struct leaf){.index = index};
-        playing += refilled_time_ns(merge, &merge->leaves[playing]) != ENDED;
+        struct leaf *leaf = &merge->leaves[playing];
+        *leaf = (struct leaf){.index = index};
+        playing += has_event(merge, leaf);
     }
     while (merge->leaf_count < playing)
         merge->leaf_count *= 2;
-    merge->losers = allocate(merge->leaf_count, sizeof *merge->losers);
-    AUTO_FREE struct player *winners = allocate(2 * merge->leaf_count, sizeof *winners);
-    for (size_t leaf = 0; leaf < merge->leaf_count; leaf++)
-        winners[merge->leaf_count + leaf] =
-            (struct player){leaf < playing ? refilled_time_ns(merge, &merge->leaves[leaf]) : ENDED, leaf};
-    for (size_t match = merge->leaf_count - 1; match; match--) {
-        bool right_wins = winners[2 * match + 1].time_ns < winners[2 * match].time_ns;
-        winners[match] = winners[2 * match + right_wins];
-        merge->losers[match] = winners[2 * match + !right_wins];
+    size_t leaf_count = merge->leaf_count;
+    merge->losers = allocate(leaf_count, sizeof *merge->losers);
+    AUTO_FREE player *winners = allocate(2 * leaf_count, sizeof *winners);
+    for (size_t leaf = 0; leaf < leaf_count; leaf++)
+        winners[leaf_count + leaf] = leaf < playing ? player_of(merge, leaf) : ENDED;
+    for (size_t match = leaf_count - 1; match; match--) {
+        winners[match] = MIN(winners[2 * match], winners[2 * match + 1]);
+        merge->losers[match] = MAX(winners[2 * match], winners[2 * match + 1]);
     }
     merge->losers[0] = winners[1];
     return merge;
 }
 
-size_t merge_next(struct merge *merge, struct event *restrict out, size_t capacity)
+size_t merge_next(struct merge *shared, struct event *restrict out, size_t capacity)
 {
-    struct player *losers = merge->losers;
-    struct leaf *leaves = merge->leaves;
-    int64_t time_ns = losers[0].time_ns;
-    size_t winner = losers[0].leaf, leaf_count = merge->leaf_count, count = 0;
-    for (; count < capacity && time_ns != ENDED; count++) {
-        struct leaf *leaf = &leaves[winner];
-        const struct event *event = leaf->run.at++;
-        out[count] = *event;
-        __builtin_prefetch(event + 8);
-        time_ns =
-            event + 1 < leaf->run.end ? MIN(event[1].time_ns, ENDED - 1) : refilled_time_ns(merge, leaf);
-        for (size_t from = leaf_count + winner; from > 1; from /= 2) {
-            // The waiting player came from the other side, so it wins a tie if this one comes from the right.
-            struct player *waiting = &losers[from / 2];
-            int64_t other_ns = waiting->time_ns;
-            size_t swap = -(size_t)(other_ns < time_ns + (int64_t)(from & 1)) & (waiting->leaf ^ winner);
-            waiting->time_ns = MAX(other_ns, time_ns);
-            waiting->leaf ^= swap;
-            time_ns = MIN(other_ns, time_ns);
-            winner ^= swap;
+    const struct merge merge = *shared; // so that it stays in registers
+    player winner = merge.losers[0];
+    size_t count = 0;
+    for (; count < capacity && winner != ENDED; count++) {
+        size_t leaf = (size_t)winner;
+        struct run *run = &merge.leaves[leaf].run;
+        __builtin_prefetch(run->at + 16);
+        out[count] = *run->at++;
+        winner =
+            run->at < run->end || has_event(shared, &merge.leaves[leaf]) ? player_of(&merge, leaf) : ENDED;
+        for (size_t match = (merge.leaf_count + leaf) / 2; match; match /= 2) {
+            player waiting = merge.losers[match];
+            merge.losers[match] = MAX(waiting, winner);
+            winner = MIN(waiting, winner);
         }
     }
-    losers[0] = (struct player){time_ns, winner};
+    merge.losers[0] = winner;
     return count;
 }
 

@@ -5,7 +5,7 @@
 #include "formats/reader.h"
 
 enum {
-    MERGED_EVENTS = 1 << 14
+    MERGED_EVENTS = 1 << 16
 };
 
 struct reading {

@@ -5,7 +5,8 @@
 
 enum {
     ALL_BLOCKS_BYTES = 8 << 20, // the streams share this, so that many cores take no more memory than few
-    LARGEST_BLOCK_BYTES = 1 << 20,
+    LARGEST_BLOCK_BYTES = 1 << 18,
+    BLOCKS_A_RELEASE = 4, // each interrupts the other threads
     SMALLEST_RECORD_BYTES = 8,
 };
 
@@ -161,7 +162,12 @@ static void decode_block(struct task *task)
         block->is_last = !cursor_left(&stream->rest);
     }
     block->file_bytes = stream->rest.at - start;
-    input_release(stream->decoding->file->input, start, block->file_bytes);
+    stream->held_bytes += block->file_bytes;
+    if (block->is_last || stream->held_bytes >= BLOCKS_A_RELEASE * stream->decoding->block_bytes) {
+        input_release(stream->decoding->file->input, stream->rest.at - stream->held_bytes,
+                      stream->held_bytes);
+        stream->held_bytes = 0;
+    }
     return_tools(stream->decoding, tools);
 }
 

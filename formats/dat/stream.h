@@ -32,6 +32,7 @@ struct stream {
     // The decoding thread's, until the last block is taken.
     struct cursor rest;
     size_t start;
+    size_t held_bytes; // of the file, decoded and not yet given back
     uint32_t chunks_left;
     uint64_t unpacked_bytes;
     struct event loss; // waits for the time of the next record, if its kind is EVENT_LOST
