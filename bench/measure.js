@@ -8,7 +8,7 @@ export const ccviz = `${build}/ccviz`;
 export const folder = `${build}/bench/traces`;
 
 const RUNS = 7;
-const SLOW_SECONDS = 5; // a command that takes longer runs three times
+const ENOUGH_SECONDS = 15; // a command runs no more once it has taken this long in all
 
 /**
  * Runs a command that must succeed, and gives its standard output.
@@ -36,7 +36,7 @@ export function race(...commands) {
   const times = commands.map(() => []);
   for (let round = 0; round < RUNS; round++) {
     commands.forEach((command, index) => {
-      if (round >= 3 && median(times[index]) > SLOW_SECONDS) return;
+      if (times[index].reduce((sum, time) => sum + time, 0) > ENOUGH_SECONDS) return;
       const start = performance.now();
       run(command, command[0] === "grep" ? "pipe" : "ignore"); // grep stops early where it writes to /dev/null
       times[index].push((performance.now() - start) / 1000);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { rmSync, statSync } from "node:fs";
 import { build, ccviz, duration, figure, folder, median, printHeading, printRow, quantile, run } from "./measure.js";
 
-const ROUNDS = 15;
+const ROUNDS = 12;
 const EVENTS = ["sched_switch", "sched_migrate_task", "sched_waking", "sched_wakeup_new", "sched_process_exec", "sched_process_exit", "task_newtask", "task_rename"];
 const FILE = "recorded.dat";
 
