@@ -5,7 +5,7 @@ BUILD   ?= build
 CFLAGS  ?= -O2 -g
 
 LIBRARY_FOLDERS := base events symbols formats collector analyzer tuner render viewer api
-PACKAGES := libtraceevent libtracefs libzstd zlib libdeflate liblzma libdw libelf hwloc libcjson \
+PACKAGES := libtraceevent libtracefs libzstd zlib liblzma libdw libelf hwloc libcjson \
             $(if $(RECORD_ONLY),,pangocairo libmicrohttpd)
 
 sources = $(sort $(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1))))

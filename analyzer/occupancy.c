@@ -4,6 +4,11 @@
 #include "analyzer/zoom_levels.h"
 #include "base/parallel.h"
 
+enum {
+    LEAST_COLUMN_PARTS = 8,
+    ALL_LANES_PARTS = 1280, // the more lanes, the fewer pixels each has
+};
+
 struct job {
     const struct model *model;
     const struct selection *selection;
@@ -22,6 +27,8 @@ static void fill_shares(const struct job *job, struct lane *lane, uint32_t *at_e
     AUTO(column_edges_free) struct column_edges edges = column_edges_copy(&job->edges);
     if (job->levels)
         zoom_levels_snap(core, &edges, at_edges);
+    unsigned parts =
+        CLAMP_TO(ALL_LANES_PARTS / MAX(core_set_count(job->shown), 1), LEAST_COLUMN_PARTS, COLUMN_PARTS);
     AUTO(mixer_free) struct mixer mixer;
     mixer_init(&mixer, job->model);
     lane->column_ends = allocate(job->occupancy->columns, sizeof *lane->column_ends);
@@ -34,7 +41,7 @@ static void fill_shares(const struct job *job, struct lane *lane, uint32_t *at_e
                 mixer_add(&mixer, slices[first].occupant, slice_end_ns(&slices[first]) - from_ns);
             zoom_levels_add(job->levels, job->model, lane->core, first + starts_inside, last, &mixer);
             mixer_add(&mixer, slices[last].occupant, to_ns - MAX(slices[last].start_ns, from_ns));
-            mixer_pour(&mixer, job->selection->threads, COLUMN_PARTS, &lane->shares);
+            mixer_pour(&mixer, job->selection->threads, parts, &lane->shares);
         }
         lane->column_ends[column] = lane->shares.count;
     }

@@ -4,7 +4,7 @@
 #include "formats/ftrace/page.h"
 
 enum {
-    ALL_BLOCKS_BYTES = 8 << 20, // the streams share this, so that many cores take no more memory than few
+    ALL_BLOCKS_BYTES = 4 << 20, // the streams share this, so that many cores take no more memory than few
     LARGEST_BLOCK_BYTES = 1 << 18,
     BLOCKS_A_RELEASE = 4, // each interrupts the other threads
     SMALLEST_RECORD_BYTES = 8,

@@ -53,8 +53,8 @@ static inline const uint8_t *page_next(struct page *page, size_t *size)
 {
     bool big_endian = page->swapped != HOST_IS_BIG_ENDIAN;
     while (page->end - page->at >= 4) {
-        __builtin_prefetch(page->at +
-                           1024); // each record gives the place of the next, so none is fetched ahead unasked
+        // Each record gives the place of the next, so none is fetched ahead unasked.
+        __builtin_prefetch(page->at + 2048);
         uint32_t word = load_uint(page->at, 4, page->swapped);
         unsigned type = big_endian ? word >> RECORD_DELTA_BITS : word & ((1 << RECORD_TYPE_BITS) - 1);
         uint64_t delta = big_endian ? word & ((1 << RECORD_DELTA_BITS) - 1) : word >> RECORD_TYPE_BITS;
