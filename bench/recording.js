@@ -1,11 +1,14 @@
 // How much recording slows a program, beside trace-cmd and perf. It traces this machine, as root.
 import assert from "node:assert/strict";
-import { rmSync, statSync } from "node:fs";
+import { rmSync, rmdirSync, statSync } from "node:fs";
 import { build, ccviz, duration, figure, folder, median, printHeading, printRow, quantile, run } from "./measure.js";
 
 const ROUNDS = 12;
 const EVENTS = ["sched_switch", "sched_migrate_task", "sched_waking", "sched_wakeup_new", "sched_process_exec", "sched_process_exit", "task_newtask", "task_rename"];
 const FILE = "recorded.dat";
+// -d and -k leave the function tracer's files alone, which some kernels lock. The instance is removed here instead.
+const TRACE_CMD_FLAGS = ["-B", "bench", "-d", "-k", "--no-filter"];
+const TRACE_CMD_INSTANCE = "/sys/kernel/tracing/instances/bench";
 
 /** @typedef {{name: string, words: string[]}} Recorder */
 
@@ -17,6 +20,7 @@ function runUnder(recorder, workload) {
     const { lost_events, lost_samples } = JSON.parse(run([ccviz, "info", FILE, "--format", "json"]));
     assert.deepEqual([lost_events, lost_samples], [0, 0], "ccviz lost events");
   }
+  if (recorder.words[0] === "trace-cmd") rmdirSync(TRACE_CMD_INSTANCE);
   rmSync(`${folder}/${FILE}`, { force: true });
   run(["sync"]); // or the next run would pay for this one's writes
   return { seconds, bytes };
@@ -51,7 +55,7 @@ export function recording() {
     "switch-bound",
     [`${build}/bench/handoff`, "700000"],
     { name: "`ccviz record --no-samples`", words: [ccviz, "record", "--no-samples", "-o", FILE, "--"] },
-    { name: "`trace-cmd record`", words: ["trace-cmd", "record", "-o", FILE, "-B", "bench", "-C", "mono", ...EVENTS.flatMap((name) => ["-e", name])] },
+    { name: "`trace-cmd record`", words: ["trace-cmd", "record", "-o", FILE, ...TRACE_CMD_FLAGS, "-C", "mono", ...EVENTS.flatMap((name) => ["-e", name])] },
   );
   compare(
     "CPU-bound",
