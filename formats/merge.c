@@ -57,25 +57,24 @@ struct merge *merge_start(size_t runs, refill_run *refill, void *context)
     return merge;
 }
 
-size_t merge_next(struct merge *shared, struct event *restrict out, size_t capacity)
+size_t merge_next(struct merge *merge, struct event *restrict out, size_t capacity)
 {
-    const struct merge merge = *shared; // so that it stays in registers
-    player winner = merge.losers[0];
+    const struct merge copy = *merge; // so that it stays in registers
+    player winner = copy.losers[0];
     size_t count = 0;
     for (; count < capacity && winner != ENDED; count++) {
         size_t leaf = (size_t)winner;
-        struct run *run = &merge.leaves[leaf].run;
+        struct run *run = &copy.leaves[leaf].run;
         __builtin_prefetch(run->at + 16);
         out[count] = *run->at++;
-        winner =
-            run->at < run->end || has_event(shared, &merge.leaves[leaf]) ? player_of(&merge, leaf) : ENDED;
-        for (size_t match = (merge.leaf_count + leaf) / 2; match; match /= 2) {
-            player waiting = merge.losers[match];
-            merge.losers[match] = MAX(waiting, winner);
+        winner = run->at < run->end || has_event(merge, &copy.leaves[leaf]) ? player_of(&copy, leaf) : ENDED;
+        for (size_t match = (copy.leaf_count + leaf) / 2; match; match /= 2) {
+            player waiting = copy.losers[match];
+            copy.losers[match] = MAX(waiting, winner);
             winner = MIN(waiting, winner);
         }
     }
-    merge.losers[0] = winner;
+    copy.losers[0] = winner;
     return count;
 }
 

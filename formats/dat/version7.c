@@ -93,7 +93,7 @@ struct chain {
 static struct ccviz_error *read_options(struct dat_file *file, struct chain *chain)
 {
     AUTO_BUFFER struct buffer storage = {0};
-    struct cursor in;
+    struct cursor in = {0};
     TRY(open_section(file, chain->next_offset, DAT_DONE, &storage, &in));
     for (;;) {
         unsigned id = cursor_u16(&in);
