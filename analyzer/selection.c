@@ -154,8 +154,9 @@ enum chosen_threads selection_chosen(const struct model *model, const struct sel
 static const char *advice_on_gaps(const struct model *model, bool all_unmarked)
 {
     if (all_unmarked && !model->facts.lost_events && !model->facts.partial)
-        return "The trace marks no loss, so its events were filtered, or the kernel does not report some "
-               "threads";
+        return "The trace marks no loss: it may be filtered, a core may have gone offline, or the kernel may "
+               "not "
+               "report some threads";
     return model->facts.recorded_throughout ? "Record with a larger --buffer-size"
                                             : "Record with a larger buffer";
 }

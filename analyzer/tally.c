@@ -103,10 +103,11 @@ static void scan(const struct model *model, const struct core_set *cores, struct
         return;
     core_set_each (core, cores)
         scan_core(model, core, range, tallies);
+    bool from_anywhere = core_set_equal(cores, &model->rows); // also from an offline core, which has no row
     const struct migration *moves = model->migrations.items;
     for (size_t i = first_at_least(moves, model->migrations.count, time_ns, range.start_ns);
          i < model->migrations.count && moves[i].time_ns < range.end_ns; i++)
-        tallies[moves[i].thread].migrations += core_set_has(cores, moves[i].from_core);
+        tallies[moves[i].thread].migrations += from_anywhere || core_set_has(cores, moves[i].from_core);
 }
 
 // Scans the time between each checkpoint and the one before it.

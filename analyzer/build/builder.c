@@ -126,8 +126,8 @@ static inline void take_wake_or_migration(struct builder *builder, const struct 
         life_wake(builder, thread, (struct wake){builder->now_ns, waker, event->core, event->detail, true});
     } else {
         array_push(&model->migrations, {builder->now_ns, thread, event->from_core, event->to_core});
-        core_set_add(&model->rows, event->from_core);
-        core_set_add(&model->rows, event->to_core);
+        core_set_add(&builder->named_cores, event->from_core);
+        core_set_add(&builder->named_cores, event->to_core);
     }
 }
 

@@ -53,6 +53,7 @@ struct builder {
     struct tid_table tids;
     ARRAY(struct loose_event) loose_events;
 
+    struct core_set named_cores; // by migrations; a thread that slept long may come from one that is offline
     bool has_zero, has_forks, has_waking;
     int64_t zero_ns, now_ns;
     int64_t last_gap_ns; // when the latest ended

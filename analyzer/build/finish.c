@@ -6,8 +6,7 @@ static void choose_rows(struct builder *builder)
 {
     struct model *model = builder->model;
     const struct trace_facts *facts = &model->facts;
-    core_set_each (core, &facts->online)
-        core_set_add(&model->rows, core);
+    model->rows = core_set_count(&facts->online) ? facts->online : builder->named_cores;
     if (!core_set_count(&facts->online))
         for (unsigned core = 0; core < MIN(facts->counted_cores, MAX_CORES); core++)
             core_set_add(&model->rows, core);

@@ -97,6 +97,18 @@ TEST(cores_select_switches_by_the_core_left_and_migrations_by_the_core_from)
     }
 }
 
+TEST(a_migration_from_an_offline_core_counts_and_gives_that_core_no_row)
+{
+    AUTO_MODEL struct model *model = model_from_story((struct story){
+        "core 0: . . A .\n",
+        STORY_EVENTS({MS(1), EVENT_MIGRATE, .tid = TID('A'), .from_core = 6, .to_core = 0}),
+    });
+    AUTO_SELECTION struct selection selection = select_from(model, WHOLE);
+    AUTO_RESULT struct result *legend = legend_query(model, &selection);
+    EXPECT_INT(result_get(legend, "cores").integer, 1);
+    EXPECT_INT(cell_of(legend->tables.items[0], "A", "migrations").integer, 1);
+}
+
 TEST(migrations_are_unknown_where_none_was_recorded)
 {
     AUTO_MODEL struct model *model = model_from("core 0: A .\n");
