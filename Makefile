@@ -4,11 +4,11 @@ VERSION := 0.1.0
 BUILD   ?= build
 CFLAGS  ?= -O2 -g
 
-LIBRARY_FOLDERS := base events symbols formats collector analyzer tuner render viewer api
-PACKAGES := libtraceevent libtracefs libzstd zlib liblzma libdw libelf hwloc libcjson \
-            $(if $(RECORD_ONLY),,pangocairo libmicrohttpd)
+LIBRARY_FOLDERS := base events symbols formats collector analyzer tuner views render viewer api
+PACKAGES := libtraceevent libtracefs libzstd zlib liblzma libdw libelf hwloc libcjson glib-2.0 \
+            $(if $(RECORD_ONLY),,pangocairo libmicrohttpd sqlite3)
 
-sources = $(sort $(wildcard $(addsuffix /*.c,$(1)) $(addsuffix /*/*.c,$(1))))
+sources = $(sort $(shell find $(wildcard $(1)) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 once    = $(eval $(1) := $$(shell $(2)))$($(1))
 
@@ -47,10 +47,17 @@ libraries-found:
 	@pkg-config --print-errors --short-errors --exists $(PACKAGES) || \
 	    { echo 'A library is missing: `make packages` installs them, and docs/install.md lists them.' >&2; exit 1; }
 
-$(BUILD)/obj/%.o: %.c Makefile | libraries-found
+# Touched only when the commands differ from the last build's, so that new flags rebuild everything.
+$(BUILD)/flags: libraries-found | $(BUILD)/
+	@$(file >$@.new,$(COMPILE) $(LINK))cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@echo "compile $<"
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
+
+$(BUILD)/:
+	@mkdir -p $@
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)
@@ -58,4 +65,4 @@ clean: ## remove everything that was built
 help: ## list these targets
 	@grep -hE '^[a-z-]+:.*## ' Makefile mk/*.mk | sed 's/:.*## /\t/' | expand -t 18
 
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD)/obj $(BUILD)/tidy -name '*.d' 2>/dev/null)

@@ -1,7 +1,7 @@
 // What stands behind the opaque types of <ccviz/ccviz.h>.
 #pragma once
 
-#include "analyzer/selection.h"
+#include "analyzer/model/selection.h"
 
 #include <ccviz/ccviz.h>
 

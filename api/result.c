@@ -1,7 +1,7 @@
 // The library's results, and their tables.
 #include "api/c_locale.h"
 #include "api/objects.h"
-#include "render/print.h"
+#include "render/terminal/print.h"
 
 void ccviz_result_free(struct ccviz_result *result)
 {

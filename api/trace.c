@@ -1,9 +1,9 @@
 // The library's traces, and the queries on them.
-#include "analyzer/legend.h"
-#include "analyzer/load.h"
+#include "analyzer/cores/legend.h"
+#include "analyzer/model/load.h"
 #include "analyzer/profile/functions.h"
 #include "analyzer/profile/hottest.h"
-#include "analyzer/threads_view.h"
+#include "analyzer/threads/threads_view.h"
 #include "api/c_locale.h"
 #include "api/objects.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/progress.h"
-#include "render/print.h"
+#include "render/terminal/print.h"
 
 // Each is one line, safe to hold names from a trace.
 void console_note(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -2,7 +2,7 @@
 #include "cli/help.h"
 
 #include "base/text.h"
-#include "render/print.h"
+#include "render/terminal/print.h"
 
 enum {
     FEWEST_COLUMNS = 60,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/views.h"
-#include "viewer/viewer.h"
+#include "viewer/server/viewer.h"
 
 struct shown {
     struct view views[2];

@@ -1,10 +1,10 @@
 // What the commands that show a trace share: opening it, selecting from it, and saving a picture.
 #pragma once
 
-#include "analyzer/load.h"
-#include "analyzer/selection.h"
+#include "analyzer/model/load.h"
+#include "analyzer/model/selection.h"
 #include "cli/results.h"
-#include "render/canvas.h"
+#include "render/canvas/canvas.h"
 
 extern const struct flag
     selection_flags[]; // --zoom, --process, --thread, --core, --all and how to read the trace

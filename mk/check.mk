@@ -9,7 +9,8 @@ packages: ## install the packages that the build lacks
 	@scripts/packages $(if $(RECORD_ONLY),record,build)
 
 demo: packages ## build, record an example and draw it (RECORD=no draws a bundled trace)
-	@$(MAKE_FAST) -s all examples
+	@echo "Building ccviz; the first time, that takes about a minute."
+	@$(MAKE_FAST) -s all examples >/dev/null
 	@scripts/demo $(BUILD) $(RECORD)
 
 check: ## install what is missing, build with warnings as errors, and run every linter and test

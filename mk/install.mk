@@ -8,9 +8,9 @@ SHARED_LIBRARY := libccviz.so.$(VERSION)
 
 # The record-only build has a folder of its own, but shares the objects.
 RECORDER_LIBRARY := $(call sources,base events symbols formats collector) \
-                    $(addprefix render/print_,data.c insights.c table.c)
+                    render/data/print_data.c $(addprefix render/terminal/print_,insights.c table.c)
 RECORDER_CLI     := $(wildcard $(patsubst %,cli/%.c,main arguments commands console help results screen \
-                                                    record* recover doctor* top run))
+                                                    $(addprefix commands/,record* recover doctor top run)))
 ifdef RECORD_ONLY
 PRODUCT     := $(BUILD)/record-only
 PRODUCT_CLI := $(call objects,$(RECORDER_CLI))

@@ -10,7 +10,7 @@ $(BUILD)/page_files.c: viewer/embed.sh $(PAGE_FILES) $(sort $(dir $(PAGE_FILES))
 	@mkdir -p $(@D)
 	@sh viewer/embed.sh viewer/page $(PAGE_FILES) >$@
 
-$(BUILD)/obj/page_files.o: $(BUILD)/page_files.c
+$(BUILD)/obj/page_files.o: $(BUILD)/page_files.c $(BUILD)/flags
 	@echo "compile $<"
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<

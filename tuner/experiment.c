@@ -1,7 +1,7 @@
 // Tries placements on a program.
 #include "tuner/experiment.h"
 
-#include "analyzer/load.h"
+#include "analyzer/model/load.h"
 
 #include <unistd.h>
 

@@ -1,10 +1,10 @@
 #!/bin/sh
-# embed.sh FOLDER FILE…: prints the C source of viewer/page_files.h's table, with paths relative to FOLDER.
+# embed.sh FOLDER FILE…: prints the C source of viewer/server/page_files.h's table, with paths relative to FOLDER.
 set -eu
 folder=$1
 shift
 
-echo '#include "viewer/page_files.h"'
+echo '#include "viewer/server/page_files.h"'
 echo 'const struct page_file page_files[] = {'
 for file in "$@"; do
     echo "{\"${file#"$folder"/}\", \"\""

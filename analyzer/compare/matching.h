@@ -1,7 +1,7 @@
 // Tells which thread of one run is which of another. Tids differ, so it goes by name and order of creation.
 #pragma once
 
-#include "analyzer/selection.h"
+#include "analyzer/model/selection.h"
 
 struct compared_trace {
     const struct model *model;

@@ -1,10 +1,10 @@
 // Measures one run.
 #include "analyzer/compare/run.h"
 
-#include "analyzer/occupancy.h"
+#include "analyzer/cores/occupancy.h"
+#include "analyzer/model/tally.h"
 #include "analyzer/profile/names.h"
-#include "analyzer/tally.h"
-#include "analyzer/thread_times.h"
+#include "analyzer/threads/thread_times.h"
 
 #include <math.h>
 

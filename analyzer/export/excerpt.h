@@ -1,7 +1,7 @@
 // A selection as a trace of its own: its events, and what must be known at its start for them to make sense.
 #pragma once
 
-#include "analyzer/selection.h"
+#include "analyzer/model/selection.h"
 #include "formats/read.h"
 
 // Where the user named threads, what becomes of the others' time on a core.

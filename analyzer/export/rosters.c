@@ -1,8 +1,8 @@
 // Plain lists of a selection's processes, threads, marks and facts.
 #include "analyzer/export/rosters.h"
 
+#include "analyzer/model/tally.h"
 #include "analyzer/profile/columns.h"
-#include "analyzer/tally.h"
 #include "base/units.h"
 
 static const struct column life_columns[] = {

@@ -1,6 +1,6 @@
 // When, within the range, a cost arose.
+#include "analyzer/cores/occupancy.h"
 #include "analyzer/insights/rules.h"
-#include "analyzer/occupancy.h"
 
 struct interval window_interval(const struct survey *survey, size_t first, size_t count)
 {

@@ -1,7 +1,7 @@
 // Runs every rule over one survey of the selection, and makes a table of what they find.
-#include "analyzer/insights.h"
+#include "analyzer/insights/insights.h"
 
-#include "analyzer/distances.h"
+#include "analyzer/cores/distances.h"
 #include "analyzer/insights/rules.h"
 
 static const struct {

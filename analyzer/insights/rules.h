@@ -2,8 +2,8 @@
 // docs/insights.md lists each rule's thresholds for users.
 #pragma once
 
-#include "analyzer/tally.h"
-#include "analyzer/threads_view.h"
+#include "analyzer/model/tally.h"
+#include "analyzer/threads/threads_view.h"
 #include "base/buffer.h"
 #include "base/units.h"
 

@@ -2,7 +2,7 @@
 #include "analyzer/profile/blocks.h"
 
 #include "analyzer/profile/names.h"
-#include "analyzer/states.h"
+#include "analyzer/threads/states.h"
 #include "base/text.h"
 
 struct thread_waits {

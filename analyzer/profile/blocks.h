@@ -1,7 +1,7 @@
 // The times that a thread was blocked, each with the stack at which it blocked.
 #pragma once
 
-#include "analyzer/selection.h"
+#include "analyzer/model/selection.h"
 
 struct block {
     uint32_t thread;

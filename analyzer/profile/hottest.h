@@ -1,7 +1,7 @@
 // What threads were doing, for the views of the scheduler: the function with most exclusive samples.
 #pragma once
 
-#include "analyzer/selection.h"
+#include "analyzer/model/selection.h"
 
 // Adds a last column, "hottest_function", to a table whose rows' ids are threads, if the trace has samples.
 void hottest_add_column(const struct model *model, const struct selection *selection, struct table *table);

@@ -2,8 +2,8 @@
 // samples.
 #pragma once
 
+#include "analyzer/model/selection.h"
 #include "analyzer/profile/tree.h"
-#include "analyzer/selection.h"
 
 #define HOW_TO_SAMPLE                                                                                  \
     "`ccviz record -- CMD` takes them, unless --no-samples is given or `ccviz doctor` finds sampling " \

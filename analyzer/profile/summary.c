@@ -1,9 +1,9 @@
 // The first look at a trace.
 #include "analyzer/profile/summary.h"
 
-#include "analyzer/insights.h"
-#include "analyzer/load.h"
-#include "analyzer/occupancy.h"
+#include "analyzer/cores/occupancy.h"
+#include "analyzer/insights/insights.h"
+#include "analyzer/model/load.h"
 #include "analyzer/profile/functions.h"
 #include "analyzer/profile/node_table.h"
 

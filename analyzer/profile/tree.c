@@ -1,7 +1,7 @@
 // A tree of weighted paths.
 #include "analyzer/profile/tree.h"
 
-#include "analyzer/model.h"
+#include "analyzer/model/model.h"
 
 void tree_start(struct tree *tree)
 {

@@ -17,7 +17,7 @@ const MAY_USE = {
   tuner: ["base", "events", "collector", "analyzer"],
   render: ["base", "events", "analyzer", "formats/pprof/write.h"],
   viewer: ["base", "events", "analyzer", "render"],
-  api: ["include", "base", "analyzer", "render/print.h"],
+  api: ["include", "base", "analyzer", "render/terminal/print.h"],
   cli: ["base", "events", "formats", "collector", "analyzer", "tuner", "render", "viewer"],
   packaging: ["base", "cli"],
 };
@@ -33,34 +33,54 @@ const LIBRARY_USERS = [
   [/^(traceevent|event-parse|hwloc)/, ["formats", "collector"]],
 ];
 
-const sourcesOf = (folder) => readdirSync(join(root, folder), { recursive: true })
-  .filter((file) => /\.[ch]$/.test(file)).map((file) => join(folder, file));
+const sourcesOf = (folder) =>
+  readdirSync(join(root, folder), { recursive: true })
+    .filter((file) => /\.[ch]$/.test(file))
+    .map((file) => join(folder, file));
 
-const includes = Object.keys(MAY_USE).flatMap((folder) => sourcesOf(folder).flatMap((file) =>
-  [...readFileSync(join(root, file), "utf8").matchAll(/^\s*#\s*include\s*(["<])(.*?)[">]/gm)].map(([, quote, name]) => {
-    const header = name.startsWith("ccviz/") ? `include/${name}` : name;
-    return { folder, file, header, isOurs: quote === '"' || header.split("/")[0] in MAY_USE };
-  })));
+const includes = Object.keys(MAY_USE).flatMap((folder) =>
+  sourcesOf(folder).flatMap((file) =>
+    [...readFileSync(join(root, file), "utf8").matchAll(/^\s*#\s*include\s*(["<])(.*?)[">]/gm)].map(
+      ([, quote, name]) => {
+        const header = name.startsWith("ccviz/") ? `include/${name}` : name;
+        return { folder, file, header, isOurs: quote === '"' || header.split("/")[0] in MAY_USE };
+      },
+    ),
+  ),
+);
 
-const assertNone = (wrong) => assert.deepEqual(wrong.map(({ file, header }) => `${file} includes ${header}`), []);
+const assertNone = (wrong) =>
+  assert.deepEqual(
+    wrong.map(({ file, header }) => `${file} includes ${header}`),
+    [],
+  );
 
 test("every folder of C has its place, above all that it uses", () => {
   const folders = readdirSync(root, { withFileTypes: true })
     .filter((entry) => entry.isDirectory() && !entry.name.startsWith(".") && !OUTSIDE_THE_PRODUCT.includes(entry.name))
-    .map(({ name }) => name).filter((name) => sourcesOf(name).length);
+    .map(({ name }) => name)
+    .filter((name) => sourcesOf(name).length);
   const order = Object.keys(MAY_USE);
   assert.deepEqual(folders.sort(), [...order].sort());
-  order.forEach((folder, index) => MAY_USE[folder].forEach((used) =>
-    assert.ok(order.slice(0, index).includes(used.split("/")[0]), `${folder} is not above ${used}`)));
+  order.forEach((folder, index) =>
+    MAY_USE[folder].forEach((used) =>
+      assert.ok(order.slice(0, index).includes(used.split("/")[0]), `${folder} is not above ${used}`),
+    ),
+  );
 });
 
 test("a folder includes only what it may use", () => {
-  const allowed = ({ folder, header }) => !header.includes("..") &&
+  const allowed = ({ folder, header }) =>
+    !header.includes("..") &&
     [folder, ...MAY_USE[folder]].some((used) => header === used || header.startsWith(`${used}/`));
   assertNone(includes.filter((include) => include.isOurs && !allowed(include)));
 });
 
 test("each library stays within the folders that wrap it", () => {
-  assertNone(includes.filter(({ folder, header, isOurs }) =>
-    !isOurs && LIBRARY_USERS.some(([pattern, users]) => pattern.test(header) && !users.includes(folder))));
+  assertNone(
+    includes.filter(
+      ({ folder, header, isOurs }) =>
+        !isOurs && LIBRARY_USERS.some(([pattern, users]) => pattern.test(header) && !users.includes(folder)),
+    ),
+  );
 });

@@ -2,10 +2,10 @@
 // trace.
 #include "tests/fuzz/harness.h"
 
-#include "analyzer/contents.h"
-#include "analyzer/legend.h"
+#include "analyzer/cores/legend.h"
+#include "analyzer/model/contents.h"
 #include "analyzer/profile/summary.h"
-#include "analyzer/threads_view.h"
+#include "analyzer/threads/threads_view.h"
 
 #include <assert.h>
 

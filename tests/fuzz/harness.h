@@ -1,7 +1,7 @@
 // What the fuzz targets share. Each other C file in this folder is one target.
 #pragma once
 
-#include "analyzer/load.h"
+#include "analyzer/model/load.h"
 #include "formats/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

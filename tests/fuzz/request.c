@@ -1,6 +1,6 @@
 // Fuzzes the viewer from a request's Host and target down to its answers. The input is "HOST\nTARGET".
-#include "analyzer/load.h"
-#include "viewer/routes.h"
+#include "analyzer/model/load.h"
+#include "viewer/server/routes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

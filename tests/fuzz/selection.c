@@ -1,6 +1,6 @@
 // Fuzzes the words of a selection. The input's lines are --zoom, --core, --thread, --process and --sort; a
 // sixth turns on --absolute.
-#include "analyzer/legend.h"
+#include "analyzer/cores/legend.h"
 #include "tests/fuzz/harness.h"
 
 static const char trace[] = "a-1 [000] 5.000000: sched_switch: a:1 [120] S ==> b:2 [120]\n"

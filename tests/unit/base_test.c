@@ -2,7 +2,7 @@
 #include "base/core_set.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "render/print.h"
+#include "render/terminal/print.h"
 #include "tests/unit/test.h"
 
 static const struct column columns[] = {

@@ -1,5 +1,5 @@
 // The core-to-core matrix, residency and groups, on stories worked out on paper.
-#include "analyzer/distances.h"
+#include "analyzer/cores/distances.h"
 #include "tests/unit/story.h"
 
 // Cores 0 and 1 are one physical core, and 2 is a smaller one in another socket and node.

@@ -1,5 +1,5 @@
 // Each rule of Top Insights, on a story just past its threshold and on one short of it.
-#include "analyzer/insights.h"
+#include "analyzer/insights/insights.h"
 #include "base/buffer.h"
 #include "tests/unit/story.h"
 

@@ -1,8 +1,8 @@
 // What a chart's pixels and lines show.
-#include "analyzer/hops.h"
+#include "analyzer/cores/hops.h"
 #include "base/buffer.h"
-#include "render/core_rows.h"
-#include "render/lane_raster.h"
+#include "render/pictures/core_rows.h"
+#include "render/pictures/lane_raster.h"
 #include "tests/unit/story.h"
 
 static void paint_one_column(const struct model *model, const struct palette *palette,

@@ -1,5 +1,5 @@
 // The legend's figures, on cases worked out on paper.
-#include "analyzer/legend.h"
+#include "analyzer/cores/legend.h"
 #include "tests/unit/story.h"
 
 #define WHOLE ((struct selection_request){0})

@@ -1,8 +1,8 @@
 // What must hold for any trace, on seeded random ones: sound, and with every kind of damage. The fast paths
 // are checked against the plain way.
-#include "analyzer/occupancy.h"
-#include "analyzer/states.h"
-#include "analyzer/tally.h"
+#include "analyzer/cores/occupancy.h"
+#include "analyzer/model/tally.h"
+#include "analyzer/threads/states.h"
 #include "formats/merge.h"
 #include "tests/unit/story.h"
 

@@ -9,8 +9,8 @@
 // + preempted, ! uninterruptible, ~ stopped, $ dead.
 #pragma once
 
-#include "analyzer/load.h"
-#include "analyzer/selection.h"
+#include "analyzer/model/load.h"
+#include "analyzer/model/selection.h"
 #include "base/units.h"
 #include "tests/unit/test.h"
 

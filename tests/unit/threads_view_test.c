@@ -1,6 +1,6 @@
 // The Threads View's figures, on stories worked out on paper and on random ones.
-#include "analyzer/tally.h"
-#include "analyzer/threads_view.h"
+#include "analyzer/model/tally.h"
+#include "analyzer/threads/threads_view.h"
 #include "base/buffer.h"
 #include "tests/unit/story.h"
 

@@ -1,12 +1,12 @@
 // The viewer's server, without a socket: who is let in, what a request may hold, and which files are source.
 #include "tests/unit/story.h"
-#include "viewer/answers/stacks.h"
-#include "viewer/json.h"
-#include "viewer/outline.h"
-#include "viewer/report.h"
-#include "viewer/report_page.h"
-#include "viewer/routes.h"
-#include "viewer/source_guard.h"
+#include "viewer/report/report.h"
+#include "viewer/report/report_page.h"
+#include "viewer/server/answers/stacks.h"
+#include "viewer/server/json.h"
+#include "viewer/server/outline.h"
+#include "viewer/server/routes.h"
+#include "viewer/server/source_guard.h"
 
 static unsigned status_of(const char *method, const char *host, const char *target)
 {

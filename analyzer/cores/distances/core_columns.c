@@ -1,0 +1,51 @@
+// Tables with a column for each core, and what the topology can tell of those cores.
+#include "analyzer/cores/distances.h"
+#include "base/text.h"
+
+#include <stdio.h>
+
+void warn_of_missing_topology(const struct model *model, struct result *result, const char *effect)
+{
+    struct core_set missing = {0};
+    core_set_each (core, &model->rows)
+        if (!topology_find(&model->facts.topology, core))
+            core_set_add(&missing, core);
+    if (!core_set_count(&missing))
+        return;
+    AUTO_FREE char *list = core_set_format(&missing);
+    AUTO_FREE char *cause =
+        model->facts.topology.cores.count
+            ? string_format("the topology lacks core%s %s", plural(core_set_count(&missing)), list)
+            : string_copy("the trace has no topology");
+    result_warn(result, "%s, as %s; save `lscpu -p` on the traced machine and give it with --topology FILE",
+                effect, cause);
+}
+
+struct short_text core_kind(const struct model *model, unsigned core)
+{
+    const struct core_place *place = topology_find(&model->facts.topology, core);
+    struct short_text kind = {""};
+    if (place && place->type)
+        snprintf(kind.text, sizeof kind.text, "%s", model_text(model, place->type));
+    else if (place && place->capacity)
+        snprintf(kind.text, sizeof kind.text, "capacity %d", place->capacity);
+    return kind;
+}
+
+size_t add_core_columns(struct table *table, const char *prefix, enum column_type type,
+                        const struct core_set *cores)
+{
+    size_t first = table->columns.count;
+    core_set_each (core, cores) {
+        AUTO_FREE char *key = string_format("%s.%u", prefix, core);
+        AUTO_FREE char *title = string_format("%c%s %u", *prefix - 'a' + 'A', prefix + 1, core);
+        table_insert_column(table, table->columns.count, &(struct column){key, title, type});
+    }
+    return first;
+}
+
+unsigned core_of_column(const struct column *column)
+{
+    bool is_core = starts_with(column->key, "to.") || starts_with(column->key, "core.");
+    return is_core ? strtoul(strchr(column->key, '.') + 1, NULL, 10) : NO_CORE;
+}

@@ -1,0 +1,183 @@
+// What can be settled only when all events are in.
+#include "analyzer/model/builder/builder.h"
+#include "base/units.h"
+
+static void choose_rows(struct builder *builder)
+{
+    struct model *model = builder->model;
+    const struct trace_facts *facts = &model->facts;
+    model->rows = core_set_count(&facts->online) ? facts->online : builder->named_cores;
+    if (!core_set_count(&facts->online))
+        for (unsigned core = 0; core < MIN(facts->counted_cores, MAX_CORES); core++)
+            core_set_add(&model->rows, core);
+    for (unsigned core = 0; core < facts->core_spans.count; core++)
+        if (facts->core_spans.items[core].known)
+            core_set_add(&model->rows, core);
+    for (unsigned core = 0; core < model->cores.count; core++)
+        if (builder->core_states.items[core].last_event_ns ||
+            builder->core_states.items[core].knowledge == CORE_KNOWN)
+            core_set_add(&model->rows, core);
+    array_each (gap, &model->gaps)
+        core_set_add(&model->rows, gap->core);
+}
+
+static void finish_cores(struct builder *builder)
+{
+    struct model *model = builder->model;
+    choose_rows(builder);
+    core_set_each (core, &model->rows)
+        slices_add_cores(builder, core);
+    AUTO_FREE bool *finished = allocate(model->cores.count, sizeof *finished);
+    for (unsigned core = 0; core < model->cores.count; core++)
+        if (!core_set_has(&model->rows, core))
+            array_each (slice, &model->cores.items[core].slices)
+                if (slice->occupant >= FIRST_THREAD)
+                    core_set_add(&model->rows, core);
+    // Untold cores come first, while it is still known which threads run elsewhere.
+    for (int untold = 1; untold >= 0; untold--)
+        core_set_each (core, &model->rows)
+            if (!finished[core] && (builder->core_states.items[core].knowledge == CORE_UNTOLD) == untold) {
+                finished[core] = true;
+                slices_finish(builder, core);
+            }
+    for (unsigned core = 0; core < model->cores.count; core++)
+        if (!core_set_has(&model->rows, core))
+            array_free(&model->cores.items[core].slices);
+}
+
+static uint32_t final_leader(struct builder *builder, uint32_t leader)
+{
+    if (leader == NO_THREAD)
+        return NO_THREAD;
+    uint32_t last = leader;
+    while (builder->lives.items[last].successor)
+        last = builder->lives.items[last].successor;
+    for (uint32_t next; leader != last; leader = next) { // so that a long line of execs is walked once
+        next = builder->lives.items[leader].successor;
+        builder->lives.items[leader].successor = last;
+    }
+    return last;
+}
+
+static void finish_threads(struct builder *builder)
+{
+    for (size_t index = 0; index < builder->lives.count; index++) {
+        const struct life *life = &builder->lives.items[index];
+        struct thread *thread = &builder->model->threads.items[index];
+        thread->tid = life->tid;
+        thread->name = index < FIRST_THREAD ? NO_STRING : life->name;
+        thread->leader = final_leader(builder, thread->leader);
+        // One that found the thread on a core may have been spent there, and nothing later tells.
+        if (!life->wake_gives_way)
+            thread->last_wake = life->wake;
+    }
+}
+
+static uint32_t thread_on_core(const struct model *model, uint32_t thread, unsigned core, int64_t time_ns)
+{
+    if (thread != NO_THREAD)
+        return thread;
+    const struct slice *slice = model_slice_at(model, core, time_ns);
+    bool named = slice && (slice->occupant == OCCUPANT_IDLE || slice->occupant >= FIRST_THREAD);
+    return named ? slice->occupant : OCCUPANT_UNWATCHED;
+}
+
+enum {
+    NO_MARK = MAP_ABSENT,
+    DEEPEST_SEARCH = 1024, // among a thread's open spans, for the one that an end names
+};
+
+struct open_spans {
+    struct map innermost;  // of each thread
+    ARRAY(uint32_t) outer; // of each mark
+};
+
+static void add_mark(struct model *model, struct open_spans *open, const struct event *event, uint32_t thread)
+{
+    uint32_t innermost = map_get(&open->innermost, thread);
+    if (event->detail != MARK_END) {
+        bool is_span = event->detail == MARK_BEGIN;
+        if (is_span)
+            map_put(&open->innermost, thread, model->marks.count);
+        array_push(&open->outer, innermost);
+        array_push(&model->marks,
+                   {event->time_ns, is_span ? model->end_ns : event->time_ns, thread, event->name, is_span});
+        return;
+    }
+    uint32_t *link = &innermost;
+    for (unsigned depth = 0; *link != NO_MARK && depth < DEEPEST_SEARCH;
+         depth++, link = &open->outer.items[*link]) {
+        if (!event->name || model->marks.items[*link].name == event->name) {
+            model->marks.items[*link].end_ns = event->time_ns;
+            *link = open->outer.items[*link];
+            map_put(&open->innermost, thread, innermost);
+            return;
+        }
+    }
+}
+
+static void place_loose_events(struct builder *builder)
+{
+    struct model *model = builder->model;
+    struct open_spans open = {0};
+    array_each (sample, &model->samples)
+        sample->thread = thread_on_core(model, sample->thread, sample->core, sample->time_ns);
+    array_each (loose, &builder->loose_events) {
+        const struct event *event = &loose->event;
+        uint32_t thread = thread_on_core(model, loose->thread,
+                                         event->tid == TID_RUNNING ? event->core : NO_CORE, event->time_ns);
+        if (event->kind == EVENT_MARK)
+            add_mark(model, &open, event, thread);
+        else
+            array_push(&model->wait_stacks, {event->time_ns, thread, event->stack});
+    }
+    map_free(&open.innermost);
+    array_free(&open.outer);
+}
+
+static int compare_gaps(const void *left, const void *right)
+{
+    const struct gap *a = left, *b = right;
+    return COMPARE(a->start_ns, b->start_ns) ?: COMPARE(a->core, b->core) ?: COMPARE(a->end_ns, b->end_ns);
+}
+
+static void order_gaps(struct model *model)
+{
+    array_sort(&model->gaps, compare_gaps);
+    array_each (gap, &model->gaps) {
+        struct interval *last = model->gap_times.count ? array_last(&model->gap_times) : NULL;
+        if (last && gap->start_ns <= last->end_ns)
+            last->end_ns = MAX(last->end_ns, gap->end_ns);
+        else
+            array_push(&model->gap_times, {gap->start_ns, gap->end_ns});
+    }
+}
+
+struct ccviz_error *builder_finish(struct builder *builder)
+{
+    struct model *model = builder->model;
+    struct trace_facts *facts = &model->facts;
+    TRY(builder_drain(builder, true));
+    if (builder->has_zero)
+        facts->span.first_ns = builder->zero_ns;
+    builder->zero_ns = facts->span.first_ns;
+    model->end_ns = builder->now_ns = MAX(builder->now_ns, builder_relative_ns(builder, facts->span.last_ns));
+    model->has_migrations = model->migrations.count || facts->migrations_recorded;
+    finish_cores(builder);
+    if (model->end_ns >
+        INT64_MAX / 4 / MAX(core_set_count(&model->rows), 1)) // or sums of times would overflow
+        return error_new("its events span %.0f days, so a time stamp is damaged; copy or record it again",
+                         (double)model->end_ns / NS_PER_S / 86400);
+    finish_threads(builder);
+    place_loose_events(builder);
+    order_gaps(model);
+    array_each (pause, &model->pauses)
+        pause->end_ns = MIN(pause->end_ns, model->end_ns);
+    if (builder->backward_switches)
+        facts_warn(facts,
+                   "%s of the switches are stamped up to %s before the event that precedes them; they are "
+                   "taken in the file's order, at that event's time",
+                   format_count(builder->backward_switches).text,
+                   format_duration(builder->furthest_back_ns).text);
+    return NULL;
+}

@@ -1,0 +1,121 @@
+// Which thread a tid means, through forks, deaths and execs; and what wakes it.
+#include "analyzer/model/builder/builder.h"
+
+uint32_t life_begin(struct builder *builder, int32_t tid)
+{
+    uint32_t thread = builder->lives.count;
+    array_push(&builder->lives, {.tid = tid, .other_tid = tid, .left_core = NO_CORE, .core = NO_CORE});
+    array_push(&builder->model->threads, {.leader = NO_THREAD, .parent = NO_THREAD, .died_ns = INT64_MAX});
+    if (tid > TID_IDLE)
+        tid_give(&builder->tids, tid, thread);
+    return thread;
+}
+
+// A thread that left dead is named again.
+uint32_t life_after_death(struct builder *builder, uint32_t thread)
+{
+    struct life *old = &builder->lives.items[thread];
+    if (builder->has_forks) { // no fork made a new one, so the dying thread slept once more
+        old->dead = false;
+        builder->model->threads.items[thread].died_ns = INT64_MAX;
+        return thread;
+    }
+    struct wake wake = old->wake_gives_way ? (struct wake){0} : old->wake;
+    old->wake.known = false;
+    int64_t died_ns = old->last_end_ns;
+    uint32_t next = life_begin(builder, old->tid);
+    builder->lives.items[next].wake = wake;
+    builder->lives.items[next].last_end_ns = died_ns;
+    builder->model->threads.items[next].born_ns = died_ns;
+    return next;
+}
+
+// What is said of a tid ahead of its fork, or by a second event of the same fork, is said of the child.
+static uint32_t forked_child(struct builder *builder, int32_t tid)
+{
+    uint32_t holder = tid_holder(&builder->tids, tid);
+    if (holder == NO_HOLDER)
+        return life_begin(builder, tid);
+    const struct life *life = &builder->lives.items[holder];
+    struct thread *thread = &builder->model->threads.items[holder];
+    if (!life->has_run && !life->was_sampled && (thread->forked || !life->wake.known))
+        return holder;
+    thread->died_ns = MIN(thread->died_ns, builder->now_ns);
+    if (life->core != NO_CORE) // its last switch is missing
+        slices_lose(builder, life->core, 0);
+    return life_begin(builder, tid);
+}
+
+void life_fork(struct builder *builder, const struct event *event, uint32_t parent)
+{
+    builder->has_forks = true;
+    uint32_t child = forked_child(builder, event->tid);
+    struct thread *threads = builder->model->threads.items;
+    if (!threads[child].forked)
+        threads[child].born_ns = builder->lives.items[child].last_end_ns = builder->now_ns;
+    threads[child].forked = true;
+    if (parent >= FIRST_THREAD && parent != NO_THREAD && parent != child) {
+        threads[child].parent = parent;
+        threads[child].is_target |= threads[parent].is_target;
+        if (event->detail == FORK_THREAD && threads[parent].leader != NO_THREAD)
+            threads[child].leader = threads[parent].leader;
+        if (!builder->lives.items[child].name)
+            life_name(builder, child, builder->lives.items[parent].name);
+    }
+    if (event->detail == FORK_PROCESS)
+        threads[child].leader = child;
+    life_name(builder, child, event->name);
+}
+
+// An exec from a second thread gives it its leader's tid. Newer kernels hand the old one to the dying leader.
+void life_take_tid(struct builder *builder, int32_t old_tid, int32_t new_tid)
+{
+    uint32_t caller = life_of(builder, old_tid), leader = tid_holder(&builder->tids, new_tid);
+    builder->lives.items[caller].tid = new_tid;
+    builder->lives.items[caller].other_tid = old_tid;
+    builder->model->threads.items[caller].leader = caller;
+    if (leader != NO_HOLDER && leader != caller) {
+        builder->lives.items[leader].other_tid = old_tid;
+        builder->lives.items[leader].successor = caller;
+        builder->lives.items[caller].successor = 0;
+    }
+    tid_give(&builder->tids, new_tid, caller);
+    tid_give(&builder->tids, old_tid, leader);
+    map_put(&builder->coming_execs, old_tid, MAP_ABSENT);
+}
+
+void life_exec(struct builder *builder, const struct event *event)
+{
+    uint32_t holder = tid_holder(&builder->tids, event->tid);
+    bool taken = holder != NO_HOLDER && builder->lives.items[holder].other_tid == event->other_tid;
+    if (event->other_tid > TID_IDLE && event->other_tid != event->tid && !taken)
+        life_take_tid(builder, event->other_tid, event->tid);
+    uint32_t thread = life_of(builder, event->tid);
+    builder->lives.items[thread].other_tid = event->tid;
+    builder->model->threads.items[thread].leader = thread;
+    life_name(builder, thread, event->name);
+}
+
+static void forget_wakeups(struct builder *builder)
+{
+    array_each (wake, &builder->model->wakes)
+        wake->known &= wake->source != WAKE_WAKEUP;
+    array_each (life, &builder->lives)
+        life->wake.known &= life->wake.source != WAKE_WAKEUP;
+}
+
+void life_wake(struct builder *builder, uint32_t thread, struct wake wake)
+{
+    if (wake.source == WAKE_WAKING && !builder->has_waking) {
+        builder->has_waking = true;
+        forget_wakeups(builder);
+    }
+    builder->model->has_wakes |= wake.source != WAKE_NEW;
+    struct life *life = &builder->lives.items[thread];
+    bool earlier_one_stands =
+        life->wake.known && !life->wake_gives_way && life->wake.time_ns >= builder->last_gap_ns;
+    if ((wake.source == WAKE_WAKEUP && builder->has_waking) || earlier_one_stands)
+        return;
+    life->wake = wake;
+    life->wake_gives_way = life->core != NO_CORE;
+}

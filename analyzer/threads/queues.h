@@ -1,0 +1,35 @@
+// The setting of a wait for a core: where the thread was queued, where it was allowed, and what stood idle.
+#pragma once
+
+#include "analyzer/model/selection.h"
+#include "analyzer/threads/states.h"
+
+// Covers the selection's range and threads. Once made it is only read.
+NEVER_NULL struct queues *queues_new(const struct model *model, const struct selection *selection);
+void queues_free(struct queues *queues);
+
+int64_t queues_idle_ns(const struct queues *queues, unsigned core); // within the range, of a core with a row
+
+// The thread's affinity as "0-3,8": the last seen by then, else the first. NO_STRING where none was seen.
+string_id queues_affinity(const struct queues *queues, uint32_t thread, int64_t time_ns);
+
+// Whether `allowed_ns` below can be told for this thread.
+bool queues_know_allowed(const struct queues *queues, uint32_t thread);
+
+// The part of a wait from `start_ns` to the next migration, or to `end_ns`.
+struct queued {
+    struct interval during;
+    unsigned core; // NO_CORE where nothing tells
+};
+
+struct queued queues_place(const struct queues *queues, uint32_t thread, const struct stretch *wait,
+                           int64_t start_ns, int64_t end_ns);
+
+// How long the thread's own core was busy while another stood idle.
+struct beside_idle {
+    int64_t any_ns, allowed_ns;
+};
+
+// Of the part of the wait that lies within the range.
+struct beside_idle queues_beside_idle(const struct queues *queues, uint32_t thread,
+                                      const struct stretch *wait);

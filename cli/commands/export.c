@@ -1,0 +1,275 @@
+// ccviz export: the selection, in a form that another tool reads.
+#include "analyzer/export/excerpt.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "cli/profiles.h"
+#include "formats/dat/write.h"
+#include "formats/input.h"
+#include "formats/perfetto/write.h"
+#include "render/data/slices.h"
+#include "render/data/stacks.h"
+#include "render/data/summaries.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define FORMATS "xml|csv|perfetto|dat|folded|pprof|slices"
+
+enum target {
+    TO_XML,
+    TO_CSV,
+    TO_PERFETTO,
+    TO_DAT,
+    TO_FOLDED,
+    TO_PPROF,
+    TO_SLICES,
+};
+
+// What follows the trace's own name where there is no -o. Text with none goes to standard output.
+static const char *const usual_endings[TO_SLICES + 1] = {[TO_XML] = "",
+                                                         [TO_CSV] = "",
+                                                         [TO_PERFETTO] = ".pftrace",
+                                                         [TO_DAT] = "-export.dat",
+                                                         [TO_PPROF] = ".pb.gz"};
+
+struct job {
+    const struct arguments *arguments;
+    enum target target;
+    bool chosen[SUMMARY_COUNT];
+    char *path; // or the prefix of the summaries' paths
+    struct input kept;
+    struct profile_view opened;
+    struct result *notes; // for its warnings
+};
+
+static void job_free(struct job *job)
+{
+    free(job->path);
+    result_free(job->notes);
+    profile_view_close(&job->opened);
+    input_close(&job->kept);
+}
+
+static struct ccviz_error *choose_summary(struct job *job, const char *name)
+{
+    AUTO_BUFFER struct buffer names = {0};
+    for (size_t i = 0; i < SUMMARY_COUNT; i++) {
+        AUTO_FREE char *full = string_format("%sSummary", summaries[i].name);
+        if (strcasecmp(name, summaries[i].name) == 0 || strcasecmp(name, full) == 0) {
+            job->chosen[i] = true;
+            return NULL;
+        }
+        buffer_printf(&names, "%s%s", i ? ", " : "", summaries[i].name);
+    }
+    return error_usage("--summary: there is no '%s'; the summaries are %s", name, buffer_string(&names));
+}
+
+static struct ccviz_error *choose_summaries(struct job *job)
+{
+    AUTO_ARRAY text_array lists = flag_texts(job->arguments, "summary");
+    bool all = !lists.count;
+    array_each (list, &lists) {
+        AUTO_FREE char *copy = string_copy(*list);
+        for (char *rest = copy, *name; (name = strsep(&rest, ","));) {
+            if (strcasecmp(name, "all") == 0)
+                all = true;
+            else
+                TRY(choose_summary(job, name + strspn(name, " ")));
+        }
+    }
+    for (size_t i = 0; i < SUMMARY_COUNT; i++)
+        job->chosen[i] |= all;
+    return NULL;
+}
+
+static char *usual_path(const struct arguments *arguments, enum target target)
+{
+    if (!usual_endings[target])
+        return string_copy("-");
+    const char *trace = arguments->operands.count ? basename(arguments->operands.items[0]) : "-";
+    const char *dot = strrchr(trace, '.');
+    AUTO_FREE char *stem = string_copy_part(trace, dot ? (size_t)(dot - trace) : strlen(trace));
+    return string_format("%s%s", *stem && strcmp(stem, "-") != 0 ? stem : "trace", usual_endings[target]);
+}
+
+static struct ccviz_error *read_flags(struct job *job)
+{
+    const struct arguments *arguments = job->arguments;
+    int target = -1;
+    TRY(flag_choice(arguments, "to", FORMATS, &target));
+    if (target < 0)
+        return error_usage("export needs --to, which takes " FORMATS);
+    job->target = target;
+    if (target > TO_CSV && (flag_given(arguments, "summary") || flag_given(arguments, "plain-numbers")))
+        return error_usage("--summary and --plain-numbers go with --to xml or csv");
+    if (target != TO_FOLDED && target != TO_PPROF && flag_given(arguments, "off-cpu"))
+        return error_usage("--off-cpu goes with --to folded or pprof");
+    TRY(choose_summaries(job));
+    const char *asked = flag_text(arguments, "output");
+    job->path = asked ? string_copy(asked) : usual_path(arguments, target);
+    if (strcmp(job->path, "-") != 0)
+        return NULL;
+    size_t chosen = 0;
+    for (size_t i = 0; i < SUMMARY_COUNT; i++)
+        chosen += job->chosen[i];
+    if (target <= TO_CSV && chosen > 1)
+        return error_usage("standard output takes just one report; choose it with --summary");
+    if (target > TO_CSV && usual_endings[target] && isatty(STDOUT_FILENO))
+        return error_usage("this format is not text; name a file with -o, or use a pipe");
+    return NULL;
+}
+
+static struct ccviz_error *open_output(const struct job *job, struct output *output, const char *path)
+{
+    struct stat from, to;
+    if (stat(job->opened.view.path, &from) == 0 && lstat(path, &to) == 0 && from.st_dev == to.st_dev &&
+        from.st_ino == to.st_ino)
+        return error_new("%s is the trace itself; choose another name with -o", path);
+    return output_open(output, path, job->target == TO_DAT ? 0600 : 0666); // as private as a recording
+}
+
+static struct ccviz_error *commit(struct output *output)
+{
+    TRY(output_commit(output));
+    if (strcmp(output->path, "-") != 0)
+        console_note("Wrote %s", output->path);
+    return NULL;
+}
+
+static struct ccviz_error *open_profile(struct job *job)
+{
+    const struct view *view = &job->opened.view;
+    TRY(profile_open(&job->opened.profile, view->model, &view->selection,
+                     flag_given(job->arguments, "off-cpu") ? PROFILE_OFF_CPU : PROFILE_CPU));
+    result_free(job->notes);
+    job->notes = profile_result(&job->opened.profile);
+    return NULL;
+}
+
+static struct ccviz_error *write_summaries(struct job *job)
+{
+    bool needs_samples = job->opened.view.model->samples.count;
+    for (size_t i = 0; i < SUMMARY_COUNT; i++)
+        needs_samples |= job->chosen[i] && summaries[i].needs_samples;
+    if (needs_samples)
+        TRY(open_profile(job));
+    else
+        job->opened.profile = (struct profile){job->opened.view.model, &job->opened.view.selection};
+    enum summary_style style = job->target == TO_CSV                         ? SUMMARY_CSV
+                               : flag_given(job->arguments, "plain-numbers") ? SUMMARY_PLAIN_XML
+                                                                             : SUMMARY_XML;
+    for (size_t i = 0; i < SUMMARY_COUNT; i++) {
+        if (!job->chosen[i])
+            continue;
+        AUTO_FREE char *path = string_format("%s_%sSummary.%s", job->path, summaries[i].name,
+                                             style == SUMMARY_CSV ? "csv" : "xml");
+        AUTO_OUTPUT struct output output = {0};
+        TRY(open_output(job, &output, strcmp(job->path, "-") == 0 ? "-" : path));
+        AUTO_BUFFER struct buffer text = {0};
+        summary_print(&text, &summaries[i], &job->opened.profile, style);
+        fwrite(text.bytes, 1, text.size, output.stream);
+        TRY(commit(&output));
+    }
+    return NULL;
+}
+
+// Its writer goes back to fill in offsets, which a pipe does not allow.
+static void write_dat(FILE *stream, const struct excerpt *excerpt)
+{
+    AUTO_FREE char *bytes = NULL;
+    size_t size;
+    FILE *memory = open_memstream(&bytes, &size);
+    if (!memory)
+        out_of_memory();
+    struct dat_writer *writer = dat_writer_start(memory, &excerpt->facts, NULL);
+    array_each (event, &excerpt->events)
+        dat_writer_add_event(writer, event);
+    uint64_t size_bytes = dat_writer_finish(writer);
+    if (ferror(memory) || fseeko(memory, (off_t)size_bytes, SEEK_SET) != 0 || fclose(memory) != 0)
+        out_of_memory();
+    fwrite(bytes, 1, size_bytes, stream);
+}
+
+static struct ccviz_error *write_events(struct job *job, FILE *stream)
+{
+    const struct view *view = &job->opened.view;
+    AUTO_EXCERPT struct excerpt excerpt = {0};
+    TRY(excerpt_read(&excerpt, view->path, &view->options, view->model, &view->selection,
+                     job->target == TO_DAT ? OTHERS_MERGED : OTHERS_IDLE));
+    size_t switches = 0;
+    array_each (event, &excerpt.events)
+        switches += event->kind == EVENT_SWITCH;
+    if (view->model->switch_count && !switches)
+        result_warn(job->notes, "the selection has no context switch in it; widen it");
+    if (job->target == TO_DAT) {
+        write_dat(stream, &excerpt);
+        return NULL;
+    }
+    perfetto_write(stream, &excerpt.facts, excerpt.events.items, excerpt.events.count);
+    if (view->selection.by_thread || view->model->facts.targets_only)
+        result_warn(job->notes, "Perfetto will show the time of other threads as idle");
+    return NULL;
+}
+
+static struct ccviz_error *write_file(struct job *job)
+{
+    const struct view *view = &job->opened.view;
+    if (job->target == TO_FOLDED || job->target == TO_PPROF)
+        TRY(open_profile(job));
+    else if (job->target != TO_DAT)
+        TRY(model_require_switches(view->model));
+    AUTO_OUTPUT struct output output = {0};
+    TRY(open_output(job, &output, job->path));
+    if (job->target == TO_SLICES)
+        export_slices(output.stream, view->model, &view->selection);
+    else if (job->target == TO_FOLDED)
+        export_folded(output.stream, &job->opened.profile, job->notes);
+    else if (job->target == TO_PPROF)
+        export_pprof(output.stream, &job->opened.profile, job->notes);
+    else
+        TRY(write_events(job, output.stream));
+    return commit(&output);
+}
+
+static struct ccviz_error *run(struct arguments *arguments)
+{
+    AUTO(job_free) struct job job = {arguments};
+    TRY(read_flags(&job));
+    struct view *view = &job.opened.view;
+    if (job.target == TO_DAT || job.target == TO_PERFETTO)
+        view->options.kept = &job.kept;
+    TRY(view_open(view, arguments, NULL));
+    job.notes = selection_result(view->model, &view->selection);
+    TRY(job.target <= TO_CSV ? write_summaries(&job) : write_file(&job));
+    array_each (warning, &job.notes->warnings)
+        console_warning("%s", *warning);
+    return NULL;
+}
+
+static const struct flag flags[] = {
+    {"to", FORMATS, "the format"},
+    {"output", "FILE", "where to write; for xml and csv, the PREFIX; - is standard output", 'o'},
+    {"summary", "NAME,…",
+     "CallerCallee, CallTree, Function, Header, IP, Line, Marks, Module, Process, "
+     "ProcessThread or Thread; all unless given"},
+    {"plain-numbers", NULL, "no thousands separators in XML"},
+    OFF_CPU_FLAG,
+    {0},
+};
+
+const struct command export_command = {
+    .name = "export",
+    .usage = "[TRACE] --to FORMAT [-o FILE] [OPTIONS]",
+    .summary = "write the selection for another tool",
+    .details = "Writes the selection as:\n"
+               "xml, csv: Visual Studio's reports, PREFIX_CallTreeSummary.xml and so on\n"
+               "perfetto: a trace for Perfetto's UI, with per-core scheduling tracks\n"
+               "dat: a smaller trace.dat, for ccviz, trace-cmd and KernelShark\n"
+               "folded, pprof: the stacks, for flame graph tools and pprof\n"
+               "slices: CSV, a row for each stay of a thread on a core",
+    .flags = {flags, selection_flags},
+    .examples = {"ccviz export trace.dat --to perfetto --zoom 2.0-3.5s",
+                 "ccviz export trace.dat --to xml --summary CallTree,Function -o report"},
+    .most_operands = 1,
+    .run = run,
+};

@@ -1,7 +1,0 @@
-// The flame graph that a question asks for.
-#pragma once
-
-#include "viewer/queries/of_samples.h"
-
-// The node whose key is the request's `root`, else TREE_TOP.
-uint32_t flame_root(const struct question *question, const struct call_tree *calls);

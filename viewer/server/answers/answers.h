@@ -1,0 +1,14 @@
+// What each route answers. viewer/page/core/types.js has the shapes.
+#pragma once
+
+#include "viewer/server/json.h"
+#include "viewer/server/question.h"
+
+MUST_CHECK struct ccviz_error *answer_trace(const struct question *question, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_chart(const struct question *question, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_table(const struct question *question, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_detail(const struct question *question, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_flame(const struct question *question, cJSON *answer);
+
+// The view as a file, in the request's format.
+MUST_CHECK struct ccviz_error *answer_save(const struct question *question, struct buffer *file);

@@ -1,0 +1,32 @@
+// Writes cards.
+#include "viewer/server/answers/card.h"
+
+#include "base/text.h"
+
+cJSON *card_start(cJSON *card, const char *title)
+{
+    json_text(card, "title", title);
+    return json_array(card, "lines");
+}
+
+void card_line(cJSON *lines, const char *label, const char *format, ...)
+{
+    AUTO_FREE char *text = FORMATTED(format);
+    cJSON *line = json_array(lines, NULL);
+    json_text(line, NULL, label);
+    json_text(line, NULL, text);
+}
+
+void card_add_row(cJSON *lines, const struct table *table, const struct row *row, bool detailed)
+{
+    for (size_t i = 1; i < table->columns.count; i++) {
+        const struct column *column = &table->columns.items[i].is;
+        struct cell cell = table_get(table, row, i);
+        bool is_repeat = ends_with(column->key, "clusive_percent") || strcmp(column->key, "function") == 0;
+        if (!cell.known || (column->flags & COLUMN_DETAIL && (!detailed || is_repeat)))
+            continue;
+        cJSON *line = json_array(lines, NULL);
+        json_text(line, NULL, column->title);
+        json_cell_text(line, NULL, column, cell);
+    }
+}

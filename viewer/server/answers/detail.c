@@ -1,0 +1,193 @@
+// What lies under the pointer: a slice, a thread's stretch in one state, or a function. The request's range
+// is one column of a chart, which may hold many of them; the longest of the band that was pointed at stands
+// for it.
+#include "analyzer/profile/hottest.h"
+#include "analyzer/profile/names.h"
+#include "analyzer/threads/threads_view.h"
+#include "base/units.h"
+#include "render/pictures/threads_picture.h"
+#include "viewer/server/answers/answers.h"
+#include "viewer/server/answers/card.h"
+#include "viewer/server/answers/lanes.h"
+#include "viewer/server/queries/queries.h"
+
+static int64_t overlap_ns(const struct selection *column, int64_t start_ns, int64_t end_ns)
+{
+    return MIN(end_ns, column->end_ns) - MAX(start_ns, column->start_ns);
+}
+
+static void add_times(cJSON *lines, const char *label, int64_t start_ns, int64_t end_ns)
+{
+    card_line(lines, label, "%s", format_duration(end_ns - start_ns).text);
+    card_line(lines, "Start", "%s", format_seconds(start_ns).text);
+}
+
+static void add_identity(cJSON *lines, const struct model *model, uint32_t thread)
+{
+    card_line(lines, "TID", "%d", model->threads.items[thread].tid);
+    if (thread_pid(model, thread) >= 0)
+        card_line(lines, "Process", "%s (%d)", process_name(model, thread) ?: "unknown",
+                  thread_pid(model, thread));
+}
+
+static void add_origin(cJSON *lines, const struct model *model, unsigned from, unsigned core)
+{
+    static const char *const distances[] = {
+        [DISTANCE_SMT] = ", its SMT sibling",
+        [DISTANCE_CACHE] = ", same cache",
+        [DISTANCE_SOCKET] = ", same socket",
+        [DISTANCE_REMOTE] = ", another socket",
+        [DISTANCE_UNKNOWN] = "",
+    };
+    if (from == NO_CORE || from == core)
+        card_line(lines, "Came from", from == core ? "the same core" : "not recorded");
+    else
+        card_line(lines, "Came from", "core %u%s", from,
+                  distances[topology_distance(&model->facts.topology, from, core)]);
+}
+
+static void describe_slice(cJSON *lines, const struct model *model, const struct slice *slice, unsigned core)
+{
+    static const char *const reasons[] = {
+        [LEFT_PREEMPTED] = "it was preempted",
+        [LEFT_SLEEPING] = "it went to sleep",
+        [LEFT_UNINTERRUPTIBLE] = "it blocked uninterruptibly",
+        [LEFT_STOPPED] = "it was stopped",
+        [LEFT_DEAD] = "it exited",
+        [LEFT_UNCOUNTED] = "it exited",
+        [LEFT_UNSEEN] = "not recorded",
+    };
+    add_identity(lines, model, slice->occupant);
+    add_times(lines, "Slice", slice->start_ns, slice_end_ns(slice));
+    struct stretch stretch;
+    for (struct state_walk walk = state_walk(model, slice->occupant, slice->start_ns, slice->start_ns + 1);
+         state_next(&walk, &stretch);)
+        if (stretch.state == STATE_RUNNING && stretch.slice == slice)
+            add_origin(lines, model, stretch.previous_core, core);
+    card_line(lines, "Why it left", "%s", reasons[slice->left]);
+    if (slice_ends_cross_core(slice, core))
+        card_line(lines, "Next ran on", "core %u", slice->next_core);
+    const char *hottest = hottest_function(model, slice->occupant, slice->start_ns, slice_end_ns(slice));
+    if (model->samples.count)
+        card_line(lines, "Hottest function", "%s", hottest ?: "no sample in this slice");
+}
+
+// The request's `thread` is the band's occupant: 0 for any thread, and not given for whatever is there.
+static const struct slice *longest_slice(const struct question *question, const struct core *core)
+{
+    const struct selection *column = &question->selection;
+    int64_t wanted = question->request->thread, longest_ns = 0;
+    const struct slice *longest = NULL;
+    for (size_t i = core_find_slice(core, column->start_ns); i < core->slices.count; i++) {
+        const struct slice *slice = &core->slices.items[i];
+        if (slice->start_ns >= column->end_ns)
+            break;
+        int64_t ns = overlap_ns(column, slice->start_ns, slice_end_ns(slice));
+        bool fits =
+            wanted == NOT_GIVEN || (wanted ? slice->occupant == wanted : slice->occupant >= FIRST_THREAD);
+        if (fits && ns > longest_ns) {
+            longest = slice;
+            longest_ns = ns;
+        }
+    }
+    return longest;
+}
+
+static struct ccviz_error *of_core(const struct question *question, cJSON *card)
+{
+    const struct model *model = question->model;
+    int64_t core = question->request->core;
+    if (core == NOT_GIVEN || !core_set_has(&model->rows, core))
+        return error_usage("%s has no such core", model->name);
+    const struct slice *slice = longest_slice(question, &model->cores.items[core]);
+    if (!slice) {
+        card_start(card, "");
+    } else if (slice->occupant < FIRST_THREAD) {
+        add_times(card_start(card, empty_label(slice->occupant)), "Length", slice->start_ns,
+                  slice_end_ns(slice));
+    } else {
+        json_color(card, "color", question->palette->colors[slice->occupant]);
+        describe_slice(card_start(card, thread_name(model, slice->occupant)), model, slice, core);
+    }
+    return NULL;
+}
+
+static void add_cause(cJSON *lines, const char *label, const struct result *stretch, const char *name_key,
+                      const char *tid_key)
+{
+    struct cell name = result_get(stretch, name_key), tid = result_get(stretch, tid_key);
+    if (name.known && tid.known)
+        card_line(lines, label, "%s (%d)", name.text, (int)tid.integer);
+    else if (name.known)
+        card_line(lines, label, "%s", name.text);
+}
+
+static void describe_stretch(cJSON *card, const struct question *question, uint32_t thread,
+                             const struct stretch *stretch)
+{
+    const struct model *model = question->model;
+    AUTO_RESULT struct result *result =
+        stretch_query(model, thread, MAX(stretch->start_ns, question->selection.start_ns));
+    cJSON *lines = card_start(card, state_names[stretch->state].title), *stack = json_array(card, "stack");
+    json_color(card, "color", state_color(question->palette->theme, stretch->state));
+    cJSON *span = json_object(card, "span");
+    json_integer(span, "start", stretch->start_ns);
+    json_integer(span, "end", stretch->end_ns);
+    card_line(lines, "Thread", "%s", thread_name(model, thread));
+    add_identity(lines, model, thread);
+    add_times(lines, "Length", stretch->start_ns, stretch->end_ns);
+    if (result_get(result, "core").known)
+        card_line(lines, "Core", "%d", (int)result_get(result, "core").integer);
+    add_cause(lines, "Woken by", result, "woken_by.name", "woken_by.tid");
+    add_cause(lines, "Preempted by", result, "preempted_by.name", "preempted_by.tid");
+    const struct table *frames = result_table(result, "stack");
+    for (size_t i = 0; frames && i < frames->rows.count; i++)
+        json_cell_text(stack, NULL, &frames->columns.items[0].is,
+                       table_get(frames, &frames->rows.items[i], 0));
+}
+
+static struct ccviz_error *of_thread(const struct question *question, cJSON *card)
+{
+    const struct selection *column = &question->selection;
+    int64_t wanted = question->request->state, longest_ns = 0;
+    uint32_t thread;
+    TRY(question_thread(question, &thread));
+    struct stretch stretch, longest;
+    for (struct state_walk walk = state_walk(question->model, thread, column->start_ns, column->end_ns);
+         state_next(&walk, &stretch);) {
+        int64_t ns = overlap_ns(column, stretch.start_ns, stretch.end_ns);
+        if ((wanted == NOT_GIVEN || wanted == shown_state(column, &stretch)) && ns > longest_ns) {
+            longest = stretch;
+            longest_ns = ns;
+        }
+    }
+    if (longest_ns)
+        describe_stretch(card, question, thread, &longest);
+    else
+        card_start(card, "");
+    return NULL;
+}
+
+static struct ccviz_error *of_function(const struct question *question, cJSON *card)
+{
+    uint32_t function;
+    TRY(question_function(question, &function));
+    struct found_table found;
+    TRY(query_table(question, &found));
+    cJSON *lines = card_start(card, function_describe(question->model, function).name);
+    array_each (row, &found.table->rows)
+        if (row->id == function)
+            card_add_row(lines, found.table, row, true);
+    return NULL;
+}
+
+struct ccviz_error *answer_detail(const struct question *question, cJSON *answer)
+{
+    const char *view = question->request->view;
+    if (strcmp(view, "cores") == 0)
+        return of_core(question, answer);
+    if (strcmp(view, "threads") == 0)
+        return of_thread(question, answer);
+    return strcmp(view, "functions") == 0 ? of_function(question, answer)
+                                          : error_usage("there is no such detail");
+}

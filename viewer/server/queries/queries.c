@@ -1,0 +1,51 @@
+// Finds a view's table in the cache, or runs its query and sorts it.
+#include "viewer/server/queries/queries.h"
+
+#include "viewer/server/queries/of_samples.h"
+#include "viewer/server/queries/of_threads.h"
+
+#include <inttypes.h>
+
+// Everything that a result depends on, but its colours.
+static char *cache_key(const struct question *question)
+{
+    const struct request *request = question->request;
+    struct buffer key = {0};
+    buffer_printf(&key, "%s\n%s\n%s\n", request->view, request->table, request->sort);
+    const int64_t numbers[] = {request->trace, request->external, request->function, request->start,
+                               request->end};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        buffer_printf(&key, "%" PRId64 " ", numbers[i]);
+    array_each (ids, &request->threads)
+        buffer_printf(&key, "%" PRIu32 "-%" PRIu32 ",", ids->first, ids->last);
+    return buffer_steal(&key);
+}
+
+static struct table *table_asked(const struct question *question, const struct result *result)
+{
+    return result_table(result, question->request->table) ?: result->tables.items[0];
+}
+
+struct ccviz_error *query_table(const struct question *question, struct found_table *found)
+{
+    AUTO_FREE char *key = cache_key(question);
+    found->result = viewer_recall(question->viewer, key);
+    if (!found->result) {
+        AUTO_RESULT struct result *fresh = NULL;
+        TRY(query_threads(question, &fresh));
+        TRY(query_samples(question, &fresh));
+        if (!fresh)
+            return error_usage("there is no such view");
+        if (*question->request->sort)
+            TRY(table_sort(table_asked(question, fresh), question->request->sort));
+        found->result = fresh;
+        viewer_remember(question->viewer, key, STEAL(fresh));
+    }
+    struct table *table = table_asked(question, found->result);
+    // A change of theme then runs no query.
+    for (size_t i = 0; table->columns.items[0].is.type == COLUMN_COLOR && i < table->rows.count; i++)
+        table_set(table, &table->rows.items[i], 0,
+                  cell_int(question->palette->colors[table->rows.items[i].id]));
+    found->table = table;
+    return NULL;
+}

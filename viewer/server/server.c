@@ -1,0 +1,125 @@
+// Carries requests and responses between libmicrohttpd and the routes.
+#include "viewer/server/server.h"
+
+#include "viewer/server/request.h"
+#include "viewer/server/routes.h"
+
+#include <arpa/inet.h>
+#include <microhttpd.h>
+#include <stdio.h>
+#include <sys/random.h>
+
+enum {
+    MOST_CONNECTIONS = 64,
+    IDLE_SECONDS = 60,
+};
+
+static const char *const headers[][2] = {
+    {"Content-Security-Policy",
+     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"},
+    {"X-Content-Type-Options", "nosniff"},
+    {"Cross-Origin-Resource-Policy", "same-origin"},
+    {"Referrer-Policy", "no-referrer"},
+    {"Cache-Control", "no-store"},
+    {"Allow", "GET, HEAD"},
+};
+
+struct exchange {
+    char *target; // as it was sent: the library's own copy is unescaped and lacks the query
+    bool has_headers;
+};
+
+static void *begin_exchange(void *unused, const char *target, struct MHD_Connection *connection)
+{
+    (void)unused, (void)connection;
+    struct exchange *exchange = allocate(1, sizeof *exchange);
+    exchange->target = string_copy(target ?: "");
+    return exchange;
+}
+
+static void end_exchange(void *unused, struct MHD_Connection *connection, void **context,
+                         enum MHD_RequestTerminationCode why)
+{
+    (void)unused, (void)connection, (void)why;
+    AUTO_FREE struct exchange *exchange = STEAL(*context);
+    if (exchange)
+        free(exchange->target);
+}
+
+static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, const char *path,
+                               const char *method, const char *version, const char *upload,
+                               size_t *upload_size, void **context)
+{
+    (void)path, (void)version, (void)upload;
+    struct server *server = owner;
+    struct exchange *exchange = *context;
+    // Answering at the first call, before the request's end, would close the connection.
+    if (!exchange->has_headers || *upload_size) {
+        exchange->has_headers = true;
+        *upload_size = 0;
+        return MHD_YES;
+    }
+    const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST);
+    AUTO_RESPONSE struct response response =
+        route_visit(server->viewer, server->token, (struct visit){method, host, exchange->target});
+    struct MHD_Response *reply =
+        MHD_create_response_from_buffer(response.body.size, response.body.bytes, MHD_RESPMEM_MUST_FREE);
+    if (reply)
+        response.body = (struct buffer){0};
+    bool is_ready =
+        reply && MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response.content_type);
+    for (size_t i = 0; is_ready && i < COUNT_OF(headers); i++)
+        is_ready = MHD_add_response_header(reply, headers[i][0], headers[i][1]);
+    enum MHD_Result queued = is_ready ? MHD_queue_response(connection, response.status, reply) : MHD_NO;
+    MHD_destroy_response(reply);
+    return queued;
+}
+
+// The library could open it, but would not say why it failed.
+static struct ccviz_error *listen_on_loopback(uint16_t *port, int *listener)
+{
+    struct sockaddr_in address = {AF_INET, htons(*port), {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    *listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (*listener < 0 || setsockopt(*listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) ||
+        bind(*listener, (struct sockaddr *)&address, size) || listen(*listener, MOST_CONNECTIONS) ||
+        getsockname(*listener, (struct sockaddr *)&address, &size))
+        return error_errno("cannot listen on 127.0.0.1:%u (with no --port, ccviz takes a free one)", *port);
+    *port = ntohs(address.sin_port);
+    return NULL;
+}
+
+struct ccviz_error *server_start(struct server *server, struct viewer *viewer, uint16_t port)
+{
+    *server = (struct server){viewer, .port = port};
+    uint8_t secret[TOKEN_BYTES];
+    if (getrandom(secret, sizeof secret, 0) != sizeof secret)
+        return error_errno("cannot make a random token");
+    for (size_t i = 0; i < sizeof secret; i++)
+        snprintf(server->token + 2 * i, 3, "%02x", secret[i]);
+
+    AUTO_CLOSE int listener = -1;
+    TRY(listen_on_loopback(&server->port, &listener));
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, listener},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, 2 * MOST_QUERY_BYTES},
+        {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS},
+        {MHD_OPTION_END},
+    };
+    server->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, respond,
+                                      server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (!server->daemon)
+        return error_errno("cannot start the server");
+    listener = -1; // the library closes it
+    return NULL;
+}
+
+void server_stop(struct server *server)
+{
+    if (server->daemon)
+        MHD_stop_daemon(STEAL(server->daemon));
+}

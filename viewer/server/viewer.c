@@ -1,0 +1,60 @@
+// The viewer's colours and its cache of results.
+#include "viewer/server/viewer.h"
+
+#include "render/pictures/comparison_picture.h"
+
+void viewer_start(struct viewer *viewer)
+{
+    const struct compared_trace *traces = viewer->traces;
+    viewer->most_tree_rows = 100000;
+    for (int dark = 0; dark < 2; dark++) {
+        if (viewer->trace_count == 2)
+            palettes_init_matched(viewer->palettes[dark], traces, theme_get(dark));
+        else
+            palette_init(viewer->palettes[dark], traces[0].model, theme_get(dark));
+    }
+}
+
+void viewer_free(struct viewer *viewer)
+{
+    viewer_forget(viewer);
+    for (size_t i = 0; i < 4; i++)
+        palette_free(&viewer->palettes[i / 2][i % 2]);
+}
+
+static void move_to_front(struct viewer *viewer, size_t index)
+{
+    struct cached_result moved = viewer->cache[index];
+    memmove(viewer->cache + 1, viewer->cache, index * sizeof moved);
+    viewer->cache[0] = moved;
+}
+
+static void drop(struct cached_result *cached)
+{
+    free(STEAL(cached->key));
+    result_release(&cached->result);
+}
+
+struct result *viewer_recall(struct viewer *viewer, const char *key)
+{
+    for (size_t i = 0; i < CACHED_RESULTS && viewer->cache[i].key; i++) {
+        if (strcmp(viewer->cache[i].key, key) == 0) {
+            move_to_front(viewer, i);
+            return viewer->cache[0].result;
+        }
+    }
+    return NULL;
+}
+
+void viewer_remember(struct viewer *viewer, const char *key, struct result *result)
+{
+    move_to_front(viewer, CACHED_RESULTS - 1);
+    drop(&viewer->cache[0]);
+    viewer->cache[0] = (struct cached_result){string_copy(key), result};
+}
+
+void viewer_forget(struct viewer *viewer)
+{
+    for (size_t i = 0; i < CACHED_RESULTS; i++)
+        drop(&viewer->cache[i]);
+}

@@ -1,0 +1,35 @@
+// The traces on show, and what is kept between the page's requests. One thread uses it at a time.
+#pragma once
+
+#include "analyzer/compare/run.h"
+#include "base/buffer.h"
+#include "render/pictures/palette.h"
+
+enum {
+    CACHED_RESULTS = 8
+};
+
+// Fill in the traces and the folders, then start it.
+struct viewer {
+    // Before and after, with the command line's selections. The page picks other threads and moves the range.
+    struct compared_trace traces[2];
+    size_t trace_count;
+    struct text_list source_directories;
+
+    struct palette palettes[2][2]; // by dark, then by trace
+    size_t most_tree_rows;         // a larger call tree leaves out its smallest branches
+    // The latest first. Scrolling a table or opening a branch then runs no query.
+    struct cached_result {
+        char *key;
+        struct result *result;
+    } cache[CACHED_RESULTS];
+};
+
+void viewer_start(struct viewer *viewer);
+void viewer_free(struct viewer *viewer); // accepts all zeros
+
+#define AUTO_VIEWER AUTO(viewer_free)
+
+struct result *viewer_recall(struct viewer *viewer, const char *key); // NULL where it is not kept
+void viewer_remember(struct viewer *viewer, const char *key, struct result *result); // takes it over
+void viewer_forget(struct viewer *viewer);
