@@ -55,13 +55,15 @@ export function peakMegabytes(command) {
 }
 
 /** @param {number} value */
-export const figure = (value) => (value >= 100 ? Math.round(value).toLocaleString("en") : value.toPrecision(value >= 1 ? 3 : 2));
+export const figure = (value) =>
+  value >= 100 ? Math.round(value).toLocaleString("en") : value.toPrecision(value >= 1 ? 3 : 2);
 
 /** @param {number} seconds */
 export const duration = (seconds) => (seconds < 1 ? `${figure(seconds * 1000)} ms` : `${figure(seconds)} s`);
 
 /** @param {number} ours @param {number} theirs */
-export const beside = (ours, theirs) => (theirs > ours ? `${figure(theirs / ours)}× faster` : `${figure(ours / theirs)}× the time`);
+export const beside = (ours, theirs) =>
+  theirs > ours ? `${figure(theirs / ours)}× faster` : `${figure(ours / theirs)}× the time`;
 
 /** @param {...(string | number)} cells */
 export const printRow = (...cells) => console.log(`| ${cells.join(" | ")} |`);

@@ -18,18 +18,34 @@ const peer = (ours, theirs) => `${duration(theirs)}: ${beside(ours, theirs)}`;
 const memory = (command, events) => `${figure(peakMegabytes(command))} of ${figure((24 * events) / 1e6 + 64)} MB`;
 
 export function dat() {
-  printHeading("A trace.dat of 10 million events, to legend and PNG", "trace", "ccviz", "`trace-cmd report`", "libtracecmd loop", "`cat`");
+  printHeading(
+    "A trace.dat of 10 million events, to legend and PNG",
+    "trace",
+    "ccviz",
+    "`trace-cmd report`",
+    "libtracecmd loop",
+    "`cat`",
+  );
   for (const machine of MACHINES) {
     const trace = simulated("dat", machine, 1e7);
     const loop = [`${build}/bench/count_switches`, trace.name];
     assert.equal(Number(run(loop)), trace.switches, `the switches that libtracecmd finds in ${trace.name}`);
     const [ours, ...theirs] = race(picture(trace), ["trace-cmd", "report", trace.name], loop, ["cat", trace.name]);
-    printRow(`${machine.label}, ${figure(trace.megabytes)} MB`, duration(ours), ...theirs.map((time) => peer(ours, time)));
+    printRow(
+      `${machine.label}, ${figure(trace.megabytes)} MB`,
+      duration(ours),
+      ...theirs.map((time) => peer(ours, time)),
+    );
   }
 }
 
 export function growth() {
-  printHeading("Time, and peak memory of 24 bytes an event + 64 MB", "trace.dat", ...SIZES.map((events) => `${events / 1e6} million events`), "last step");
+  printHeading(
+    "Time, and peak memory of 24 bytes an event + 64 MB",
+    "trace.dat",
+    ...SIZES.map((events) => `${events / 1e6} million events`),
+    "last step",
+  );
   for (const machine of [MACHINES[0], MACHINES.at(-1)]) {
     const traces = SIZES.map((events) => simulated("dat", machine, events));
     const times = race(...traces.map(picture));
@@ -45,18 +61,44 @@ export function foreign() {
   const [ours, ...theirs] = race(legend(sched), ...peers.map((words) => ["perf", "sched", "-i", sched.name, ...words]));
   const used = memory(legend(sched), sched.events);
   peers.forEach((words, index) =>
-    printRow("perf.data, 4 million events", "`cores --format json`", duration(ours), `\`perf sched ${words.join(" ")}\``, peer(ours, theirs[index]), used));
+    printRow(
+      "perf.data, 4 million events",
+      "`cores --format json`",
+      duration(ours),
+      `\`perf sched ${words.join(" ")}\``,
+      peer(ours, theirs[index]),
+      used,
+    ),
+  );
 
   const text = simulated("text", MACHINES[0], 7e6);
   const grep = ["grep", "-c", "sched_switch", text.name];
   assert.equal(Number(run(grep)), text.switches);
   const [reading, searching] = race(legend(text), grep);
-  printRow(`ftrace text, ${figure(text.megabytes)} MB`, "`cores --format json`", duration(reading), "`grep -c sched_switch`", peer(reading, searching), memory(legend(text), text.events));
+  printRow(
+    `ftrace text, ${figure(text.megabytes)} MB`,
+    "`cores --format json`",
+    duration(reading),
+    "`grep -c sched_switch`",
+    peer(reading, searching),
+    memory(legend(text), text.events),
+  );
 
   generate("samples.data", "perf_samples", ccviz, 1e6);
   assert.equal(JSON.parse(run([ccviz, "functions", "samples.data", "--format", "json"])).total_samples, 1e6);
-  const views = [[ccviz, "functions", "samples.data"], [ccviz, "flame", "samples.data"]];
+  const views = [
+    [ccviz, "functions", "samples.data"],
+    [ccviz, "flame", "samples.data"],
+  ];
   const [report, ...times] = race(["perf", "report", "--stdio", "-i", "samples.data"], ...views);
   views.forEach((view, index) =>
-    printRow("perf.data, a million stacks", `\`${view[1]}\``, duration(times[index]), "`perf report --stdio`", peer(times[index], report), `${figure(peakMegabytes(view))} MB`));
+    printRow(
+      "perf.data, a million stacks",
+      `\`${view[1]}\``,
+      duration(times[index]),
+      "`perf report --stdio`",
+      peer(times[index], report),
+      `${figure(peakMegabytes(view))} MB`,
+    ),
+  );
 }

@@ -4,7 +4,16 @@ import { rmSync, rmdirSync, statSync } from "node:fs";
 import { build, ccviz, duration, figure, folder, median, printHeading, printRow, quantile, run } from "./measure.js";
 
 const ROUNDS = 12;
-const EVENTS = ["sched_switch", "sched_migrate_task", "sched_waking", "sched_wakeup_new", "sched_process_exec", "sched_process_exit", "task_newtask", "task_rename"];
+const EVENTS = [
+  "sched_switch",
+  "sched_migrate_task",
+  "sched_waking",
+  "sched_wakeup_new",
+  "sched_process_exec",
+  "sched_process_exit",
+  "task_newtask",
+  "task_rename",
+];
 const FILE = "recorded.dat";
 // -d and -k leave the function tracer's files alone, which some kernels lock. The instance is removed here instead.
 const TRACE_CMD_FLAGS = ["-B", "bench", "-d", "-k", "--no-filter"];
@@ -44,7 +53,9 @@ function compare(title, workload, ...recorders) {
   all.forEach(({ name }, index) => {
     const slowdowns = runs[index].map(({ seconds }, round) => 100 * (seconds / runs[0][round].seconds - 1));
     const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantile(slowdowns, share).toFixed(1));
-    const cost = index ? [`${middle}% (${low} to ${high})`, `${figure(median(runs[index].map(({ bytes }) => bytes)) / 1e6)} MB`] : ["", ""];
+    const cost = index
+      ? [`${middle}% (${low} to ${high})`, `${figure(median(runs[index].map(({ bytes }) => bytes)) / 1e6)} MB`]
+      : ["", ""];
     printRow(index ? "" : title, name, duration(median(runs[index].map(({ seconds }) => seconds))), ...cost);
   });
 }
@@ -55,12 +66,27 @@ export function recording() {
     "switch-bound",
     [`${build}/bench/handoff`, "700000"],
     { name: "`ccviz record --no-samples`", words: [ccviz, "record", "--no-samples", "-o", FILE, "--"] },
-    { name: "`trace-cmd record`", words: ["trace-cmd", "record", "-o", FILE, ...TRACE_CMD_FLAGS, "-C", "mono", ...EVENTS.flatMap((name) => ["-e", name])] },
+    {
+      name: "`trace-cmd record`",
+      words: [
+        "trace-cmd",
+        "record",
+        "-o",
+        FILE,
+        ...TRACE_CMD_FLAGS,
+        "-C",
+        "mono",
+        ...EVENTS.flatMap((name) => ["-e", name]),
+      ],
+    },
   );
   compare(
     "CPU-bound",
     [`${build}/bench/sorting`, "2000"],
     { name: "`ccviz record`", words: [ccviz, "record", "--freq", "999", "-o", FILE, "--"] },
-    { name: "`perf record --call-graph dwarf`", words: ["perf", "record", "-N", "-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf", "-o", FILE, "--"] },
+    {
+      name: "`perf record --call-graph dwarf`",
+      words: ["perf", "record", "-N", "-e", "cpu-clock", "-F", "999", "--call-graph", "dwarf", "-o", FILE, "--"],
+    },
   );
 }

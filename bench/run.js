@@ -14,5 +14,7 @@ if (!asked.length || asked.some((name) => !Object.hasOwn(parts, name))) {
   process.exit(2);
 }
 mkdirSync(folder, { recursive: true });
-console.log(`${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Linux ${release()}, ${run(["perf", "--version"]).trim()}`);
+console.log(
+  `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Linux ${release()}, ${run(["perf", "--version"]).trim()}`,
+);
 for (const name of asked) await parts[name]();

@@ -40,7 +40,13 @@ async function timeMoves(trace) {
 }
 
 export async function zoom() {
-  printHeading("A zoom or pan in the viewer: median, and 95th percentile", "trace.dat", "1 million events", "100 million events", "medians");
+  printHeading(
+    "A zoom or pan in the viewer: median, and 95th percentile",
+    "trace.dat",
+    "1 million events",
+    "100 million events",
+    "medians",
+  );
   for (const machine of [MACHINES[0], MACHINES.at(-1)]) {
     const small = await timeMoves(simulated("dat", machine, 1e6));
     const large = await timeMoves(simulated("dat", machine, 1e8));

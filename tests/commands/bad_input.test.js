@@ -11,14 +11,20 @@ import { folded, ftraceLayouts, perfScript, sampledScript, switchRecordsScript, 
 
 test("what is no trace is named, with the cause", () => {
   for (const [path, cause] of [
-    ["absent.dat", /no such file/], [scratch, /is a directory/], ["/dev/null", /is a device/], [saved(""), /it is empty/],
+    ["absent.dat", /no such file/],
+    [scratch, /is a directory/],
+    ["/dev/null", /is a device/],
+    [saved(""), /it is empty/],
     [saved("Dear diary,\nit rained.\n"), /not a trace that ccviz can read/],
     [saved("[    0.123456] usb 1-1: new device\n"), /not a trace that ccviz can read/],
     [saved("# tracer: nop\n#\n"), /no events; record again/],
     [saved("sh-7 [000] 123456789: sched_switch: a:1 [120] S ==> b:2 [120]\n"), /from line 1 on.*trace_clock/],
-    [saved("<!DOCTYPE html>\n<p>hello</p>\n"), /no systrace data/], [saved('{"traceEvents": []}'), /systemTraceEvents/],
-    [saved("FLR\0\0\x02\0\x01"), /Flight Recorder.*jfrconv/], [saved(Buffer.from("c11ffcc100", "hex")), /CTF/],
-    [saved(Buffer.concat([Buffer.alloc(72), Buffer.from("020002c0", "hex")])), /ETL/], [program, /a program/],
+    [saved("<!DOCTYPE html>\n<p>hello</p>\n"), /no systrace data/],
+    [saved('{"traceEvents": []}'), /systemTraceEvents/],
+    [saved("FLR\0\0\x02\0\x01"), /Flight Recorder.*jfrconv/],
+    [saved(Buffer.from("c11ffcc100", "hex")), /CTF/],
+    [saved(Buffer.concat([Buffer.alloc(72), Buffer.from("020002c0", "hex")])), /ETL/],
+    [program, /a program/],
   ]) {
     const message = failure(1, "cores", path);
     assert.match(message, cause);
@@ -41,20 +47,35 @@ test("a line that cannot be read is counted and located", () => {
 test("a trace cut anywhere gives an error or a partial result", () => {
   const cuts = 8;
   output("export", saved(ftraceLayouts.trace), "--to", "dat", "-o", "whole.dat");
-  for (const whole of [ftraceLayouts.trace, wrappers.gzip(ftraceLayouts.raw), wrappers.xz(perfScript), wrappers.json(ftraceLayouts.raw),
-    perfData(), perfData({ compressed: true }), perfetto(), readFileSync(join(scratch, "whole.dat"))]) {
+  for (const whole of [
+    ftraceLayouts.trace,
+    wrappers.gzip(ftraceLayouts.raw),
+    wrappers.xz(perfScript),
+    wrappers.json(ftraceLayouts.raw),
+    perfData(),
+    perfData({ compressed: true }),
+    perfetto(),
+    readFileSync(join(scratch, "whole.dat")),
+  ]) {
     for (let cut = 1; cut < cuts; cut++) {
       const size = Math.floor((whole.length * cut) / cuts);
       const { status, stdout, stderr } = ccviz("cores", saved(whole.slice(0, size)), "--format", "json");
-      assert.ok(status === 0 ? !JSON.parse(stdout).complete : status === 1 && stderr, `at ${size} of ${whole.length}: ${stderr}`);
+      assert.ok(
+        status === 0 ? !JSON.parse(stdout).complete : status === 1 && stderr,
+        `at ${size} of ${whole.length}: ${stderr}`,
+      );
     }
   }
 });
 
 test("a last line that is cut adds nothing, and marks the result", () => {
-  const head = "  cat-9 [000] 100.010000:", record = "cat 9 [000] 100.010000: PERF_RECORD_SWITCH";
+  const head = "  cat-9 [000] 100.010000:",
+    record = "cat 9 [000] 100.010000: PERF_RECORD_SWITCH";
   for (const [whole, ends] of [
-    [ftraceLayouts.plugin, ["   ", head, `${head} sched_sw`, `${head} print:`, `${head} sched_switch: cat:9 [120] S ==> ls:1`, "CPU:1 [LO"]],
+    [
+      ftraceLayouts.plugin,
+      ["   ", head, `${head} sched_sw`, `${head} print:`, `${head} sched_switch: cat:9 [120] S ==> ls:1`, "CPU:1 [LO"],
+    ],
     [switchRecordsScript, ["   ", record.slice(0, -3), `${record} OUT pre`]],
   ]) {
     const counts = (result) => result.threads.map((row) => [row.tid, row.cross_core_switches, row.total_switches]);

@@ -26,7 +26,10 @@ const CLOSED_PIPE = "rm -f pipe; mkfifo pipe; exec 3<> pipe > pipe 3<&-";
 test("no command is forgotten here", () => {
   const listed = [...output("--help").matchAll(/^ {2}([a-z]+) {2,}/gm)].map(([, name]) => name);
   assert.ok(listed.length > 10);
-  assert.deepEqual(listed.filter((name) => !others.includes(name) && !runs.some(([first]) => first === name)), []);
+  assert.deepEqual(
+    listed.filter((name) => !others.includes(name) && !runs.some(([first]) => first === name)),
+    [],
+  );
 });
 
 for (const words of runs) {

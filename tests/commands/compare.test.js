@@ -12,8 +12,12 @@ const IDLE = { name: "swapper", tid: 0 };
 function trace(file, { turns = 100, waitMs = 1, hops = false, tid = 100, name = "worker" } = {}) {
   const line = (ms, core, text) => `task-0 [00${core}] d..2. ${(7 + ms / 1000).toFixed(6)}: ${text}\n`;
   const wake = (ms) => line(ms, 0, `sched_waking: comm=${name} pid=${tid} prio=120 target_cpu=000`);
-  const change = (ms, core, from, to) => line(ms, core,
-    `sched_switch: prev_comm=${from.name} prev_pid=${from.tid} prev_prio=120 prev_state=${from.tid ? "S" : "R"} ==> next_comm=${to.name} next_pid=${to.tid} next_prio=120`);
+  const change = (ms, core, from, to) =>
+    line(
+      ms,
+      core,
+      `sched_switch: prev_comm=${from.name} prev_pid=${from.tid} prev_prio=120 prev_state=${from.tid ? "S" : "R"} ==> next_comm=${to.name} next_pid=${to.tid} next_prio=120`,
+    );
   let text = "# tracer: nop\n";
   for (let turn = 0; turn < turns; turn++) {
     const [start, core] = [turn * 10 + waitMs, hops ? turn % 2 : 0];
@@ -43,7 +47,10 @@ test("runs of different lengths are compared by rates, and their threads by name
   expectFigure(result, "run_ms_per_s", 500, 500);
   expectFigure(result, "cost_ms_per_run_s", (100 + 99 * 0.01) / 0.5, 300 / 0.5);
   assert.deepEqual([result.verdict, result.basis], ["worse", "scheduler_cost"]);
-  assert.deepEqual(result.threads.map(({ name, before, after }) => [name, before.tid, after.tid]), [["worker", 100, 200]]);
+  assert.deepEqual(
+    result.threads.map(({ name, before, after }) => [name, before.tid, after.tid]),
+    [["worker", 100, 200]],
+  );
   assert.match(result.explanation, /Cross-core switches fell from 99 to 0.*waiting for a core rose from 200 to 600/);
   assert.match(result.explanation, /noise is unknown/);
 });
@@ -69,7 +76,12 @@ test("repeats give an interval, and a change inside it is no clear difference", 
 test("repeats of one configuration show no clear difference, however they are halved", () => {
   const traces = (numbers) => [...numbers].map((number) => fixture(`repeats/${number}.dat`));
   for (const before of ["123", "124", "125", "126", "134", "135", "136", "145", "146", "156"]) {
-    const sides = ["--before", ...traces(before), "--after", ...traces([..."123456"].filter((number) => !before.includes(number)))];
+    const sides = [
+      "--before",
+      ...traces(before),
+      "--after",
+      ...traces([..."123456"].filter((number) => !before.includes(number))),
+    ];
     for (const basis of [[], ["--by-scheduler"]])
       assert.match(json("compare", ...sides, ...basis).explanation, /^No clear difference: .*within the noise/);
   }
@@ -86,7 +98,10 @@ test("functions are listed by how far their share moved", () => {
   near(moved.before_percent, share(free));
   near(moved.after_percent, share(pinned));
   const sizes = functions.map(({ change_points }) => Math.abs(change_points));
-  assert.deepEqual(sizes, sizes.toSorted((a, b) => b - a));
+  assert.deepEqual(
+    sizes,
+    sizes.toSorted((a, b) => b - a),
+  );
 });
 
 test("a gate that is met ends with 3, after the result", () => {
@@ -102,7 +117,8 @@ test("the picture has the verdict and both charts, and a name stays text", () =>
   const table = output("compare", hopping, trace("named.txt", { name: "<a>&" }));
   assert.match(table, /Unmatched threads.*\n.*\nworker +100 +before.*\n<a>& +100 +after/);
   const picture = readFileSync(join(scratch, "compare.svg"), "utf8");
-  for (const text of [">No clear difference: ", ">Before<", ">After<", ">&lt;a&gt;&amp;<"]) assert.ok(picture.includes(text), text);
+  for (const text of [">No clear difference: ", ">Before<", ">After<", ">&lt;a&gt;&amp;<"])
+    assert.ok(picture.includes(text), text);
   assert.equal(tool("xmllint", ["--noout", "compare.svg"]).status, 0);
 });
 

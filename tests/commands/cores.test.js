@@ -26,7 +26,8 @@ function busyTrace(name, cores, threads, switchesPerCore) {
       free.pop();
       if (prev) free.push(prev);
       records[core].push(dat.change(records[core].length ? 1000 : 0, prev, (running[core] = next)));
-      if (records[core].length === 50 || turn === switchesPerCore - 1) pages[core].push(dat.page(1e9 + (turn - (turn % 50)) * 1000 + core, records[core].splice(0)));
+      if (records[core].length === 50 || turn === switchesPerCore - 1)
+        pages[core].push(dat.page(1e9 + (turn - (turn % 50)) * 1000 + core, records[core].splice(0)));
     });
   }
   writeFileSync(join(scratch, name), dat.bytes({ "": pages }));
@@ -35,13 +36,29 @@ function busyTrace(name, cores, threads, switchesPerCore) {
 
 const workers = (count) => Array.from({ length: count }, (_, i) => [100 + i, `worker-${i}`]);
 const small = busyTrace("trace.dat", 2, workers(3), 20);
-const hostileNames = ["<b>&\"'</b>", "=cmd|' /C'!A0", "a\nb,c", "\x1b]0;x\x07\x1b[2J", Buffer.from([0x66, 0xff, 0xe4, 0xb8]), "日本語", "]]>"];
-const hostile = busyTrace("names.dat", 2, hostileNames.map((name, i) => [100 + i, name]), 20);
+const hostileNames = [
+  "<b>&\"'</b>",
+  "=cmd|' /C'!A0",
+  "a\nb,c",
+  "\x1b]0;x\x07\x1b[2J",
+  Buffer.from([0x66, 0xff, 0xe4, 0xb8]),
+  "日本語",
+  "]]>",
+];
+const hostile = busyTrace(
+  "names.dat",
+  2,
+  hostileNames.map((name, i) => [100 + i, name]),
+  20,
+);
 
 test("with no arguments it reads trace.dat, writes cores.svg, says so and prints the legend", () => {
   const { stdout, stderr } = ccviz("cores");
   assert.equal(stderr, "Wrote cores.svg\n");
-  assert.match(stdout, /^Thread Name +TID +Cross-Core Context Switches +Total Context Switches +Percent of Context Switches that Cross Cores +Migrations +Running Time\nworker-/);
+  assert.match(
+    stdout,
+    /^Thread Name +TID +Cross-Core Context Switches +Total Context Switches +Percent of Context Switches that Cross Cores +Migrations +Running Time\nworker-/,
+  );
   assert.match(read("cores.svg"), /<text[^>]*>core 1<\/text>/);
   assert.match(read("cores.svg"), /<title>worker-1 \(101\)\ncore \d, 1\.00 µs from/);
 });
@@ -51,7 +68,10 @@ test("JSON and CSV write no picture, and hold the same rows", () => {
   const { threads } = json("cores", small);
   const lines = output("cores", small, "--format", "csv", "--columns", "tid,total_switches").trim().split("\n");
   assert.deepEqual(lines, ["tid,total_switches", ...threads.map((t) => `${t.tid},${t.total_switches}`)]);
-  assert.equal(threads.reduce((sum, t) => sum + t.total_switches, 0), 2 * 19);
+  assert.equal(
+    threads.reduce((sum, t) => sum + t.total_switches, 0),
+    2 * 19,
+  );
   assert.deepEqual(readdirSync(scratch), before);
 });
 
@@ -81,7 +101,10 @@ test("a PNG is whole, and a PDF holds real text", () => {
 
 test("256 cores and 10,000 threads make an SVG under 2 MB, whatever the number of jobs", () => {
   const big = busyTrace("big.dat", 256, workers(10000), 150);
-  const run = (jobs) => tool(program, ["cores", big, "-o", `${jobs}.svg`, "--format", "json"], { env: { ...process.env, CCVIZ_JOBS: jobs } }).stdout;
+  const run = (jobs) =>
+    tool(program, ["cores", big, "-o", `${jobs}.svg`, "--format", "json"], {
+      env: { ...process.env, CCVIZ_JOBS: jobs },
+    }).stdout;
   const { threads } = JSON.parse(run("1"));
   assert.deepEqual(JSON.parse(run("5")).threads, threads);
   assert.ok(read("1.svg") === read("5.svg"));
@@ -103,7 +126,10 @@ test("names stay text in SVG, JSON, CSV and on the terminal", () => {
 });
 
 test("on a terminal a coloured chart stands above the table, unless NO_COLOR is set", () => {
-  const onTerminal = (env) => tool("script", ["-qec", `${program} cores`, "/dev/null"], { env: { ...process.env, TERM: "xterm", NO_COLOR: "", ...env } }).stdout;
+  const onTerminal = (env) =>
+    tool("script", ["-qec", `${program} cores`, "/dev/null"], {
+      env: { ...process.env, TERM: "xterm", NO_COLOR: "", ...env },
+    }).stdout;
   assert.ok(onTerminal({}).includes("core 1 \x1b[38;2;"));
   const plain = onTerminal({ NO_COLOR: "1" });
   assert.match(plain, /core 1 .*▇▇▇[^]*worker-/);
@@ -111,13 +137,19 @@ test("on a terminal a coloured chart stands above the table, unless NO_COLOR is 
 });
 
 test("output does not depend on the locale", () => {
-  const run = (locale) => [tool(program, ["cores", hostile, "-o", "l.svg"], { env: { ...process.env, LC_ALL: locale } }).stdout, read("l.svg")];
+  const run = (locale) => [
+    tool(program, ["cores", hostile, "-o", "l.svg"], { env: { ...process.env, LC_ALL: locale } }).stdout,
+    read("l.svg"),
+  ];
   assert.deepEqual(run("C"), run("C.UTF-8"));
   assert.deepEqual(run("C"), run("de_DE.UTF-8"));
 });
 
 test("a closed pipe ends quietly", () => {
-  const { stdout, stderr } = tool("sh", ["-c", `${program} cores ${busyTrace("many.dat", 16, workers(4000), 400)} --format csv | head -1`]);
+  const { stdout, stderr } = tool("sh", [
+    "-c",
+    `${program} cores ${busyTrace("many.dat", 16, workers(4000), 400)} --format csv | head -1`,
+  ]);
   assert.deepEqual([stdout.split("\n").length, stderr], [2, ""]);
 });
 
@@ -128,7 +160,10 @@ test("a picture replaces a link at its path rather than follow it, and a failure
   assert.deepEqual([read("precious"), lstatSync(join(scratch, "link.svg")).isFile()], ["kept", true]);
   const full = tool("sh", ["-c", `trap '' XFSZ; ulimit -f 1; ${program} cores -o precious.svg`]);
   assert.match(full.stderr, /cannot write precious\.svg: File too large/);
-  assert.deepEqual(readdirSync(scratch).filter((name) => name.startsWith("precious.")), []);
+  assert.deepEqual(
+    readdirSync(scratch).filter((name) => name.startsWith("precious.")),
+    [],
+  );
 });
 
 test("wrong usage is status 2 and bad input status 1, each with its remedy", () => {

@@ -20,18 +20,42 @@ const sql = (file, query) => readBy("sqlite3", [":memory:", `.import --csv ${fil
 const decode = (folder, schema, message, input) =>
   readBy("protoc", [`-I${folder}`, `--decode=${message}`, schema], { input }).replace(/\s+/g, " ");
 
-const legend = (...words) => json("cores", ...words).threads
-  .map((row) => [row.name, row.total_switches, row.run_ns]).sort();
+const legend = (...words) =>
+  json("cores", ...words)
+    .threads.map((row) => [row.name, row.total_switches, row.run_ns])
+    .sort();
 
 test("all eleven summaries are well-formed XML in Visual Studio's shape", () => {
   output("export", samples, "--to", "xml", "-o", "all");
-  const files = readdirSync(scratch).filter((name) => name.startsWith("all_")).sort();
-  assert.deepEqual(files, ["CallTree", "CallerCallee", "Function", "Header", "IP", "Line", "Marks", "Module", "Process",
-    "ProcessThread", "Thread"].map((name) => `all_${name}Summary.xml`));
+  const files = readdirSync(scratch)
+    .filter((name) => name.startsWith("all_"))
+    .sort();
+  assert.deepEqual(
+    files,
+    [
+      "CallTree",
+      "CallerCallee",
+      "Function",
+      "Header",
+      "IP",
+      "Line",
+      "Marks",
+      "Module",
+      "Process",
+      "ProcessThread",
+      "Thread",
+    ].map((name) => `all_${name}Summary.xml`),
+  );
   readBy("xmllint", ["--noout", ...files]);
   const compare = "/PerformanceReport/CallTreeSummary/CallTree[@FunctionName='compare']";
-  assert.equal(xpath("all_CallTreeSummary.xml", `concat(${compare}/@Level, ' ', ${compare}/@InclSamples, ' ', ` +
-    `${compare}/@ExclSamplesPercent, ' ', ${compare}/@ModuleName)`), "5 1,200 92.31 server");
+  assert.equal(
+    xpath(
+      "all_CallTreeSummary.xml",
+      `concat(${compare}/@Level, ' ', ${compare}/@InclSamples, ' ', ` +
+        `${compare}/@ExclSamplesPercent, ' ', ${compare}/@ModuleName)`,
+    ),
+    "5 1,200 92.31 server",
+  );
   assert.equal(xpath("all_FunctionSummary.xml", "//Function[@FunctionName='foo']/@InclSamples"), "90");
   assert.equal(xpath("all_ModuleSummary.xml", "//Module[@ModuleName='libc.so.6']/@InclSamples"), "1,300");
   assert.equal(xpath("all_ProcessThreadSummary.xml", "//ProcessThread[@ThreadID='8']/@PID"), "7");
@@ -46,29 +70,45 @@ test("summaries in CSV have Visual Studio's headings", () => {
   output("export", samples, "--to", "csv", "--thread", "7", "-o", "vs");
   assert.deepEqual(read("vs_CallTreeSummary.csv", "utf8").split("\n").slice(0, 2), [
     "Level,Function Name,Inclusive Samples,Exclusive Samples,Inclusive Samples %,Exclusive Samples %,Module Name,",
-    "0,server,100,0,100.00,0.00,,"]);
-  assert.equal(sql("vs_CallerCalleeSummary.csv",
-    `select Type, "Function Name", "Inclusive Samples" from t where "Root Function Name" = 'foo'`),
-  "Root|foo|90\nCaller|main|90\nCallee|bar|50");
+    "0,server,100,0,100.00,0.00,,",
+  ]);
+  assert.equal(
+    sql(
+      "vs_CallerCalleeSummary.csv",
+      `select Type, "Function Name", "Inclusive Samples" from t where "Root Function Name" = 'foo'`,
+    ),
+    "Root|foo|90\nCaller|main|90\nCallee|bar|50",
+  );
 });
 
 test("a hostile name stays text", () => {
   output("export", hostile, "--to", "xml", "--summary", "Function");
-  assert.equal(xpath("hostile_FunctionSummary.xml", "//Function[@ExclSamples='3']/@FunctionName"),
-    `=cmd("<b a='1'>&",\\x1b[31m)`);
+  assert.equal(
+    xpath("hostile_FunctionSummary.xml", "//Function[@ExclSamples='3']/@FunctionName"),
+    `=cmd("<b a='1'>&",\\x1b[31m)`,
+  );
   output("export", hostile, "--to", "csv", "--summary", "Function");
-  assert.match(sql("hostile_FunctionSummary.csv", `select "Function Name" from t where "Exclusive Samples" = '3'`), /^'=/);
+  assert.match(
+    sql("hostile_FunctionSummary.csv", `select "Function Name" from t where "Exclusive Samples" = '3'`),
+    /^'=/,
+  );
 });
 
 test("folded stacks", () => {
-  assert.equal(output("export", samples, "--to", "folded", "--zoom", "5-60ms"),
-    "server;start;main 5\nserver;start;main;foo 40\nserver;start;main;foo;bar 10\n");
+  assert.equal(
+    output("export", samples, "--to", "folded", "--zoom", "5-60ms"),
+    "server;start;main 5\nserver;start;main;foo 40\nserver;start;main;foo;bar 10\n",
+  );
 });
 
 test("pprof follows its published schema", () => {
   output("export", samples, "--to", "pprof", "--zoom", "10-50ms");
-  const text = decode("/usr/share/gocode/src/github.com/google/pprof/proto", "profile.proto",
-    "perftools.profiles.Profile", gunzipSync(read("samples.pb.gz")));
+  const text = decode(
+    "/usr/share/gocode/src/github.com/google/pprof/proto",
+    "profile.proto",
+    "perftools.profiles.Profile",
+    gunzipSync(read("samples.pb.gz")),
+  );
   const all = (pattern) => [...text.matchAll(pattern)].map((match) => match[1]);
   const strings = all(/string_table: "(.*?)"/g);
   const nameAt = (location) => {
@@ -77,15 +117,22 @@ test("pprof follows its published schema", () => {
   };
   assert.deepEqual(all(/location_id: (\d+)/g).map(nameAt), ["foo", "main", "start"]);
   assert.deepEqual(all(/ value: (\d+)/g), ["40", "40000000"]);
-  assert.deepEqual(all(/sample_type { type: (\d+)/g).map((index) => strings[index]), ["samples", "cpu"]);
+  assert.deepEqual(
+    all(/sample_type { type: (\d+)/g).map((index) => strings[index]),
+    ["samples", "cpu"],
+  );
 });
 
 test("slices are cut to the range, and add up to the legend", () => {
   output("export", switches, "--to", "slices", "--zoom", "1-7ms", "-o", "slices.csv");
-  assert.equal(sql("slices.csv", "select name, sum(duration_ns), sum(end_state != ''), sum(cross_core) from t group by name"),
-    "a|5000000|1|1\nb|3000000|1|0\nc|2000000|1|0");
-  assert.equal(output("export", switches, "--to", "slices", "--thread", "a", "--core", "0").split("\n")[1],
-    "0,0,2000000,2000000,11,,a,,preempted,1,1,unknown");
+  assert.equal(
+    sql("slices.csv", "select name, sum(duration_ns), sum(end_state != ''), sum(cross_core) from t group by name"),
+    "a|5000000|1|1\nb|3000000|1|0\nc|2000000|1|0",
+  );
+  assert.equal(
+    output("export", switches, "--to", "slices", "--thread", "a", "--core", "0").split("\n")[1],
+    "0,0,2000000,2000000,11,,a,,preempted,1,1,unknown",
+  );
 });
 
 test("a Perfetto trace has each core's switches", () => {
@@ -93,8 +140,10 @@ test("a Perfetto trace has each core's switches", () => {
   const text = decode(join(root, "tests/commands"), "perfetto.proto", "Trace", read("switches.pftrace"));
   assert.doesNotMatch(text, / \d+(:| {)/, "a field that the schema does not have");
   const pattern = /timestamp: (\d+) pid: \d+ sched_switch { prev_comm: "(\w+)".*?prev_state: (\d+) next_comm: "(\w+)"/g;
-  assert.deepEqual([...text.matchAll(pattern)].map((match) => match.slice(1).join(" ")),
-    ["50001000000 swapper 0 a", "50002000000 a 256 b", "50004000000 b 2 c", "50006000000 c 1 b"]);
+  assert.deepEqual(
+    [...text.matchAll(pattern)].map((match) => match.slice(1).join(" ")),
+    ["50001000000 swapper 0 a", "50002000000 a 256 b", "50004000000 b 2 c", "50006000000 c 1 b"],
+  );
 });
 
 test("a cut trace.dat gives the selection's legend, and trace-cmd reads it", () => {
@@ -112,25 +161,43 @@ test("a cut trace.dat gives the selection's legend, and trace-cmd reads it", () 
 test("a trace.dat keeps how far each core was recorded, though not the events that showed it", () => {
   const tick = (ms, core) => `x-1 [00${core}] d.h1. ${(50 + ms / 1000).toFixed(6)}: irq_handler_entry: irq=1 name=tick`;
   const uneven = traceFile("uneven.txt", [
-    change(0, 0, "swapper", "R", "a"), tick(1, 1), change(3, 1, "b", "S", "c"), tick(7, 1), change(10, 0, "a", "S", "swapper")]);
+    change(0, 0, "swapper", "R", "a"),
+    tick(1, 1),
+    change(3, 1, "b", "S", "c"),
+    tick(7, 1),
+    change(10, 0, "a", "S", "swapper"),
+  ]);
   output("export", uneven, "--to", "dat");
-  assert.deepEqual(legend("uneven-export.dat"), [["a", 1, 10e6], ["b", 1, 2e6], ["c", 0, 4e6]]);
+  assert.deepEqual(legend("uneven-export.dat"), [
+    ["a", 1, 10e6],
+    ["b", 1, 2e6],
+    ["c", 0, 4e6],
+  ]);
   assert.match(ccviz("export", uneven, "--to", "dat", "--zoom", "4-6ms").stderr, /no context switch/);
 });
 
 test("a trace.dat keeps samples, and goes from pipe to pipe", () => {
-  const { stdout } = tool(program, ["export", "-", "--to", "dat", "--zoom", "5-60ms", "-o", "-"],
-    { input: read(samples), encoding: "buffer" });
+  const { stdout } = tool(program, ["export", "-", "--to", "dat", "--zoom", "5-60ms", "-o", "-"], {
+    input: read(samples),
+    encoding: "buffer",
+  });
   const piped = JSON.parse(readBy(program, ["functions", "-", "--format", "json"], { input: stdout }));
-  assert.deepEqual(piped.functions.map((row) => [row.name, row.exclusive_samples]).sort(),
-    [["bar", 10], ["foo", 40], ["main", 5], ["start", 0]]);
+  assert.deepEqual(piped.functions.map((row) => [row.name, row.exclusive_samples]).sort(), [
+    ["bar", 10],
+    ["foo", 40],
+    ["main", 5],
+    ["start", 0],
+  ]);
 });
 
 test("a recording keeps its samples, waits and marks", () => {
   const recording = fixture("server-free.dat");
   output("export", recording, "--to", "dat", "-o", "whole.dat");
   for (const words of [["--zoom", "mark:rush"], ["--off-cpu"]]) {
-    const stacks = (trace) => output("export", trace, "--to", "folded", ...words).split("\n").sort();
+    const stacks = (trace) =>
+      output("export", trace, "--to", "folded", ...words)
+        .split("\n")
+        .sort();
     assert.match(stacks(recording).join("\n"), /;serve_shard;/);
     assert.deepEqual(stacks("whole.dat"), stacks(recording));
   }

@@ -23,8 +23,16 @@ test("it says what was recorded, and on what", () => {
 test("the legend lists the program's threads, with trace-cmd's counts", () => {
   const { threads } = json("cores", byRoot);
   const report = printed(byRoot);
-  assert.deepEqual(threads.map((row) => row.name).sort(), ["errands", "errands", "errands", "hop-1-5", "mishaps", "sh"]);
-  for (const { tid, total_switches } of threads) assert.equal(total_switches, report.split(` prev_pid=${tid} `).length - 1);
+  assert.deepEqual(threads.map((row) => row.name).sort(), [
+    "errands",
+    "errands",
+    "errands",
+    "hop-1-5",
+    "mishaps",
+    "sh",
+  ]);
+  for (const { tid, total_switches } of threads)
+    assert.equal(total_switches, report.split(` prev_pid=${tid} `).length - 1);
   assert.equal(json("threads", byRoot, "--thread", "errands").threads[0].affinity, "3");
 });
 
@@ -39,7 +47,11 @@ test("samples have their functions, modules and lines, and calls their counts", 
   const { total_samples, functions } = json("functions", byRoot);
   const row = (name) => functions.find((candidate) => candidate.name === name);
   assert.equal(total_samples, 53); // as the recorder counted them
-  assert.deepEqual(pick(row("errand_once"), "module", "source_file", "function_line"), ["errands", "tests/guest/workloads/errands.c", 14]);
+  assert.deepEqual(pick(row("errand_once"), "module", "source_file", "function_line"), [
+    "errands",
+    "tests/guest/workloads/errands.c",
+    14,
+  ]);
   assert.deepEqual([row("errand_often").call_count, row("errand_never").call_count], [300, 0]);
 });
 

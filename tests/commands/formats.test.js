@@ -7,7 +7,15 @@ import { perfData, sampledPerfData, switchRecordsPerfData } from "./traces/perf_
 import { perfetto } from "./traces/perfetto.js";
 import { piped, saved } from "./traces/saved.js";
 import { legend, legendOf, PID } from "./traces/story.js";
-import { folded, ftraceLayouts, ftraceOddities, perfScript, sampledScript, switchRecordsScript, wrappers } from "./traces/text.js";
+import {
+  folded,
+  ftraceLayouts,
+  ftraceOddities,
+  perfScript,
+  sampledScript,
+  switchRecordsScript,
+  wrappers,
+} from "./traces/text.js";
 
 const cores = (contents, ...words) => json("cores", saved(contents), ...words);
 
@@ -18,7 +26,9 @@ const forms = {
   "a byte-order mark and CRLF": `\ufeff${ftraceLayouts.raw.replaceAll("\n", "\r\n")}`,
   "a prompt above and below": `\n\nroot@db:~# grep sched_switch: trace\n${ftraceLayouts.plugin}root@db:~# `,
   "no final newline": ftraceLayouts.trace.trimEnd(),
-  "one core after the other": ["[001]", "[000]"].flatMap((core) => ftraceLayouts.raw.split("\n").filter((line) => line.includes(core))).join("\n"),
+  "one core after the other": ["[001]", "[000]"]
+    .flatMap((core) => ftraceLayouts.raw.split("\n").filter((line) => line.includes(core)))
+    .join("\n"),
   "perf.data": perfData(),
   "perf.data from a pipe": perfData({ pipe: true }),
   "perf.data with zstd": perfData({ compressed: true }),
@@ -60,21 +70,32 @@ test("perf's switch records count each switch once, and not the last one of a th
 test("perf.data's topology gives distances, and --topology replaces it", () => {
   assert.deepEqual(cores(perfData()).threads[0].distance, { smt: 0, cache: 1, socket: 0, remote: 0 });
   const siblings = saved("# CPU,Core,Socket\n0,0,0\n1,0,0\n");
-  assert.deepEqual(cores(perfData(), "--topology", siblings).threads[0].distance, { smt: 1, cache: 0, socket: 0, remote: 0 });
+  assert.deepEqual(cores(perfData(), "--topology", siblings).threads[0].distance, {
+    smt: 1,
+    cache: 0,
+    socket: 0,
+    remote: 0,
+  });
 });
 
 test("lost events make a result incomplete in every format", () => {
   const before = (text, marker) => text.replace(/^.*100\.008000/m, `${marker}\n$&`);
   for (const contents of [
-    before(ftraceLayouts.trace, "CPU:1 [LOST 220 EVENTS]"), before(ftraceLayouts.instance, "side: CPU:1 [EVENTS DROPPED]"),
-    before(ftraceLayouts.trace, "##### CPU 1 buffer started ####"), perfData({ lost: true }), perfetto({ lost: true }),
+    before(ftraceLayouts.trace, "CPU:1 [LOST 220 EVENTS]"),
+    before(ftraceLayouts.instance, "side: CPU:1 [EVENTS DROPPED]"),
+    before(ftraceLayouts.trace, "##### CPU 1 buffer started ####"),
+    perfData({ lost: true }),
+    perfetto({ lost: true }),
   ])
     assert.equal(cores(contents).complete, false);
 });
 
 test("a thread keeps its identity through a rename and an exec", () => {
   const rows = legendOf(cores(ftraceOddities, "--zoom", "-7.5ms"));
-  assert.deepEqual(rows.sort(), [[7, "ls", 0, 1, null, 5], [7, "sh", 0, 1, null, 2]]);
+  assert.deepEqual(rows.sort(), [
+    [7, "ls", 0, 1, null, 5],
+    [7, "sh", 0, 1, null, 2],
+  ]);
 });
 
 test("a switch that two instances hold counts once", () => {
@@ -88,8 +109,15 @@ test("a long text gives one result however many threads read it", () => {
   for (const jobs of ["1", "5"]) {
     process.env.CCVIZ_JOBS = jobs;
     // From each lap to the next, A and B change cores once more.
-    const totals = JSON.parse(piped(long, "cores", "-", "--format", "json").stdout).threads.map((row) => [row.cross_core_switches, row.total_switches]);
-    assert.deepEqual(totals, [[2 * laps - 1, 3 * laps], [2 * laps - 1, 2 * laps], [0, laps]]);
+    const totals = JSON.parse(piped(long, "cores", "-", "--format", "json").stdout).threads.map((row) => [
+      row.cross_core_switches,
+      row.total_switches,
+    ]);
+    assert.deepEqual(totals, [
+      [2 * laps - 1, 3 * laps],
+      [2 * laps - 1, 2 * laps],
+      [0, laps],
+    ]);
   }
   delete process.env.CCVIZ_JOBS;
 });
@@ -102,19 +130,35 @@ function profile(contents, ...words) {
 
 test("perf script's frames keep their spaces and brackets", () => {
   assert.deepEqual(profile(sampledScript), {
-    total: 2, main: ["server", 2, 0], "std::function<void (int)>::operator()": ["server", 1, 0],
-    parse: ["server", 1, 1], "[kernel]": ["kernel", 1, 1],
+    total: 2,
+    main: ["server", 2, 0],
+    "std::function<void (int)>::operator()": ["server", 1, 0],
+    parse: ["server", 1, 1],
+    "[kernel]": ["kernel", 1, 1],
   });
 });
 
 test("perf script's optional columns may each be absent", () => {
-  for (const head of ["app 12 5.000001: cycles:", "app 12/13 [002] 5.000001: 99 cycles:", "app 12 99 cycles:", "app 12 5.000001:", "app 12 [002] U 5.000001: cycles:u:"])
-    assert.deepEqual(profile(`${head}\n\t10 leaf (/app)\n\t20 main (/app)\n`), { total: 1, leaf: ["app", 1, 1], main: ["app", 1, 0] }, head);
+  for (const head of [
+    "app 12 5.000001: cycles:",
+    "app 12/13 [002] 5.000001: 99 cycles:",
+    "app 12 99 cycles:",
+    "app 12 5.000001:",
+    "app 12 [002] U 5.000001: cycles:u:",
+  ])
+    assert.deepEqual(
+      profile(`${head}\n\t10 leaf (/app)\n\t20 main (/app)\n`),
+      { total: 1, leaf: ["app", 1, 1], main: ["app", 1, 0] },
+      head,
+    );
 });
 
 test("folded stacks count as many samples as they say", () => {
   const result = profile(`$ perf script | fold 2\n${folded}`);
-  assert.deepEqual([result.total, result.main.slice(1), result.sys_read, result.start], [10, [5, 0], ["kernel", 2, 2], ["libc", 5, 0]]);
+  assert.deepEqual(
+    [result.total, result.main.slice(1), result.sys_read, result.start],
+    [10, [5, 0], ["kernel", 2, 2], ["libc", 5, 0]],
+  );
 });
 
 test("of mixed events one is used and named, and --event picks another", () => {
@@ -123,7 +167,10 @@ test("of mixed events one is used and named, and --event picks another", () => {
   for (const contents of [sampledPerfData(), sampledScript]) {
     assert.match(piped(contents, "functions", "-").stderr, /those of cpu-clock.*--event picks another: page-faults/);
     assert.equal(profile(contents, "--event", "page-faults").total, 1);
-    assert.match(failure(2, "functions", saved(contents), "--event", "cycles"), /no samples of "cycles"; it has .*cpu-clock/);
+    assert.match(
+      failure(2, "functions", saved(contents), "--event", "cycles"),
+      /no samples of "cycles"; it has .*cpu-clock/,
+    );
   }
   assert.match(failure(2, "functions", saved(folded), "--event", "cycles"), /leave out --event/);
 });

@@ -5,4 +5,9 @@ export const commandNames = () => [...output("--help").matchAll(/^ {2}([a-z]+) {
 
 export const flagsIn = (help) => [...help.matchAll(/^ {2}(?:-\w, | {4})(--[a-z-]+)/gm)].map(([, flag]) => flag);
 
-export const examplesIn = (help) => help.split("\nExamples:\n")[1].trimEnd().split("\n").map((line) => line.trim());
+export const examplesIn = (help) =>
+  help
+    .split("\nExamples:\n")[1]
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.trim());

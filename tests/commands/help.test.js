@@ -13,7 +13,10 @@ const suggested = new Set(); // a flag that commands share is tried once
 function assertFits(help, { columns, lines }) {
   const all = help.trimEnd().split("\n");
   assert.ok(all.length <= lines, `${all.length} lines:\n${help}`);
-  assert.deepEqual(all.filter((line) => [...line].length > columns), []);
+  assert.deepEqual(
+    all.filter((line) => [...line].length > columns),
+    [],
+  );
 }
 
 // With two neighbours near its end swapped.
@@ -24,7 +27,9 @@ function swapped(word) {
 }
 
 test("the overview lists each command that cli/ defines, and fits a screen", () => {
-  const sources = readdirSync(join(root, "cli")).map((file) => readFileSync(join(root, "cli", file), "utf8")).join("");
+  const sources = readdirSync(join(root, "cli"))
+    .map((file) => readFileSync(join(root, "cli", file), "utf8"))
+    .join("");
   const defined = [...sources.matchAll(/^const struct command (\w+)_command/gm)].map(([, name]) => name);
   assert.deepEqual([...helps.keys()].sort(), defined.sort());
   assertFits(output("--help"), SCREEN);
@@ -42,7 +47,9 @@ for (const [name, help] of helps) {
   test(`${name}: help fits a screen, and ends with examples that parse`, () => {
     assertFits(help, SCREEN);
     assert.deepEqual(flagsIn(help), [...new Set(flagsIn(help))]);
-    const uses = examplesIn(help).map((line) => line.match(new RegExp(`ccviz ${name}\\b(.*?)(?: (?:--|[|&#>]+)(?: .*)?)?$`))).filter(Boolean);
+    const uses = examplesIn(help)
+      .map((line) => line.match(new RegExp(`ccviz ${name}\\b(.*?)(?: (?:--|[|&#>]+)(?: .*)?)?$`)))
+      .filter(Boolean);
     assert.ok(uses.length, help);
     for (const [, rest] of uses) {
       const words = rest.match(/'[^']*'|"[^"]*"|\$\(.*?\)|\S+/g) ?? [];
@@ -76,7 +83,9 @@ test("other slips are put right too", () => {
 });
 
 test("on a narrower terminal, help wraps to it", () => {
-  const { stdout } = tool("script", ["-qec", 'stty cols 80; "$PROGRAM" cores --help', "/dev/null"], { env: { ...process.env, PROGRAM: program } });
+  const { stdout } = tool("script", ["-qec", 'stty cols 80; "$PROGRAM" cores --help', "/dev/null"], {
+    env: { ...process.env, PROGRAM: program },
+  });
   assertFits(stdout.replaceAll("\r", ""), { ...SCREEN, columns: 80 });
   assert.deepEqual(flagsIn(stdout), flagsIn(helps.get("cores")));
 });

@@ -21,26 +21,50 @@ function attributes(registerMask) {
   const bytes = Buffer.alloc(112);
   bytes.writeUInt32LE(1, 0); // a software event: cpu-clock
   bytes.writeUInt32LE(bytes.length, 4);
-  words(1e6, Object.values(FIELDS).reduce((all, field) => all | field)).copy(bytes, 16);
+  words(
+    1e6,
+    Object.values(FIELDS).reduce((all, field) => all | field),
+  ).copy(bytes, 16);
   words(registerMask).copy(bytes, 80);
   return record(RECORD.attributes, 0, bytes, words(1));
 }
 
 function mapping({ path, start, size, buildId }) {
   const id = Buffer.from(buildId, "hex");
-  return record(RECORD.mmap2, IN_USER_SPACE | HAS_BUILD_ID, u32(PID), u32(PID), words(start, size, 0),
-    u32(id.length), padded(id, 20), u32(5), u32(2), text(path));
+  return record(
+    RECORD.mmap2,
+    IN_USER_SPACE | HAS_BUILD_ID,
+    u32(PID),
+    u32(PID),
+    words(start, size, 0),
+    u32(id.length),
+    padded(id, 20),
+    u32(5),
+    u32(2),
+    text(path),
+  );
 }
 
 function sample({ registers, stack = words(0) }, index) {
-  return record(RECORD.sample, IN_USER_SPACE, words(registers.at(-1)), u32(PID), u32(PID), words(1000 + index),
-    words(2, ...registers), words(stack.length), stack, words(stack.length));
+  return record(
+    RECORD.sample,
+    IN_USER_SPACE,
+    words(registers.at(-1)),
+    u32(PID),
+    u32(PID),
+    words(1000 + index),
+    words(2, ...registers),
+    words(stack.length),
+    stack,
+    words(stack.length),
+  );
 }
 
 // Each sample has the registers that `registerNumbers` lists, in perf's order; the last is the program counter.
 export function perfSamples({ machine, registerNumbers, mappings, samples }) {
   return Buffer.concat([
-    Buffer.from("PERFILE2"), words(16),
+    Buffer.from("PERFILE2"),
+    words(16),
     attributes(registerNumbers.reduce((mask, number) => mask | (1n << BigInt(number)), 0n)),
     record(RECORD.feature, 0, words(ARCHITECTURE_FEATURE), u32(12), padded(machine, 12)),
     ...mappings.map(mapping),

@@ -13,10 +13,13 @@ export function perfScript(name, runs) {
   const lines = [];
   let ms = 0;
   for (const [count, thread, core, stack] of runs) {
-    const frames = stack.split(";").reverse().map((frame) => {
-      const [symbol, module] = frame.split("!").reverse();
-      return `\t    1000 ${symbol}+0x10 (${module ? `/usr/lib/${module}` : "/srv/server"})`;
-    });
+    const frames = stack
+      .split(";")
+      .reverse()
+      .map((frame) => {
+        const [symbol, module] = frame.split("!").reverse();
+        return `\t    1000 ${symbol}+0x10 (${module ? `/usr/lib/${module}` : "/srv/server"})`;
+      });
     for (let i = 0; i < count; i++) {
       lines.push(`${thread} [00${core}] ${(100 + ms++ / 1000).toFixed(6)}:    1000000 cpu-clock: `, ...frames, "");
     }

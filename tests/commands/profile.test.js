@@ -12,7 +12,11 @@ const names = (rows) => rows.map((row) => row.name);
 test("functions are sorted by Total CPU and obey the selection", () => {
   const result = json("functions", samples, "--thread", "7", "--search", "server");
   assert.equal(result.total_samples, 100);
-  assert.deepEqual(counts(result.functions), [["main", 100, 10], ["foo", 90, 40], ["bar", 50, 50]]);
+  assert.deepEqual(counts(result.functions), [
+    ["main", 100, 10],
+    ["foo", 90, 40],
+    ["bar", 50, 50],
+  ]);
   assert.equal(result.functions[1].self_cpu_ms, 40);
   assert.equal(result.functions[1].module, "server");
   assert.equal(json("functions", samples, "--zoom", "5-20ms").total_samples, 15);
@@ -21,10 +25,18 @@ test("functions are sorted by Total CPU and obey the selection", () => {
 });
 
 test("modules and callers", () => {
-  assert.deepEqual(counts(json("modules", samples).modules.filter((row) => row.level === 0)),
-    [["server", 1300, 1300], ["libc.so.6", 1300, 0]]);
-  assert.deepEqual(json("callers", samples, "foo").functions.map((row) => [row.role, row.name, row.inclusive_samples]),
-    [["caller", "main", 90], ["function", "foo", 90], ["callee", "bar", 50]]);
+  assert.deepEqual(counts(json("modules", samples).modules.filter((row) => row.level === 0)), [
+    ["server", 1300, 1300],
+    ["libc.so.6", 1300, 0],
+  ]);
+  assert.deepEqual(
+    json("callers", samples, "foo").functions.map((row) => [row.role, row.name, row.inclusive_samples]),
+    [
+      ["caller", "main", 90],
+      ["function", "foo", 90],
+      ["callee", "bar", 50],
+    ],
+  );
   assert.match(failure(1, "callers", samples, "compore"), /did you mean 'compare'/);
   assert.match(failure(2, "callers", samples), /name a function/);
   assert.match(failure(1, "source", samples, "foo"), /no source lines for foo.*-g/);
@@ -32,8 +44,16 @@ test("modules and callers", () => {
 
 test("the call tree folds external code unless told otherwise", () => {
   const tree = (...words) => json("calltree", samples, ...words).calltree;
-  assert.deepEqual(names(tree()),
-    ["server (PID 7)", "[External Code]", "work", "[External Code]", "compare", "main", "foo", "bar"]);
+  assert.deepEqual(names(tree()), [
+    "server (PID 7)",
+    "[External Code]",
+    "work",
+    "[External Code]",
+    "compare",
+    "main",
+    "foo",
+    "bar",
+  ]);
   assert.deepEqual(names(tree("--external", "--depth", "1")), ["server (PID 7)", "clone", "start"]);
   assert.deepEqual(names(tree("--root", "foo", "--invert")), ["bar", "foo", "foo"]);
   assert.deepEqual(names(tree("--hot-path").filter((row) => !row.hot)), ["main"]);
@@ -41,7 +61,8 @@ test("the call tree folds external code unless told otherwise", () => {
 });
 
 test("--columns takes Visual Studio's names", () => {
-  const columns = "Process ID,Process Name,Module Name,Module Path,Source File,Function Name,Function Line Number," +
+  const columns =
+    "Process ID,Process Name,Module Name,Module Path,Source File,Function Name,Function Line Number," +
     "Function Address,Level,Inclusive Samples,Exclusive Samples,Inclusive Samples %,Exclusive Samples %," +
     "Total CPU ms,Total CPU %,Self CPU ms,Self CPU %";
   const lines = output("calltree", samples, "--thread", "7", "--format", "csv", "--columns", columns).split("\n");
@@ -52,7 +73,10 @@ test("the summary gives what the trace has", () => {
   const sampled = json("summary", samples);
   assert.deepEqual(names(sampled.hot_path).slice(-3), ["work", "[External Code]", "compare"]);
   assert.deepEqual(names(sampled.functions), ["compare", "bar", "foo", "main"]);
-  assert.equal(sampled.timeline.reduce((sum, row) => sum + row.samples, 0), 1300);
+  assert.equal(
+    sampled.timeline.reduce((sum, row) => sum + row.samples, 0),
+    1300,
+  );
   assert.match(output("summary", samples), /Samples over Time[^]*Hot Path[^]*Functions Doing Most Individual Work/);
 
   const scheduled = json("summary", switches, "--zoom", "3-7ms", "--thread", "a");
@@ -73,7 +97,10 @@ test("a flame graph is written in each format, and names stay text", () => {
   output("flame", hostile);
   assert.equal(tool("xmllint", ["--xpath", "count(//*[local-name()='b'])", "flame.svg"]).stdout.trim(), "0");
   assert.match(readFileSync(join(scratch, "flame.svg"), "utf8"), /Hot path/);
-  for (const [name, magic] of [["flame.png", "\x89PNG"], ["flame.pdf", "%PDF"]]) {
+  for (const [name, magic] of [
+    ["flame.png", "\x89PNG"],
+    ["flame.pdf", "%PDF"],
+  ]) {
     output("flame", samples, "-o", name);
     assert.equal(readFileSync(join(scratch, name), "latin1").slice(0, 4), magic);
   }

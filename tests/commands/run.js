@@ -15,7 +15,13 @@ export const fixture = (name) => join(root, "tests/fixtures", name);
 
 // Gives {status, stdout, stderr}. A crash, a hang or a sanitizer's report fails the test.
 export function tool(command, words, options = {}) {
-  const result = spawnSync(command, words, { cwd: scratch, encoding: "utf8", timeout: 120_000, maxBuffer: 1 << 30, ...options });
+  const result = spawnSync(command, words, {
+    cwd: scratch,
+    encoding: "utf8",
+    timeout: 120_000,
+    maxBuffer: 1 << 30,
+    ...options,
+  });
   assert.ifError(result.error);
   assert.equal(result.signal, null, `${command} ${words.join(" ")} died: ${result.stderr}`);
   assert.doesNotMatch(String(result.stderr), /Sanitizer|runtime error/);

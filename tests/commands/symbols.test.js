@@ -10,7 +10,10 @@ const BUILD_ID = "0123456789abcdef0123456789abcdef01234567";
 const BASE = 0x7f00_0000_0000;
 const SPAN = 0x10_0000;
 const STACK = 0x7ffc_0000_0000;
-const host = process.arch === "arm64" ? { machine: "aarch64", registerNumbers: [31, 32] } : { machine: "x86_64", registerNumbers: [7, 8] };
+const host =
+  process.arch === "arm64"
+    ? { machine: "aarch64", registerNumbers: [31, 32] }
+    : { machine: "x86_64", registerNumbers: [7, 8] };
 
 function run(command, ...operands) {
   const { status, stdout, stderr } = tool(command, operands);
@@ -22,11 +25,17 @@ function run(command, ...operands) {
 function build(name, sourceName, source, ...flags) {
   writeFileSync(join(scratch, sourceName), source);
   run("cc", "-O2", "-shared", "-fPIC", "-nostdlib", `-Wl,--build-id=0x${BUILD_ID}`, "-o", name, sourceName, ...flags);
-  const lines = run("nm", "--defined-only", name).trim().split("\n").map((line) => line.split(" "));
+  const lines = run("nm", "--defined-only", name)
+    .trim()
+    .split("\n")
+    .map((line) => line.split(" "));
   return Object.fromEntries(lines.map(([address, , symbol]) => [symbol, parseInt(address, 16)]));
 }
 
-const at = build("whole.so", "library.c", `static inline __attribute__((always_inline)) void inner(void)
+const at = build(
+  "whole.so",
+  "library.c",
+  `static inline __attribute__((always_inline)) void inner(void)
 {
     __asm__ volatile("within: nop");
 }
@@ -34,7 +43,9 @@ static __attribute__((used)) void hidden(void)
 {
     inner();
 }
-`, "-g");
+`,
+  "-g",
+);
 run("objcopy", "--only-keep-debug", "whole.so", "whole.debug");
 run("objcopy", "--strip-all", "whole.so", "stripped.so");
 
@@ -65,7 +76,10 @@ function functionsIn(file, environment, buildId) {
 test("debug information gives inlined functions, files and lines, with no table of address ranges", () => {
   run("objcopy", "--remove-section=.debug_aranges", "whole.so", "unindexed.so");
   const found = functionsIn("unindexed.so").functions.map((row) => [row.name, row.source_file, row.function_line]);
-  assert.deepEqual(found.sort(), [["hidden", join(scratch, "library.c"), 5], ["inner", join(scratch, "library.c"), 1]]);
+  assert.deepEqual(found.sort(), [
+    ["hidden", join(scratch, "library.c"), 5],
+    ["inner", join(scratch, "library.c"), 1],
+  ]);
 });
 
 test("code with no symbol shows as its module", () => {
@@ -87,7 +101,10 @@ test("perf's cache supplies a binary that is gone, and its debug file, by build 
 
 test("debuginfod is asked where the user has set it", () => {
   place("whole.debug", "server/buildid", BUILD_ID, "debuginfo");
-  const environment = { DEBUGINFOD_URLS: `file://${join(scratch, "server")}`, DEBUGINFOD_CACHE_PATH: join(scratch, "fetched") };
+  const environment = {
+    DEBUGINFOD_URLS: `file://${join(scratch, "server")}`,
+    DEBUGINFOD_CACHE_PATH: join(scratch, "fetched"),
+  };
   assert.deepEqual(functionsIn("stripped.so", environment).names, ["hidden", "inner"]);
 });
 
@@ -103,8 +120,17 @@ test("a pipe in a binary's place is not waited for", () => {
 });
 
 test("a source path that comes to the root is no crash", () => {
-  const { within } = build("rooted.so", "rooted.c", '#line 1 "/."\nvoid rooted(void) { __asm__ volatile("within: nop"); }', "-g");
-  const { functions } = view(["functions"], { ...host, mappings: mappingsOf(["rooted.so"]), samples: [{ registers: [STACK, BASE + within] }] });
+  const { within } = build(
+    "rooted.so",
+    "rooted.c",
+    '#line 1 "/."\nvoid rooted(void) { __asm__ volatile("within: nop"); }',
+    "-g",
+  );
+  const { functions } = view(["functions"], {
+    ...host,
+    mappings: mappingsOf(["rooted.so"]),
+    samples: [{ registers: [STACK, BASE + within] }],
+  });
   assert.equal(functions.find(({ name }) => name === "rooted").source_file, "/");
 });
 
@@ -120,7 +146,10 @@ test("damaged binaries lose no sample", () => {
     return `damaged-${index}.so`;
   });
   const mappings = mappingsOf(files);
-  const samples = mappings.map(({ start }) => ({ registers: [STACK, start + at.within], stack: words(start + at.within + 1, 0) }));
+  const samples = mappings.map(({ start }) => ({
+    registers: [STACK, start + at.within],
+    stack: words(start + at.within + 1, 0),
+  }));
   const leaky = { LSAN_OPTIONS: "detect_leaks=0" }; // libelf 0.188 leaks small blocks of its own on some of these
   assert.equal(view(["functions"], { ...host, mappings, samples }, leaky).total_samples, files.length);
 });
@@ -128,21 +157,35 @@ test("damaged binaries lose no sample", () => {
 test("an Arm stack unwinds through the link register and a signed return address", () => {
   const code = (name, ...rules) =>
     `.type ${name}, %function\n${name}:\n.cfi_startproc simple\n.cfi_return_column 30\n${rules.join("\n")}\n.skip 16\n.cfi_endproc\n.size ${name}, 16\n`;
-  const arm = build("arm.so", "arm.s", [
-    code("leaf", ".cfi_def_cfa 31, 0"),
-    code("signs", ".cfi_escape 0x2d", ".cfi_def_cfa 31, 16", ".cfi_offset 29, -16", ".cfi_offset 30, -8"),
-    code("allocates", ".cfi_def_cfa 29, 16", ".cfi_offset 29, -16", ".cfi_offset 30, -8"),
-    code("entry", ".cfi_def_cfa 31, 0", ".cfi_undefined 30"),
-  ].join(""));
+  const arm = build(
+    "arm.so",
+    "arm.s",
+    [
+      code("leaf", ".cfi_def_cfa 31, 0"),
+      code("signs", ".cfi_escape 0x2d", ".cfi_def_cfa 31, 16", ".cfi_offset 29, -16", ".cfi_offset 30, -8"),
+      code("allocates", ".cfi_def_cfa 29, 16", ".cfi_offset 29, -16", ".cfi_offset 30, -8"),
+      code("entry", ".cfi_def_cfa 31, 0", ".cfi_undefined 30"),
+    ].join(""),
+  );
   const bytes = readFileSync(join(scratch, "arm.so"));
   bytes.writeUInt16LE(183, 18); // e_machine: whichever assembler made the tables, they are Arm's
   writeFileSync(join(scratch, "arm.so"), bytes);
   const signed = BigInt(BASE + arm.allocates + 8) | (0x2an << 48n);
-  const samples = [{
-    registers: [0, BASE + arm.signs + 8, STACK, BASE + arm.leaf],
-    stack: words(STACK + 32, signed, 0, 0, 0, BASE + arm.entry + 16),
-  }];
-  const recording = { machine: "aarch64", registerNumbers: [29, 30, 31, 32], mappings: mappingsOf(["arm.so"]), samples };
+  const samples = [
+    {
+      registers: [0, BASE + arm.signs + 8, STACK, BASE + arm.leaf],
+      stack: words(STACK + 32, signed, 0, 0, 0, BASE + arm.entry + 16),
+    },
+  ];
+  const recording = {
+    machine: "aarch64",
+    registerNumbers: [29, 30, 31, 32],
+    mappings: mappingsOf(["arm.so"]),
+    samples,
+  };
   const { calltree } = view(["calltree", "--external"], recording);
-  assert.deepEqual(calltree.slice(1).map(({ name }) => name), ["entry", "allocates", "signs", "leaf"]);
+  assert.deepEqual(
+    calltree.slice(1).map(({ name }) => name),
+    ["entry", "allocates", "signs", "leaf"],
+  );
 });

@@ -14,8 +14,23 @@ import { turkish } from "./turkish.js";
 // A thread's name holds 15 bytes. The first is the caller of all the others, and so shows in every view.
 const MARKUP = "<x on='1'>&\"";
 const NAMES = [
-  MARKUP, "</script><!--", "]]>&#0;&x;", '"/><x on="1', '=1+1,"x";=2', "+1+1", "-2+3", "@SUM(A1)", "\t=1", " =1",
-  "a\nb\r\n=1", "\x1b[5m\x1b]0;t\x07", "\u009b5m\x7f\b", "\u202e\ufffe\u2028", "%s%n%n\\", "日本語😀", "a;b 7",
+  MARKUP,
+  "</script><!--",
+  "]]>&#0;&x;",
+  '"/><x on="1',
+  '=1+1,"x";=2',
+  "+1+1",
+  "-2+3",
+  "@SUM(A1)",
+  "\t=1",
+  " =1",
+  "a\nb\r\n=1",
+  "\x1b[5m\x1b]0;t\x07",
+  "\u009b5m\x7f\b",
+  "\u202e\ufffe\u2028",
+  "%s%n%n\\",
+  "日本語😀",
+  "a;b 7",
   Buffer.from("ff9bc080eda080e282", "hex"),
 ].map((name) => Buffer.from(name));
 const ALL_NAMES = Buffer.concat(NAMES);
@@ -52,8 +67,10 @@ function stringsOf(value) {
 function readXml(bytes, ...options) {
   const ask = (path) => succeed("xmllint", [...options, "--xpath", path, "-"], { input: plainText(bytes) }).stdout;
   assert.equal(ask("count(//x | //*[local-name() = 'x'] | //@on | //comment())"), "0\n");
-  return ask(plainText(bytes).includes("<svg") ? "string(/)" : "//@*").replace(/&(lt|gt|amp|quot);/g,
-    (_, name) => ({ lt: "<", gt: ">", amp: "&", quot: '"' })[name]);
+  return ask(plainText(bytes).includes("<svg") ? "string(/)" : "//@*").replace(
+    /&(lt|gt|amp|quot);/g,
+    (_, name) => ({ lt: "<", gt: ">", amp: "&", quot: '"' })[name],
+  );
 }
 
 // Each checks a form, with a parser that is not ccviz's, and gives the text in it.
@@ -69,7 +86,10 @@ const READERS = {
     assert.equal(stderr, ""); // it tells of ragged rows and stray quotes
     const rows = JSON.parse(stdout || "[]");
     const cells = [...Object.keys(rows[0] ?? {}), ...stringsOf(rows)];
-    assert.deepEqual(cells.filter((cell) => /^\s*[=+\-@]/.test(cell) && Number.isNaN(Number(cell))), []);
+    assert.deepEqual(
+      cells.filter((cell) => /^\s*[=+\-@]/.test(cell) && Number.isNaN(Number(cell))),
+      [],
+    );
     return cells.join("\n");
   },
   xml: readXml,
@@ -124,10 +144,21 @@ function checkTerminal(words) {
 }
 
 const VIEWS = [
-  ["cores", trace], ["cores", trace, "--by", "process"], ["cores", trace, "--by", "name"], ["cores", trace, "--residency"],
-  ["threads", trace], ["summary", trace, "--topology", sockets], ["calltree", trace], ["functions", trace], ["functions", trace, "--off-cpu"],
-  ["modules", trace], ["callers", trace, MARKUP], ["source", trace, MARKUP, "--source-dir", scratch],
-  ["flame", trace], ["compare", trace, after], ["info", trace],
+  ["cores", trace],
+  ["cores", trace, "--by", "process"],
+  ["cores", trace, "--by", "name"],
+  ["cores", trace, "--residency"],
+  ["threads", trace],
+  ["summary", trace, "--topology", sockets],
+  ["calltree", trace],
+  ["functions", trace],
+  ["functions", trace, "--off-cpu"],
+  ["modules", trace],
+  ["callers", trace, MARKUP],
+  ["source", trace, MARKUP, "--source-dir", scratch],
+  ["flame", trace],
+  ["compare", trace, after],
+  ["info", trace],
 ];
 
 for (const words of VIEWS) {
@@ -144,20 +175,31 @@ for (const words of VIEWS) {
 
 test("JSON gives each name back exactly, but for U+FFFD in place of invalid bytes", () => {
   const valid = NAMES.slice(0, -1).map(String);
-  for (const [command, table] of [["cores", "threads"], ["functions", "functions"]]) {
-    const names = JSON.parse(succeed(program, [command, trace, "--format", "json"]).stdout)[table].map(({ name }) => name);
+  for (const [command, table] of [
+    ["cores", "threads"],
+    ["functions", "functions"],
+  ]) {
+    const names = JSON.parse(succeed(program, [command, trace, "--format", "json"]).stdout)[table].map(
+      ({ name }) => name,
+    );
     assert.deepEqual(names.filter((name) => !/^\ufffd+$/.test(name)).sort(), valid.sort());
     assert.equal(names.length, NAMES.length);
   }
 });
 
 test("an insight names a thread", () => {
-  const { insights } = JSON.parse(succeed(program, ["summary", trace, "--topology", sockets, "--format", "json"]).stdout);
+  const { insights } = JSON.parse(
+    succeed(program, ["summary", trace, "--topology", sockets, "--format", "json"]).stdout,
+  );
   assert.ok(stringsOf(insights).join().includes(MARKUP));
 });
 
 test("pictures, beyond the SVG that those draw", () => {
-  for (const words of [["threads", trace], ["flame", trace]]) checkForms([...words, "--format", "json", "-o", "picture.pdf"]);
+  for (const words of [
+    ["threads", trace],
+    ["flame", trace],
+  ])
+    checkForms([...words, "--format", "json", "-o", "picture.pdf"]);
   for (const kind of ["svg", "pdf", "png"]) check(["cores", trace, "--zoom", "-10ms", "-o", `picture.${kind}`]);
   check(["compare", trace, after, "-o", "picture.svg"]);
   check(["cores", trace, "--matrix"], ["text", "svg"]);
@@ -168,11 +210,15 @@ test("exports", () => {
     const reports = check(["export", trace, "--to", kind, "-o", "report"], [kind]).filter(([each]) => each === kind);
     assert.ok(reports.filter(([, bytes]) => READERS[kind](bytes).includes(MARKUP)).length >= 5);
   }
-  for (const form of ["slices", "pprof", "perfetto", "dat"]) check(["export", trace, "--to", form, ...(form === "slices" ? [] : ["-o", "out.bin"])]);
+  for (const form of ["slices", "pprof", "perfetto", "dat"])
+    check(["export", trace, "--to", form, ...(form === "slices" ? [] : ["-o", "out.bin"])]);
   const [, folded] = check(["export", trace, "--to", "folded"]).find(([kind]) => kind === "text");
   const stacks = String(folded).trimEnd().split("\n");
   assert.equal(stacks.length, NAMES.length);
-  assert.ok(stacks.every((stack) => stack.endsWith(" 30") && stack.split(";").length <= 3), String(folded));
+  assert.ok(
+    stacks.every((stack) => stack.endsWith(" 30") && stack.split(";").length <= 3),
+    String(folded),
+  );
 });
 
 test("names add no markup to a report", () => {
@@ -188,7 +234,12 @@ test("names add no markup to a report", () => {
 });
 
 test("errors that quote names", () => {
-  for (const words of [["cores", trace, "--zoom", "mark:none"], ["cores", trace, "--thread", "\x1b[5m\x1b]0;t"], ["callers", trace, "5m"], ["\x1b[5m"]]) {
+  for (const words of [
+    ["cores", trace, "--zoom", "mark:none"],
+    ["cores", trace, "--thread", "\x1b[5m\x1b]0;t"],
+    ["callers", trace, "5m"],
+    ["\x1b[5m"],
+  ]) {
     const { status, stderr } = tool(program, words, { encoding: "buffer" });
     assert.notEqual(status, 0);
     assert.match(READERS.text(stderr), /^ccviz: .*\\x1b.*\n$/);
@@ -208,18 +259,31 @@ async function whileRunning(command, words, use) {
   }
 }
 
-test("view: its answers, and what it saves", () => whileRunning(program, ["view", trace, "--no-open"], async (_, address) => {
-  for (const [kind, route] of [["json", "table?view=functions&count=99"], ["json", "table?view=legend&count=99"], ["svg", "save?view=legend&format=svg"], ["csv", "save?view=legend&format=csv"]]) {
-    const response = await fetch(`${address}api/${route}`);
-    assert.ok(READERS[kind](Buffer.from(await response.arrayBuffer())).includes(MARKUP), route);
-  }
-}));
+test("view: its answers, and what it saves", () =>
+  whileRunning(program, ["view", trace, "--no-open"], async (_, address) => {
+    for (const [kind, route] of [
+      ["json", "table?view=functions&count=99"],
+      ["json", "table?view=legend&count=99"],
+      ["svg", "save?view=legend&format=svg"],
+      ["csv", "save?view=legend&format=csv"],
+    ]) {
+      const response = await fetch(`${address}api/${route}`);
+      assert.ok(READERS[kind](Buffer.from(await response.arrayBuffer())).includes(MARKUP), route);
+    }
+  }));
 
 test("top: a live process", () =>
   whileRunning("sh", ["-c", "printf '=<x>\\033[5m\\n\\377\"' >/proc/self/comm; echo named; read -r _"], (pid) => {
     const words = ["top", "-p", String(pid), "--lifetime"];
-    for (const [format, kind] of [["table", "text"], ["json", "json"], ["csv", "csv"]]) {
-      assert.match(READERS[kind](succeed(program, [...words, "--format", format], { encoding: "buffer" }).stdout), /=<x>.*\[5m/);
+    for (const [format, kind] of [
+      ["table", "text"],
+      ["json", "json"],
+      ["csv", "csv"],
+    ]) {
+      assert.match(
+        READERS[kind](succeed(program, [...words, "--format", format], { encoding: "buffer" }).stdout),
+        /=<x>.*\[5m/,
+      );
     }
     checkTerminal(words);
   }));
@@ -227,5 +291,8 @@ test("top: a live process", () =>
 test("no command that shows a trace is left out above", () => {
   const showNoTrace = ["record", "recover", "doctor", "tune", "run"];
   const tried = [...VIEWS.map(([name]) => name), "export", "report", "view", "top"];
-  assert.deepEqual(commandNames().filter((name) => ![...tried, ...showNoTrace].includes(name)), []);
+  assert.deepEqual(
+    commandNames().filter((name) => ![...tried, ...showNoTrace].includes(name)),
+    [],
+  );
 });

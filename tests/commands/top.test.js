@@ -17,11 +17,17 @@ while (!proc("status").includes("S (sleeping)")) await sleep(10);
 await sleep(50);
 
 test("the counts of a thread's life are those in /proc", () => {
-  const { source, threads: [thread, ...others] } = json("top", "-p", pid, "--lifetime");
+  const {
+    source,
+    threads: [thread, ...others],
+  } = json("top", "-p", pid, "--lifetime");
   const field = (label) => new RegExp(`^${label}:\\s*(.*)$`, "m").exec(proc("status"))[1];
   assert.deepEqual([source, others, thread.name, thread.tid], ["counters", [], NAME, shell.pid]);
   assert.ok(thread.voluntary_switches > 0);
-  assert.equal(thread.total_switches, Number(field("voluntary_ctxt_switches")) + Number(field("nonvoluntary_ctxt_switches")));
+  assert.equal(
+    thread.total_switches,
+    Number(field("voluntary_ctxt_switches")) + Number(field("nonvoluntary_ctxt_switches")),
+  );
   assert.equal(thread.affinity, field("Cpus_allowed_list"));
 });
 
@@ -39,12 +45,18 @@ test("it says what it is, and a name stays text", () => {
 });
 
 test("on a terminal it is live, obeys keys and gives the screen back", { timeout: 60_000 }, async () => {
-  const terminal = spawn("script", ["-qec", `stty rows 24 cols 100; '${program}' top -p ${pid} --interval 20ms`, "/dev/null"],
-    { cwd: scratch, env: { ...process.env, TERM: "xterm" } });
+  const terminal = spawn(
+    "script",
+    ["-qec", `stty rows 24 cols 100; '${program}' top -p ${pid} --interval 20ms`, "/dev/null"],
+    { cwd: scratch, env: { ...process.env, TERM: "xterm" } },
+  );
   let shown = "";
   terminal.stdout.on("data", (bytes) => (shown += bytes));
   const closed = once(terminal, "close");
-  for (const [awaited, key] of [["s sort (migrations)", "s"], ["s sort (total_switches)", "q"]]) {
+  for (const [awaited, key] of [
+    ["s sort (migrations)", "s"],
+    ["s sort (total_switches)", "q"],
+  ]) {
     while (!shown.includes(awaited) && terminal.exitCode === null) await sleep(10);
     terminal.stdin.write(key);
   }

@@ -5,7 +5,11 @@ import { scratch, tool } from "./run.js";
 
 const name = "tr_TR.ISO-8859-9";
 export const turkish = {
-  ...process.env, LOCPATH: scratch, LC_ALL: name, LANG: name, LANGUAGE: "tr",
+  ...process.env,
+  LOCPATH: scratch,
+  LC_ALL: name,
+  LANG: name,
+  LANGUAGE: "tr",
   LSAN_OPTIONS: "detect_leaks=0", // glibc's newlocale leaks its copy of LOCPATH
 };
 

@@ -10,7 +10,10 @@ const remedy = ({ features }, name) => features.find((row) => row.name === name)
 
 test("root has everything, even where tracefs was not mounted, and the trial leaves nothing", () => {
   const root = report("root");
-  assert.deepEqual(root.features.filter((row) => !row.available || row.remedy), []);
+  assert.deepEqual(
+    root.features.filter((row) => !row.available || row.remedy),
+    [],
+  );
   assert.equal(root.can_record, true);
   assert.equal(text("instances"), "");
 });

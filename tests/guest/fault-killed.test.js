@@ -38,5 +38,8 @@ test("so does the next record, which leaves the dead one's recording to be recov
   assert.equal(text("next.left"), "");
   ran("recover-later");
   assertHoppers(path("second.dat"), "hop-1-2");
-  assert.deepEqual(readdirSync(path(".")).filter((name) => name.includes("spool")), []);
+  assert.deepEqual(
+    readdirSync(path(".")).filter((name) => name.includes("spool")),
+    [],
+  );
 });

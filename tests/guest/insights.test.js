@@ -32,7 +32,10 @@ function expectInsight(rule, name, ...flags) {
 
 test("busy threads with cores of their own get no insight", () => {
   for (const name of ["healthy", "free"])
-    assert.deepEqual(insights(name).filter((insight) => !hostRules.includes(insight.rule)), []);
+    assert.deepEqual(
+      insights(name).filter((insight) => !hostRules.includes(insight.rule)),
+      [],
+    );
 });
 
 test("threads pinned onto one core are found, and no allowed core is called idle", () => {
@@ -77,7 +80,11 @@ test("a pair that wake each other across sockets", (context) => {
 });
 
 test("known hops land in their distance class and their cells of the matrix", () => {
-  for (const [distance, from, to] of [["smt", 0, 1], ["cache", 4, 6], ["remote", 3, 7]]) {
+  for (const [distance, from, to] of [
+    ["smt", 0, 1],
+    ["cache", 4, 6],
+    ["remote", 3, 7],
+  ]) {
     const flags = [...span("hops"), "--thread", `hop-${distance}`];
     const [thread] = json("cores", ...flags).threads;
     // A new thread may run once where it was made, before its affinity is set.

@@ -26,7 +26,13 @@ function assertCounts(trace, printed, recordedPart, rounds) {
   const result = legend(trace);
   const rows = byName(result);
   assert.equal(result.complete, true);
-  assert.deepEqual(result.threads.map(({ name }) => name).filter((name) => name !== "hops").sort(), PLAYERS);
+  assert.deepEqual(
+    result.threads
+      .map(({ name }) => name)
+      .filter((name) => name !== "hops")
+      .sort(),
+    PLAYERS,
+  );
   for (const [name, { switches }] of Object.entries(kernelCounts(printed)))
     assert.equal(rows[name].total_switches, recordedPart(switches), `the switches of ${name}`);
   assert.equal(rows.hopper.cross_core_switches, rounds * STEPS);
@@ -79,7 +85,13 @@ test("attaching counts from the key that resumes until Ctrl-C, under a status li
 test("in a container the right threads are followed, under the host's ids", () => {
   const { stdout } = guest.ran("contained", 7);
   const rows = assertCounts("contained.dat", stdout, (after) => after[1], 1);
-  const hostIds = new Map(guest.text("contained.ids").trim().split("\n").map((line) => line.split("\t").map(Number).reverse()));
+  const hostIds = new Map(
+    guest
+      .text("contained.ids")
+      .trim()
+      .split("\n")
+      .map((line) => line.split("\t").map(Number).reverse()),
+  );
   for (const [name, { tid }] of Object.entries(kernelCounts(stdout))) assert.equal(rows[name].tid, hostIds.get(tid));
   assert.equal(byName(json("threads", guest.path("contained.dat"))).pinned.affinity, "5");
 });

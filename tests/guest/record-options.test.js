@@ -27,17 +27,25 @@ test("--place reaches a thread that is named later, and --recorder-cores holds t
 test("--unit lists the service's threads alone, and stores its throttling", () => {
   guest.ran("unit");
   const result = legend("unit.dat");
-  assert.deepEqual(result.threads.map(({ tid }) => tid), [pidOf("member")]);
+  assert.deepEqual(
+    result.threads.map(({ tid }) => tid),
+    [pidOf("member")],
+  );
   assert.ok(lengthOf(result) >= 1.5e9);
   const throttled = (file) => Number(guest.text(file).match(/nr_throttled (\d+)/)[1]);
-  const [, stored] = output("summary", guest.path("unit.dat")).replace(/\s+/g, " ").match(/(\d+) of \d+ periods/);
+  const [, stored] = output("summary", guest.path("unit.dat"))
+    .replace(/\s+/g, " ")
+    .match(/(\d+) of \d+ periods/);
   assert.ok(stored > 0 && stored <= throttled("quota.after") - throttled("quota.before"));
 });
 
 test("a thread that never switches is seen to hold its core", () => {
   guest.ran("machine");
   const { threads } = legend("machine.dat", "--core", "7");
-  assert.deepEqual(threads.map(({ tid, name, total_switches }) => [tid, name, total_switches]), [[pidOf("hog"), "sh", 0]]);
+  assert.deepEqual(
+    threads.map(({ tid, name, total_switches }) => [tid, name, total_switches]),
+    [[pidOf("hog"), "sh", 0]],
+  );
   const seconds = (event) => {
     const [, number, unit] = guest.text("machine.err").match(`${event} at ([\\d.]+) (m?s)`);
     return unit === "ms" ? number / 1000 : Number(number);

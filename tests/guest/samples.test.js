@@ -19,13 +19,20 @@ function profile(name, ...flags) {
 }
 
 const stacks = (name, ...flags) => output("export", trace(name), "--to", "folded", "-o", "-", ...flags);
-const csvRows = (text) => text.trim().split(/\r?\n/).slice(1).map((line) => line.split(","));
+const csvRows = (text) =>
+  text
+    .trim()
+    .split(/\r?\n/)
+    .slice(1)
+    .map((line) => line.split(","));
 
 const mainThread = (name) => Math.min(...json("cores", trace(name)).threads.map(({ tid }) => tid));
 
 function markNames(name) {
   output("export", trace(name), "--to", "csv", "--summary", "Marks", "-o", name);
-  return csvRows(readFileSync(join(scratch, `${name}_MarksSummary.csv`), "utf8")).map((row) => row[1].replaceAll('"', ""));
+  return csvRows(readFileSync(join(scratch, `${name}_MarksSummary.csv`), "utf8")).map((row) =>
+    row[1].replaceAll('"', ""),
+  );
 }
 
 test("known shares come out within 3 points, and 99% of the stacks are whole", (context) => {
@@ -70,7 +77,9 @@ for (const [place, stack] of Object.entries(places)) {
 }
 
 test("the vdso is a module", () => {
-  assert.ok(profile("places").functions.some(({ name, module }) => module === "vdso" && /clock_gettime|\[vdso\]/.test(name)));
+  assert.ok(
+    profile("places").functions.some(({ name, module }) => module === "vdso" && /clock_gettime|\[vdso\]/.test(name)),
+  );
 });
 
 test("a program in another mount namespace is named from its debug file there", () => {
@@ -99,7 +108,9 @@ for (const name of ["errands", "namespace", "user"]) {
   test(`marks arrive, and select their span's samples (${name})`, () => {
     assert.deepEqual(markNames(name), ["errands done", "errands done", "errands done", "busy <part>", "naps"]);
     const busy = profile(name, "--zoom", "mark:busy <part>");
-    assert.ok(busy.of("errand_once").exclusive_samples >= Math.max(10, profile(name).of("errand_once").exclusive_samples - 1));
+    assert.ok(
+      busy.of("errand_once").exclusive_samples >= Math.max(10, profile(name).of("errand_once").exclusive_samples - 1),
+    );
     const { range } = json("cores", trace(name), "--zoom", "mark:naps");
     assert.ok(range.end_ns - range.start_ns >= 200e6);
   });
@@ -110,7 +121,10 @@ for (const name of ["errands", "namespace", "user"]) {
       .map(([, start, end]) => [Number(start), Number(end)])
       .sort(([a], [b]) => a - b);
     const samplesIn = (...flags) => profile(name, "--thread", String(tid), ...flags).total_samples;
-    const breaks = slices.slice(1).map(([start], index) => [slices[index][1] + 1, start]).filter(([from, to]) => from < to);
+    const breaks = slices
+      .slice(1)
+      .map(([start], index) => [slices[index][1] + 1, start])
+      .filter(([from, to]) => from < to);
     assert.ok(breaks.length >= 4 && samplesIn() > 0);
     for (const [from, to] of breaks.sort((a, b) => b[1] - b[0] - (a[1] - a[0])).slice(0, 20)) {
       assert.equal(samplesIn("--zoom", `${from}ns-${to}ns`), 0);

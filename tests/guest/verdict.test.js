@@ -16,7 +16,10 @@ test("four busy threads on one core are worse than free ones, though they never 
   const [byOutcome, byScheduler] = [compare(), compare("--by-scheduler")];
   assert.deepEqual([byOutcome.verdict, byOutcome.basis], ["worse", "wall_time"]);
   assert.deepEqual([byScheduler.verdict, byScheduler.basis], ["worse", "scheduler_cost"]);
-  assert.deepEqual(byOutcome.threads.map(({ after }) => after.cross_core_switches_per_s), [0, 0, 0, 0]);
+  assert.deepEqual(
+    byOutcome.threads.map(({ after }) => after.cross_core_switches_per_s),
+    [0, 0, 0, 0],
+  );
 
   // While one of the four runs, up to three wait; 1.5 on average if they ran one after the other.
   const { after } = byOutcome.figures.find(({ figure }) => figure === "wait_cost_ms_per_run_s");
@@ -60,7 +63,13 @@ test("without the right to record, tune still ranks, and stays within its cpuset
 
 test("a load ends each trial of a server, and gives its metric", () => {
   const result = printed("loaded");
-  assert.deepEqual(result.placements.map(({ name, runs, mean }) => [name, runs, mean]), [["worker-*=2-4", 2, 3], ["as-is", 2, 1]]);
+  assert.deepEqual(
+    result.placements.map(({ name, runs, mean }) => [name, runs, mean]),
+    [
+      ["worker-*=2-4", 2, 3],
+      ["as-is", 2, 1],
+    ],
+  );
   assert.deepEqual([result.winner, result.recorded], ["worker-*=2-4", true]);
   assert.deepEqual(lines("loaders"), Array(6).fill("user"));
   assert.equal(text("survivors"), "");

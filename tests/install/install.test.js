@@ -9,8 +9,20 @@ import { filesIn, GRAPHICS_OR_HTTP, make, neededBy, quietly } from "./installed.
 const trace = fixture("server-free.dat");
 const version = output("--version").trim().split(" ")[1];
 const outsideDocs = (files) => files.filter((path) => !path.includes("share/doc/"));
-const ALWAYS = ["bin/ccviz", "include/ccviz/marks.h", "share/bash-completion/completions/ccviz", "share/man/man1/ccviz.1"];
-const LIBRARY = ["include/ccviz/ccviz.h", "include/ccviz/error.h", "lib/libccviz.so", "lib/libccviz.so.0", `lib/libccviz.so.${version}`, "lib/pkgconfig/ccviz.pc"];
+const ALWAYS = [
+  "bin/ccviz",
+  "include/ccviz/marks.h",
+  "share/bash-completion/completions/ccviz",
+  "share/man/man1/ccviz.1",
+];
+const LIBRARY = [
+  "include/ccviz/ccviz.h",
+  "include/ccviz/error.h",
+  "lib/libccviz.so",
+  "lib/libccviz.so.0",
+  `lib/libccviz.so.${version}`,
+  "lib/pkgconfig/ccviz.pc",
+];
 
 function assertDoesItsJob(ccviz) {
   const words = ["cores", trace, "--zoom", "2.0-3.5s", "--format", "csv"];
@@ -25,8 +37,16 @@ function makePackage(...words) {
   quietly("dpkg-deb", ["--raw-extract", file, folder]);
   quietly("md5sum", ["--check", "DEBIAN/md5sums"], { cwd: folder });
   assert.doesNotMatch(quietly("dpkg-deb", ["--contents", file]), /^(?!\S+ root\/root )./m);
-  const fields = Object.fromEntries([...quietly("dpkg-deb", ["--field", file]).matchAll(/^(\S+): (.*)/gm)].map((match) => match.slice(1)));
-  return { ...fields, folder, depends: fields.Depends.split(", ").map((each) => each.split(" ")[0]).sort() };
+  const fields = Object.fromEntries(
+    [...quietly("dpkg-deb", ["--field", file]).matchAll(/^(\S+): (.*)/gm)].map((match) => match.slice(1)),
+  );
+  return {
+    ...fields,
+    folder,
+    depends: fields.Depends.split(", ")
+      .map((each) => each.split(" ")[0])
+      .sort(),
+  };
 }
 
 // The packages that dpkg says hold the libraries that a binary needs.

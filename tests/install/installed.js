@@ -14,11 +14,17 @@ export function quietly(command, words, options) {
 }
 
 export const make = (...words) =>
-  quietly("make", ["-s", `BUILD=${relative(root, build)}`, ...words], { cwd: root, env: { ...process.env, MAKEFLAGS: "" } });
+  quietly("make", ["-s", `BUILD=${relative(root, build)}`, ...words], {
+    cwd: root,
+    env: { ...process.env, MAKEFLAGS: "" },
+  });
 
 export const filesIn = (folder) =>
-  readdirSync(folder, { recursive: true }).filter((path) => !statSync(join(folder, path)).isDirectory()).sort();
+  readdirSync(folder, { recursive: true })
+    .filter((path) => !statSync(join(folder, path)).isDirectory())
+    .sort();
 
-export const neededBy = (binary) => [...quietly("readelf", ["-d", binary]).matchAll(/NEEDED.*\[(.*)\]/g)].map(([, name]) => name);
+export const neededBy = (binary) =>
+  [...quietly("readelf", ["-d", binary]).matchAll(/NEEDED.*\[(.*)\]/g)].map(([, name]) => name);
 
 export const GRAPHICS_OR_HTTP = /cairo|pango|glib|font|microhttpd|libX|libx11/;

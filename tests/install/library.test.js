@@ -12,7 +12,12 @@ make("install", `DESTDIR=${stage}`, "PREFIX=/opt");
 const prefix = join(stage, "opt");
 const library = join(prefix, "lib/libccviz.so");
 const trace = fixture("server-free.dat");
-const env = { ...turkish, LD_LIBRARY_PATH: join(prefix, "lib"), PKG_CONFIG_PATH: join(prefix, "lib/pkgconfig"), PKG_CONFIG_SYSROOT_DIR: stage };
+const env = {
+  ...turkish,
+  LD_LIBRARY_PATH: join(prefix, "lib"),
+  PKG_CONFIG_PATH: join(prefix, "lib/pkgconfig"),
+  PKG_CONFIG_SYSROOT_DIR: stage,
+};
 
 function compile(compiler, source, ...flags) {
   const found = quietly("pkg-config", ["--cflags", "--libs", "ccviz"], { env }).trim().split(/\s+/);
@@ -21,25 +26,44 @@ function compile(compiler, source, ...flags) {
 }
 
 test("it exports just what its headers declare, under its soname, and needs no graphics", () => {
-  const headers = ["ccviz.h", "error.h"].map((name) => readFileSync(join(prefix, "include/ccviz", name), "utf8")).join("");
+  const headers = ["ccviz.h", "error.h"]
+    .map((name) => readFileSync(join(prefix, "include/ccviz", name), "utf8"))
+    .join("");
   const exported = quietly("nm", ["-D", "--defined-only", library]).match(/(?<= [^A] ).*/g);
-  assert.deepEqual(exported.map((symbol) => symbol.replace(/@@CCVIZ_[\d.]+$/, "")).sort(), headers.match(/\bccviz_\w+(?=\()/g).sort());
+  assert.deepEqual(
+    exported.map((symbol) => symbol.replace(/@@CCVIZ_[\d.]+$/, "")).sort(),
+    headers.match(/\bccviz_\w+(?=\()/g).sort(),
+  );
   assert.match(quietly("readelf", ["-d", library]), /SONAME.*\[libccviz\.so\.0\]/);
   assert.doesNotMatch(neededBy(library).join(), GRAPHICS_OR_HTTP);
 });
 
 test("the example prints the legend that `ccviz cores` does", () => {
   const legend = compile("cc", join(prefix, "share/doc/ccviz/examples/legend.c"), "-std=c99");
-  const rows = legend(trace, "2.0-3.5s").stdout.trim().split("\n").slice(1).map((line) => line.replaceAll(",", "").trim().split(/ +/));
-  assert.deepEqual(rows, json("cores", trace, "--zoom", "2.0-3.5s").threads.map((row) =>
-    [row.name, String(row.cross_core_switches), String(row.total_switches), `${row.cross_core_percent.toFixed(2)}%`]));
+  const rows = legend(trace, "2.0-3.5s")
+    .stdout.trim()
+    .split("\n")
+    .slice(1)
+    .map((line) => line.replaceAll(",", "").trim().split(/ +/));
+  assert.deepEqual(
+    rows,
+    json("cores", trace, "--zoom", "2.0-3.5s").threads.map((row) => [
+      row.name,
+      String(row.cross_core_switches),
+      String(row.total_switches),
+      `${row.cross_core_percent.toFixed(2)}%`,
+    ]),
+  );
   const { status, stderr } = legend("absent.dat");
   assert.equal(status, 1);
   assert.match(stderr, /absent\.dat/);
 });
 
 test("the program in docs/library.md compiles, and prints the thread that crosses most", () => {
-  writeFileSync(join(scratch, "page.c"), readFileSync(join(root, "docs/library.md"), "utf8").match(/```c\n(.*?)```/s)[1]);
+  writeFileSync(
+    join(scratch, "page.c"),
+    readFileSync(join(root, "docs/library.md"), "utf8").match(/```c\n(.*?)```/s)[1],
+  );
   writeFileSync(join(scratch, "trace.dat"), readFileSync(trace));
   const [top] = json("cores", trace, "--zoom", "2.0-3.5s", "--thread", "worker-*").threads;
   assert.equal(compile("cc", "page.c")().stdout, `${top.tid} crossed ${top.cross_core_switches} times\n`);
@@ -49,12 +73,17 @@ const queries = compile("c++", join(root, "tests/install/queries.cc"));
 
 test("from C++, and in a locale with a decimal comma, each query gives its command's JSON", () => {
   for (const all of [[], ["--all"]]) {
-    const [version, ...lines] = queries(trace, ...all).stdout.trim().split("\n");
+    const [version, ...lines] = queries(trace, ...all)
+      .stdout.trim()
+      .split("\n");
     assert.equal(version, quietly("pkg-config", ["--modversion", "ccviz"], { env }).trim());
     assert.equal(lines.pop(), "0,5"); // the caller's locale is as it was
     const commands = ["cores", "threads", "functions"].map((command) => json(command, trace, ...all));
     commands[0].threads.forEach((row) => delete row.color);
-    assert.deepEqual(lines.map((line) => JSON.parse(line)), commands);
+    assert.deepEqual(
+      lines.map((line) => JSON.parse(line)),
+      commands,
+    );
   }
 });
 

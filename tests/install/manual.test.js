@@ -13,7 +13,10 @@ const helps = commandNames().map((name) => [name, output(name, "--help")]);
 function completions(...words) {
   const script = `source "$0"; compopt() { echo "($2)"; }
     COMP_WORDS=(ccviz "$@") COMP_CWORD=$#; _ccviz; printf '%s\\n' "\${COMPREPLY[@]}"`;
-  return quietly("bash", ["-c", script, join(build, "ccviz.bash"), ...words]).split("\n").filter(Boolean).sort();
+  return quietly("bash", ["-c", script, join(build, "ccviz.bash"), ...words])
+    .split("\n")
+    .filter(Boolean)
+    .sort();
 }
 
 test("docs/commands.md is up to date", () => {
@@ -22,15 +25,24 @@ test("docs/commands.md is up to date", () => {
 });
 
 test("the man page formats with no warning, and has each command's flags and examples, ready to paste", () => {
-  const page = quietly("man", ["--warnings", "-l", join(build, "ccviz.1")], { env: { PATH: process.env.PATH, LC_ALL: "C.UTF-8", MANWIDTH: "120" } });
+  const page = quietly("man", ["--warnings", "-l", join(build, "ccviz.1")], {
+    env: { PATH: process.env.PATH, LC_ALL: "C.UTF-8", MANWIDTH: "120" },
+  });
   const sections = page.split(/^(?= {0,3}\S)/m);
   for (const [name, help] of helps) {
     const section = sections.find((text) => text.startsWith(`   ${name}\n`));
-    assert.deepEqual([...flagsIn(help), ...examplesIn(help)].filter((text) => !section.includes(text)), [], name);
+    assert.deepEqual(
+      [...flagsIn(help), ...examplesIn(help)].filter((text) => !section.includes(text)),
+      [],
+      name,
+    );
   }
   const shared = sections.find((text) => text.startsWith("SHARED OPTIONS"));
   const named = [...page.matchAll(/Shared options: ([^.]*)/g)].flatMap(([, list]) => list.split(/,\s+/));
-  assert.deepEqual(named.filter((flag) => !shared.includes(flag)), []);
+  assert.deepEqual(
+    named.filter((flag) => !shared.includes(flag)),
+    [],
+  );
 });
 
 test("completion offers each command, and each one's flags", () => {
@@ -43,10 +55,19 @@ test("completion offers what each place takes", () => {
     [["call"], ["callers", "calltree"]],
     [["--v"], ["--version"]],
     [["help", "fl"], ["flame"]],
-    [["cores", "--format", ""], ["csv", "json", "table"]],
+    [
+      ["cores", "--format", ""],
+      ["csv", "json", "table"],
+    ],
     [["cores", "--format", "=", "j"], ["json"]],
-    [["cores", "--by", "="], ["name", "process"]],
-    [["export", "--to", "p"], ["perfetto", "pprof"]],
+    [
+      ["cores", "--by", "="],
+      ["name", "process"],
+    ],
+    [
+      ["export", "--to", "p"],
+      ["perfetto", "pprof"],
+    ],
     [["cores", "--zoom", ""], []],
     [["cores", "--all", ""], ["(default)"]],
     [["cores", "-o", ""], ["(default)"]],
@@ -54,7 +75,8 @@ test("completion offers what each place takes", () => {
     [["run", "--", "ccviz_has_no_such_progra"], []],
     [["run", "--", "ls", "--"], ["(default)"]],
     [["nonesuch", "--"], ["--help"]],
-  ]) assert.deepEqual(completions(...words), expected, words.join(" "));
+  ])
+    assert.deepEqual(completions(...words), expected, words.join(" "));
   assert.ok(completions("run", "--", "slee").includes("sleep"));
   assert.ok(completions("top", "-p", "").includes(String(process.pid)));
 });

@@ -20,12 +20,15 @@ function sameForAnyJobs(words, written) {
 
 function assertLegend(trace, expected) {
   const { threads } = JSON.parse(sameForAnyJobs(["cores", trace, "--format", "json"]));
-  const rows = threads.filter((row) => row.total_switches).map((row) => `${row.tid} ${row.cross_core_switches} ${row.total_switches} ${row.migrations}`);
+  const rows = threads
+    .filter((row) => row.total_switches)
+    .map((row) => `${row.tid} ${row.cross_core_switches} ${row.total_switches} ${row.migrations}`);
   assert.deepEqual(rows.sort(), expected.trim().split("\n").sort());
 }
 
 for (const generator of ["dat", "text", "perf_sched"]) {
-  test(`the legend of a simulated server, as ${generator}`, () => assertLegend(generator, generate(generator, 12, 1500, 80_000, generator)));
+  test(`the legend of a simulated server, as ${generator}`, () =>
+    assertLegend(generator, generate(generator, 12, 1500, 80_000, generator)));
 }
 
 test("the legend of a trace.dat in compressed chunks", () => {

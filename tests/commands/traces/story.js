@@ -5,7 +5,9 @@
 //
 // The threads' names imitate the text around them.
 const thread = (tid, name) => ({ tid, name });
-export const A = thread(101, "a ==> b"), B = thread(102, "pool-1 [003]"), C = thread(103, "x:1 [120] S");
+export const A = thread(101, "a ==> b"),
+  B = thread(102, "pool-1 [003]"),
+  C = thread(103, "x:1 [120] S");
 export const PID = 101;
 const idle = (core) => thread(0, `swapper/${core}`);
 
@@ -37,4 +39,11 @@ export const legend = [
 ];
 
 export const legendOf = ({ threads }) =>
-  threads.map((row) => [row.tid, row.name, row.cross_core_switches, row.total_switches, row.migrations, row.run_ns / 1e6]);
+  threads.map((row) => [
+    row.tid,
+    row.name,
+    row.cross_core_switches,
+    row.total_switches,
+    row.migrations,
+    row.run_ns / 1e6,
+  ]);

@@ -6,23 +6,29 @@ import { events, PID, STATE_BITS } from "./story.js";
 const lines = (each) => events.map((event) => `${each(event)}\n`).join("");
 const seconds = ({ ns }, decimals = 6) => (ns / 1e9).toFixed(decimals).padStart(decimals + 6);
 const core = (event) => `[${String(event.core).padStart(3, "0")}]`;
-const task = ({ by }, width = 16) => `${(by.tid ? by.name : "<idle>").slice(0, width).padStart(width)}-${String(by.tid).padEnd(7)}`;
+const task = ({ by }, width = 16) =>
+  `${(by.tid ? by.name : "<idle>").slice(0, width).padStart(width)}-${String(by.tid).padEnd(7)}`;
 const tgid = ({ by }) => `(${by.tid ? String(PID).padStart(7) : "-------"})`;
 
 function fields(event, { state = event.state, arrow = "==> ", spell = (name) => name } = {}) {
   const { by, next, task: other } = event;
   if (event.kind === "sched_switch")
-    return `prev_comm=${spell(by.name)} prev_pid=${by.tid} prev_prio=120 prev_state=${state} ${arrow}` +
-      `next_comm=${spell(next.name)} next_pid=${next.tid} next_prio=120`;
+    return (
+      `prev_comm=${spell(by.name)} prev_pid=${by.tid} prev_prio=120 prev_state=${state} ${arrow}` +
+      `next_comm=${spell(next.name)} next_pid=${next.tid} next_prio=120`
+    );
   const where = event.kind === "sched_waking" ? "target_cpu=001" : `orig_cpu=${event.from} dest_cpu=${event.to}`;
   return `comm=${spell(other.name)} pid=${other.tid} prio=120 ${where}`;
 }
 
 const asArray = (name) => `ARRAY[${Buffer.from(name.padEnd(16, "\0")).toString("hex").match(/../g).join(", ")}]`;
 const raw = (event, spell) => fields(event, { state: STATE_BITS[event.state], arrow: "", spell });
-const plugin = (event) => event.kind !== "sched_switch" ? fields(event)
-  : `${event.by.name}:${event.by.tid} [120] ${event.state[0]} ==> ${event.next.name}:${event.next.tid} [120]`;
-const reported = (event, text, decimals) => `${task(event)} ${core(event)} ${seconds(event, decimals)}: ${`${event.kind}:`.padEnd(21)} ${text}`;
+const plugin = (event) =>
+  event.kind !== "sched_switch"
+    ? fields(event)
+    : `${event.by.name}:${event.by.tid} [120] ${event.state[0]} ==> ${event.next.name}:${event.next.tid} [120]`;
+const reported = (event, text, decimals) =>
+  `${task(event)} ${core(event)} ${seconds(event, decimals)}: ${`${event.kind}:`.padEnd(21)} ${text}`;
 const header = `# tracer: nop\n#\n# entries-in-buffer/entries-written: ${events.length}/${events.length}   #P:2\n#\n`;
 
 export const ftraceLayouts = {
@@ -58,8 +64,10 @@ const scripted = (e, who = e.by) => `${who.name.padStart(16)} ${String(who.tid).
 export const perfScript = lines((e) => `${scripted(e)} sched:${e.kind}: ${fields(e)}`);
 
 const switchRecord = (e, who, what) => (who.tid ? `${scripted(e, who)} PERF_RECORD_SWITCH ${what}\n` : "");
-export const switchRecordsScript = events.filter((e) => e.next)
-  .map((e) => switchRecord(e, e.by, e.state === "R+" ? "OUT preempt" : "OUT") + switchRecord(e, e.next, "IN")).join("");
+export const switchRecordsScript = events
+  .filter((e) => e.next)
+  .map((e) => switchRecord(e, e.by, e.state === "R+" ? "OUT preempt" : "OUT") + switchRecord(e, e.next, "IN"))
+  .join("");
 
 export const sampledScript = `\
 my server 410/412 [001] 5.000100:     250000 cpu-clock:u: 
@@ -89,6 +97,7 @@ export const wrappers = {
   utf16BigEndian: (text) => utf16(text).swap16(),
   bareCr: (text) => text.replaceAll("\n", "\r"),
   html: (text) => page(`  <script class="trace-data" type="application/text">\n${text}  </script>\n`),
-  oldHtml: (text) => page(`  <script>\n  var linuxPerfData = "\\\n${text.replaceAll("\n", "\\n\\\n")}\\n";\n  </script>\n`),
+  oldHtml: (text) =>
+    page(`  <script>\n  var linuxPerfData = "\\\n${text.replaceAll("\n", "\\n\\\n")}\\n";\n  </script>\n`),
   json: (text) => JSON.stringify({ traceEvents: [], systemTraceEvents: text }).replaceAll(">", "\\u003e"),
 };

@@ -1,4 +1,4 @@
-// A lane's columns, each a stack of bands as tall as their shares of its time. viewer/answers/stacks.h has the format.
+// A lane's columns, each a stack of bands as tall as their shares of its time. viewer/server/answers/stacks.h has the format.
 import { fromBase64 } from "../core/base64.js";
 
 export const Kind = { PLAIN: 0, HATCHED: 1, THREAD: 2, OTHER: 3, BLEND: 4 };

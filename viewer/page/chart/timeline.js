@@ -86,10 +86,7 @@ export class Timeline {
   #question() {
     const [least] = this.options.laneHeights;
     const room = Math.max(this.#scroller.clientHeight - AXIS_PX - this.options.utilizationHeight, 0);
-    const lanes = {
-      first: Math.floor(this.#scroller.scrollTop / least),
-      count: Math.ceil(room / least) + 1,
-    };
+    const lanes = { first: Math.floor(this.#scroller.scrollTop / least), count: Math.ceil(room / least) + 1 };
     return { ...selection(), ...this.options.query(), columns: Math.min(this.#plot().width, MOST_COLUMNS), ...lanes };
   }
 

@@ -1,4 +1,4 @@
-// What the server does to a table (viewer/outline.c), for a report that has no server: sort, search, fold, cut.
+// What the server does to a table (viewer/server/outline.c), for a report that has no server: sort, search, fold, cut.
 
 /** @import {Query, Row, Table} from "./types.js" */
 /** @typedef {{row: Row, parent?: Branch, children: Branch[], leadsToMatch?: boolean, matches?: boolean}} Branch */
