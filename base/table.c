@@ -69,6 +69,13 @@ struct row *table_add_cells(struct table *table, const struct cell *cells, size_
     return row;
 }
 
+struct row *table_add_row(struct table *table, uint32_t id)
+{
+    struct row *row = table_add_cells(table, NULL, 0);
+    row->id = id;
+    return row;
+}
+
 void table_show_columns(struct table *table, const char *key_prefix)
 {
     array_each (column, &table->columns)

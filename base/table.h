@@ -32,8 +32,17 @@ struct column {
     unsigned flags;
 };
 
+// What a cell names, so that a front end can link to it.
+enum subject_kind {
+    SUBJECT_NONE,
+    SUBJECT_THREAD,
+    SUBJECT_FUNCTION,
+};
+
 struct cell {
-    bool known; // otherwise null
+    bool known;           // otherwise null
+    uint8_t subject_kind; // enum subject_kind
+    uint32_t subject;     // the thread's index in the model, or the function's id
     union {
         int64_t integer;
         double real;
@@ -61,6 +70,21 @@ static inline struct cell cell_real(double value) // NAN and the infinities are 
 static inline struct cell cell_text(const char *text) // NULL is null; the table keeps its own copy
 {
     return (struct cell){.known = text != NULL, .text = text};
+}
+
+// The same cell, standing for a thread or a function: cell_thread(thread, cell_text(name)).
+static inline struct cell cell_thread(uint32_t thread, struct cell cell)
+{
+    cell.subject_kind = SUBJECT_THREAD;
+    cell.subject = thread;
+    return cell;
+}
+
+static inline struct cell cell_function(uint32_t function, struct cell cell)
+{
+    cell.subject_kind = SUBJECT_FUNCTION;
+    cell.subject = function;
+    return cell;
 }
 
 struct row {
@@ -99,6 +123,32 @@ void table_release(struct table **table);
     table_add_cells(table, (struct cell[]){__VA_ARGS__}, \
                     sizeof((struct cell[]){__VA_ARGS__}) / sizeof(struct cell))
 NEVER_NULL struct row *table_add_cells(struct table *table, const struct cell *cells, size_t count);
+
+// Keeps each column beside its value. One function names both, and is called for the heading and each row:
+//
+//     static void put_lock(struct row_writer *out, const struct lock *lock)
+//     {
+//         PUT(out, cell_int(lock->waits), "waits", "Waits", COLUMN_COUNT, "times that a thread blocked on it");
+//     }
+//
+//     put_lock(HEADING_OF(table), NULL);
+//     array_each (lock, &locks)
+//         put_lock(NEW_ROW_OF(table, 0), lock);
+//
+// The heading evaluates no value. Both calls must put the same columns.
+struct row_writer {
+    struct table *table;
+    struct row *row; // NULL for the heading
+    size_t column;   // the next
+};
+
+#define HEADING_OF(table) (&(struct row_writer){table})
+#define NEW_ROW_OF(table, id) (&(struct row_writer){table, table_add_row(table, id)})
+#define PUT(out, value, ...)                                                            \
+    ((out)->row ? table_set((out)->table, (out)->row, (out)->column++, value)           \
+                : table_insert_column((out)->table, (out)->table->columns.count, &(struct column){__VA_ARGS__}))
+
+NEVER_NULL struct row *table_add_row(struct table *table, uint32_t id); // of nulls
 
 void table_insert_column(struct table *table, size_t position, const struct column *column); // of nulls
 void table_set(struct table *table, const struct row *row, size_t column, struct cell cell);

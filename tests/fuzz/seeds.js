@@ -88,7 +88,7 @@ function ownSection() {
   ]);
 }
 
-const questions = [
+const scopes = [
   "",
   "api/trace",
   "api/flame?columns=50&root=1&external=1",
@@ -145,7 +145,7 @@ const seeds = {
   ],
   selection: ["1.5s-1800ms\n0-1\na*\n1\ntotal:asc", "5.5-\n0,1\n2\n[ab]\nname\n", "-500ms"],
   request: [
-    ...questions.map((question) => `127.0.0.1:80\n/token/${question}`),
+    ...scopes.map((scope) => `127.0.0.1:80\n/token/${scope}`),
     "localhost\n/token/main.js",
     "[::1]\n/",
   ],

@@ -10,7 +10,7 @@
 
 static const struct {
     const char *path;
-    struct ccviz_error *(*answer)(const struct question *question, cJSON *answer);
+    struct ccviz_error *(*answer)(const struct scope *scope, cJSON *answer);
 } json_routes[] = {
     {"api/trace", answer_trace},   {"api/chart", answer_chart}, {"api/table", answer_table},
     {"api/detail", answer_detail}, {"api/flame", answer_flame},
@@ -29,10 +29,10 @@ static struct response refusal(unsigned status, const char *message)
 }
 
 // That a trace lacks what a view needs is an answer like any other, which the page shows in the view's place.
-static struct ccviz_error *answer_json(size_t index, const struct question *question, struct buffer *body)
+static struct ccviz_error *answer_json(size_t index, const struct scope *scope, struct buffer *body)
 {
     AUTO_JSON cJSON *answer = json_new();
-    AUTO_ERROR struct ccviz_error *error = json_routes[index].answer(question, answer);
+    AUTO_ERROR struct ccviz_error *error = json_routes[index].answer(scope, answer);
     if (error && error->is_usage)
         return STEAL(error);
     if (error)
@@ -45,17 +45,17 @@ static struct ccviz_error *answer(struct viewer *viewer, const char *path, const
                                   struct response *response)
 {
     AUTO_REQUEST struct request request = {0};
-    AUTO_QUESTION struct question question = {0};
+    AUTO_SCOPE struct scope scope = {0};
     TRY(request_parse(&request, query));
-    TRY(question_open(&question, viewer, &request));
+    TRY(scope_open(&scope, viewer, &request));
     if (strcmp(path, "api/save") == 0) {
         response->content_type = content_type_of(request.format);
-        return answer_save(&question, &response->body);
+        return answer_save(&scope, &response->body);
     }
     response->content_type = content_type_of("json");
     for (size_t i = 0; i < COUNT_OF(json_routes); i++)
         if (strcmp(path, json_routes[i].path) == 0)
-            return answer_json(i, &question, &response->body);
+            return answer_json(i, &scope, &response->body);
     return error_usage("there is no such route");
 }
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "viewer/server/json.h"
-#include "viewer/server/question.h"
+#include "viewer/server/scope.h"
 
-MUST_CHECK struct ccviz_error *answer_trace(const struct question *question, cJSON *answer);
-MUST_CHECK struct ccviz_error *answer_chart(const struct question *question, cJSON *answer);
-MUST_CHECK struct ccviz_error *answer_table(const struct question *question, cJSON *answer);
-MUST_CHECK struct ccviz_error *answer_detail(const struct question *question, cJSON *answer);
-MUST_CHECK struct ccviz_error *answer_flame(const struct question *question, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_trace(const struct scope *scope, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_chart(const struct scope *scope, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_table(const struct scope *scope, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_detail(const struct scope *scope, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_flame(const struct scope *scope, cJSON *answer);
 
 // The view as a file, in the request's format.
-MUST_CHECK struct ccviz_error *answer_save(const struct question *question, struct buffer *file);
+MUST_CHECK struct ccviz_error *answer_save(const struct scope *scope, struct buffer *file);

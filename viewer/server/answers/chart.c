@@ -21,39 +21,39 @@ void add_key_entry(cJSON *chart, const char *label, rgb color, bool hatched)
     json_bool(entry, "hatched", hatched);
 }
 
-static void add_axis(cJSON *chart, const struct question *question)
+static void add_axis(cJSON *chart, const struct scope *scope)
 {
-    struct interval axis = question->axis;
+    struct interval axis = scope->axis;
     cJSON *range = json_object(chart, "range"), *list = json_array(chart, "ticks");
     json_integer(range, "start", axis.start_ns);
     json_integer(range, "end", axis.end_ns);
-    json_integer(chart, "columns", question->request->columns);
-    json_real(chart, "trace_end", question_column(question, question->model->end_ns + 1));
+    json_integer(chart, "columns", scope->request->columns);
+    json_real(chart, "trace_end", scope_column(scope, scope->model->end_ns + 1));
     struct tick ticks[MOST_TICKS];
     size_t count =
-        timeline_ticks(axis.start_ns, axis.end_ns, (double)question->request->columns, ticks, MOST_TICKS);
+        timeline_ticks(axis.start_ns, axis.end_ns, (double)scope->request->columns, ticks, MOST_TICKS);
     for (size_t i = 0; i < count; i++) {
         cJSON *tick = json_object(list, NULL);
-        json_real(tick, "at", question_column(question, ticks[i].time_ns));
+        json_real(tick, "at", scope_column(scope, ticks[i].time_ns));
         json_text(tick, "label", ticks[i].label);
     }
 }
 
 // At most one starts in each column, however many there are.
-static void add_marks(cJSON *marks, const struct question *question)
+static void add_marks(cJSON *marks, const struct scope *scope)
 {
     double taken_until = -1;
-    array_each (each, &question->model->marks) {
-        if (each->start_ns >= question->axis.end_ns)
+    array_each (each, &scope->model->marks) {
+        if (each->start_ns >= scope->axis.end_ns)
             break;
-        double from = question_column(question, MAX(each->start_ns, question->axis.start_ns));
-        if (each->end_ns < question->axis.start_ns || from < taken_until)
+        double from = scope_column(scope, MAX(each->start_ns, scope->axis.start_ns));
+        if (each->end_ns < scope->axis.start_ns || from < taken_until)
             continue;
         taken_until = from + 1;
         cJSON *mark = json_object(marks, NULL);
         json_real(mark, "from", from);
-        json_real(mark, "to", question_column(question, MIN(each->end_ns, question->axis.end_ns)));
-        json_text(mark, "name", model_text(question->model, each->name));
+        json_real(mark, "to", scope_column(scope, MIN(each->end_ns, scope->axis.end_ns)));
+        json_text(mark, "name", model_text(scope->model, each->name));
     }
 }
 
@@ -66,10 +66,10 @@ static void add_heights(cJSON *overview, const char *key, const double *shares, 
     json_bytes(overview, key, &bytes);
 }
 
-static void add_utilization(cJSON *overview, const struct question *question,
+static void add_utilization(cJSON *overview, const struct scope *scope,
                             const struct occupancy *occupancy)
 {
-    double mean = selection_utilization(question->model, &question->selection);
+    double mean = selection_utilization(scope->model, &scope->selection);
     json_text(overview, "title", "CPU utilization");
     json_format(overview, "figure", isnan(mean) ? "–" : "%.1f%%", 100 * mean);
     json_text(overview, "top", "100%");
@@ -82,12 +82,12 @@ static void add_utilization(cJSON *overview, const struct question *question,
 }
 
 // A trace with no switches shows when its samples fell instead.
-static struct ccviz_error *add_samples(cJSON *overview, const struct question *question,
+static struct ccviz_error *add_samples(cJSON *overview, const struct scope *scope,
                                        const struct selection *axis)
 {
     AUTO_RESULT struct result *summary = NULL;
-    size_t bars = MAX(question->request->columns / COLUMNS_FOR_A_BAR, 1);
-    TRY(summary_query(question->model, axis, &(struct summary_request){.intervals = bars}, &summary));
+    size_t bars = MAX(scope->request->columns / COLUMNS_FOR_A_BAR, 1);
+    TRY(summary_query(scope->model, axis, &(struct summary_request){.intervals = bars}, &summary));
     const struct table *timeline = result_table(summary, "timeline");
     size_t count = timeline ? timeline->rows.count : 0;
     AUTO_FREE double *shares = allocate(count, sizeof *shares);
@@ -109,39 +109,39 @@ static struct ccviz_error *add_samples(cJSON *overview, const struct question *q
     return NULL;
 }
 
-struct ccviz_error *answer_chart(const struct question *question, cJSON *answer)
+struct ccviz_error *answer_chart(const struct scope *scope, cJSON *answer)
 {
-    const struct request *request = question->request;
+    const struct request *request = scope->request;
     bool of_cores = strcmp(request->view, "cores") == 0, of_threads = strcmp(request->view, "threads") == 0;
     if (!of_cores && !of_threads && strcmp(request->view, "summary"))
         return error_usage("there is no such chart");
     if (!request->columns || request->count * request->columns > MOST_LANE_COLUMNS)
         return error_usage("a chart has 1 to %d columns in all its lanes", MOST_LANE_COLUMNS);
     if (of_cores || of_threads)
-        TRY(model_require_switches(question->model));
+        TRY(model_require_switches(scope->model));
 
-    AUTO_RESULT struct result *about = selection_result(question->model, &question->selection);
+    AUTO_RESULT struct result *about = selection_result(scope->model, &scope->selection);
     json_warnings(answer, about);
-    add_axis(answer, question);
-    add_marks(json_array(answer, "marks"), question);
+    add_axis(answer, scope);
+    add_marks(json_array(answer, "marks"), scope);
     json_integer(answer, "first", request->first);
     json_array(answer, "lanes");
     json_array(answer, "hops");
     json_array(answer, "key");
-    struct selection axis = question->selection;
-    axis.start_ns = question->axis.start_ns;
-    axis.end_ns = question->axis.end_ns;
+    struct selection axis = scope->selection;
+    axis.start_ns = scope->axis.start_ns;
+    axis.end_ns = scope->axis.end_ns;
     cJSON *overview = json_object(answer, "overview");
     if (!of_cores && !of_threads)
         json_integer(answer, "total", 0);
-    if (!question->model->switch_count)
-        return add_samples(overview, question, &axis);
+    if (!scope->model->switch_count)
+        return add_samples(overview, scope, &axis);
 
-    struct core_set lanes = of_cores ? cores_in_sight(question) : (struct core_set){0};
+    struct core_set lanes = of_cores ? cores_in_sight(scope) : (struct core_set){0};
     AUTO_OCCUPANCY struct occupancy occupancy = {0};
-    occupancy_query_lanes(question->model, &axis, request->columns, &lanes, &occupancy);
-    add_utilization(overview, question, &occupancy);
+    occupancy_query_lanes(scope->model, &axis, request->columns, &lanes, &occupancy);
+    add_utilization(overview, scope, &occupancy);
     if (of_cores)
-        add_core_lanes(answer, question, &occupancy);
-    return of_threads ? add_thread_lanes(answer, question) : NULL;
+        add_core_lanes(answer, scope, &occupancy);
+    return of_threads ? add_thread_lanes(answer, scope) : NULL;
 }

@@ -14,10 +14,10 @@ enum {
     NARROWEST_LABEL = 48, // columns
 };
 
-struct core_set cores_in_sight(const struct question *question)
+struct core_set cores_in_sight(const struct scope *scope)
 {
-    const struct request *request = question->request;
-    AUTO_ARRAY core_rows rows = core_rows_of(question->model, &question->selection.cores);
+    const struct request *request = scope->request;
+    AUTO_ARRAY core_rows rows = core_rows_of(scope->model, &scope->selection.cores);
     struct core_set in_sight = {0};
     for (size_t i = request->first; i < MIN(rows.count, (size_t)(request->first + request->count)); i++)
         core_set_add(&in_sight, rows.items[i].core);
@@ -54,14 +54,14 @@ static void blend_finish(const struct blend *blend)
 }
 
 // A column's layers, as few as look the same: the brief threads become one band, and so do the grey ones.
-static size_t bands_of(const struct question *question, const struct layer *layers, size_t layer_count,
+static size_t bands_of(const struct scope *scope, const struct layer *layers, size_t layer_count,
                        struct band *bands)
 {
     size_t count = 0;
     struct blend brief = {0};
     struct band *others = NULL;
     for (const struct layer *layer = layers; layer < layers + layer_count; layer++) {
-        enum band_kind kind = kind_of(&question->selection, layer->occupant);
+        enum band_kind kind = kind_of(&scope->selection, layer->occupant);
         bool is_brief = kind == BAND_THREAD && layer->share * FINEST_ROWS < 1;
         struct band **shared = kind == BAND_OTHER ? &others : is_brief ? &brief.band : NULL;
         if (is_brief)
@@ -71,7 +71,7 @@ static size_t bands_of(const struct question *question, const struct layer *laye
             (*shared)->kind = is_brief ? BAND_BLEND : BAND_OTHER;
             (*shared)->share += layer->share;
         } else if (layer->occupant != OCCUPANT_IDLE) {
-            rgb color = kind == BAND_HATCHED ? question->palette->theme->warning : layer->color;
+            rgb color = kind == BAND_HATCHED ? scope->palette->theme->warning : layer->color;
             bands[count++] = (struct band){layer->occupant, color, kind, layer->share};
             if (shared)
                 *shared = &bands[count - 1];
@@ -82,7 +82,7 @@ static size_t bands_of(const struct question *question, const struct layer *laye
 }
 
 // `seen` gains the occupants that are no thread, and FIRST_THREAD for any thread that is not selected.
-static void add_stacks(cJSON *json, const struct question *question, const struct occupancy *occupancy,
+static void add_stacks(cJSON *json, const struct scope *scope, const struct occupancy *occupancy,
                        const struct lane *lane, bool *seen)
 {
     AUTO_STACKS struct stacks_writer writer = {0};
@@ -90,9 +90,9 @@ static void add_stacks(cJSON *json, const struct question *question, const struc
         struct layer layers[MOST_LAYERS];
         struct band bands[MOST_LAYERS];
         // The page knows a lane's height, so it is the one to give brief threads a whole pixel.
-        size_t count = column_layers(occupancy, lane, column, question->palette, &question->selection,
+        size_t count = column_layers(occupancy, lane, column, scope->palette, &scope->selection,
                                      UINT8_MAX, layers);
-        count = bands_of(question, layers, count, bands);
+        count = bands_of(scope, layers, count, bands);
         stacks_add(&writer, bands, count);
         for (const struct band *band = bands; band < bands + count; band++)
             if (band->kind != BAND_THREAD && band->kind != BAND_BLEND)
@@ -107,9 +107,9 @@ static uint32_t sole_occupant(const struct lane *lane, size_t column)
     return shares.count == 1 && !shares.items->stands_for_many ? shares.items->occupant : OCCUPANT_IDLE;
 }
 
-static void add_labels(cJSON *labels, const struct question *question, const struct lane *lane)
+static void add_labels(cJSON *labels, const struct scope *scope, const struct lane *lane)
 {
-    size_t columns = question->request->columns;
+    size_t columns = scope->request->columns;
     for (size_t from = 0, to = 0; from < columns; from = to) {
         uint32_t occupant = sole_occupant(lane, from);
         while (to < columns && sole_occupant(lane, to) == occupant)
@@ -120,9 +120,9 @@ static void add_labels(cJSON *labels, const struct question *question, const str
         json_integer(label, "from", from);
         json_integer(label, "to", to);
         json_integer(label, "occupant", occupant);
-        json_text(label, "text", thread_name(question->model, occupant));
+        json_text(label, "text", thread_name(scope->model, occupant));
         json_color(label, "color",
-                   rgb_text_on(occupant_color(question->palette, &question->selection, occupant)));
+                   rgb_text_on(occupant_color(scope->palette, &scope->selection, occupant)));
     }
 }
 
@@ -140,10 +140,10 @@ static void add_names(cJSON *json, const struct model *model, const struct core_
         json_format(json, "group", "Socket %d", row->socket);
 }
 
-static void add_hops(cJSON *chart, const struct question *question, const core_rows *rows)
+static void add_hops(cJSON *chart, const struct scope *scope, const core_rows *rows)
 {
     AUTO(hops_free) struct hops hops;
-    hops_query(question->model, &question->selection, MAX(question->request->columns / COLUMNS_FOR_A_HOP, 1),
+    hops_query(scope->model, &scope->selection, MAX(scope->request->columns / COLUMNS_FOR_A_HOP, 1),
                &hops);
     uint16_t lanes[MAX_CORES];
     for (size_t i = 0; i < rows->count; i++)
@@ -152,12 +152,12 @@ static void add_hops(cJSON *chart, const struct question *question, const core_r
     array_each (hop, &hops.all) {
         if (!points || hop->thread != hop[-1].thread) {
             cJSON *path = json_object(cJSON_GetObjectItem(chart, "hops"), NULL);
-            json_color(path, "color", question->palette->colors[hop->thread]);
+            json_color(path, "color", scope->palette->colors[hop->thread]);
             points = json_array(path, "points");
         }
-        json_real(points, NULL, question_column(question, hop->left_ns));
+        json_real(points, NULL, scope_column(scope, hop->left_ns));
         json_integer(points, NULL, lanes[hop->from_core]);
-        json_real(points, NULL, question_column(question, hop->arrived_ns));
+        json_real(points, NULL, scope_column(scope, hop->arrived_ns));
         json_integer(points, NULL, lanes[hop->to_core]);
     }
     if (hops.thinned)
@@ -191,7 +191,7 @@ static void add_key(cJSON *chart, const struct palette *palette, const bool *see
 
 // Lanes are written side by side, each into its own JSON object.
 struct lane_job {
-    const struct question *question;
+    const struct scope *scope;
     const struct occupancy *occupancy;
     const struct core_row *row;
     cJSON *json;
@@ -204,17 +204,17 @@ static void write_lane(void *jobs, size_t index)
     const struct lane *lanes = job->occupancy->lanes.items;
     const struct lane *lane =
         lanes + first_at_least(lanes, job->occupancy->lanes.count, core, job->row->core);
-    add_names(job->json, job->question->model, job->row, lane);
-    add_stacks(job->json, job->question, job->occupancy, lane, job->seen);
-    add_labels(json_array(job->json, "labels"), job->question, lane);
+    add_names(job->json, job->scope->model, job->row, lane);
+    add_stacks(job->json, job->scope, job->occupancy, lane, job->seen);
+    add_labels(json_array(job->json, "labels"), job->scope, lane);
 }
 
-void add_core_lanes(cJSON *chart, const struct question *question, const struct occupancy *occupancy)
+void add_core_lanes(cJSON *chart, const struct scope *scope, const struct occupancy *occupancy)
 {
-    AUTO_ARRAY core_rows rows = core_rows_of(question->model, &question->selection.cores);
+    AUTO_ARRAY core_rows rows = core_rows_of(scope->model, &scope->selection.cores);
     AUTO_ARRAY ARRAY(struct lane_job) jobs = {0};
     for (size_t i = 0; i < occupancy->lanes.count; i++)
-        array_push(&jobs, {question, occupancy, &rows.items[question->request->first + i],
+        array_push(&jobs, {scope, occupancy, &rows.items[scope->request->first + i],
                            json_object(cJSON_GetObjectItem(chart, "lanes"), NULL)});
     parallel_for(jobs.count, write_lane, jobs.items);
 
@@ -223,6 +223,6 @@ void add_core_lanes(cJSON *chart, const struct question *question, const struct 
         for (size_t i = 0; i < COUNT_OF(seen); i++)
             seen[i] |= job->seen[i];
     json_integer(chart, "total", rows.count);
-    add_key(chart, question->palette, seen);
-    add_hops(chart, question, &rows);
+    add_key(chart, scope->palette, seen);
+    add_hops(chart, scope, &rows);
 }

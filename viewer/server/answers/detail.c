@@ -73,10 +73,10 @@ static void describe_slice(cJSON *lines, const struct model *model, const struct
 }
 
 // The request's `thread` is the band's occupant: 0 for any thread, and not given for whatever is there.
-static const struct slice *longest_slice(const struct question *question, const struct core *core)
+static const struct slice *longest_slice(const struct scope *scope, const struct core *core)
 {
-    const struct selection *column = &question->selection;
-    int64_t wanted = question->request->thread, longest_ns = 0;
+    const struct selection *column = &scope->selection;
+    int64_t wanted = scope->request->thread, longest_ns = 0;
     const struct slice *longest = NULL;
     for (size_t i = core_find_slice(core, column->start_ns); i < core->slices.count; i++) {
         const struct slice *slice = &core->slices.items[i];
@@ -93,20 +93,20 @@ static const struct slice *longest_slice(const struct question *question, const 
     return longest;
 }
 
-static struct ccviz_error *of_core(const struct question *question, cJSON *card)
+static struct ccviz_error *of_core(const struct scope *scope, cJSON *card)
 {
-    const struct model *model = question->model;
-    int64_t core = question->request->core;
+    const struct model *model = scope->model;
+    int64_t core = scope->request->core;
     if (core == NOT_GIVEN || !core_set_has(&model->rows, core))
         return error_usage("%s has no such core", model->name);
-    const struct slice *slice = longest_slice(question, &model->cores.items[core]);
+    const struct slice *slice = longest_slice(scope, &model->cores.items[core]);
     if (!slice) {
         card_start(card, "");
     } else if (slice->occupant < FIRST_THREAD) {
         add_times(card_start(card, empty_label(slice->occupant)), "Length", slice->start_ns,
                   slice_end_ns(slice));
     } else {
-        json_color(card, "color", question->palette->colors[slice->occupant]);
+        json_color(card, "color", scope->palette->colors[slice->occupant]);
         describe_slice(card_start(card, thread_name(model, slice->occupant)), model, slice, core);
     }
     return NULL;
@@ -122,14 +122,14 @@ static void add_cause(cJSON *lines, const char *label, const struct result *stre
         card_line(lines, label, "%s", name.text);
 }
 
-static void describe_stretch(cJSON *card, const struct question *question, uint32_t thread,
+static void describe_stretch(cJSON *card, const struct scope *scope, uint32_t thread,
                              const struct stretch *stretch)
 {
-    const struct model *model = question->model;
+    const struct model *model = scope->model;
     AUTO_RESULT struct result *result =
-        stretch_query(model, thread, MAX(stretch->start_ns, question->selection.start_ns));
+        stretch_query(model, thread, MAX(stretch->start_ns, scope->selection.start_ns));
     cJSON *lines = card_start(card, state_names[stretch->state].title), *stack = json_array(card, "stack");
-    json_color(card, "color", state_color(question->palette->theme, stretch->state));
+    json_color(card, "color", state_color(scope->palette->theme, stretch->state));
     cJSON *span = json_object(card, "span");
     json_integer(span, "start", stretch->start_ns);
     json_integer(span, "end", stretch->end_ns);
@@ -146,14 +146,14 @@ static void describe_stretch(cJSON *card, const struct question *question, uint3
                        table_get(frames, &frames->rows.items[i], 0));
 }
 
-static struct ccviz_error *of_thread(const struct question *question, cJSON *card)
+static struct ccviz_error *of_thread(const struct scope *scope, cJSON *card)
 {
-    const struct selection *column = &question->selection;
-    int64_t wanted = question->request->state, longest_ns = 0;
+    const struct selection *column = &scope->selection;
+    int64_t wanted = scope->request->state, longest_ns = 0;
     uint32_t thread;
-    TRY(question_thread(question, &thread));
+    TRY(scope_thread(scope, &thread));
     struct stretch stretch, longest;
-    for (struct state_walk walk = state_walk(question->model, thread, column->start_ns, column->end_ns);
+    for (struct state_walk walk = state_walk(scope->model, thread, column->start_ns, column->end_ns);
          state_next(&walk, &stretch);) {
         int64_t ns = overlap_ns(column, stretch.start_ns, stretch.end_ns);
         if ((wanted == NOT_GIVEN || wanted == shown_state(column, &stretch)) && ns > longest_ns) {
@@ -162,32 +162,32 @@ static struct ccviz_error *of_thread(const struct question *question, cJSON *car
         }
     }
     if (longest_ns)
-        describe_stretch(card, question, thread, &longest);
+        describe_stretch(card, scope, thread, &longest);
     else
         card_start(card, "");
     return NULL;
 }
 
-static struct ccviz_error *of_function(const struct question *question, cJSON *card)
+static struct ccviz_error *of_function(const struct scope *scope, cJSON *card)
 {
     uint32_t function;
-    TRY(question_function(question, &function));
+    TRY(scope_function(scope, &function));
     struct found_table found;
-    TRY(query_table(question, &found));
-    cJSON *lines = card_start(card, function_describe(question->model, function).name);
+    TRY(query_table(scope, &found));
+    cJSON *lines = card_start(card, function_describe(scope->model, function).name);
     array_each (row, &found.table->rows)
         if (row->id == function)
             card_add_row(lines, found.table, row, true);
     return NULL;
 }
 
-struct ccviz_error *answer_detail(const struct question *question, cJSON *answer)
+struct ccviz_error *answer_detail(const struct scope *scope, cJSON *answer)
 {
-    const char *view = question->request->view;
+    const char *view = scope->request->view;
     if (strcmp(view, "cores") == 0)
-        return of_core(question, answer);
+        return of_core(scope, answer);
     if (strcmp(view, "threads") == 0)
-        return of_thread(question, answer);
-    return strcmp(view, "functions") == 0 ? of_function(question, answer)
+        return of_thread(scope, answer);
+    return strcmp(view, "functions") == 0 ? of_function(scope, answer)
                                           : error_usage("there is no such detail");
 }

@@ -17,11 +17,11 @@ static uint32_t *node_keys(const struct tree *tree)
     return keys;
 }
 
-uint32_t flame_root(const struct question *question, const struct call_tree *calls)
+uint32_t flame_root(const struct scope *scope, const struct call_tree *calls)
 {
     AUTO_FREE uint32_t *keys = node_keys(&calls->tree);
     for (uint32_t node = 0; node < calls->tree.nodes.count; node++)
-        if (keys[node] == question->request->root)
+        if (keys[node] == scope->request->root)
             return node;
     return TREE_TOP;
 }
@@ -38,7 +38,7 @@ static void place_frame(cJSON *frame, uint32_t key, uint32_t function, uint32_t 
     json_color(frame, "text_color", rgb_text_on(color));
 }
 
-static void add_ancestors(cJSON *frames, const struct question *question, const struct call_tree *calls,
+static void add_ancestors(cJSON *frames, const struct scope *scope, const struct call_tree *calls,
                           const uint32_t *keys, uint32_t root)
 {
     const struct tree *tree = &calls->tree;
@@ -47,10 +47,10 @@ static void add_ancestors(cJSON *frames, const struct question *question, const 
         const struct node *node = &tree->nodes.items[index];
         cJSON *frame = json_object(frames, NULL);
         place_frame(frame, keys[index], function_of_node(calls, index), node->depth - 1, 0, 1,
-                    question->palette->theme->grid);
+                    scope->palette->theme->grid);
         card_start(json_object(frame, "card"),
-                   node->label == NO_LABEL ? profile_process_name(question->model, node->process) ?: "process"
-                                           : function_describe(question->model, node->label).name);
+                   node->label == NO_LABEL ? profile_process_name(scope->model, node->process) ?: "process"
+                                           : function_describe(scope->model, node->label).name);
     }
 }
 
@@ -59,19 +59,19 @@ static struct cell cell_under(const struct table *table, const struct row *row, 
     return table_get(table, row, table_find_column(table, key));
 }
 
-struct ccviz_error *answer_flame(const struct question *question, cJSON *answer)
+struct ccviz_error *answer_flame(const struct scope *scope, cJSON *answer)
 {
-    const struct request *request = question->request;
+    const struct request *request = scope->request;
     AUTO_PROFILED struct profiled profiled = {0};
-    TRY(profiled_open(&profiled, question));
+    TRY(profiled_open(&profiled, scope));
     AUTO_FREE uint32_t *keys = node_keys(&profiled.calls.tree);
-    uint32_t root = flame_root(question, &profiled.calls);
+    uint32_t root = flame_root(scope, &profiled.calls);
     AUTO_RESULT struct result *result =
         flame_query(&profiled.calls, &(struct flame_request){root, (double)request->columns,
                                                              *request->search ? request->search : NULL});
 
     cJSON *frames = json_array(answer, "frames");
-    add_ancestors(frames, question, &profiled.calls, keys, root);
+    add_ancestors(frames, scope, &profiled.calls, keys, root);
     const struct table *table = result->tables.items[0];
     array_each (row, &table->rows) {
         bool is_rest = strcmp(cell_under(table, row, "kind").text, "rest") == 0;
@@ -80,7 +80,7 @@ struct ccviz_error *answer_flame(const struct question *question, cJSON *answer)
         place_frame(frame, keys[row->id], is_rest ? NO_FUNCTION : function_of_node(&profiled.calls, row->id),
                     cell_under(table, row, "level").integer, from,
                     from + cell_under(table, row, "width").real,
-                    flame_color(question->palette->theme, table, row));
+                    flame_color(scope->palette->theme, table, row));
         json_bool(frame, "hot", row->highlighted);
         json_bool(frame, "found", cell_under(table, row, "found").integer);
         card_add_row(card_start(json_object(frame, "card"), table_get(table, row, 0).text), table, row,

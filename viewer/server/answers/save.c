@@ -32,56 +32,56 @@ static struct table in_sight(const struct table *whole, const struct request *re
     return table;
 }
 
-static struct ccviz_error *draw_flame(struct canvas *canvas, const struct question *question)
+static struct ccviz_error *draw_flame(struct canvas *canvas, const struct scope *scope)
 {
-    const char *search = question->request->search;
+    const char *search = scope->request->search;
     AUTO_PROFILED struct profiled profiled = {0};
-    TRY(profiled_open(&profiled, question));
-    struct flame_request request = {flame_root(question, &profiled.calls), FLAME_WIDTH,
+    TRY(profiled_open(&profiled, scope));
+    struct flame_request request = {flame_root(scope, &profiled.calls), FLAME_WIDTH,
                                     *search ? search : NULL};
     AUTO_RESULT struct result *flame = flame_query(&profiled.calls, &request);
     draw_flame_view(canvas, &profiled.profile, flame);
     return NULL;
 }
 
-static struct ccviz_error *draw_both_traces(struct canvas *canvas, const struct question *question,
+static struct ccviz_error *draw_both_traces(struct canvas *canvas, const struct scope *scope,
                                             const struct result *comparison)
 {
-    AUTO_QUESTION_PAIR struct question_pair pair = {0};
-    TRY(question_pair_open(&pair, question));
+    AUTO_SCOPE_PAIR struct scope_pair pair = {0};
+    TRY(scope_pair_open(&pair, scope));
     struct compared_trace traces[] = {{pair.sides[0].model, &pair.sides[0].selection},
                                       {pair.sides[1].model, &pair.sides[1].selection}};
-    draw_comparison(canvas, traces, question->viewer->palettes[question->request->dark], comparison);
+    draw_comparison(canvas, traces, scope->viewer->palettes[scope->request->dark], comparison);
     return NULL;
 }
 
-static void draw_tables(struct canvas *canvas, const struct question *question,
+static void draw_tables(struct canvas *canvas, const struct scope *scope,
                         const struct found_table *found)
 {
-    double y = draw_heading(canvas, PICTURE_MARGIN, "CPU Usage", question->model, &question->selection);
+    double y = draw_heading(canvas, PICTURE_MARGIN, "CPU Usage", scope->model, &scope->selection);
     y = draw_warnings(canvas, y, found->result);
     array_each (whole, &found->result->tables) {
         AUTO_ARRAY row_array rows = {0};
-        struct table table = in_sight(*whole, question->request, &rows);
+        struct table table = in_sight(*whole, scope->request, &rows);
         struct box place = {PICTURE_MARGIN, y, PICTURE_WIDTH - 2 * PICTURE_MARGIN};
         y = draw_table(canvas, place, &table, MOST_DRAWN_ROWS) + PICTURE_MARGIN;
     }
     canvas->height = y;
 }
 
-static struct ccviz_error *draw(struct canvas *canvas, const struct question *question)
+static struct ccviz_error *draw(struct canvas *canvas, const struct scope *scope)
 {
-    const char *view = question->request->view;
+    const char *view = scope->request->view;
     if (strcmp(view, "flame") == 0)
-        return draw_flame(canvas, question);
-    const struct model *model = question->model;
-    const struct selection *selection = &question->selection;
+        return draw_flame(canvas, scope);
+    const struct model *model = scope->model;
+    const struct selection *selection = &scope->selection;
     struct found_table found;
-    TRY(query_table(question, &found));
+    TRY(query_table(scope, &found));
     if (strcmp(view, "compare") == 0)
-        return draw_both_traces(canvas, question, found.result);
+        return draw_both_traces(canvas, scope, found.result);
     if (strcmp(view, "legend") == 0 || strcmp(view, "distance") == 0)
-        draw_cores_view(canvas, model, selection, question->palette, found.result);
+        draw_cores_view(canvas, model, selection, scope->palette, found.result);
     else if (strcmp(view, "threads") == 0)
         draw_threads_view(canvas, model, selection, found.result);
     else if (strcmp(view, "matrix") == 0)
@@ -89,25 +89,25 @@ static struct ccviz_error *draw(struct canvas *canvas, const struct question *qu
     else if (strcmp(view, "residency") == 0)
         draw_residency_view(canvas, model, selection, found.result);
     else
-        draw_tables(canvas, question, &found);
+        draw_tables(canvas, scope, &found);
     return NULL;
 }
 
-struct ccviz_error *answer_save(const struct question *question, struct buffer *file)
+struct ccviz_error *answer_save(const struct scope *scope, struct buffer *file)
 {
-    const char *format = question->request->format;
+    const char *format = scope->request->format;
     if (strcmp(format, "csv") == 0) {
         struct found_table found;
-        TRY(query_table(question, &found));
+        TRY(query_table(scope, &found));
         AUTO_ARRAY row_array rows = {0};
-        struct table table = in_sight(found.table, question->request, &rows);
+        struct table table = in_sight(found.table, scope->request, &rows);
         print_csv(file, &table);
         return NULL;
     }
     bool is_svg = strcmp(format, "svg") == 0;
     if (!is_svg && strcmp(format, "png"))
         return error_usage("the formats are svg, png and csv");
-    AUTO_CANVAS struct canvas canvas = {.theme = question->palette->theme, .width = PICTURE_WIDTH};
-    TRY(draw(&canvas, question));
+    AUTO_CANVAS struct canvas canvas = {.theme = scope->palette->theme, .width = PICTURE_WIDTH};
+    TRY(draw(&canvas, scope));
     return canvas_encode(&canvas, is_svg ? PICTURE_SVG : PICTURE_PNG, file);
 }

@@ -87,11 +87,11 @@ static void add_other_parts(cJSON *answer, const struct result *result)
     json_warnings(answer, result);
 }
 
-struct ccviz_error *answer_table(const struct question *question, cJSON *answer)
+struct ccviz_error *answer_table(const struct scope *scope, cJSON *answer)
 {
-    const struct request *request = question->request;
+    const struct request *request = scope->request;
     struct found_table found;
-    TRY(query_table(question, &found));
+    TRY(query_table(scope, &found));
     AUTO_OUTLINE struct outline outline = outline_new(found.table, request);
     size_t count = MIN((size_t)request->count, MOST_CELLS / (request->bare ? 1 : found.table->columns.count));
     size_t first = MIN((size_t)request->first, outline.rows.count),

@@ -16,21 +16,21 @@ static bool is_all_in(const struct state_column *column, unsigned state)
 
 // The bands of the column at `index`, with sleep on top. Where one long stretch gives way to another they are
 // one blended band, which reads as a clean edge.
-static size_t bands_of(const struct question *question, const struct state_column *columns, size_t index,
+static size_t bands_of(const struct scope *scope, const struct state_column *columns, size_t index,
                        struct band *bands)
 {
     static const unsigned stacking[SHOWN_STATES] = {STATE_RUNNING,         STATE_PREEMPTED, STATE_WOKEN,
                                                     STATE_UNINTERRUPTIBLE, STATE_STOPPED,   STATE_ELSEWHERE,
                                                     STATE_UNKNOWN,         STATE_SLEEPING};
-    struct interval axis = question->axis;
-    size_t width = question->request->columns, count = 0;
+    struct interval axis = scope->axis;
+    size_t width = scope->request->columns, count = 0;
     int64_t column_ns = column_start_ns(axis.start_ns, axis.end_ns, width, index + 1) -
                         column_start_ns(axis.start_ns, axis.end_ns, width, index);
     bool borders_long_stretch = false;
     for (const unsigned *state = stacking; state < stacking + SHOWN_STATES; state++) {
         if (!columns[index].ns[*state])
             continue;
-        bands[count++] = (struct band){*state, state_color(question->palette->theme, *state),
+        bands[count++] = (struct band){*state, state_color(scope->palette->theme, *state),
                                        *state == STATE_UNKNOWN ? BAND_HATCHED : BAND_PLAIN,
                                        (double)columns[index].ns[*state] / (double)column_ns};
         borders_long_stretch |=
@@ -45,18 +45,18 @@ static size_t bands_of(const struct question *question, const struct state_colum
 }
 
 // `seen` gains the states that occur.
-static void add_lane(cJSON *lane, const struct question *question, uint32_t thread,
+static void add_lane(cJSON *lane, const struct scope *scope, uint32_t thread,
                      const struct state_column *columns, bool *seen)
 {
     json_integer(lane, "id", thread);
-    json_text(lane, "label", thread_name(question->model, thread));
-    json_format(lane, "note", "%d", question->model->threads.items[thread].tid);
-    json_color(lane, "color", question->palette->colors[thread]);
+    json_text(lane, "label", thread_name(scope->model, thread));
+    json_format(lane, "note", "%d", scope->model->threads.items[thread].tid);
+    json_color(lane, "color", scope->palette->colors[thread]);
     json_array(lane, "labels");
     AUTO_STACKS struct stacks_writer writer = {0};
-    for (int64_t column = 0; column < question->request->columns; column++) {
+    for (int64_t column = 0; column < scope->request->columns; column++) {
         struct band bands[SHOWN_STATES];
-        size_t count = bands_of(question, columns, column, bands);
+        size_t count = bands_of(scope, columns, column, bands);
         stacks_add(&writer, bands, count);
         for (size_t i = 0; i < count; i++)
             seen[bands[i].occupant] = true;
@@ -64,30 +64,30 @@ static void add_lane(cJSON *lane, const struct question *question, uint32_t thre
     json_bytes(lane, "stacks", &writer.bytes);
 }
 
-struct ccviz_error *add_thread_lanes(cJSON *chart, const struct question *question)
+struct ccviz_error *add_thread_lanes(cJSON *chart, const struct scope *scope)
 {
-    const struct request *request = question->request;
+    const struct request *request = scope->request;
     // With no picks, this is the table below the chart, which the cache then has already.
     struct found_table found;
-    TRY(query_table(question, &found));
+    TRY(query_table(scope, &found));
     AUTO_OUTLINE struct outline listed = outline_new(found.table, request);
     AUTO_ARRAY ARRAY(uint32_t) threads = {0};
     for (size_t i = request->first; i < MIN(listed.rows.count, (size_t)(request->first + request->count));
          i++)
         array_push(&threads, listed.rows.items[i].row.id);
 
-    struct selection axis = question->selection;
-    axis.end_ns = question->axis.end_ns;
+    struct selection axis = scope->selection;
+    axis.end_ns = scope->axis.end_ns;
     AUTO_FREE struct state_column *columns =
-        state_columns_query(question->model, &axis, threads.items, threads.count, request->columns);
+        state_columns_query(scope->model, &axis, threads.items, threads.count, request->columns);
     bool seen[SHOWN_STATES] = {0};
     for (size_t i = 0; i < threads.count; i++)
-        add_lane(json_object(cJSON_GetObjectItem(chart, "lanes"), NULL), question, threads.items[i],
+        add_lane(json_object(cJSON_GetObjectItem(chart, "lanes"), NULL), scope, threads.items[i],
                  columns + i * request->columns, seen);
     json_integer(chart, "total", listed.rows.count);
     for (unsigned state = 0; state < SHOWN_STATES; state++)
         if (seen[state])
-            add_key_entry(chart, state_names[state].title, state_color(question->palette->theme, state),
+            add_key_entry(chart, state_names[state].title, state_color(scope->palette->theme, state),
                           state == STATE_UNKNOWN);
     return NULL;
 }

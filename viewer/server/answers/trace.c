@@ -16,11 +16,11 @@ static char *describe(const struct model *model)
     return buffer_steal(&text);
 }
 
-struct ccviz_error *answer_trace(const struct question *question, cJSON *answer)
+struct ccviz_error *answer_trace(const struct scope *scope, cJSON *answer)
 {
     cJSON *traces = json_array(answer, "traces");
-    for (size_t i = 0; i < question->viewer->trace_count; i++) {
-        const struct compared_trace *shown = &question->viewer->traces[i];
+    for (size_t i = 0; i < scope->viewer->trace_count; i++) {
+        const struct compared_trace *shown = &scope->viewer->traces[i];
         const struct model *model = shown->model;
         AUTO_FREE char *about = describe(model);
         cJSON *trace = json_object(traces, NULL), *range = json_object(trace, "range");

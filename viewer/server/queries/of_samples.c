@@ -9,13 +9,13 @@ enum {
     TOP_FUNCTIONS = 10
 };
 
-struct ccviz_error *profiled_open(struct profiled *profiled, const struct question *question)
+struct ccviz_error *profiled_open(struct profiled *profiled, const struct scope *scope)
 {
-    profiled->question = question;
-    TRY(question_require_time(question));
-    TRY(profile_open(&profiled->profile, question->model, &question->selection, PROFILE_CPU));
+    profiled->scope = scope;
+    TRY(scope_require_time(scope));
+    TRY(profile_open(&profiled->profile, scope->model, &scope->selection, PROFILE_CPU));
     call_tree_build(&profiled->calls, &profiled->profile,
-                    &(struct tree_shape){.external = question->request->external});
+                    &(struct tree_shape){.external = scope->request->external});
     return NULL;
 }
 
@@ -68,7 +68,7 @@ static double least_percent_for(const struct profiled *of, size_t most_rows)
 static struct ccviz_error *calltree(const struct profiled *of, struct result **result)
 {
     struct tree_window window = {.least_percent =
-                                     least_percent_for(of, of->question->viewer->most_tree_rows)};
+                                     least_percent_for(of, of->scope->viewer->most_tree_rows)};
     *result = call_tree_query(&of->calls, &window);
     free(STEAL((*result)->closing));
     if (window.least_percent > 0)
@@ -87,10 +87,10 @@ static struct ccviz_error *calltree(const struct profiled *of, struct result **r
 static struct ccviz_error *callers(const struct profiled *of, struct result **result)
 {
     uint32_t function;
-    TRY(question_function(of->question, &function));
+    TRY(scope_function(of->scope, &function));
     *result = callers_query(&of->profile, function, NULL);
     struct table *table = (*result)->tables.items[0];
-    const char *role = of->question->request->table;
+    const char *role = of->scope->request->table;
     if (!*role)
         return NULL;
     size_t role_column = table_find_column(table, "role"), kept = 0;
@@ -104,14 +104,14 @@ static struct ccviz_error *callers(const struct profiled *of, struct result **re
 
 static struct ccviz_error *source(const struct profiled *of, struct result **result)
 {
-    struct text_list *directories = &of->question->viewer->source_directories;
+    struct text_list *directories = &of->scope->viewer->source_directories;
     uint32_t function;
-    TRY(question_function(of->question, &function));
+    TRY(scope_function(of->scope, &function));
     return source_query(&of->profile, function,
                         &(struct source_access){*directories, source_may_be_served, directories}, result);
 }
 
-struct ccviz_error *query_samples(const struct question *question, struct result **result)
+struct ccviz_error *query_samples(const struct scope *scope, struct result **result)
 {
     static const struct {
         const char *name;
@@ -121,10 +121,10 @@ struct ccviz_error *query_samples(const struct question *question, struct result
         {"functions", functions}, {"modules", modules},   {"source", source},
     };
     for (size_t i = 0; i < COUNT_OF(views); i++) {
-        if (strcmp(views[i].name, question->request->view))
+        if (strcmp(views[i].name, scope->request->view))
             continue;
         AUTO_PROFILED struct profiled profiled = {0};
-        TRY(profiled_open(&profiled, question));
+        TRY(profiled_open(&profiled, scope));
         return views[i].run(&profiled, result);
     }
     return NULL;

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "analyzer/profile/call_tree.h"
-#include "viewer/server/question.h"
+#include "viewer/server/scope.h"
 
 struct profiled {
-    const struct question *question;
+    const struct scope *scope;
     struct profile profile;
     struct call_tree calls;
 };
 
-MUST_CHECK struct ccviz_error *profiled_open(struct profiled *profiled, const struct question *question);
+MUST_CHECK struct ccviz_error *profiled_open(struct profiled *profiled, const struct scope *scope);
 void profiled_close(struct profiled *profiled);
 
 #define AUTO_PROFILED AUTO(profiled_close)
@@ -19,4 +19,4 @@ void profiled_close(struct profiled *profiled);
 uint32_t function_of_node(const struct call_tree *calls, uint32_t node);
 
 // Leaves *result NULL where the request's view is none of these.
-MUST_CHECK struct ccviz_error *query_samples(const struct question *question, struct result **result);
+MUST_CHECK struct ccviz_error *query_samples(const struct scope *scope, struct result **result);

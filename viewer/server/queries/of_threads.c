@@ -12,53 +12,53 @@
 
 #include <inttypes.h>
 
-static struct ccviz_error *legend(const struct question *question, struct result **result)
+static struct ccviz_error *legend(const struct scope *scope, struct result **result)
 {
-    *result = legend_query(question->model, &question->selection);
-    hottest_add_column(question->model, &question->selection, (*result)->tables.items[0]);
+    *result = legend_query(scope->model, &scope->selection);
+    hottest_add_column(scope->model, &scope->selection, (*result)->tables.items[0]);
     return NULL;
 }
 
-static struct ccviz_error *distance(const struct question *question, struct result **result)
+static struct ccviz_error *distance(const struct scope *scope, struct result **result)
 {
-    if (!question->model->facts.topology.cores.count)
+    if (!scope->model->facts.topology.cores.count)
         return error_new("%s does not say what its cores share, so distances are unknown; --topology FILE "
                          "supplies that, as hwloc XML or `lscpu -p` output",
-                         question->model->name);
-    *result = legend_query(question->model, &question->selection);
+                         scope->model->name);
+    *result = legend_query(scope->model, &scope->selection);
     table_show_columns((*result)->tables.items[0], "distance");
     table_show_columns((*result)->tables.items[0], "cross_node");
     return NULL;
 }
 
-static struct ccviz_error *matrix(const struct question *question, struct result **result)
+static struct ccviz_error *matrix(const struct scope *scope, struct result **result)
 {
-    *result = matrix_query(question->model, &question->selection);
+    *result = matrix_query(scope->model, &scope->selection);
     return NULL;
 }
 
-static struct ccviz_error *residency(const struct question *question, struct result **result)
+static struct ccviz_error *residency(const struct scope *scope, struct result **result)
 {
-    *result = residency_query(question->model, &question->selection);
+    *result = residency_query(scope->model, &scope->selection);
     return NULL;
 }
 
-static struct ccviz_error *threads(const struct question *question, struct result **result)
+static struct ccviz_error *threads(const struct scope *scope, struct result **result)
 {
-    *result = threads_query(question->model, &question->selection);
+    *result = threads_query(scope->model, &scope->selection);
     return NULL;
 }
 
 // For the thread filter, which must work on a trace with no switches too.
-static struct ccviz_error *names(const struct question *question, struct result **result)
+static struct ccviz_error *names(const struct scope *scope, struct result **result)
 {
     static const struct column columns[] = {
         {"name", "Thread Name", COLUMN_TEXT}, {"tid", "TID", COLUMN_ID}, {"process", "Process", COLUMN_TEXT}};
-    const struct model *model = question->model;
+    const struct model *model = scope->model;
     *result = result_new();
     struct table *table = result_add_table(*result, table_new("threads", NULL, columns, COUNT_OF(columns)));
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
-        if (question->selection.threads[thread])
+        if (scope->selection.threads[thread])
             table_add(table, cell_text(thread_name(model, thread)),
                       cell_int(model->threads.items[thread].tid), cell_text(process_name(model, thread)))
                 ->id = thread;
@@ -78,49 +78,49 @@ static char *threads_with_tids(const struct model *model, const char *tids)
     return buffer_steal(&list);
 }
 
-static uint32_t function_named(const struct question *question, const char *name)
+static uint32_t function_named(const struct scope *scope, const char *name)
 {
     AUTO_PROFILE struct profile profile = {0};
     AUTO_FREE char *warning = NULL;
     uint32_t function;
     AUTO_ERROR struct ccviz_error *error =
-        profile_open(&profile, question->model, &question->selection, PROFILE_CPU)
+        profile_open(&profile, scope->model, &scope->selection, PROFILE_CPU)
             ?: function_find(&profile, name, &function, &warning);
     return error ? NO_FUNCTION : function;
 }
 
-static struct ccviz_error *insights(const struct question *question, struct result **result)
+static struct ccviz_error *insights(const struct scope *scope, struct result **result)
 {
-    *result = selection_result(question->model, &question->selection);
-    struct table *table = insights_add(*result, question->model, &question->selection);
+    *result = selection_result(scope->model, &scope->selection);
+    struct table *table = insights_add(*result, scope->model, &scope->selection);
     size_t added = table->columns.count;
     table_insert_column(table, added,
                         &(struct column){"threads", "Threads", COLUMN_TEXT, NULL, COLUMN_DETAIL});
     array_each (row, &table->rows) {
         struct cell tids = table_get(table, row, table_find_column(table, "tids"));
         struct cell function = table_get(table, row, table_find_column(table, "function"));
-        AUTO_FREE char *list = tids.known ? threads_with_tids(question->model, tids.text) : NULL;
+        AUTO_FREE char *list = tids.known ? threads_with_tids(scope->model, tids.text) : NULL;
         table_set(table, row, added, cell_text(list));
-        row->id = function.known ? function_named(question, function.text) : NO_FUNCTION;
+        row->id = function.known ? function_named(scope, function.text) : NO_FUNCTION;
     }
     return NULL;
 }
 
-static struct ccviz_error *compare(const struct question *question, struct result **result)
+static struct ccviz_error *compare(const struct scope *scope, struct result **result)
 {
-    AUTO_QUESTION_PAIR struct question_pair pair = {0};
-    TRY(question_pair_open(&pair, question));
+    AUTO_SCOPE_PAIR struct scope_pair pair = {0};
+    TRY(scope_pair_open(&pair, scope));
     *result = comparison_of_traces((struct compared_trace){pair.sides[0].model, &pair.sides[0].selection},
                                    (struct compared_trace){pair.sides[1].model, &pair.sides[1].selection});
     palette_color_rows(pair.sides[0].palette, result_table(*result, "threads"));
     return NULL;
 }
 
-struct ccviz_error *query_threads(const struct question *question, struct result **result)
+struct ccviz_error *query_threads(const struct scope *scope, struct result **result)
 {
     static const struct {
         const char *name;
-        struct ccviz_error *(*run)(const struct question *question, struct result **result);
+        struct ccviz_error *(*run)(const struct scope *scope, struct result **result);
         bool needs_switches, lists_threads;
     } views[] = {
         {"legend", legend, .needs_switches = true, .lists_threads = true},
@@ -133,14 +133,14 @@ struct ccviz_error *query_threads(const struct question *question, struct result
         {"compare", compare},
     };
     for (size_t i = 0; i < COUNT_OF(views); i++) {
-        if (strcmp(views[i].name, question->request->view))
+        if (strcmp(views[i].name, scope->request->view))
             continue;
-        TRY(question_require_time(question));
+        TRY(scope_require_time(scope));
         if (views[i].needs_switches)
-            TRY(model_require_switches(question->model));
-        TRY(views[i].run(question, result));
+            TRY(model_require_switches(scope->model));
+        TRY(views[i].run(scope, result));
         if (views[i].lists_threads)
-            palette_color_rows(question->palette, (*result)->tables.items[0]);
+            palette_color_rows(scope->palette, (*result)->tables.items[0]);
     }
     return NULL;
 }

@@ -7,9 +7,9 @@
 #include <inttypes.h>
 
 // Everything that a result depends on, but its colours.
-static char *cache_key(const struct question *question)
+static char *cache_key(const struct scope *scope)
 {
-    const struct request *request = question->request;
+    const struct request *request = scope->request;
     struct buffer key = {0};
     buffer_printf(&key, "%s\n%s\n%s\n", request->view, request->table, request->sort);
     const int64_t numbers[] = {request->trace, request->external, request->function, request->start,
@@ -21,31 +21,31 @@ static char *cache_key(const struct question *question)
     return buffer_steal(&key);
 }
 
-static struct table *table_asked(const struct question *question, const struct result *result)
+static struct table *table_asked(const struct scope *scope, const struct result *result)
 {
-    return result_table(result, question->request->table) ?: result->tables.items[0];
+    return result_table(result, scope->request->table) ?: result->tables.items[0];
 }
 
-struct ccviz_error *query_table(const struct question *question, struct found_table *found)
+struct ccviz_error *query_table(const struct scope *scope, struct found_table *found)
 {
-    AUTO_FREE char *key = cache_key(question);
-    found->result = viewer_recall(question->viewer, key);
+    AUTO_FREE char *key = cache_key(scope);
+    found->result = viewer_recall(scope->viewer, key);
     if (!found->result) {
         AUTO_RESULT struct result *fresh = NULL;
-        TRY(query_threads(question, &fresh));
-        TRY(query_samples(question, &fresh));
+        TRY(query_threads(scope, &fresh));
+        TRY(query_samples(scope, &fresh));
         if (!fresh)
             return error_usage("there is no such view");
-        if (*question->request->sort)
-            TRY(table_sort(table_asked(question, fresh), question->request->sort));
+        if (*scope->request->sort)
+            TRY(table_sort(table_asked(scope, fresh), scope->request->sort));
         found->result = fresh;
-        viewer_remember(question->viewer, key, STEAL(fresh));
+        viewer_remember(scope->viewer, key, STEAL(fresh));
     }
-    struct table *table = table_asked(question, found->result);
+    struct table *table = table_asked(scope, found->result);
     // A change of theme then runs no query.
     for (size_t i = 0; table->columns.items[0].is.type == COLUMN_COLOR && i < table->rows.count; i++)
         table_set(table, &table->rows.items[i], 0,
-                  cell_int(question->palette->colors[table->rows.items[i].id]));
+                  cell_int(scope->palette->colors[table->rows.items[i].id]));
     found->table = table;
     return NULL;
 }
