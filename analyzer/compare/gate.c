@@ -63,6 +63,11 @@ struct ccviz_error *gate_check(const struct gate *gate, const struct verdict *ve
     if (gate->kind == GATE_VERDICT) {
         if (verdict->finding.ruling == RULING_NO_BASIS)
             return error_new("cannot check '%s': in one of the traces no selected thread ran", gate->text);
+        if (verdict->finding.ruling == RULING_RAN_LESS && ends_with(gate->text, "worse"))
+            return error_new(
+                "cannot check '%s': running time fell by %.0f%%, and the scheduler's cost cannot "
+                "tell whether less work was done; give --metric",
+                gate->text, -change_percent(verdict->changes[FIGURE_RUNNING]));
         if (strcmp(gate->text + strlen(VERDICT_PREFIX), verdict_word(verdict)) == 0)
             *reason = string_format("the verdict is %s", verdict_word(verdict));
         return NULL;

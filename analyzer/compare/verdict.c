@@ -119,7 +119,28 @@ static struct finding find(const struct verdict *verdict, enum figure basis)
         finding.ruling = RULING_TOO_SMALL;
     else
         finding.ruling = (amount > 0) == rise_is_better ? RULING_BETTER : RULING_WORSE;
+    if (basis == FIGURE_COST && finding.ruling == RULING_BETTER && verdict->ran_less)
+        finding.ruling = RULING_RAN_LESS;
     return finding;
+}
+
+// Threads that block on each other stop queueing for cores, so the scheduler's cost falls with the work done.
+static bool ran_less(const struct verdict *verdict, const run_list *const sides[SIDES])
+{
+    struct moments crossing_ms[SIDES] = {0};
+    for (enum side side = BEFORE; side < SIDES; side++)
+        array_each (run, sides[side])
+            moments_add(&crossing_ms[side], crossing_ms_per_s(verdict, run));
+    struct change running = verdict->changes[FIGURE_RUNNING];
+    return -change_percent(running) > verdict->judging.least_effect_percent &&
+           -change_amount(running) > crossing_ms[BEFORE].mean - crossing_ms[AFTER].mean;
+}
+
+static bool is_contradicted(const struct verdict *verdict)
+{
+    enum ruling own = verdict->finding.ruling, other = verdict->by_scheduler.ruling;
+    return verdict->finding.basis == FIGURE_WALL && verdict->run_counts[BEFORE] == 1 &&
+           verdict->run_counts[AFTER] == 1 && own <= RULING_WORSE && other <= RULING_WORSE && own != other;
 }
 
 struct verdict verdict_reach(const run_list *before, const run_list *after, const struct judging *judging)
@@ -142,8 +163,11 @@ struct verdict verdict_reach(const run_list *before, const run_list *after, cons
     enum figure basis = judging->by_scheduler ? FIGURE_COST : FIGURE_METRIC;
     while (basis < FIGURE_COST && isnan(change_amount(verdict.changes[basis])))
         basis++;
+    verdict.ran_less = ran_less(&verdict, sides);
     verdict.finding = find(&verdict, basis);
     verdict.by_scheduler = find(&verdict, FIGURE_COST);
+    if (is_contradicted(&verdict))
+        verdict.finding.ruling = RULING_CONTRADICTED;
     return verdict;
 }
 

@@ -40,8 +40,10 @@ double change_percent(struct change change); // infinite for a change from zero
 enum ruling {
     RULING_BETTER,
     RULING_WORSE,
-    RULING_TOO_SMALL, // these three are "unclear"
+    RULING_TOO_SMALL, // this one and the rest are "unclear"
     RULING_WITHIN_NOISE,
+    RULING_RAN_LESS,     // the scheduler's cost fell, but so did the running time, which may be work not done
+    RULING_CONTRADICTED, // a single wall time says one thing, and the scheduler's cost the other
     RULING_NO_BASIS,
 };
 
@@ -59,6 +61,7 @@ struct verdict {
     bool complete;
     bool has_wakes, has_distances; // all runs do; otherwise no run's cost counts them
     struct change changes[FIGURE_COUNT];
+    bool ran_less; // running time fell by more than the least effect, and than fewer crossings explain
     struct finding finding;
     struct finding by_scheduler; // what the scheduler's cost alone would say
 };

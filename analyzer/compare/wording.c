@@ -30,7 +30,7 @@ void word_effect(struct buffer *out, const struct verdict *verdict)
         return;
     buffer_text(out, " (");
     word_percent(out, finding->effect_percent);
-    buffer_text(out, is_cost ? " time for the same work" : "");
+    buffer_text(out, is_cost && !verdict->ran_less ? " time for the same work" : "");
     if (isfinite(finding->margin_percent)) {
         buffer_printf(out, "; %.3g%% interval ", 100 * verdict->judging.confidence);
         word_percent(out, finding->effect_percent - finding->margin_percent);
@@ -55,7 +55,22 @@ static void word_headline(struct buffer *out, const struct verdict *verdict)
     if (ruling == RULING_TOO_SMALL)
         buffer_printf(out, ", which is under the least effect of %g%%",
                       verdict->judging.least_effect_percent);
+    if (ruling == RULING_CONTRADICTED)
+        buffer_printf(out, ", but that is one run a side, and by the scheduler's cost it is %s",
+                      verdict->by_scheduler.ruling == RULING_BETTER ? "better" : "worse");
     buffer_text(out, ".");
+}
+
+static void word_less_running(struct buffer *out, const struct verdict *verdict)
+{
+    if (verdict->finding.basis != FIGURE_COST || !verdict->ran_less)
+        return;
+    buffer_printf(out, " %s running time ", verdict->finding.ruling == RULING_RAN_LESS ? "But" : "Also,");
+    word_move(out, verdict->changes[FIGURE_RUNNING]);
+    buffer_text(out, " ms a second (");
+    word_percent(out, change_percent(verdict->changes[FIGURE_RUNNING]));
+    buffer_text(out, "), and the scheduler's cost cannot see work done: the program may do less, as when its "
+                     "threads block on a lock. Let --metric decide, with your own figures or mark:NAME.");
 }
 
 static void word_idle_share(struct buffer *out, const struct verdict *verdict)
@@ -124,7 +139,7 @@ static void word_dissent(struct buffer *out, const struct verdict *verdict)
 {
     enum ruling own = verdict->by_scheduler.ruling;
     if (verdict->finding.basis == FIGURE_WALL && verdict->finding.ruling > RULING_WORSE &&
-        own <= RULING_WORSE)
+        verdict->finding.ruling != RULING_CONTRADICTED && own <= RULING_WORSE)
         buffer_printf(
             out,
             "\nBy the scheduler's cost alone it is %s. If the program runs for a set time, wall time "
@@ -147,6 +162,7 @@ static void word_noise(struct buffer *out, const struct verdict *verdict)
 void word_verdict(struct buffer *out, const struct verdict *verdict)
 {
     word_headline(out, verdict);
+    word_less_running(out, verdict);
     buffer_text(out, verdict->by_scheduler.ruling == RULING_NO_BASIS ? "" : "\n");
     word_scheduler(out, verdict);
     word_dissent(out, verdict);

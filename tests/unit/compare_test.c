@@ -121,7 +121,7 @@ TEST(the_metric_outranks_wall_time_which_outranks_the_scheduler)
     first->figures[FIGURE_WALL] = 2;
     EXPECT_INT(verdict_reach(&before, &after, &judging).finding.basis, FIGURE_COST);
     second->figures[FIGURE_WALL] = 1;
-    EXPECT_INT(verdict_reach(&before, &after, &judging).finding.ruling, RULING_BETTER);
+    EXPECT_INT(verdict_reach(&before, &after, &judging).finding.basis, FIGURE_WALL);
     first->figures[FIGURE_METRIC] = 10;
     second->figures[FIGURE_METRIC] = 20;
     EXPECT_INT(verdict_reach(&before, &after, &judging).finding.ruling, RULING_WORSE);
@@ -129,6 +129,51 @@ TEST(the_metric_outranks_wall_time_which_outranks_the_scheduler)
     EXPECT_INT(verdict_reach(&before, &after, &judging).finding.ruling, RULING_BETTER);
     judging.by_scheduler = true;
     EXPECT_INT(verdict_reach(&before, &after, &judging).finding.ruling, RULING_WORSE);
+}
+
+// Three threads queue for two cores; then they take turns at a lock, and none ever waits for a core.
+#define CROWDED                        \
+    "core 0: A+ C+ A+ C+ A+ C+ A+ C\n" \
+    "core 1: B B B B B B B B\n"
+
+#define TAKING_TURNS            \
+    "core 0: A . C . A . C .\n" \
+    "core 1: . B . B . B . B\n"
+
+TEST(less_queueing_is_not_better_where_the_threads_run_less)
+{
+    struct verdict verdict =
+        judge_stories((struct story){CROWDED}, (struct story){TAKING_TURNS}, &default_judging);
+    CU_ASSERT(verdict.finding.effect_percent < -20);
+    EXPECT_TEXT(verdict_word(&verdict), "unclear");
+    struct gate gate;
+    char *reason;
+    EXPECT_OK(gate_parse(&gate, "verdict=worse"));
+    EXPECT_ERROR(gate_check(&gate, &verdict, &reason), "running time fell by 50%");
+
+    verdict = judge_stories((struct story){CROWDED}, (struct story){APART}, &default_judging);
+    EXPECT_TEXT(verdict_word(&verdict), "better");
+}
+
+TEST(running_time_may_fall_by_what_the_crossings_cost)
+{
+    struct story trading = {TRADING}, settled = {"core 0: A . A . A . A .\n"
+                                                 "core 1: B . B . B . . .\n"};
+    struct judging judging = default_judging; // it runs 1 ms less, and saves six crossings
+    EXPECT_OK(judging_set_costs(&judging, "unknown=170us"));
+    EXPECT_INT(judge_stories(trading, settled, &judging).finding.ruling, RULING_BETTER);
+    EXPECT_OK(judging_set_costs(&judging, "unknown=160us"));
+    EXPECT_INT(judge_stories(trading, settled, &judging).finding.ruling, RULING_RAN_LESS);
+}
+
+TEST(one_wall_time_does_not_stand_against_the_schedulers_cost)
+{
+    AUTO_RUNS run_list before = {0}, after = {0};
+    add_story(&before, (struct story){APART})->figures[FIGURE_WALL] = 2;
+    add_story(&after, (struct story){QUEUEING})->figures[FIGURE_WALL] = 1;
+    EXPECT_INT(verdict_reach(&before, &after, &default_judging).finding.ruling, RULING_CONTRADICTED);
+    add_story(&after, (struct story){QUEUEING})->figures[FIGURE_WALL] = 1.01;
+    EXPECT_INT(verdict_reach(&before, &after, &default_judging).finding.ruling, RULING_BETTER);
 }
 
 TEST(a_change_must_clear_both_the_noise_and_the_least_effect)
