@@ -57,7 +57,7 @@ static void *serve(void *context)
     return NULL;
 }
 
-struct pool *pool_start(void)
+struct pool *pool_start(size_t jobs)
 {
     struct pool *pool = allocate(1, sizeof *pool);
     pthread_mutex_init(&pool->lock, NULL);
@@ -65,7 +65,7 @@ struct pool *pool_start(void)
     pthread_cond_init(&pool->finished, NULL);
     // Where no thread can be had, pool_await does the work.
     pthread_t worker;
-    for (unsigned jobs = parallel_jobs(); jobs > 1 && pthread_create(&worker, NULL, serve, pool) == 0; jobs--)
+    for (; jobs > 1 && pthread_create(&worker, NULL, serve, pool) == 0; jobs--)
         array_push(&pool->workers, worker);
     return pool;
 }
@@ -114,22 +114,28 @@ struct loop {
     atomic_size_t next;
 };
 
-static void *run_loop(void *context)
+struct loop_task {
+    struct task task;
+    struct loop *loop;
+};
+
+static void run_loop(struct task *task)
 {
-    struct loop *loop = context;
+    struct loop *loop = ((struct loop_task *)task)->loop;
     for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;)
         loop->work(loop->context, index);
-    return NULL;
 }
 
 void parallel_for(size_t count, void (*work)(void *context, size_t index), void *context)
 {
     struct loop loop = {work, context, count};
-    pthread_t helpers[MOST_JOBS];
-    size_t started = 0, jobs = parallel_jobs();
-    while (started + 1 < MIN(jobs, count) && pthread_create(&helpers[started], NULL, run_loop, &loop) == 0)
-        started++;
-    run_loop(&loop);
-    while (started)
-        pthread_join(helpers[--started], NULL);
+    struct loop_task tasks[MOST_JOBS];
+    size_t jobs = MIN(parallel_jobs(), count);
+    AUTO(pool_stop) struct pool *pool = pool_start(jobs);
+    for (size_t i = 0; i < jobs; i++) {
+        tasks[i] = (struct loop_task){{run_loop}, &loop};
+        pool_submit(pool, &tasks[i].task);
+    }
+    for (size_t i = 0; i < jobs; i++)
+        pool_await(pool, &tasks[i].task);
 }

@@ -18,7 +18,8 @@ struct task {
 
 struct pool;
 
-struct pool *pool_start(void);
+// Every kind of parallel work runs on one of these. The caller counts as one of the `jobs`.
+struct pool *pool_start(size_t jobs);
 void pool_submit(struct pool *pool, struct task *task); // tasks start in the order submitted
 void pool_await(struct pool *pool, struct task *task);  // runs waiting tasks meanwhile
 void pool_stop(struct pool **pool); // finishes running tasks, drops the rest; accepts NULL

@@ -1,38 +1,23 @@
-// A direct-mapped cache of thread names.
+// The cache's slow path: a name that is not in its first slot.
 #include "formats/name_cache.h"
 
-#include "base/bounds.h"
-
 enum {
-    CACHED_NAMES = 1 << 14,
-    WORD = sizeof(uint64_t),
+    PROBES = 4 // after which the last slot tried is replaced
 };
 
-struct cached_name {
-    uint64_t words[2];
-    uint32_t length;
-    string_id id;
-};
-
-string_id name_cache_intern(struct name_cache *cache, const char *text, size_t length)
+string_id name_cache_search(struct name_cache *cache, const char *text, struct cached_name wanted)
 {
-    if (length > 2 * WORD)
-        return strings_intern_part(cache->strings, text, MIN(length, MAX_NAME_BYTES));
-    uint64_t first = 0, last = 0; // between them they hold every byte
-    if (length >= WORD) {
-        memcpy(&first, text, WORD);
-        memcpy(&last, text + length - WORD, WORD);
-    } else {
-        for (size_t i = 0; i < length; i++)
-            first = first << 8 | (uint8_t)text[i];
-    }
     if (!cache->names)
         cache->names = allocate(CACHED_NAMES, sizeof *cache->names);
-    struct cached_name *name = &cache->names[hash_mix(first, last) % CACHED_NAMES];
-    if (!name->id || name->words[0] != first || name->words[1] != last || name->length != length)
-        *name =
-            (struct cached_name){{first, last}, length, strings_intern_part(cache->strings, text, length)};
-    return name->id;
+    size_t home = hash_mix(wanted.first, wanted.last);
+    struct cached_name *slot = NULL;
+    for (size_t probe = 0; probe < PROBES && (!slot || slot->id); probe++) {
+        slot = &cache->names[(home + probe) % CACHED_NAMES];
+        if (cached_name_is(slot, wanted))
+            return slot->id;
+    }
+    *slot = wanted;
+    return slot->id = strings_intern_part(cache->strings, text, wanted.length);
 }
 
 void name_cache_free(struct name_cache *cache)

@@ -1,44 +1,49 @@
 // Decodes pieces ahead of their use.
 #include "formats/pipeline.h"
 
-#include "base/parallel.h"
-
-struct piece_task {
-    struct task task;
-    const struct pipeline *pipeline;
-    size_t piece, slot;
-};
-
 static void decode_piece(struct task *task)
 {
-    const struct piece_task *work = (struct piece_task *)task;
-    work->pipeline->decode(work->pipeline->context, work->piece, work->slot);
+    struct piece_task *work = (struct piece_task *)task;
+    const struct pipeline *pipeline = work->pipeline;
+    work->has_successor = pipeline->decode(pipeline->context, work->piece, work->piece % pipeline->slots);
 }
 
-static struct ccviz_error *run_in_turn(const struct pipeline *pipeline)
+// Fills every slot but the one that the caller holds.
+static void submit_ahead(struct pipeline *pipeline)
 {
-    for (size_t piece = 0; piece < pipeline->pieces && !pipeline->sink->error; piece++) {
-        pipeline->decode(pipeline->context, piece, 0);
-        TRY(pipeline->use(pipeline->context, piece, 0));
+    while (pipeline->submitted < MIN(pipeline->taken + pipeline->slots - 1, pipeline->pieces)) {
+        struct piece_task *work = &pipeline->tasks[pipeline->submitted % pipeline->slots];
+        *work = (struct piece_task){{decode_piece}, pipeline, pipeline->submitted++};
+        pool_submit(pipeline->pool, &work->task);
     }
-    return NULL;
 }
 
-struct ccviz_error *pipeline_run(const struct pipeline *pipeline)
+void pipeline_start(struct pipeline *pipeline)
 {
-    if (pipeline->one_thread || pipeline->pieces == 1)
-        return run_in_turn(pipeline);
-    struct piece_task tasks[PIPELINE_SLOTS];
-    size_t jobs = parallel_jobs(), slots = CLAMP_TO(2 * jobs, 1, PIPELINE_SLOTS), submitted = 0;
-    AUTO(pool_stop) struct pool *pool = pool_start();
-    for (size_t piece = 0; piece < pipeline->pieces && !pipeline->sink->error; piece++) {
-        for (; submitted < MIN(piece + slots, pipeline->pieces); submitted++) {
-            size_t slot = submitted % slots;
-            tasks[slot] = (struct piece_task){{decode_piece}, pipeline, submitted, slot};
-            pool_submit(pool, &tasks[slot].task);
-        }
-        pool_await(pool, &tasks[piece % slots].task);
-        TRY(pipeline->use(pipeline->context, piece, piece % slots));
-    }
+    pipeline->submitted = pipeline->taken = 0;
+    submit_ahead(pipeline);
+}
+
+bool pipeline_next(struct pipeline *pipeline, size_t *slot)
+{
+    if (pipeline->taken == pipeline->pieces)
+        return false;
+    *slot = pipeline->taken++ % pipeline->slots;
+    pool_await(pipeline->pool, &pipeline->tasks[*slot].task);
+    if (!pipeline->tasks[*slot].has_successor)
+        pipeline->pieces = pipeline->taken;
+    submit_ahead(pipeline);
+    return true;
+}
+
+struct ccviz_error *pipeline_run(const struct pieces *pieces)
+{
+    size_t jobs = pieces->one_thread ? 1 : MIN(parallel_jobs(), pieces->count);
+    struct pipeline pipeline = {NULL, pieces->decode, pieces->context,
+                                CLAMP_TO(2 * jobs, SERIAL_SLOTS, PIPELINE_SLOTS), pieces->count};
+    AUTO(pool_stop) struct pool *pool = pipeline.pool = pool_start(jobs);
+    pipeline_start(&pipeline);
+    for (size_t piece = 0, slot; !pieces->sink->error && pipeline_next(&pipeline, &slot); piece++)
+        TRY(pieces->use(pieces->context, piece, slot));
     return NULL;
 }

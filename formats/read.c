@@ -28,7 +28,8 @@ static struct ccviz_error *no_trace(const struct input *input)
     if (!input->size)
         return error_new("it is empty; check that the recording or the copy finished");
     return error_new("it is not a trace that ccviz can read (trace.dat, perf.data, Perfetto, ftrace or perf "
-                     "script text, systrace, folded stacks); record one with `ccviz record -- COMMAND`");
+                     "script text, systrace, folded stacks; text as UTF-8, or as UTF-16 with a byte-order "
+                     "mark); record one with `ccviz record -- COMMAND`");
 }
 
 // Replaces *inside, which may be `input` itself.

@@ -2,7 +2,7 @@
 #include "formats/topology.h"
 
 #include "base/file.h"
-#include "formats/topology/survey.h"
+#include "formats/topology/description.h"
 
 enum {
     FULL_CAPACITY = 1024, // the kernel's scale
@@ -22,7 +22,7 @@ static void spread_add(struct spread *spread, int32_t value)
     spread->most = MAX(spread->most, value);
 }
 
-static int32_t capacity_of(const struct surveyed_core *core, struct spread capacity, struct spread mhz,
+static int32_t capacity_of(const struct described_core *core, struct spread capacity, struct spread mhz,
                            bool types_differ)
 {
     if (capacity.least > 0 && capacity.least < capacity.most)
@@ -31,13 +31,14 @@ static int32_t capacity_of(const struct surveyed_core *core, struct spread capac
     return mhz.least > 0 && speeds_differ ? (int64_t)core->max_mhz * FULL_CAPACITY / mhz.most : 0;
 }
 
-static struct ccviz_error *adopt(const struct survey *survey, struct topology *topology,
+static struct ccviz_error *adopt(const struct machine_description *description, struct topology *topology,
                                  struct strings *strings)
 {
     struct spread capacity = {INT32_MAX, 0}, mhz = {INT32_MAX, 0};
     const char *first_type = NULL;
     bool types_differ = false;
-    for (const struct surveyed_core *core = survey->cores; core < survey->cores + MAX_CORES; core++) {
+    for (const struct described_core *core = description->cores; core < description->cores + MAX_CORES;
+         core++) {
         if (!core->place.known)
             continue;
         spread_add(&capacity, core->capacity);
@@ -50,7 +51,7 @@ static struct ccviz_error *adopt(const struct survey *survey, struct topology *t
 
     topology_free(topology);
     for (unsigned number = 0; number < MAX_CORES; number++) {
-        const struct surveyed_core *core = &survey->cores[number];
+        const struct described_core *core = &description->cores[number];
         if (!core->place.known)
             continue;
         struct core_place *place = topology_add(topology, number);
@@ -63,8 +64,8 @@ static struct ccviz_error *adopt(const struct survey *survey, struct topology *t
 
 struct ccviz_error *topology_of_machine(struct topology *topology, struct strings *strings)
 {
-    AUTO_FREE struct survey *survey = allocate(1, sizeof *survey);
-    return error_within(survey_hwloc(NULL, survey) ?: adopt(survey, topology, strings),
+    AUTO_FREE struct machine_description *description = allocate(1, sizeof *description);
+    return error_within(describe_from_hwloc(NULL, description) ?: adopt(description, topology, strings),
                         "cannot learn this machine's topology");
 }
 
@@ -84,12 +85,13 @@ static char *ascii_of(const uint8_t *bytes, size_t size)
 struct ccviz_error *topology_parse(const void *bytes, size_t size, struct topology *topology,
                                    struct strings *strings)
 {
-    AUTO_FREE struct survey *survey = allocate(1, sizeof *survey);
+    AUTO_FREE struct machine_description *description = allocate(1, sizeof *description);
     AUTO_FREE char *text = ascii_of(bytes, size);
     const char *xml = strstr(text, "<topology");
-    AUTO_ERROR struct ccviz_error *error = xml ? survey_hwloc(xml, survey) : survey_lscpu(text, survey);
+    AUTO_ERROR struct ccviz_error *error =
+        xml ? describe_from_hwloc(xml, description) : describe_from_lscpu(text, description);
     if (!error)
-        error = adopt(survey, topology, strings);
+        error = adopt(description, topology, strings);
     return error ? error_new("%s; " REMEDY, error->message) : NULL;
 }
 

@@ -36,13 +36,9 @@ struct dat_file {
     uint64_t unpacked_bytes; // of all sections so far
 };
 
-MUST_CHECK struct ccviz_error *dat_file_open(struct dat_file *file, const struct input *input,
-                                             struct trace_facts *facts);
 void dat_file_close(struct dat_file *file); // accepts all zeros
 
 // Shared by the two versions' parsers.
-MUST_CHECK struct ccviz_error *dat_read_version_6(struct dat_file *file, struct cursor *in);
-MUST_CHECK struct ccviz_error *dat_read_version_7(struct dat_file *file, struct cursor *in);
 MUST_CHECK struct ccviz_error *dat_take_option(struct dat_file *file, unsigned id, struct cursor *option);
 MUST_CHECK struct ccviz_error *dat_add_buffer(struct dat_file *file, const char *name,
                                               struct dat_buffer **buffer);

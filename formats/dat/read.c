@@ -1,5 +1,6 @@
 // Reads a trace.dat: merges its cores' pages, and ccviz's own events, into one stream.
 #include "base/units.h"
+#include "formats/dat/open.h"
 #include "formats/dat/stream.h"
 #include "formats/merge.h"
 #include "formats/reader.h"
@@ -8,15 +9,21 @@ enum {
     MERGED_EVENTS = 1 << 16
 };
 
+struct merged {
+    struct event *events;
+    size_t count;
+    uint64_t done_bytes; // of the file, when it was merged
+};
+
 struct reading {
-    struct task merging; // fills `merged`, while the events before those go to the sink
-    struct event *merged, *handed_on;
-    size_t merged_count;
+    struct pipeline merging;
+    struct merged merged[SERIAL_SLOTS];
     struct dat_file file;
     struct decoding decoding;
     ARRAY(struct stream) streams;
     const struct dat_buffer *main_buffer; // the first with switches
     bool main_has_kind[EVENT_RESUME + 1][WAKE_NEW + 1];
+    const struct dat_buffer *left_out; // the first other one with switches
     struct merge *merge;
     struct event own_events[SINK_BATCH];
     uint64_t done_bytes;
@@ -34,8 +41,8 @@ static void reading_free(struct reading *reading)
 {
     stop_streams(reading);
     merge_free(&reading->merge);
-    free(reading->merged);
-    free(reading->handed_on);
+    for (size_t slot = 0; slot < SERIAL_SLOTS; slot++)
+        free(reading->merged[slot].events);
     dat_file_close(&reading->file);
 }
 
@@ -78,7 +85,7 @@ static void choose_main_buffer(struct reading *reading)
         start_streams(reading, buffer, true);
         array_each (stream, &reading->streams)
             while (stream_advance(stream))
-                array_each (event, &stream->current.events)
+                array_each (event, &stream->current->events)
                     *kind_flag(reading, event) = true;
         stop_streams(reading);
     }
@@ -87,14 +94,13 @@ static void choose_main_buffer(struct reading *reading)
 static void keep_other_kinds(struct reading *reading, struct stream *stream)
 {
     size_t kept = 0;
-    array_each (event, &stream->current.events) {
-        if (event->kind == EVENT_SWITCH && !reading->file.facts->warnings.count)
-            facts_warn(reading->file.facts, "several instances hold switches; those of '%s' are left out",
-                       stream->buffer->name);
+    array_each (event, &stream->current->events) {
+        if (event->kind == EVENT_SWITCH && !reading->left_out)
+            reading->left_out = stream->buffer;
         if (event->kind != EVENT_LOST && !*kind_flag(reading, event))
-            stream->current.events.items[kept++] = *event;
+            stream->current->events.items[kept++] = *event;
     }
-    stream->current.events.count = kept;
+    stream->current->events.count = kept;
 }
 
 // ccviz's own events are run 0, so that what they say of a moment comes before the switches at it.
@@ -109,7 +115,7 @@ static bool refill(void *context, size_t index, struct run *run)
     struct stream *stream = &reading->streams.items[index - 1];
     if (!stream_advance(stream))
         return false;
-    const struct block *block = &stream->current;
+    const struct block *block = stream->current;
     if (stream->buffer != reading->main_buffer)
         keep_other_kinds(reading, stream);
     reading->done_bytes += block->file_bytes;
@@ -118,10 +124,15 @@ static bool refill(void *context, size_t index, struct run *run)
     return true;
 }
 
-static void merge_some(struct task *task)
+static bool merge_some(void *context, size_t piece, size_t slot)
 {
-    struct reading *reading = (struct reading *)task;
-    reading->merged_count = merge_next(reading->merge, reading->merged, MERGED_EVENTS);
+    (void)piece;
+    struct reading *reading = context;
+    struct merged *merged = &reading->merged[slot];
+    merged->events = merged->events ?: reallocate(NULL, MERGED_EVENTS, sizeof(struct event));
+    merged->count = merge_next(reading->merge, merged->events, MERGED_EVENTS);
+    merged->done_bytes = reading->done_bytes;
+    return merged->count;
 }
 
 static void note_spans(struct reading *reading)
@@ -137,23 +148,16 @@ static void note_spans(struct reading *reading)
 
 static void merge_streams(struct reading *reading, struct event_sink *sink, struct progress *progress)
 {
-    struct pool *pool = reading->decoding.pool;
     reading->merge = merge_start(1 + reading->streams.count, refill, reading);
-    reading->merged = reallocate(NULL, MERGED_EVENTS, sizeof(struct event));
-    reading->handed_on = reallocate(NULL, MERGED_EVENTS, sizeof(struct event));
     note_spans(reading);
-    merge_some(&reading->merging);
-    while (reading->merged_count && !sink->error) {
-        struct event *events = reading->merged;
-        size_t count = reading->merged_count;
-        reading->merged = reading->handed_on;
-        reading->handed_on = events;
-        progress_report(progress, "reading the trace", reading->done_bytes, reading->file.input->size);
-        pool_submit(pool, &reading->merging);
-        sink_emit_all(sink, events, count);
-        pool_await(pool, &reading->merging);
+    reading->merging =
+        (struct pipeline){reading->decoding.pool, merge_some, reading, SERIAL_SLOTS, UNKNOWN_PIECES};
+    pipeline_start(&reading->merging);
+    for (size_t slot; !sink->error && pipeline_next(&reading->merging, &slot);) {
+        const struct merged *merged = &reading->merged[slot];
+        progress_report(progress, "reading the trace", merged->done_bytes, reading->file.input->size);
+        sink_emit_all(sink, merged->events, merged->count);
     }
-    note_spans(reading);
 }
 
 static struct ccviz_error *report_damage(struct reading *reading)
@@ -226,7 +230,7 @@ static void describe(const struct reading *reading)
 static struct ccviz_error *read_dat(const struct input *input, const struct read_options *options,
                                     struct event_sink *sink)
 {
-    AUTO(reading_free) struct reading reading = {{merge_some}};
+    AUTO(reading_free) struct reading reading = {0};
     TRY(dat_file_open(&reading.file, input, sink->facts));
     choose_main_buffer(&reading);
     describe(&reading);
@@ -234,6 +238,10 @@ static struct ccviz_error *read_dat(const struct input *input, const struct read
     merge_streams(&reading, sink, options->progress);
     if (sink->error)
         return NULL;
+    note_spans(&reading);
+    if (reading.left_out)
+        facts_warn(sink->facts, "several instances hold switches; those of '%s' are left out",
+                   reading.left_out->name);
     decoding_count_events(&reading.decoding);
     return report_damage(&reading);
 }

@@ -19,9 +19,9 @@ struct tools {
 
 void decoding_start(struct decoding *decoding, const struct dat_file *file, size_t streams)
 {
-    *decoding =
-        (struct decoding){file, pool_start(), MIN(ALL_BLOCKS_BYTES / MAX(streams, 1), LARGEST_BLOCK_BYTES),
-                          PTHREAD_MUTEX_INITIALIZER};
+    *decoding = (struct decoding){file, pool_start(parallel_jobs()),
+                                  MIN(ALL_BLOCKS_BYTES / MAX(streams, 1), LARGEST_BLOCK_BYTES),
+                                  PTHREAD_MUTEX_INITIALIZER};
 }
 
 static struct tools *borrow_tools(struct decoding *decoding)
@@ -71,10 +71,9 @@ void decoding_stop(struct decoding *decoding)
     array_free(&decoding->spare_tools);
 }
 
-static void decode_page(struct stream *stream, struct tools *tools, struct page page)
+static void decode_page(struct stream *stream, struct tools *tools, struct page page, struct block *block)
 {
     const struct dat_clock *clock = &stream->decoding->file->clock;
-    struct block *block = &stream->next;
     if (page.follows_loss) {
         bool counted = page.lost_events && (stream->loss.kind != EVENT_LOST || stream->loss.amount);
         stream->loss = (struct event){.kind = EVENT_LOST,
@@ -107,18 +106,18 @@ static void decode_page(struct stream *stream, struct tools *tools, struct page 
     }
 }
 
-static void decode_pages(struct stream *stream, struct tools *tools, struct cursor pages)
+static void decode_pages(struct stream *stream, struct tools *tools, struct cursor pages, struct block *block)
 {
     struct page_layout layout = {stream->buffer->page_size, stream->decoding->file->tracing.commit_size,
                                  pages.swapped};
     while (cursor_left(&pages)) {
         struct cursor page = cursor_take(&pages, MIN(layout.size, cursor_left(&pages)));
-        decode_page(stream, tools, page_open(&layout, page.at, cursor_left(&page)));
+        decode_page(stream, tools, page_open(&layout, page.at, cursor_left(&page)), block);
     }
 }
 
 // Gives the number of plain bytes.
-static size_t decode_chunk(struct stream *stream, struct tools *tools)
+static size_t decode_chunk(struct stream *stream, struct tools *tools, struct block *block)
 {
     uint32_t packed_size = cursor_u32(&stream->rest), plain_size = cursor_u32(&stream->rest);
     const uint8_t *packed = cursor_bytes(&stream->rest, packed_size);
@@ -138,16 +137,18 @@ static size_t decode_chunk(struct stream *stream, struct tools *tools)
         stream->damaged++;
         stream->loss = (struct event){.kind = EVENT_LOST};
     } else {
-        decode_pages(stream, tools, cursor_over(tools->plain.bytes, tools->plain.size, stream->rest.swapped));
+        decode_pages(stream, tools, cursor_over(tools->plain.bytes, tools->plain.size, stream->rest.swapped),
+                     block);
     }
     return plain_size;
 }
 
-static void decode_block(struct task *task)
+static bool decode_block(void *context, size_t piece, size_t slot)
 {
-    struct stream *stream = (struct stream *)task;
+    (void)piece;
+    struct stream *stream = context;
     struct tools *tools = borrow_tools(stream->decoding);
-    struct block *block = &stream->next;
+    struct block *block = &stream->blocks[slot];
     size_t page_size = stream->buffer->page_size,
            wanted = MAX(stream->decoding->block_bytes / page_size, 1) * page_size;
     const uint8_t *start = stream->rest.at;
@@ -155,55 +156,53 @@ static void decode_block(struct task *task)
     block->span.known = false;
     if (stream->buffer->compressed) {
         for (size_t done = 0; done < wanted && stream->chunks_left;)
-            done += decode_chunk(stream, tools);
-        block->is_last = !stream->chunks_left;
+            done += decode_chunk(stream, tools, block);
     } else {
-        decode_pages(stream, tools, cursor_take(&stream->rest, MIN(wanted, cursor_left(&stream->rest))));
-        block->is_last = !cursor_left(&stream->rest);
+        decode_pages(stream, tools, cursor_take(&stream->rest, MIN(wanted, cursor_left(&stream->rest))),
+                     block);
     }
+    bool is_last = stream->buffer->compressed ? !stream->chunks_left : !cursor_left(&stream->rest);
     block->file_bytes = stream->rest.at - start;
     stream->held_bytes += block->file_bytes;
-    if (block->is_last || stream->held_bytes >= BLOCKS_A_RELEASE * stream->decoding->block_bytes) {
+    if (is_last || stream->held_bytes >= BLOCKS_A_RELEASE * stream->decoding->block_bytes) {
         input_release(stream->decoding->file->input, stream->rest.at - stream->held_bytes,
                       stream->held_bytes);
         stream->held_bytes = 0;
     }
     return_tools(stream->decoding, tools);
+    return !is_last;
 }
 
 void stream_start(struct stream *stream, struct decoding *decoding, const struct dat_buffer *buffer,
                   const struct extent *extent)
 {
-    *stream = (struct stream){{decode_block}, decoding, buffer, extent->core};
+    *stream = (struct stream){
+        decoding, buffer, extent->core, {decoding->pool, decode_block, stream, SERIAL_SLOTS, UNKNOWN_PIECES}};
     struct cursor in = cursor_at(&decoding->file->whole, extent->offset);
     if (buffer->compressed) // the size leaves out this count
         stream->chunks_left = cursor_u32(&in);
     stream->start = cursor_position(&in);
     stream->rest = cursor_take(&in, extent->size);
     stream->cut_short = in.overran && (!buffer->compressed || !stream->chunks_left);
-    pool_submit(decoding->pool, &stream->task);
+    pipeline_start(&stream->pipeline);
 }
 
 bool stream_advance(struct stream *stream)
 {
-    if (stream->current.is_last)
+    size_t slot;
+    if (!pipeline_next(&stream->pipeline, &slot))
         return false;
-    pool_await(stream->decoding->pool, &stream->task);
-    struct block used = stream->current;
-    stream->current = stream->next;
-    stream->next = used;
-    if (stream->current.span.known) {
-        event_span_widen(&stream->span, stream->current.span.first_ns);
-        event_span_widen(&stream->span, stream->current.span.last_ns);
+    stream->current = &stream->blocks[slot];
+    if (stream->current->span.known) {
+        event_span_widen(&stream->span, stream->current->span.first_ns);
+        event_span_widen(&stream->span, stream->current->span.last_ns);
     }
-    if (!stream->current.is_last)
-        pool_submit(stream->decoding->pool, &stream->task);
     return true;
 }
 
 void stream_free(struct stream *stream)
 {
-    array_free(&stream->current.events);
-    array_free(&stream->next.events);
+    for (size_t slot = 0; slot < SERIAL_SLOTS; slot++)
+        array_free(&stream->blocks[slot].events);
     ccviz_error_free(stream->refusal);
 }

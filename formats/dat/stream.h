@@ -2,8 +2,8 @@
 // is used.
 #pragma once
 
-#include "base/parallel.h"
 #include "formats/dat/file.h"
+#include "formats/pipeline.h"
 
 // What the streams of one file share: the pool, and a set of decoding tools for each busy thread.
 struct decoding {
@@ -18,15 +18,14 @@ struct block {
     ARRAY(struct event) events;
     struct event_span span; // of its records of every kind
     uint64_t file_bytes;    // that it came from
-    bool is_last;
 };
 
 struct stream {
-    struct task task;
     struct decoding *decoding;
     const struct dat_buffer *buffer;
     unsigned core;
-    struct block current, next;
+    struct pipeline pipeline;
+    struct block blocks[SERIAL_SLOTS], *current;
     struct event_span span; // of the blocks that have been current
 
     // The decoding thread's, until the last block is taken.

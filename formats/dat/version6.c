@@ -1,6 +1,6 @@
 // The headers of a version 6 trace.dat, which follow one another.
-#include "formats/dat/file.h"
 #include "formats/dat/ids.h"
+#include "formats/dat/versions.h"
 
 #define TAKE_LABEL(in, label) cursor_match(in, label, sizeof(label))
 

@@ -1,6 +1,6 @@
 // The headers of a version 7 trace.dat: sections, which a chain of options points to.
-#include "formats/dat/file.h"
 #include "formats/dat/ids.h"
+#include "formats/dat/versions.h"
 
 enum {
     MOST_OPTION_SECTIONS = 1024,

@@ -1,7 +1,11 @@
-// Where an event's fields are, from the text of its `format` file.
+// An event's name, id and fields, from the text of its `format` file.
 #pragma once
 
 #include "base/error.h"
+
+struct tep_handle;
+struct tep_event;
+struct tep_format_field;
 
 enum field_form {
     FIELD_ABSENT,
@@ -15,9 +19,13 @@ struct field {
     enum field_form form;
 };
 
-// The two lines that open every format. False where they are not there. The caller frees the name.
-bool event_format_identify(const char *text, char **name, unsigned *id);
+// The event belongs to the parser, and has no print format. Where the text is damaged, it has the fields
+// before the damage; it is NULL without a name and an id.
+struct tep_event *event_format_parse(struct tep_handle *parser, const char *text);
 
-// One field for each of the names; a NULL name, or one that the event lacks, gives FIELD_ABSENT.
-MUST_CHECK struct ccviz_error *event_format_fields(const char *text, const char *const *names, size_t count,
-                                                   struct field *fields);
+struct field event_format_place(const struct tep_format_field *field); // FIELD_ABSENT for NULL or nonsense
+
+// The size of `commit` in the text of header_page; 0 where it does not say.
+size_t event_format_commit_size(const char *text);
+
+NEVER_NULL struct tep_handle *event_parser_new(void); // tep_free frees it

@@ -2,25 +2,18 @@
 #include "base/bounds.h"
 #include "formats/ftrace/marker.h"
 #include "formats/ftrace/tracepoint_layout.h"
+#include "formats/name_cache.h"
 
 #include <linux/sched.h>
 
 enum {
     COMM_BYTES = 16,
-    NAME_SLOTS = 1 << 16,
-    NAME_PROBES = 4,
     IN_INTERRUPT = 0x08 | 0x10, // hard or soft, in common_flags
-};
-
-struct name_slot {
-    uint64_t words[2];
-    string_id id;
 };
 
 struct tracepoint_decoder {
     const struct tracepoints *tracepoints;
-    struct strings *strings;
-    struct name_slot names[NAME_SLOTS];
+    struct name_cache names;
 };
 
 struct tracepoint_decoder *tracepoint_decoder_new(const struct tracepoints *tracepoints,
@@ -28,34 +21,15 @@ struct tracepoint_decoder *tracepoint_decoder_new(const struct tracepoints *trac
 {
     struct tracepoint_decoder *decoder = allocate(1, sizeof *decoder);
     decoder->tracepoints = tracepoints;
-    decoder->strings = strings;
+    decoder->names.strings = strings;
     return decoder;
 }
 
 void tracepoint_decoder_free(struct tracepoint_decoder *decoder)
 {
+    if (decoder)
+        name_cache_free(&decoder->names);
     free(decoder);
-}
-
-static string_id find_comm(struct tracepoint_decoder *decoder, const uint8_t *comm, size_t home)
-{
-    struct name_slot *slot = NULL;
-    for (size_t probe = 0; probe < NAME_PROBES && (!slot || slot->id); probe++) {
-        slot = &decoder->names[(home + probe) % NAME_SLOTS];
-        if (slot->id && memcmp(slot->words, comm, COMM_BYTES) == 0)
-            return slot->id;
-    }
-    memcpy(slot->words, comm, COMM_BYTES);
-    return slot->id = strings_intern_part(decoder->strings, (const char *)comm, COMM_BYTES);
-}
-
-ALWAYS_INLINE string_id intern_comm(struct tracepoint_decoder *decoder, const uint8_t *comm)
-{
-    uint64_t first = load_uint(comm, 8, false), second = load_uint(comm + 8, 8, false);
-    size_t home = hash_mix(first, second) % NAME_SLOTS;
-    const struct name_slot *slot = &decoder->names[home];
-    bool found = !((slot->words[0] ^ first) | (slot->words[1] ^ second)) && slot->id;
-    return __builtin_expect(found, true) ? slot->id : find_comm(decoder, comm, home);
 }
 
 static string_id read_unusual_name(struct tracepoint_decoder *decoder, struct field field,
@@ -69,18 +43,14 @@ static string_id read_unusual_name(struct tracepoint_decoder *decoder, struct fi
     }
     if (offset + length > size)
         return NO_STRING;
-    if (length > COMM_BYTES)
-        return strings_intern_part(decoder->strings, (const char *)record + offset, length);
-    uint8_t comm[COMM_BYTES] = {0};
-    memcpy(comm, record + offset, length);
-    return intern_comm(decoder, comm);
+    return name_cache_intern(&decoder->names, (const char *)record + offset, length);
 }
 
 ALWAYS_INLINE string_id read_name(struct tracepoint_decoder *decoder, struct field field,
                                   const uint8_t *record, size_t size)
 {
     if (field.size == COMM_BYTES)
-        return intern_comm(decoder, record + field.offset);
+        return name_cache_intern(&decoder->names, (const char *)record + field.offset, COMM_BYTES);
     return field.form == FIELD_ABSENT ? NO_STRING : read_unusual_name(decoder, field, record, size);
 }
 
@@ -107,8 +77,9 @@ static enum decoded decode_mark(struct tracepoint_decoder *decoder, const struct
 {
     struct field field = record->fields[ROLE_NAME]; // its text runs to the record's end
     const char *text = (const char *)record->bytes + field.offset;
-    bool is_mark = field.form == FIELD_FIXED && event->tid > 0 &&
-                   marker_parse(text, strnlen(text, record->size - field.offset), decoder->strings, event);
+    bool is_mark =
+        field.form == FIELD_FIXED && event->tid > 0 &&
+        marker_parse(text, strnlen(text, record->size - field.offset), decoder->names.strings, event);
     return is_mark ? DECODED_EVENT : DECODED_OTHER;
 }
 

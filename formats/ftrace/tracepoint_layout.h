@@ -25,11 +25,12 @@ struct layout {
 };
 
 struct known_event {
-    char *name;
+    struct tep_event *format;
     struct layout *layout; // NULL where ccviz has no use for it
 };
 
 struct tracepoints {
     bool swapped;
+    struct tep_handle *parser; // owns the formats
     ARRAY(struct known_event) by_id;
 };

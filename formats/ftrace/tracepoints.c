@@ -1,6 +1,8 @@
 // Learns the layout of the scheduler's events from their formats.
 #include "formats/ftrace/tracepoint_layout.h"
 
+#include <event-parse.h>
+
 #define WAKE_FIELDS                                                  \
     {                                                                \
         "pid", "comm", "common_pid", NULL, "common_flags", "success" \
@@ -48,6 +50,7 @@ struct tracepoints *tracepoints_new(bool swapped)
 {
     struct tracepoints *tracepoints = allocate(1, sizeof *tracepoints);
     tracepoints->swapped = swapped;
+    tracepoints->parser = event_parser_new();
     return tracepoints;
 }
 
@@ -55,10 +58,9 @@ void tracepoints_free(struct tracepoints *tracepoints)
 {
     if (!tracepoints)
         return;
-    array_each (known, &tracepoints->by_id) {
-        free(known->name);
+    array_each (known, &tracepoints->by_id)
         free(known->layout);
-    }
+    tep_free(tracepoints->parser);
     array_free(&tracepoints->by_id);
     free(tracepoints);
 }
@@ -73,13 +75,14 @@ static bool suits(struct field field, enum role role)
            (field.size <= 8 && __builtin_popcount(field.size) == 1);
 }
 
-static struct ccviz_error *learn_layout(const struct scheduler_event *event, const char *text,
-                                        struct layout *layout)
+static struct ccviz_error *learn_layout(const struct scheduler_event *event, struct tep_event *format,
+                                        const char *text, struct layout *layout)
 {
     *layout = (struct layout){event->kind, event->detail};
-    TRY(event_format_fields(text, event->fields, ROLE_COUNT, layout->fields));
     for (enum role role = 0; role < ROLE_COUNT; role++) {
         struct field *field = &layout->fields[role];
+        if (event->fields[role])
+            *field = event_format_place(tep_find_any_field(format, event->fields[role]));
         if (!suits(*field, role))
             *field = (struct field){0};
         if (field->form == FIELD_ABSENT && event->required >> role & 1)
@@ -97,23 +100,24 @@ static struct ccviz_error *learn_layout(const struct scheduler_event *event, con
 
 struct ccviz_error *tracepoints_add(struct tracepoints *tracepoints, const char *text, size_t size)
 {
-    AUTO_FREE char *whole = string_copy_part(text, size), *name = NULL;
-    unsigned id;
-    if (!event_format_identify(whole, &name, &id))
+    AUTO_FREE char *whole = string_copy_part(text, size);
+    struct tep_event *format = event_format_parse(tracepoints->parser, whole);
+    if (!format || format->id < 0 || format->id > UINT16_MAX)
         return NULL;
+    size_t id = format->id;
     if (id >= tracepoints->by_id.count)
         array_extend(&tracepoints->by_id, id + 1 - tracepoints->by_id.count);
     struct known_event *known = &tracepoints->by_id.items[id];
-    if (known->name)
+    if (known->format)
         return NULL;
-    known->name = STEAL(name);
+    known->format = format;
     for (size_t i = 0; i < COUNT_OF(scheduler_events); i++) {
-        if (strcmp(known->name, scheduler_events[i].name) != 0)
+        if (strcmp(format->name, scheduler_events[i].name) != 0)
             continue;
         AUTO_FREE struct layout *layout = allocate(1, sizeof *layout);
-        AUTO_ERROR struct ccviz_error *error = learn_layout(&scheduler_events[i], whole, layout);
+        AUTO_ERROR struct ccviz_error *error = learn_layout(&scheduler_events[i], format, whole, layout);
         if (error)
-            return error_new("the format of %s is damaged (%s); copy or record it again", known->name,
+            return error_new("the format of %s is damaged (%s); copy or record it again", format->name,
                              error->message);
         if (layout->fields[ROLE_TID].form != FIELD_ABSENT)
             known->layout = STEAL(layout);
@@ -123,5 +127,7 @@ struct ccviz_error *tracepoints_add(struct tracepoints *tracepoints, const char 
 
 const char *tracepoints_name(const struct tracepoints *tracepoints, unsigned id)
 {
-    return id < tracepoints->by_id.count ? tracepoints->by_id.items[id].name : NULL;
+    const struct tep_event *format =
+        id < tracepoints->by_id.count ? tracepoints->by_id.items[id].format : NULL;
+    return format ? format->name : NULL;
 }

@@ -1,6 +1,8 @@
 // The description of a kernel's events.
 #include "formats/ftrace/tracing_data.h"
 
+#include "formats/ftrace/event_format.h"
+
 enum {
     SMALLEST_PAGE_BYTES = 32,
     LARGEST_PAGE_BYTES = 1 << 24,
@@ -38,11 +40,10 @@ struct ccviz_error *tracing_data_read_headers(struct tracing_data *data, struct 
     TRY(cursor_check(in, "the description of its pages"));
     if (!named)
         return error_new("the description of its pages is damaged; copy or record it again");
-    // Its lines read "\tfield: local_t commit;\toffset:8;\tsize:8;\tsigned:1;".
     AUTO_FREE char *text = string_copy_part((const char *)page_header.at, cursor_left(&page_header));
-    const char *size = strstr(strstr(text, " commit;") ?: "", "size:");
-    if (size)
-        data->commit_size = strtol(size + strlen("size:"), NULL, 10) == 4 ? 4 : 8;
+    size_t commit_size = event_format_commit_size(text);
+    if (commit_size)
+        data->commit_size = commit_size == 4 ? 4 : 8;
     return NULL;
 }
 

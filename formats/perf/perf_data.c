@@ -2,8 +2,8 @@
 #include "base/units.h"
 #include "formats/event_queue.h"
 #include "formats/perf/identify.h"
+#include "formats/perf/outline.h"
 #include "formats/perf/processes.h"
-#include "formats/perf/survey.h"
 #include "formats/pipeline.h"
 #include "formats/reader.h"
 
@@ -23,7 +23,7 @@ struct reading {
     struct event_sink *sink;
     struct progress *progress;
     struct perf_header header;
-    struct perf_survey survey;
+    struct perf_outline outline;
     struct perf_switches switches;
     struct perf_processes processes;
     struct event_queue queue;
@@ -36,14 +36,13 @@ struct reading {
 static void reading_free(struct reading *reading)
 {
     for (size_t i = 0; i < PIPELINE_SLOTS; i++) {
-        if (reading->slots[i].decoder)
-            tracepoint_decoder_free(reading->slots[i].decoder);
+        tracepoint_decoder_free(reading->slots[i].decoder);
         array_free(&reading->slots[i].events);
     }
     event_queue_free(&reading->queue);
     perf_processes_free(&reading->processes);
     perf_switches_free(&reading->switches);
-    perf_survey_free(&reading->survey);
+    perf_outline_free(&reading->outline);
     perf_header_free(&reading->header);
 }
 
@@ -146,7 +145,7 @@ static bool decode_record(const struct reading *reading, struct decoded_piece *p
     }
 }
 
-static void decode_piece(void *context, size_t index, size_t slot)
+static bool decode_piece(void *context, size_t index, size_t slot)
 {
     struct reading *reading = context;
     struct decoded_piece *piece = &reading->slots[slot];
@@ -155,12 +154,13 @@ static void decode_piece(void *context, size_t index, size_t slot)
             tracepoint_decoder_new(reading->header.tracing.tracepoints, &reading->sink->facts->strings);
     piece->events.count = piece->damaged = 0;
     struct perf_record record;
-    for (struct cursor in = reading->survey.pieces.items[index].records; perf_record_next(&in, &record);) {
+    for (struct cursor in = reading->outline.pieces.items[index].records; perf_record_next(&in, &record);) {
         if (record.type >= TOOL_RECORD_ATTR)
             perf_record_take_payload(&in, &record);
         else if (!decode_record(reading, piece, &record))
             piece->damaged++;
     }
+    return true;
 }
 
 static void take_event(void *context, struct event *event)
@@ -189,7 +189,7 @@ static void release_piece(const struct perf_piece *piece)
 static struct ccviz_error *use_piece(void *context, size_t index, size_t slot)
 {
     struct reading *reading = context;
-    const struct perf_piece *pieces = reading->survey.pieces.items;
+    const struct perf_piece *pieces = reading->outline.pieces.items;
     event_queue_release(&reading->queue, pieces[index].earliest_ns);
     event_queue_add(&reading->queue, reading->slots[slot].events.items, reading->slots[slot].events.count);
     reading->damaged += reading->slots[slot].damaged;
@@ -198,7 +198,7 @@ static struct ccviz_error *use_piece(void *context, size_t index, size_t slot)
     while (reading->released_pieces < index &&
            pieces[reading->released_pieces].latest_ns < reading->queue.taken_ns)
         release_piece(&pieces[reading->released_pieces++]);
-    progress_report(reading->progress, "Decoding", index + 1, reading->survey.pieces.count);
+    progress_report(reading->progress, "Decoding", index + 1, reading->outline.pieces.count);
     return NULL;
 }
 
@@ -230,24 +230,24 @@ static struct ccviz_error *check_event_formats(const struct perf_header *header)
 static struct ccviz_error *choose_events(struct reading *reading, const char *asked)
 {
     struct perf_header *header = &reading->header;
-    struct perf_survey *survey = &reading->survey;
+    struct perf_outline *outline = &reading->outline;
     struct trace_facts *facts = header->facts;
     TRY(check_event_formats(header));
     perf_header_name_events(header);
     TRY(choose_sampled_event(&header->events, asked, facts, &reading->sampled));
-    facts_count_events(facts, "switch records", survey->switch_records);
+    facts_count_events(facts, "switch records", outline->switch_records);
 
     reading->switching = find_tracepoint(header, "sched_switch");
-    survey->switch_kinds.tracepoints = reading->switching != NO_EVENT;
-    survey->switch_kinds.per_task = header->per_task;
-    reading->switches = perf_switches_start(reading->sink, survey->switch_kinds);
+    outline->switch_kinds.tracepoints = reading->switching != NO_EVENT;
+    outline->switch_kinds.per_task = header->per_task;
+    reading->switches = perf_switches_start(reading->sink, outline->switch_kinds);
     reading->processes = (struct perf_processes){header, &reading->switches};
 
     if (reading->sampled != NO_EVENT) {
         const struct perf_attr *attr = &header->attrs.list.items[reading->sampled];
         facts->sampling.untimed = !(attr->sample_type & PERF_SAMPLE_TIME);
         facts->sampling.amount_is_ns &= attr->period || attr->sample_type & PERF_SAMPLE_PERIOD;
-        facts->sampling.lost = MAX(survey->lost_records, survey->lost_samples);
+        facts->sampling.lost = MAX(outline->lost_records, outline->lost_samples);
     }
     if (reading->sampled != NO_EVENT ||
         (reading->switching != NO_EVENT && has_stacks(&header->attrs.list.items[reading->switching])))
@@ -258,10 +258,10 @@ static struct ccviz_error *choose_events(struct reading *reading, const char *as
 static void report_losses(const struct reading *reading, struct trace_facts *facts)
 {
     // A loss just before the end has no record of its own, and so no place.
-    if (reading->survey.lost_samples > reading->survey.lost_records &&
+    if (reading->outline.lost_samples > reading->outline.lost_records &&
         reading->switches.source != SWITCHES_NONE)
         facts_damage(facts, "perf lost %s events in all; give `perf record` a larger buffer with -m",
-                     format_count(reading->survey.lost_samples).text);
+                     format_count(reading->outline.lost_samples).text);
     if (reading->damaged)
         facts_damage(facts, "%s damaged record%s could not be read", format_count(reading->damaged).text,
                      plural(reading->damaged));
@@ -275,19 +275,19 @@ static struct ccviz_error *read_perf_data(const struct input *input, const struc
     reading.queue = (struct event_queue){take_event, &reading};
     struct cursor records;
     TRY(perf_header_read(&reading.header, input, &records));
-    TRY(perf_survey_make(&reading.survey, &reading.header, input, records, options->progress));
+    TRY(perf_outline_make(&reading.outline, &reading.header, input, records, options->progress));
     if (!facts->span.known)
         return error_new("it has no samples and no switches%s",
                          facts->partial ? ", and is cut short or damaged; copy or record it again"
                                         : "; record for longer, or with `perf sched record`");
     AUTO_FREE char *format = string_format("perf.data%s%s", reading.header.is_pipe ? ", pipe mode" : "",
-                                           reading.survey.unpacked.size ? ", zstd" : "");
+                                           reading.outline.unpacked.size ? ", zstd" : "");
     facts->format = strings_intern(&facts->strings, format);
     TRY(choose_events(&reading, options->event));
     // Naming a stack reads the table of strings, which no other thread may add to meanwhile.
     TRY(pipeline_run(
-        &(struct pipeline){reading.survey.pieces.count, &reading, decode_piece, use_piece, sink,
-                           .one_thread = reading.processes.symbols && reading.header.tracing.tracepoints}));
+        &(struct pieces){reading.outline.pieces.count, &reading, decode_piece, use_piece, sink,
+                         .one_thread = reading.processes.symbols && reading.header.tracing.tracepoints}));
     event_queue_finish(&reading.queue, facts);
     if (reading.processes.symbols)
         symbols_finish(reading.processes.symbols);

@@ -70,7 +70,7 @@ static uint32_t event_index(const struct reading *reading, struct span name)
     return map_get(&reading->event_by_hash, hash_bytes(name.at, span_size(name)));
 }
 
-static struct ccviz_error *survey_event(struct reading *reading, const struct head *head)
+static struct ccviz_error *count_event(struct reading *reading, const struct head *head)
 {
     if (event_index(reading, head->event) == MAP_ABSENT) {
         TRY(recorded_events_add(&reading->events,
@@ -84,7 +84,7 @@ static struct ccviz_error *survey_event(struct reading *reading, const struct he
     return NULL;
 }
 
-static struct ccviz_error *survey(struct reading *reading)
+static struct ccviz_error *count_events(struct reading *reading)
 {
     struct trace_facts *facts = reading->facts;
     size_t number = 1, released = 0;
@@ -98,7 +98,7 @@ static struct ccviz_error *survey(struct reading *reading)
         reading_reached(reading->input, reading->progress, &released, text.at);
         enum script_line kind = classify_script_line(line, &head);
         if (kind == SCRIPT_EVENT) {
-            TRY(survey_event(reading, &head));
+            TRY(count_event(reading, &head));
         } else if (kind == SCRIPT_RECORD && take_text(&head.rest, SPAN("SWITCH"))) {
             *(span_begins(head.rest, SPAN("_")) ? &reading->kinds.core_records
                                                 : &reading->kinds.own_records) = true;
@@ -254,7 +254,7 @@ static struct ccviz_error *read_perf_script(const struct input *input, const str
                               .stack = {facts}};
     reading.queue = (struct event_queue){take_event, &reading};
     facts->format = strings_intern(&facts->strings, perf_script_reader.name);
-    TRY(survey(&reading));
+    TRY(count_events(&reading));
     TRY(choose_sampled_event(&reading.events, options->event, facts, &reading.sampled));
     reading.switches = perf_switches_start(sink, reading.kinds);
     if (reading.switches.source == SWITCHES_OWN_RECORDS && !reading.has_task_records)

@@ -13,14 +13,14 @@ enum {
 };
 
 // What the first pass learns. A piece is as many packets as make PIECE_BYTES, once unpacked.
-struct survey {
+struct outline {
     struct trace_facts facts;
     ARRAY(int64_t) earliest_ns; // in each piece or any later one
 };
 
 struct reading {
     struct trace_facts *facts;
-    struct survey *survey;
+    struct outline *outline;
     struct event_sink *sink; // NULL in the first pass
     size_t pieces;
     struct event_queue queue;
@@ -31,10 +31,10 @@ struct reading {
     uint64_t samples;
 };
 
-static void survey_free(struct survey *survey)
+static void outline_free(struct outline *outline)
 {
-    facts_free(&survey->facts);
-    array_free(&survey->earliest_ns);
+    facts_free(&outline->facts);
+    array_free(&outline->earliest_ns);
 }
 
 static void reading_free(struct reading *reading)
@@ -173,23 +173,23 @@ static void emit(void *context, struct event *event)
 {
     struct reading *reading = context;
     event->time_ns =
-        MIN(event->time_ns, reading->survey->facts.span.last_ns); // a process tree may come later
+        MIN(event->time_ns, reading->outline->facts.span.last_ns); // a process tree may come later
     bundles_finish_switch(&reading->bundles, event);
     sink_emit(reading->sink, event);
 }
 
 static void end_piece(struct reading *reading)
 {
-    struct survey *survey = reading->survey;
+    struct outline *outline = reading->outline;
     if (reading->sink) {
-        if (++reading->pieces < survey->earliest_ns.count)
-            event_queue_release(&reading->queue, survey->earliest_ns.items[reading->pieces]);
+        if (++reading->pieces < outline->earliest_ns.count)
+            event_queue_release(&reading->queue, outline->earliest_ns.items[reading->pieces]);
         return;
     }
     int64_t earliest_ns = INT64_MAX;
     array_each (event, &reading->queue.waiting)
         earliest_ns = MIN(earliest_ns, event->time_ns);
-    array_push(&survey->earliest_ns, earliest_ns);
+    array_push(&outline->earliest_ns, earliest_ns);
     reading->queue.waiting.count = 0;
 }
 
@@ -199,7 +199,7 @@ static struct ccviz_error *read_packets(struct reading *reading, const struct in
     reading->zlib.codec = CODEC_ZLIB;
     reading->zstd.codec = CODEC_ZSTD;
     reading->queue = (struct event_queue){emit, reading};
-    const struct trace_facts *known = &reading->survey->facts;
+    const struct trace_facts *known = &reading->outline->facts;
     struct state_bits bits =
         state_bits_of_release(known->kernel ? strings_text(&known->strings, known->kernel) : NULL);
     reading->bundles = (struct bundles){
@@ -224,19 +224,19 @@ static struct ccviz_error *read_packets(struct reading *reading, const struct in
     return NULL;
 }
 
-static struct ccviz_error *survey_make(struct survey *survey, const struct input *input,
-                                       struct progress *progress)
+static struct ccviz_error *outline_make(struct outline *outline, const struct input *input,
+                                        struct progress *progress)
 {
-    AUTO(reading_free) struct reading reading = {&survey->facts, survey};
+    AUTO(reading_free) struct reading reading = {&outline->facts, outline};
     TRY(read_packets(&reading, input, progress));
-    if (!survey->facts.span.known)
+    if (!outline->facts.span.known)
         return error_new(
-            survey->facts.partial
+            outline->facts.partial
                 ? "it is a Perfetto trace that is cut short before any scheduler event; copy it again"
                 : "it is a Perfetto trace with no scheduler events; record with the linux.ftrace data "
                   "source and sched/sched_switch");
-    int64_t *earliest_ns = survey->earliest_ns.items;
-    for (size_t i = survey->earliest_ns.count; i > 1; i--)
+    int64_t *earliest_ns = outline->earliest_ns.items;
+    for (size_t i = outline->earliest_ns.count; i > 1; i--)
         earliest_ns[i - 2] = MIN(earliest_ns[i - 2], earliest_ns[i - 1]);
     return NULL;
 }
@@ -245,15 +245,15 @@ static struct ccviz_error *read_perfetto(const struct input *input, const struct
                                          struct event_sink *sink)
 {
     struct trace_facts *facts = sink->facts;
-    AUTO(survey_free) struct survey survey = {0};
-    TRY(survey_make(&survey, input, options->progress));
+    AUTO(outline_free) struct outline outline = {0};
+    TRY(outline_make(&outline, input, options->progress));
     facts->format = strings_intern(&facts->strings, perfetto_reader.name);
-    array_each (span, &survey.facts.core_spans)
+    array_each (span, &outline.facts.core_spans)
         if (span->known)
-            facts_note_time(facts, span - survey.facts.core_spans.items, span->first_ns);
+            facts_note_time(facts, span - outline.facts.core_spans.items, span->first_ns);
 
     AUTO(reading_free)
-    struct reading reading = {facts, &survey, sink};
+    struct reading reading = {facts, &outline, sink};
     TRY(read_packets(&reading, input, options->progress));
     if (reading.bundles.damaged)
         facts_damage(facts, "%s damaged packet%s or event%s could not be read",

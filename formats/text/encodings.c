@@ -1,43 +1,45 @@
 // Text as other systems save it: UTF-16, as from PowerShell's `>`, and lines that end in a bare CR.
-#include "base/cursor.h"
 #include "formats/reader.h"
 #include "formats/text/span.h"
-#include "formats/text/utf16.h"
+
+#include <errno.h>
+#include <iconv.h>
 
 enum {
-    BYTE_ORDER_MARK = 0xfeff,
-    TELLING_UNITS = 8,
-    STEP_BYTES = 1 << 20,
+    STEP_BYTES = 1 << 20
 };
-
-// It has a byte-order mark, or starts with some ASCII.
-static bool reads_as_utf16(const struct input *input, bool swapped)
-{
-    struct cursor in = cursor_over(input->bytes, input->size, swapped);
-    for (int i = 0; i < TELLING_UNITS; i++) {
-        uint16_t unit = cursor_u16(&in);
-        if (unit < '\t' || unit > '~')
-            return i == 0 && unit == BYTE_ORDER_MARK;
-    }
-    return true;
-}
 
 static bool is_utf16(const struct input *input)
 {
-    return reads_as_utf16(input, false) || reads_as_utf16(input, true);
+    return input->size >= 2 && (!memcmp(input->bytes, "\xff\xfe", 2) || !memcmp(input->bytes, "\xfe\xff", 2));
+}
+
+static void close_converter(iconv_t *converter)
+{
+    iconv_close(*converter);
 }
 
 static struct ccviz_error *unwrap_utf16(const struct input *input, struct input_maker *inside,
                                         struct progress *progress, struct trace_facts *facts)
 {
-    if (input->size % sizeof(uint16_t))
-        facts_damage(facts, "its UTF-16 ends in the middle of a character: it was cut short");
-    struct cursor in = cursor_over(input->bytes, input->size, !reads_as_utf16(input, false));
-    for (size_t released = 0; cursor_left(&in) >= sizeof(uint16_t);) {
-        uint16_t unit = cursor_u16(&in), second = utf16_starts_pair(unit) ? cursor_u16(&in) : 0;
-        utf8_add(&inside->pending, utf16_code_point(unit, second));
+    iconv_t opened = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)opened == -1)
+        return error_errno("it is UTF-16, which this system's iconv cannot convert; save it as UTF-8");
+    AUTO(close_converter) iconv_t converter = opened;
+    char *in = (char *)input->bytes;
+    for (size_t left = input->size, released = 0; left;) {
+        char *out = buffer_room(&inside->pending, STEP_BYTES);
+        size_t room = STEP_BYTES;
+        int failure = iconv(converter, &in, &left, &out, &room) == (size_t)-1 ? errno : 0;
+        buffer_advance(&inside->pending, STEP_BYTES - room);
+        if (failure == EILSEQ)
+            return error_new("its UTF-16 is damaged at byte %zu; save it again as UTF-8", input->size - left);
+        if (failure == EINVAL) {
+            facts_damage(facts, "its UTF-16 ends in the middle of a character: it was cut short");
+            break;
+        }
         TRY(input_maker_drain(inside));
-        reading_reached(input, progress, &released, in.at);
+        reading_reached(input, progress, &released, in);
     }
     return NULL;
 }

@@ -98,11 +98,12 @@ static void emit(void *context, struct event *event)
     sink_emit(reading->sink, event);
 }
 
-static void parse_chunk(void *context, size_t index, size_t slot)
+static bool parse_chunk(void *context, size_t index, size_t slot)
 {
     struct reading *reading = context;
     ftrace_chunk_parse(&reading->chunks[slot], lines_from(reading->text, index * CHUNK_BYTES),
                        span_start(reading->text, (index + 1) * CHUNK_BYTES).end, reading->instance);
+    return true;
 }
 
 static void add_findings(struct ftrace_findings *all, const struct ftrace_findings *chunk)
@@ -184,7 +185,7 @@ static struct ccviz_error *read_ftrace_text(const struct input *input, const str
     facts->format = strings_intern(&facts->strings, ftrace_text_reader.name);
 
     size_t chunks = howmany(span_size(reading.text), CHUNK_BYTES);
-    TRY(pipeline_run(&(struct pipeline){chunks, &reading, parse_chunk, use_chunk, sink}));
+    TRY(pipeline_run(&(struct pieces){chunks, &reading, parse_chunk, use_chunk, sink}));
     if (!reading.found.event_lines && reading.found.bad.count)
         return error_new("none of its scheduler events could be read, from line %" PRIu64
                          " on; each needs its thread, a core below %d and a time in seconds, so record with "

@@ -1,8 +1,8 @@
 // Takes the ftrace text out of Android systrace's HTML and JSON.
 #include "formats/reader.h"
 #include "formats/text/span.h"
-#include "formats/text/utf16.h"
 
+#include <glib.h>
 #include <strings.h>
 
 // Skips blank lines, and the few lines of a prompt or a banner that may stand above the document.
@@ -73,11 +73,12 @@ static void add_escaped(struct buffer *out, struct span *text)
         buffer_u8(out, known ? meanings[known - letters] : letter);
         return;
     }
-    uint32_t unit = take_code_unit(text);
-    if (utf16_starts_pair(unit) && take_text(text, SPAN("\\u")))
-        utf8_add(out, utf16_code_point(unit, take_code_unit(text)));
-    else
-        utf8_add(out, utf16_code_point(unit, 0));
+    gunichar2 units[2] = {take_code_unit(text)};
+    if (g_unichar_type(units[0]) == G_UNICODE_SURROGATE && take_text(text, SPAN("\\u")))
+        units[1] = take_code_unit(text);
+    gchar *character = g_utf16_to_utf8(units, COUNT_OF(units), NULL, NULL, NULL);
+    buffer_text(out, character ?: "\uFFFD");
+    g_free(character);
 }
 
 static void note_cut(struct trace_facts *facts)

@@ -1,6 +1,6 @@
 // Asks libhwloc about this machine or an XML file. It does so in a child process: hwloc asserts or crashes on
 // damaged XML, prints its complaints, and changes its caller's affinity to ask each core for its type.
-#include "formats/topology/survey.h"
+#include "formats/topology/description.h"
 
 #include <errno.h>
 #include <hwloc.h>
@@ -16,7 +16,7 @@ enum {
 };
 
 struct answer {
-    struct survey survey;
+    struct machine_description description;
     bool complete;
 };
 
@@ -40,7 +40,7 @@ static const char *usual_type_name(const char *type)
     return strcmp(type, "IntelCore") == 0 ? "P-core" : strcmp(type, "IntelAtom") == 0 ? "E-core" : type;
 }
 
-static void note_kind(hwloc_topology_t machine, const struct hwloc_obj *unit, struct surveyed_core *core)
+static void note_kind(hwloc_topology_t machine, const struct hwloc_obj *unit, struct described_core *core)
 {
     unsigned count = 0;
     struct hwloc_info_s *infos = NULL;
@@ -57,12 +57,12 @@ static void note_kind(hwloc_topology_t machine, const struct hwloc_obj *unit, st
     }
 }
 
-static void note_cores(hwloc_topology_t machine, struct survey *survey)
+static void note_cores(hwloc_topology_t machine, struct machine_description *description)
 {
     for (hwloc_obj_t unit = NULL; (unit = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_PU, unit));) {
         if (unit->os_index >= MAX_CORES)
             continue;
-        struct surveyed_core *core = &survey->cores[unit->os_index];
+        struct described_core *core = &description->cores[unit->os_index];
         int32_t socket = index_of(hwloc_get_ancestor_obj_by_type(machine, HWLOC_OBJ_PACKAGE, unit));
         core->place = (struct core_place){
             .known = true,
@@ -96,12 +96,12 @@ static _Noreturn void answer_and_exit(const char *xml, struct answer *answer)
     hwloc_topology_t machine = load(xml, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
     if (!xml && hwloc_cpukinds_get_nr(machine, 0) > 1)
         machine = load(NULL, 0);
-    note_cores(machine, &answer->survey);
+    note_cores(machine, &answer->description);
     answer->complete = true;
     _exit(0);
 }
 
-struct ccviz_error *survey_hwloc(const char *xml, struct survey *survey)
+struct ccviz_error *describe_from_hwloc(const char *xml, struct machine_description *description)
 {
     struct answer *answer =
         mmap(NULL, sizeof *answer, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -114,7 +114,7 @@ struct ccviz_error *survey_hwloc(const char *xml, struct survey *survey)
     while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR) {
     }
     if (answer->complete)
-        *survey = answer->survey;
+        *description = answer->description;
     else if (!error)
         error = error_new(xml ? "its XML is damaged, or from a newer hwloc than " HWLOC_VERSION
                               : "hwloc " HWLOC_VERSION " failed");

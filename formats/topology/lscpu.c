@@ -1,5 +1,5 @@
 // Reads the tables that `lscpu -p` and `lscpu -e` print, with whichever columns they have.
-#include "formats/topology/survey.h"
+#include "formats/topology/description.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -120,7 +120,7 @@ static bool take_value(const char *word, enum field field, int32_t *value)
     return isdigit((unsigned char)*word) && number <= INT32_MAX && (field == FIELD_MAX_MHZ || !*end);
 }
 
-static void note_core(struct lscpu *table, const int32_t *values, struct surveyed_core *core)
+static void note_core(struct lscpu *table, const int32_t *values, struct described_core *core)
 {
     int32_t socket = values[FIELD_SOCKET] >= 0 ? values[FIELD_SOCKET] : MAX(values[FIELD_NODE], 0);
     enum field last_level = FIELD_L4;
@@ -140,7 +140,8 @@ static void note_core(struct lscpu *table, const int32_t *values, struct surveye
     core->max_mhz = MAX(values[FIELD_MAX_MHZ], 0);
 }
 
-static struct ccviz_error *take_row(struct lscpu *table, char *line, bool ends_file, struct survey *survey)
+static struct ccviz_error *take_row(struct lscpu *table, char *line, bool ends_file,
+                                    struct machine_description *description)
 {
     if (!has_column(table, FIELD_CORE) ||
         !(has_column(table, FIELD_SOCKET) || has_column(table, FIELD_CLUSTER)))
@@ -159,7 +160,7 @@ static struct ccviz_error *take_row(struct lscpu *table, char *line, bool ends_f
     table->last_row_words = words.count;
     if (values[FIELD_CPU] < 0 || values[FIELD_CPU] >= MAX_CORES)
         return error_new("the row has no CPU number below %d", MAX_CORES);
-    struct surveyed_core *core = &survey->cores[values[FIELD_CPU]];
+    struct described_core *core = &description->cores[values[FIELD_CPU]];
     if (core->place.known)
         return error_new("CPU %d is listed twice", values[FIELD_CPU]);
     if (values[FIELD_CORE] >= 0) // otherwise it is offline
@@ -177,7 +178,7 @@ static bool is_row(const char *line)
             !comma[strspn(comma, "0123456789,:. ")]);
 }
 
-struct ccviz_error *survey_lscpu(char *text, struct survey *survey)
+struct ccviz_error *describe_from_lscpu(char *text, struct machine_description *description)
 {
     AUTO(lscpu_free) struct lscpu table = {0};
     take_if_header(&table, (char[]){USUAL_HEADER});
@@ -185,7 +186,7 @@ struct ccviz_error *survey_lscpu(char *text, struct survey *survey)
     for (char *line; (line = strsep(&text, "\n")); number++) {
         line += strspn(line, " \t");
         if (is_row(line))
-            TRY(error_within(take_row(&table, line, !text, survey), "line %zu", number));
+            TRY(error_within(take_row(&table, line, !text, description), "line %zu", number));
         else if (!table.last_row_words)
             take_if_header(&table, line);
     }

@@ -2,7 +2,7 @@
 #include "render/data/summaries.h"
 
 #include "analyzer/export/breakdown.h"
-#include "analyzer/export/rosters.h"
+#include "analyzer/export/lists.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "render/terminal/print.h"
@@ -46,21 +46,21 @@ const struct summary summaries[SUMMARY_COUNT] = {
             {NULL, "ModulePath", "module_path"}, {NULL, "FunctionAddress", "function_address", "0x00000000"},
             {NULL, "ProcessName", "process"}, {NULL, "PID", "pid"})},
     {"Function", "Function", true, breakdown_by_function, FIELDS(FUNCTION)},
-    {"Header", "Header", false, roster_of_facts, FIELDS({"Name", "Name", "name"}, {"Value", "Value", "value"})},
+    {"Header", "Header", false, list_facts, FIELDS({"Name", "Name", "name"}, {"Value", "Value", "value"})},
     {"IP", "IP", true, breakdown_by_instruction,
      FIELDS(LINE, {"Instruction Address", "InstructionAddress", "address"})},
     {"Line", "Line", true, breakdown_by_line, FIELDS(LINE)},
-    {"Marks", "Mark", false, roster_of_marks,
+    {"Marks", "Mark", false, list_marks,
      FIELDS({"Mark ID", "MarkID", "id"}, {"Mark Name", "MarkName", "name"}, {"Timestamp", "Timestamp", "begin_ns"},
             {"End Time", "EndTime", "end_ns"}, {"Thread ID", "ThreadID", "tid"})},
     {"Module", "Module", true, breakdown_by_module,
      FIELDS({"Module Name", "ModuleName", "name"}, {"Module Path", "ModulePath", "module_path"}, PROCESS, SAMPLES)},
-    {"Process", "Process", false, roster_of_processes, FIELDS(LIFE)},
-    {"ProcessThread", "ProcessThread", false, roster_of_threads,
+    {"Process", "Process", false, list_processes, FIELDS(LIFE)},
+    {"ProcessThread", "ProcessThread", false, list_threads,
      FIELDS({"Process Unique ID", "ProcessUniqueID", "process_unique_id"}, PROCESS,
             {"Thread Unique ID", "ThreadUniqueID", "unique_id"}, {"Thread Name", "ThreadName", "name"},
             {"Thread ID", "ThreadID", "id"}, TIMES, INCLUSIVE, INCLUSIVE_PERCENT)},
-    {"Thread", "Thread", false, roster_of_threads, FIELDS(LIFE)},
+    {"Thread", "Thread", false, list_threads, FIELDS(LIFE)},
 };
 // clang-format on
 

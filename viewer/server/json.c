@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "render/terminal/print.h"
 
+#include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -87,27 +88,11 @@ void json_color(cJSON *parent, const char *key, rgb color)
     json_put(parent, key, json_of_cell(&(struct column){.type = COLUMN_COLOR}, cell_int(color)));
 }
 
-static void put_base64_group(char *text, uint32_t group)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    text[0] = digits[group >> 18];
-    text[1] = digits[group >> 12 & 63];
-    text[2] = digits[group >> 6 & 63];
-    text[3] = digits[group & 63];
-}
-
 void add_base64(struct buffer *out, const void *bytes, size_t size)
 {
-    const uint8_t *in = bytes;
-    size_t length = (size + 2) / 3 * 4;
-    char *text = buffer_room(out, length);
-    for (; size >= 3; size -= 3, in += 3, text += 4)
-        put_base64_group(text, in[0] << 16 | in[1] << 8 | in[2]);
-    if (size) {
-        put_base64_group(text, in[0] << 16 | (size == 2 ? in[1] << 8 : 0));
-        memset(text + size + 1, '=', 3 - size);
-    }
-    buffer_advance(out, length);
+    gchar *text = g_base64_encode(bytes, size);
+    buffer_text(out, text);
+    g_free(text);
 }
 
 void json_bytes(cJSON *parent, const char *key, const struct buffer *bytes)

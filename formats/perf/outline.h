@@ -13,7 +13,7 @@ struct perf_piece {
     int64_t latest_ns;   // in it
 };
 
-struct perf_survey {
+struct perf_outline {
     ARRAY(struct perf_piece) pieces;
     struct input unpacked; // the records that were compressed
     struct switch_kinds switch_kinds;
@@ -22,8 +22,8 @@ struct perf_survey {
 };
 
 // Also hands the tool's own records to the header, counts each event's samples there, and notes the times.
-MUST_CHECK struct ccviz_error *perf_survey_make(struct perf_survey *survey, struct perf_header *header,
-                                                const struct input *input, struct cursor records,
-                                                struct progress *progress);
+MUST_CHECK struct ccviz_error *perf_outline_make(struct perf_outline *outline, struct perf_header *header,
+                                                 const struct input *input, struct cursor records,
+                                                 struct progress *progress);
 
-void perf_survey_free(struct perf_survey *survey);
+void perf_outline_free(struct perf_outline *outline);

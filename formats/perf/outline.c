@@ -1,5 +1,5 @@
 // A first walk over a perf.data's records.
-#include "formats/perf/survey.h"
+#include "formats/perf/outline.h"
 
 #include "formats/compression.h"
 #include "formats/perf/identify.h"
@@ -10,14 +10,14 @@ enum {
 };
 
 struct walk {
-    struct perf_survey *survey;
+    struct perf_outline *outline;
     struct perf_header *header;
     struct progress *progress;
     struct unpacker unpacker; // the compressed records are one stream, which may split a record anywhere
     struct input_maker unpacked;
     bool unpacking_is_over;
     uint16_t core; // records come in long runs of one core
-    struct event_span run;
+    struct event_span core_span;
 };
 
 static void walk_free(struct walk *walk)
@@ -46,42 +46,42 @@ static struct ccviz_error *unpack(struct walk *walk, struct perf_record *record)
     return NULL;
 }
 
-static void end_run(struct walk *walk)
+static void note_core_span(struct walk *walk)
 {
-    if (walk->run.known) {
-        facts_note_time(walk->header->facts, walk->core, walk->run.first_ns);
-        facts_note_time(walk->header->facts, walk->core, walk->run.last_ns);
+    if (walk->core_span.known) {
+        facts_note_time(walk->header->facts, walk->core, walk->core_span.first_ns);
+        facts_note_time(walk->header->facts, walk->core, walk->core_span.last_ns);
     }
-    walk->run.known = false;
+    walk->core_span.known = false;
 }
 
 static void count_record(struct walk *walk, struct perf_record *record)
 {
-    struct perf_survey *survey = walk->survey;
+    struct perf_outline *outline = walk->outline;
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
         walk->header->events.items[record->attr].samples++;
         break;
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
-        survey->switch_records++;
-        survey->switch_kinds.own_records |= record->type == PERF_RECORD_SWITCH;
-        survey->switch_kinds.core_records |= record->type == PERF_RECORD_SWITCH_CPU_WIDE;
+        outline->switch_records++;
+        outline->switch_kinds.own_records |= record->type == PERF_RECORD_SWITCH;
+        outline->switch_kinds.core_records |= record->type == PERF_RECORD_SWITCH_CPU_WIDE;
         break;
     case PERF_RECORD_LOST:
         cursor_skip(&record->body, sizeof(uint64_t)); // its event's id
-        survey->lost_records += (uint32_t)cursor_u64(&record->body);
+        outline->lost_records += (uint32_t)cursor_u64(&record->body);
         return;
     case PERF_RECORD_LOST_SAMPLES:
-        survey->lost_samples += (uint32_t)cursor_u64(&record->body);
+        outline->lost_samples += (uint32_t)cursor_u64(&record->body);
         return;
     default:
         return;
     }
     if (record->core != walk->core)
-        end_run(walk);
+        note_core_span(walk);
     walk->core = record->core;
-    event_span_widen(&walk->run, record->time_ns);
+    event_span_widen(&walk->core_span, record->time_ns);
 }
 
 // Moves `in` past the piece; not at all where its first record is cut or damaged.
@@ -104,7 +104,7 @@ static struct ccviz_error *walk_piece(struct walk *walk, struct cursor *in, stru
         }
     }
     piece->records.end = in->at;
-    end_run(walk);
+    note_core_span(walk);
     return NULL;
 }
 
@@ -115,34 +115,34 @@ static struct ccviz_error *walk_records(struct walk *walk, const struct input *i
         TRY(walk_piece(walk, &in, &piece));
         if (!cursor_left(&piece.records))
             break;
-        array_push(&walk->survey->pieces, piece);
+        array_push(&walk->outline->pieces, piece);
         reading_reached(input, walk->progress, &released, in.at);
     }
     if (cursor_left(&in) || in.overran)
         facts_damage(walk->header->facts,
                      "its %srecords are cut short or damaged at byte %zu; only those before were read",
-                     input == &walk->survey->unpacked ? "unpacked " : "", cursor_position(&in));
+                     input == &walk->outline->unpacked ? "unpacked " : "", cursor_position(&in));
     return NULL;
 }
 
-struct ccviz_error *perf_survey_make(struct perf_survey *survey, struct perf_header *header,
-                                     const struct input *input, struct cursor records,
-                                     struct progress *progress)
+struct ccviz_error *perf_outline_make(struct perf_outline *outline, struct perf_header *header,
+                                      const struct input *input, struct cursor records,
+                                      struct progress *progress)
 {
-    AUTO(walk_free) struct walk walk = {survey, header, progress, {.codec = CODEC_ZSTD}};
+    AUTO(walk_free) struct walk walk = {outline, header, progress, {.codec = CODEC_ZSTD}};
     TRY(walk_records(&walk, input, records));
     walk.unpacking_is_over = true;
-    TRY(input_maker_finish(&walk.unpacked, input->name, &survey->unpacked));
-    TRY(walk_records(&walk, &survey->unpacked,
-                     cursor_over(survey->unpacked.bytes, survey->unpacked.size, records.swapped)));
-    struct perf_piece *pieces = survey->pieces.items;
-    for (size_t i = survey->pieces.count; i > 1; i--)
+    TRY(input_maker_finish(&walk.unpacked, input->name, &outline->unpacked));
+    TRY(walk_records(&walk, &outline->unpacked,
+                     cursor_over(outline->unpacked.bytes, outline->unpacked.size, records.swapped)));
+    struct perf_piece *pieces = outline->pieces.items;
+    for (size_t i = outline->pieces.count; i > 1; i--)
         pieces[i - 2].earliest_ns = MIN(pieces[i - 2].earliest_ns, pieces[i - 1].earliest_ns);
     return NULL;
 }
 
-void perf_survey_free(struct perf_survey *survey)
+void perf_outline_free(struct perf_outline *outline)
 {
-    array_free(&survey->pieces);
-    input_close(&survey->unpacked);
+    array_free(&outline->pieces);
+    input_close(&outline->unpacked);
 }

@@ -1,5 +1,5 @@
 // Plain lists of a selection's processes, threads, marks and facts.
-#include "analyzer/export/rosters.h"
+#include "analyzer/export/lists.h"
 
 #include "analyzer/model/tally.h"
 #include "analyzer/profile/columns.h"
@@ -65,13 +65,13 @@ static struct table *lives_table(const struct profile *profile, const life_array
     return table;
 }
 
-struct table *roster_of_threads(const struct profile *profile)
+struct table *list_threads(const struct profile *profile)
 {
     AUTO_ARRAY life_array threads = lives_of_threads(profile);
     return lives_table(profile, &threads, false);
 }
 
-struct table *roster_of_processes(const struct profile *profile)
+struct table *list_processes(const struct profile *profile)
 {
     AUTO_ARRAY life_array threads = lives_of_threads(profile), processes = {0};
     array_each (thread, &threads) {
@@ -85,7 +85,7 @@ struct table *roster_of_processes(const struct profile *profile)
     return lives_table(profile, &processes, true);
 }
 
-struct table *roster_of_marks(const struct profile *profile)
+struct table *list_marks(const struct profile *profile)
 {
     static const struct column columns[] = {
         {"id", "Mark ID", COLUMN_ID},   {"name", "Name", COLUMN_TEXT},   {"begin_ns", "Begin", COLUMN_TIME},
@@ -111,7 +111,7 @@ static void add_fact(struct table *table, const char *name, const char *value)
         table_add(table, cell_text(name), cell_text(value));
 }
 
-struct table *roster_of_facts(const struct profile *profile)
+struct table *list_facts(const struct profile *profile)
 {
     static const struct column columns[] = {{"name", "Name", COLUMN_TEXT}, {"value", "Value", COLUMN_TEXT}};
     const struct model *model = profile->model;
