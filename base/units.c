@@ -108,8 +108,10 @@ struct ccviz_error *parse_duration(const char *text, int64_t *ns)
 {
     const char *at = text;
     struct decimal number;
-    if (take_decimal(&at, &number) && decimal_scale(number, take_time_unit(&at) ?: NS_PER_S, ns) && !*at)
+    if (take_decimal(&at, &number) && decimal_scale(number, take_time_unit(&at) ?: NS_PER_S, ns) && !*at) {
+        *ns = MIN(*ns, LONGEST_DURATION_NS);
         return NULL;
+    }
     return error_usage("'%s' is not a duration: write it like 10s, 250ms or 2m", text);
 }
 

@@ -6,6 +6,8 @@
 #define NS_PER_US INT64_C(1000)
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
+#define LONGEST_DURATION_NS \
+    (INT64_MAX / 4) // 73 years: parse_duration stops there, so that sums with times fit
 
 // Returned by value, so it can be used in place: printf("%s", format_count(n).text).
 struct short_text {

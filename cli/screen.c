@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "cli/console.h"
+#include "collector/own_threads.h"
 
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -20,11 +21,8 @@ static struct ccviz_error *send_text(const char *text)
 
 struct ccviz_error *screen_open(struct screen *screen, bool shown)
 {
-    static const int awaited[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGWINCH};
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(awaited); i++)
-        sigaddset(&signals, awaited[i]);
+    sigset_t signals = ending_signals();
+    sigaddset(&signals, SIGWINCH);
     screen->signals = signalfd(-1, &signals, SFD_CLOEXEC);
     if (screen->signals < 0)
         return error_errno("cannot watch for signals");

@@ -33,14 +33,8 @@ struct ccviz_error *access_check_ftrace(void)
 
 struct ccviz_error *access_check_switch_records(void)
 {
-    struct perf_event_attr attributes = {
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_DUMMY,
-        .disabled = true,
-        .exclude_kernel = true,
-        .exclude_hv = true,
-        .context_switch = true,
-    };
+    struct perf_event_attr attributes = perf_idle_attributes();
+    attributes.context_switch = true;
     AUTO_CLOSE int event = perf_open(attributes, 0, -1, 0);
     if (event >= 0)
         return NULL;

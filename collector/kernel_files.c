@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "collector/process_tree.h"
 
+#include <unistd.h>
+
 uint64_t labelled_number(const char *text, const char *label)
 {
     for (const char *line = text; line; line = strchr(line, '\n')) {
@@ -23,4 +25,9 @@ struct core_set online_cores(void)
     if (unreadable)
         affinity_get(0, &cores);
     return cores;
+}
+
+int64_t machine_memory_bytes(void)
+{
+    return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 }

@@ -7,3 +7,4 @@
 uint64_t labelled_number(const char *text, const char *label);
 
 struct core_set online_cores(void); // without sysfs, those that the caller may use
+int64_t machine_memory_bytes(void);

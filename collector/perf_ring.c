@@ -16,17 +16,24 @@ int perf_open(struct perf_event_attr attributes, int pid, int core, unsigned lon
     return syscall(SYS_perf_event_open, &attributes, pid, core, -1, flags | PERF_FLAG_FD_CLOEXEC);
 }
 
-bool perf_ring_open(struct perf_ring *ring, int core, size_t size_bytes)
+struct perf_event_attr perf_idle_attributes(void)
 {
-    struct perf_event_attr owner = {
+    return (struct perf_event_attr){
         .type = PERF_TYPE_SOFTWARE,
         .config = PERF_COUNT_SW_DUMMY,
+        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID, // see record_origin
+        .sample_id_all = true,
         .disabled = true,
         .exclude_kernel = true,
         .exclude_hv = true,
-        .watermark = true,
-        .wakeup_watermark = size_bytes / 4,
     };
+}
+
+bool perf_ring_open(struct perf_ring *ring, int core, size_t size_bytes)
+{
+    struct perf_event_attr owner = perf_idle_attributes();
+    owner.watermark = true;
+    owner.wakeup_watermark = size_bytes / 4;
     int descriptor = perf_open(owner, 0, core, 0);
     if (descriptor < 0)
         return false;

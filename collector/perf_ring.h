@@ -8,6 +8,9 @@
 // Fills in what all of ccviz's events share: the size and the monotonic clock. -1, with errno, on failure.
 int perf_open(struct perf_event_attr attributes, int pid, int core, unsigned long flags);
 
+// An event that counts nothing, starts disabled and needs no privilege: the base of all of ccviz's events.
+struct perf_event_attr perf_idle_attributes(void);
+
 // The ring belongs to an idle event of the recorder's own, so it outlives every thread that writes to it, and
 // polling `descriptor` never reports a hang-up. All zeros is a closed ring.
 struct perf_ring {

@@ -2,6 +2,7 @@
 #include "collector/placer.h"
 
 #include "base/units.h"
+#include "collector/own_threads.h"
 #include "collector/process_tree.h"
 
 #include <errno.h>
@@ -187,39 +188,25 @@ static bool pause_unless_stopped(struct placer *placer, int64_t pause_ns)
     return goes_on;
 }
 
-static int64_t own_cpu_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * NS_PER_S + used.tv_nsec;
-}
-
 static void *keep_placing(void *context)
 {
     struct placer *placer = context;
     int64_t wanted_ns = SHORTEST_PAUSE_NS, pause_ns = wanted_ns, owed_ns = 0;
-    pthread_setname_np(pthread_self(), "ccviz-place");
     while (placer->tree.threads.count && pause_unless_stopped(placer, pause_ns)) {
-        int64_t start_ns = own_cpu_ns();
+        int64_t start_ns = thread_cpu_ns();
         wanted_ns = sweep(placer) ? SHORTEST_PAUSE_NS : MIN(wanted_ns * 3 / 2, LONGEST_PAUSE_NS);
-        int64_t work_ns = own_cpu_ns() - start_ns;
+        int64_t work_ns = thread_cpu_ns() - start_ns;
         owed_ns = MAX(owed_ns - pause_ns, 0) + PAUSE_PER_WORK * work_ns;
         pause_ns = MAX(wanted_ns, owed_ns - MOST_OWED_NS);
     }
     return NULL;
 }
 
-// Signals are for the caller's threads.
 static void start_thread(struct placer *placer)
 {
-    sigset_t all, usual;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &usual);
-    errno = pthread_create(&placer->thread, NULL, keep_placing, placer);
-    placer->has_thread = errno == 0;
+    placer->has_thread = thread_start(&placer->thread, "ccviz-place", keep_placing, placer);
     if (!placer->has_thread && !placer->refusal)
         placer->refusal = error_errno("cannot start the thread that places later threads");
-    pthread_sigmask(SIG_SETMASK, &usual, NULL);
 }
 
 struct placer *placer_start(const struct placement *placement, pid_t root)

@@ -18,13 +18,6 @@
 #include <time.h>
 #include <unistd.h>
 
-void recorder_say(struct recorder *recorder, const char *format, ...)
-{
-    AUTO_FREE char *text = FORMATTED(format);
-    if (recorder->listener && recorder->listener->note)
-        recorder->listener->note(recorder->listener, text);
-}
-
 // Any step can run out of descriptors.
 static struct ccviz_error *with_remedy(struct ccviz_error *error)
 {
@@ -34,7 +27,7 @@ static struct ccviz_error *with_remedy(struct ccviz_error *error)
     return error_new("%s; raise `ulimit -Hn`", bare->message);
 }
 
-static void survey_topology(struct trace_facts *facts)
+static void read_topology(struct trace_facts *facts)
 {
     AUTO_ERROR struct ccviz_error *error = topology_of_machine(&facts->topology, &facts->strings);
     if (error)
@@ -52,7 +45,7 @@ static void describe_machine(struct trace_facts *facts)
                  system.machine);
     facts->online = online_cores();
     facts->recorded_throughout = true;
-    survey_topology(facts);
+    read_topology(facts);
 }
 
 static void mention_abandoned(struct recorder *recorder)
@@ -139,8 +132,8 @@ struct ccviz_error *recorder_follow(struct recorder *recorder, const struct reco
     bool has_begun = target->program && !recorder->paused && !recorder->scheduler.why_not_ftrace;
     if (!has_begun)
         scheduler_enable(&recorder->scheduler, false);
-    TRY(census_open(&recorder->census, target, &recorder->scheduler, &recorder->journal.sink));
-    target = &recorder->census.target;
+    TRY(thread_scan_open(&recorder->scan, target, &recorder->scheduler, &recorder->journal.sink));
+    target = &recorder->scan.target;
     describe_target(&recorder->facts, target);
     if (target->pid && !target->adopts_orphans)
         recorder->target_ends = syscall(SYS_pidfd_open, target->pid, 0); // without it, a look finds out
@@ -166,44 +159,10 @@ const struct trace_facts *recorder_facts(const struct recorder *recorder)
     return &recorder->facts;
 }
 
-void recorder_stop(struct recorder *recorder)
-{
-    if (recorder->stopped)
-        return;
-    recorder->stopped = true;
-    if (recorder->options->last_ns)
-        recorder_repeat_census(recorder);
-    int64_t end_ns = monotonic_ns();
-    scheduler_end(&recorder->scheduler, end_ns);
-    if (!recorder->paused)
-        counters_end(&recorder->counters, &recorder->census.target);
-    sampler_stop(recorder->sampler, &recorder->journal.sink);
-    recorder_commit(recorder, end_ns);
-    pump_stop(&recorder->scheduler.pump);
-}
-
 void recorder_note_exit(struct recorder *recorder, int64_t wall_ns, int exit_status)
 {
     recorder->facts.wall_ns = (struct counter){true, wall_ns};
     recorder->facts.exit_status = exit_status;
-}
-
-struct ccviz_error *recorder_write(struct recorder *recorder, const char *path, const uint32_t *stack_ids,
-                                   struct record_outcome *outcome)
-{
-    const struct instance *instance = &recorder->scheduler.instance;
-    struct assembly assembly = {
-        .path = path,
-        .owner = recorder->options->owner,
-        .group = recorder->options->group,
-        .spool = recorder->spool,
-        .facts = &recorder->facts,
-        .description = instance->tracefs ? &instance->description : NULL,
-        .stack_ids = stack_ids,
-        .last_ns = recorder->options->last_ns,
-        .progress = recorder->listener ? recorder->listener->progress : NULL,
-    };
-    return assemble_trace(&assembly, outcome);
 }
 
 // These cover the whole run, so a trace of a part of it goes without.
@@ -239,7 +198,7 @@ struct ccviz_error *recorder_finish(struct recorder *recorder, struct record_out
     };
     note_early_end(recorder);
     if (recorder->hotplug.gained_cores)
-        survey_topology(&recorder->facts);
+        read_topology(&recorder->facts);
     note_totals(recorder);
     AUTO_FREE uint32_t *stack_ids = sampler_name_stacks(recorder->sampler);
     AUTO_ERROR struct ccviz_error *error =
@@ -262,7 +221,7 @@ void recorder_close(struct recorder **closed)
         return;
     sampler_free(recorder->sampler);
     scheduler_close(&recorder->scheduler);
-    census_close(&recorder->census);
+    thread_scan_close(&recorder->scan);
     counters_free(&recorder->counters);
     journal_close(&recorder->journal);
     spool_close(recorder->spool, recorder->keeps_spool);

@@ -43,8 +43,11 @@ struct stack {
 // What a source file was when it was recorded.
 struct source_stamp {
     string_id file;
-    uint64_t hash; // hash_bytes of its contents
+    uint64_t hash; // source_hash of its contents
 };
+
+// Traces store it, so it never changes. docs/trace-file.md defines it.
+uint64_t source_hash(const void *bytes, size_t size);
 
 struct stacks {
     ARRAY(struct module) modules;

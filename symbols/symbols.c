@@ -187,7 +187,7 @@ static void stamp_source(struct trace_facts *facts, struct map *seen, string_id 
         return;
     AUTO_BUFFER struct buffer text = {0};
     read_regular_file(descriptor, &status, LARGEST_SOURCE_BYTES, &text);
-    array_push(&facts->stacks.sources, {file, hash_bytes(text.bytes, text.size)});
+    array_push(&facts->stacks.sources, {file, source_hash(text.bytes, text.size)});
 }
 
 void symbols_finish(struct symbols *symbols)

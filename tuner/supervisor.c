@@ -2,6 +2,7 @@
 #include "tuner/supervisor.h"
 
 #include "base/units.h"
+#include "collector/own_threads.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -28,16 +29,8 @@ static void find_own_tree(struct process_tree *tree)
 
 struct ccviz_error *supervisor_open(struct supervisor *supervisor)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    sigset_t awaited;
-    sigemptyset(&awaited);
+    sigset_t awaited = ending_signals();
     sigaddset(&awaited, SIGCHLD);
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        struct sigaction usual;
-        sigaction(endings[i], NULL, &usual);
-        if (endings[i] != SIGHUP || usual.sa_handler != SIG_IGN) // as under nohup
-            sigaddset(&awaited, endings[i]);
-    }
     *supervisor = (struct supervisor){.signals = signalfd(-1, &awaited, SFD_CLOEXEC | SFD_NONBLOCK)};
     if (supervisor->signals < 0)
         return error_errno("cannot watch for signals");

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "collector/own_threads.h"
 #include "collector/placer.h"
 #include "collector/record.h"
 
@@ -85,8 +86,7 @@ static struct ccviz_error *drive_recorded(struct trial *trial, struct supervisor
     const struct record_target target = {supervisor->jobs[JOB_PROGRAM].launch.pid, trial->plan->program};
     TRY(recorder_follow(recorder, &target));
     pthread_t thread;
-    errno = pthread_create(&thread, NULL, run_recorder, recorder);
-    if (errno)
+    if (!thread_start(&thread, "ccviz-record", run_recorder, recorder))
         return error_errno("cannot start the thread that records");
     struct ccviz_error *error = drive(trial, supervisor);
     recorder_request(recorder, REQUEST_STOP);

@@ -144,7 +144,7 @@ static void check_file(struct result *result, const struct model *model, string_
     struct cell changed = CELL_NULL;
     array_each (stamp, &model->facts.stacks.sources)
         if (found_at && stamp->file == file)
-            changed = cell_int(stamp->hash != hash_bytes(contents->bytes, contents->size));
+            changed = cell_int(stamp->hash != source_hash(contents->bytes, contents->size));
     result_set(result, "source_file", "Source File", COLUMN_TEXT,
                cell_text(found_at ?: model_text(model, file)));
     result_set(result, "source_found", NULL, COLUMN_BOOL, cell_int(found_at != NULL));

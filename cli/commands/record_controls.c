@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "cli/console.h"
 #include "collector/launch.h"
+#include "collector/own_threads.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -14,14 +15,10 @@
 
 static sigset_t heeded_signals(void)
 {
-    static const int always[] = {SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD};
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(always); i++)
-        sigaddset(&signals, always[i]);
-    struct sigaction hangup;
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup
-        sigaddset(&signals, SIGHUP);
+    sigset_t signals = ending_signals();
+    sigaddset(&signals, SIGUSR1);
+    sigaddset(&signals, SIGUSR2);
+    sigaddset(&signals, SIGCHLD);
     return signals;
 }
 
@@ -165,12 +162,8 @@ struct ccviz_error *controls_start(struct controls *controls, struct recorder *r
     if (controls->signals < 0 || controls->quit < 0)
         return error_errno("cannot wait for signals");
     controls->has_keys = !controls->child.pid && take_terminal(&controls->usual_terminal);
-    pthread_t thread;
-    errno = pthread_create(&thread, NULL, watch, controls);
-    if (errno)
+    if (!thread_start(&controls->thread, "ccviz-signals", watch, controls))
         return error_errno("cannot start the thread that waits for signals");
-    controls->thread = thread;
-    pthread_setname_np(thread, "ccviz-signals");
     return NULL;
 }
 

@@ -5,8 +5,6 @@
 #include "collector/cgroup.h"
 #include "collector/kernel_files.h"
 
-#include <unistd.h>
-
 const struct flag record_flags[] = {
     {"output", "FILE", "where the trace goes (trace.dat)", 'o'},
     {"pid", "PID", "attach to a process, its threads and its children", 'p'},
@@ -63,7 +61,6 @@ static struct ccviz_error *time_from(const struct arguments *arguments, const ch
     TRY(flag_duration(arguments, name, time_ns));
     if (flag_given(arguments, name) && *time_ns < least_ns)
         return error_usage("--%s must be at least %s", name, format_seconds(least_ns).text);
-    *time_ns = MIN(*time_ns, INT64_MAX / 4);
     return NULL;
 }
 
@@ -74,8 +71,7 @@ static struct ccviz_error *parse_limits(struct record_options *options, const st
     TRY(size_within(arguments, "max-size", 64 << 10, INT64_MAX, &options->max_bytes));
     // Given more, the kernel would kill other programs to find the memory.
     struct core_set online = online_cores();
-    int64_t most_bytes =
-        sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2 / MAX(core_set_count(&online), 1);
+    int64_t most_bytes = machine_memory_bytes() / 2 / MAX(core_set_count(&online), 1);
     return size_within(arguments, "buffer-size", 4 << 10, most_bytes, &options->buffer_bytes);
 }
 

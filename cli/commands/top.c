@@ -5,7 +5,6 @@
 #include "collector/thread_counters.h"
 
 #define SHORTEST_INTERVAL_NS (10 * NS_PER_MS)
-#define LONGEST_NS (INT64_MAX / 4)
 #define NOT_A_TRACE "These are the kernel's counters, not a trace: `ccviz record -p %d` shows where and when."
 
 static const struct flag top_flags[] = {
@@ -93,10 +92,8 @@ static struct ccviz_error *ask(const struct arguments *arguments, struct top *to
     TRY(flag_duration(arguments, "interval", &top->interval_ns));
     if (top->interval_ns < SHORTEST_INTERVAL_NS)
         return error_usage("--interval must be at least %s", format_duration(SHORTEST_INTERVAL_NS).text);
-    top->interval_ns = MIN(top->interval_ns, LONGEST_NS);
-    top->duration_ns = is_live ? LONGEST_NS : top->interval_ns;
+    top->duration_ns = is_live ? LONGEST_DURATION_NS : top->interval_ns;
     TRY(flag_duration(arguments, "duration", &top->duration_ns));
-    top->duration_ns = MIN(top->duration_ns, LONGEST_NS);
     // A wrong column should cost no wait.
     AUTO_RESULT struct result *empty = thread_counters_result(&top->counters, SINCE_FIRST);
     return result_arrange(arguments, empty);

@@ -10,8 +10,6 @@ enum {
     EXIT_BY_SIGNAL = 128,
 };
 
-#define LONGEST_NS (INT64_MAX / 4)
-
 static const struct flag tune_flags[] = {
     {"place", "RULES", "a placement of your own, as 'worker-*=2-5;logger=0'; may be repeated"},
     {"only", NULL, "try just those, beside the program as it is"},
@@ -35,8 +33,6 @@ static struct ccviz_error *ask_plan(const struct arguments *arguments, struct tr
         return error_usage("--load-delay needs a --load");
     TRY(flag_duration(arguments, "load-delay", &plan->load_delay_ns));
     TRY(flag_duration(arguments, "timeout", &plan->timeout_ns));
-    plan->load_delay_ns = MIN(plan->load_delay_ns, LONGEST_NS);
-    plan->timeout_ns = MIN(plan->timeout_ns, LONGEST_NS);
     TRY(account_find(&plan->account, flag_text(arguments, "user")));
     const char *pattern = flag_text(arguments, "metric");
     return pattern ? error_within(metric_compile(&plan->metric, pattern), "--metric") : NULL;

@@ -1,13 +1,15 @@
-// The parts of a recorder, for the two files that drive them: record.c begins and finishes, run.c keeps it
-// going.
+// The parts of a recorder, and the steps that record.c and event_loop.c share.
 #pragma once
 
-#include "collector/recording/census.h"
+#include "base/units.h"
 #include "collector/recording/counters.h"
 #include "collector/recording/hotplug.h"
 #include "collector/recording/journal.h"
+#include "collector/recording/thread_scan.h"
 
 #include <stdatomic.h>
+
+#define COMMIT_INTERVAL_NS NS_PER_S // the most that a killed recorder loses
 
 struct recorder {
     const struct record_options *options;
@@ -17,7 +19,7 @@ struct recorder {
     struct journal journal;
     struct scheduler scheduler;
     struct sampler *sampler;
-    struct census census;
+    struct thread_scan scan;
     struct hotplug hotplug;
     struct counters counters;
 
@@ -37,8 +39,10 @@ void recorder_say(struct recorder *recorder, const char *format, ...) PRINTF_LIK
 // Begins a stretch in which events are collected, or a pause, at this time.
 void recorder_begin_stretch(struct recorder *recorder, int64_t time_ns);
 
-// A flight recorder forgets what the census told, so it is told again within each stretch that it writes.
-void recorder_repeat_census(struct recorder *recorder);
+// A flight recorder forgets what the scan of threads told, so it is told again within each stretch that it
+// writes.
+void recorder_rescan(struct recorder *recorder);
+int64_t recorder_rescan_interval_ns(const struct recorder *recorder);
 
 // Puts all that happened up to this time in the spool.
 void recorder_commit(struct recorder *recorder, int64_t until_ns);

@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "collector/access.h"
+#include "collector/kernel_files.h"
 
 #include <sys/resource.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@ enum {
 
 static size_t buffer_bytes(const struct scheduler *scheduler)
 {
-    int64_t total = MIN(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 32, LARGEST_DEFAULT_TOTAL);
+    int64_t total = MIN(machine_memory_bytes() / 32, LARGEST_DEFAULT_TOTAL);
     int64_t share = total / MAX(core_set_count(&scheduler->facts->online), 1);
     return scheduler->options->buffer_bytes ?: CLAMP_TO(share, LEAST_DEFAULT_BUFFER, LARGEST_DEFAULT_BUFFER);
 }
@@ -72,8 +73,8 @@ static struct ccviz_error *follow_by_ftrace(struct scheduler *scheduler, struct 
     dat_description_pack(&scheduler->instance.description, &description);
     if (!scheduler->options->last_ns) // a spool in memory would forget it
         spool_add(spool, BLOCK_DESCRIPTION, 0, description.bytes, description.size);
-    TRY(pump_start(&scheduler->instance, spool, alarm, &scheduler->pump));
-    return pump_flush(scheduler->pump, &scheduler->facts->online);
+    TRY(page_reader_start(&scheduler->instance, spool, alarm, &scheduler->pages));
+    return page_reader_flush(scheduler->pages, &scheduler->facts->online);
 }
 
 struct ccviz_error *scheduler_follow(struct scheduler *scheduler, const struct sampler_target *target,
@@ -104,7 +105,7 @@ struct ccviz_error *scheduler_follow(struct scheduler *scheduler, const struct s
 
 void scheduler_close(struct scheduler *scheduler)
 {
-    pump_stop(&scheduler->pump);
+    page_reader_stop(&scheduler->pages);
     kernel_ids_free(&scheduler->ids);
     instance_close(&scheduler->instance);
     switch_records_free(&scheduler->records);
@@ -145,7 +146,7 @@ void scheduler_flush(struct scheduler *scheduler)
 {
     scheduler_drain(scheduler);
     AUTO_ERROR struct ccviz_error *error =
-        scheduler->pump ? pump_flush(scheduler->pump, &scheduler->facts->online) : NULL;
+        scheduler->pages ? page_reader_flush(scheduler->pages, &scheduler->facts->online) : NULL;
     if (error) {
         facts_damage(scheduler->facts, "%s", error->message);
         scheduler->facts->recorded_throughout = false;

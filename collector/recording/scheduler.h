@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/ftrace/kernel_ids.h"
-#include "collector/ftrace/pump.h"
+#include "collector/ftrace/page_reader.h"
 #include "collector/recording/switch_records.h"
 
 // All zeros is closed.
@@ -11,7 +11,7 @@ struct scheduler {
     struct trace_facts *facts;
     struct ccviz_error *why_not_ftrace; // NULL where ftrace is used
     struct instance instance;
-    struct pump *pump;
+    struct page_reader *pages;
     bool ids_differ;
     struct kernel_ids *ids; // where they differ, and there is a target
     struct switch_records *records;
@@ -21,7 +21,7 @@ struct scheduler {
 MUST_CHECK struct ccviz_error *
 scheduler_open(struct scheduler *scheduler, const struct record_options *options, struct trace_facts *facts);
 
-// Pages go to the spool, and records to the sink. `alarm` is as for pump_start.
+// Pages go to the spool, and records to the sink. `alarm` is as for page_reader_start.
 MUST_CHECK struct ccviz_error *scheduler_follow(struct scheduler *scheduler,
                                                 const struct sampler_target *target, struct spool *spool,
                                                 int alarm, struct event_sink *sink);

@@ -3,6 +3,7 @@
 #include "collector/recording/spool.h"
 
 #include "base/units.h"
+#include "collector/kernel_files.h"
 #include "collector/recording/spool_files.h"
 
 #include <errno.h>
@@ -98,8 +99,7 @@ static struct ccviz_error *create_in_memory(const struct record_options *options
     if (descriptor < 0)
         return error_errno("cannot set memory aside for --last");
     *spool = spool_new(descriptor, NULL);
-    int64_t memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    (*spool)->max_bytes = options->max_bytes ?: MIN(LARGEST_IN_MEMORY, memory_bytes / 8);
+    (*spool)->max_bytes = options->max_bytes ?: MIN(LARGEST_IN_MEMORY, machine_memory_bytes() / 8);
     return NULL;
 }
 

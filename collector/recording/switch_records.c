@@ -47,19 +47,9 @@ struct ccviz_error *switch_records_start(const struct sampler_target *target, si
     *stream = (struct stream){.wanted = true, .ring_bytes = LEAST_RING_BYTES};
     while (stream->ring_bytes * 2 <= ring_bytes)
         stream->ring_bytes *= 2;
-    stream->attributes = (struct perf_event_attr){
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_DUMMY,
-        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID,
-        .sample_id_all = true,
-        .disabled = true,
-        .exclude_kernel = true,
-        .exclude_hv = true,
-        .context_switch = true,
-        .task = true,
-        .comm = true,
-        .comm_exec = true,
-    };
+    stream->attributes = perf_idle_attributes();
+    stream->attributes.context_switch = stream->attributes.task = true;
+    stream->attributes.comm = stream->attributes.comm_exec = true;
     // Someone else's process may have descendants that are the caller's, and those alone would mislead.
     AUTO_CLOSE int trial = target->pid_count ? perf_open(stream->attributes, target->pids[0], -1, 0) : -1;
     if (trial < 0 && target->pid_count && errno == EACCES)

@@ -76,14 +76,8 @@ static void ask_for_waits(struct perf_event_attr *attributes)
 bool attributes_choose(const struct sampler_options *options, const struct sampler_target *target,
                        struct stream streams[static STREAM_KINDS])
 {
-    struct perf_event_attr common = {
-        .type = PERF_TYPE_SOFTWARE,
-        .config = PERF_COUNT_SW_DUMMY,
-        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID,
-        .sample_id_all = true,
-        .disabled = true,
-        .exclude_hv = true,
-    };
+    struct perf_event_attr common = perf_idle_attributes();
+    common.exclude_kernel = false;
     common.exclude_kernel = !is_allowed(common);
     if (!is_allowed(common))
         return false;

@@ -9,7 +9,7 @@
 typedef ARRAY(uint32_t) id_array; // the facts' ids, by the file's ids less 1
 
 // The events of one section.
-struct run {
+struct event_list {
     struct event next;
     struct cursor rest;
     size_t order;
@@ -19,7 +19,7 @@ struct own_reader {
     struct trace_facts *facts;
     id_array strings, modules, functions, frames, stacks, depths;
     ARRAY(char *) encoded_events;
-    ARRAY(struct run) runs; // a heap, the earliest on top
+    ARRAY(struct event_list) lists; // a heap, the earliest on top
     bool damaged;
 };
 
@@ -43,7 +43,7 @@ void own_reader_free(struct own_reader *reader)
     array_each (bytes, &reader->encoded_events)
         free(*bytes);
     array_free(&reader->encoded_events);
-    array_free(&reader->runs);
+    array_free(&reader->lists);
     free(reader);
 }
 
@@ -230,40 +230,40 @@ static void fill_event(const struct own_reader *reader, struct cursor *in, const
 }
 
 // Moves to the next event of a kind that this build knows. False at the end, and at damage.
-static bool run_advance(const struct own_reader *reader, struct run *run)
+static bool list_advance(const struct own_reader *reader, struct event_list *list)
 {
-    struct cursor *in = &run->rest;
+    struct cursor *in = &list->rest;
     while (cursor_left(in) && !in->overran) {
-        int64_t before_ns = run->next.time_ns;
-        run->next = (struct event){before_ns + at_most(in, cursor_varint(in), LATEST_TIME_NS - before_ns)};
+        int64_t before_ns = list->next.time_ns;
+        list->next = (struct event){before_ns + at_most(in, cursor_varint(in), LATEST_TIME_NS - before_ns)};
         uint64_t code = cursor_varint(in), parts[PART_COUNT] = {0};
         for (uint64_t mask = cursor_varint(in); mask; mask &= mask - 1) {
             uint64_t value = cursor_varint(in);
             if (__builtin_ctzll(mask) < PART_COUNT)
                 parts[__builtin_ctzll(mask)] = value;
         }
-        while (run->next.kind < COUNT_OF(own_kinds) && own_kinds[run->next.kind].code != code)
-            run->next.kind++;
-        if (run->next.kind < COUNT_OF(own_kinds)) {
-            fill_event(reader, in, parts, &run->next);
+        while (list->next.kind < COUNT_OF(own_kinds) && own_kinds[list->next.kind].code != code)
+            list->next.kind++;
+        if (list->next.kind < COUNT_OF(own_kinds)) {
+            fill_event(reader, in, parts, &list->next);
             return !in->overran;
         }
     }
     return false;
 }
 
-static bool runs_before(const struct run *a, const struct run *b)
+static bool comes_before(const struct event_list *a, const struct event_list *b)
 {
     return (COMPARE(a->next.time_ns, b->next.time_ns) ?: COMPARE(a->order, b->order)) < 0;
 }
 
 // Checks the events once, and tells the facts of them.
-static void survey_events(struct own_reader *reader, struct cursor *in)
+static void check_events(struct own_reader *reader, struct cursor *in)
 {
     uint64_t counts[COUNT_OF(own_kinds)] = {0};
-    struct run run = {.rest = *in};
-    while (run_advance(reader, &run)) {
-        const struct event *event = &run.next;
+    struct event_list list = {.rest = *in};
+    while (list_advance(reader, &list)) {
+        const struct event *event = &list.next;
         bool is_hotplug = event->kind >= EVENT_PAUSE && event->core != NO_CORE;
         counts[event->kind]++;
         if (!own_kinds[event->kind].is_state && !is_hotplug)
@@ -273,23 +273,23 @@ static void survey_events(struct own_reader *reader, struct cursor *in)
     for (size_t kind = 0; kind < COUNT_OF(own_kinds); kind++)
         if (counts[kind] && own_kinds[kind].name)
             facts_count_events(reader->facts, own_kinds[kind].name, counts[kind]);
-    in->overran |= run.rest.overran;
+    in->overran |= list.rest.overran;
 }
 
 static void take_events(struct own_reader *reader, struct cursor *in)
 {
-    survey_events(reader, in);
+    check_events(reader, in);
     char *copy = memcpy(allocate(cursor_left(in) + 1, 1), in->at, cursor_left(in));
     array_push(&reader->encoded_events, copy);
-    struct run run = {.rest = cursor_over(copy, cursor_left(in), false),
-                      .order = reader->encoded_events.count};
-    if (!run_advance(reader, &run))
+    struct event_list list = {.rest = cursor_over(copy, cursor_left(in), false),
+                              .order = reader->encoded_events.count};
+    if (!list_advance(reader, &list))
         return;
-    size_t at = reader->runs.count;
-    array_extend(&reader->runs, 1);
-    for (; at && runs_before(&run, &reader->runs.items[(at - 1) / 2]); at = (at - 1) / 2)
-        reader->runs.items[at] = reader->runs.items[(at - 1) / 2];
-    reader->runs.items[at] = run;
+    size_t at = reader->lists.count;
+    array_extend(&reader->lists, 1);
+    for (; at && comes_before(&list, &reader->lists.items[(at - 1) / 2]); at = (at - 1) / 2)
+        reader->lists.items[at] = reader->lists.items[(at - 1) / 2];
+    reader->lists.items[at] = list;
 }
 
 static void take_facts(struct own_reader *reader, struct cursor *in)
@@ -328,26 +328,26 @@ struct ccviz_error *own_reader_take_section(struct own_reader *reader, unsigned 
     return reader->damaged ? error_new("the section with its samples and its target is damaged") : NULL;
 }
 
-static void sink_top_run(struct run *runs, size_t count)
+static void sink_top_list(struct event_list *lists, size_t count)
 {
     for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && runs_before(&runs[child + 1], &runs[child]);
-        if (!runs_before(&runs[child], &runs[at]))
+        child += child + 1 < count && comes_before(&lists[child + 1], &lists[child]);
+        if (!comes_before(&lists[child], &lists[at]))
             return;
-        struct run later = runs[at];
-        runs[at] = runs[child];
-        runs[child] = later;
+        struct event_list later = lists[at];
+        lists[at] = lists[child];
+        lists[child] = later;
     }
 }
 
 size_t own_reader_next(struct own_reader *reader, struct event *out, size_t capacity)
 {
     size_t count = 0;
-    for (struct run *top = reader->runs.items; count < capacity && reader->runs.count; count++) {
+    for (struct event_list *top = reader->lists.items; count < capacity && reader->lists.count; count++) {
         out[count] = top->next;
-        if (!run_advance(reader, top))
-            *top = reader->runs.items[--reader->runs.count];
-        sink_top_run(top, reader->runs.count);
+        if (!list_advance(reader, top))
+            *top = reader->lists.items[--reader->lists.count];
+        sink_top_list(top, reader->lists.count);
     }
     return count;
 }

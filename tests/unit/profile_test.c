@@ -176,7 +176,7 @@ static struct cell line_cell(const struct result *result, size_t row, const char
 TEST(source_runs_from_the_definition_to_its_closing_brace)
 {
     AUTO_RESULT struct result *result =
-        source_of_f((struct source_access){0}, hash_bytes(source_text, strlen(source_text)), 2);
+        source_of_f((struct source_access){0}, source_hash(source_text, strlen(source_text)), 2);
     EXPECT_INT(result->tables.items[0]->rows.count, 6);
     EXPECT_INT(line_cell(result, 0, "line").integer, 2);
     CU_ASSERT_FALSE(line_cell(result, 0, "inclusive_samples").known);

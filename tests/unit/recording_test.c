@@ -157,3 +157,10 @@ TEST(a_damaged_spool_gives_a_trace_or_an_error_that_names_it)
     }
     expect_only_traces_left(path);
 }
+
+// The values were worked out in Python, from the definition in docs/trace-file.md.
+TEST(the_hash_of_a_source_file_is_the_one_that_traces_hold)
+{
+    CU_ASSERT_EQUAL(source_hash("", 0), 0x4155da4c9a5cac7c);
+    CU_ASSERT_EQUAL(source_hash("int main(void) {}\n", 18), 0x8eec4e3052b1268b);
+}

@@ -1,5 +1,5 @@
 // What no event tells, read from /proc.
-#include "collector/recording/census.h"
+#include "collector/recording/thread_scan.h"
 
 #include "base/units.h"
 #include "collector/cgroup.h"
@@ -7,9 +7,9 @@
 #include <dirent.h>
 #include <unistd.h>
 
-static bool has_target(const struct census *census)
+static bool has_target(const struct thread_scan *scan)
 {
-    return census->target.pid || census->target.cgroup;
+    return scan->target.pid || scan->target.cgroup;
 }
 
 static pid_t next_id(DIR *folder)
@@ -39,12 +39,12 @@ static void list_machine(struct process_tree *tree)
 }
 
 // The recorder may be in the target's tree, or its root, but is no part of it.
-static void list_target(struct census *census)
+static void list_target(struct thread_scan *scan)
 {
-    struct process_tree *tree = &census->tree;
-    if (census->target.cgroup) {
+    struct process_tree *tree = &scan->tree;
+    if (scan->target.cgroup) {
         tree->processes.count = 0;
-        cgroup_add_processes(census->target.cgroup, tree);
+        cgroup_add_processes(scan->target.cgroup, tree);
     }
     process_tree_refresh(tree);
     size_t kept = 0;
@@ -55,67 +55,67 @@ static void list_target(struct census *census)
     tree->threads.count = kept;
 }
 
-struct ccviz_error *census_open(struct census *census, const struct record_target *target,
-                                struct scheduler *scheduler, struct event_sink *sink)
+struct ccviz_error *thread_scan_open(struct thread_scan *scan, const struct record_target *target,
+                                     struct scheduler *scheduler, struct event_sink *sink)
 {
-    *census = (struct census){*target, scheduler, sink};
+    *scan = (struct thread_scan){*target, scheduler, sink};
     if (!target->pid)
         return NULL;
-    if (!process_tree_add(&census->tree, target->pid))
+    if (!process_tree_add(&scan->tree, target->pid))
         return error_new("there is no process %d; it may have ended", target->pid);
-    census->target.pid = census->tree.processes.items[0].pid;
+    scan->target.pid = scan->tree.processes.items[0].pid;
     if (target->adopts_orphans)
-        process_tree_add(&census->tree, getpid());
-    list_target(census);
-    return census->tree.threads.count ? NULL : error_new("process %d has already ended", target->pid);
+        process_tree_add(&scan->tree, getpid());
+    list_target(scan);
+    return scan->tree.threads.count ? NULL : error_new("process %d has already ended", target->pid);
 }
 
-void census_close(struct census *census)
+void thread_scan_close(struct thread_scan *scan)
 {
-    process_tree_free(&census->tree);
-    map_free(&census->affinities);
+    process_tree_free(&scan->tree);
+    map_free(&scan->affinities);
 }
 
 // False where the trace has no id for the thread.
-static bool tell(const struct census *census, const struct live_thread *thread, enum event_kind kind,
+static bool tell(const struct thread_scan *scan, const struct live_thread *thread, enum event_kind kind,
                  int64_t time_ns, const char *text)
 {
     struct event event = {time_ns,
                           kind,
                           .core = kind == EVENT_RUNNING ? thread->core : NO_CORE,
-                          .tid = scheduler_id_of(census->scheduler, thread->tid),
-                          .name = strings_intern(&census->sink->facts->strings, text),
-                          .other_tid = scheduler_id_of(census->scheduler, thread->pid)};
+                          .tid = scheduler_id_of(scan->scheduler, thread->tid),
+                          .name = strings_intern(&scan->sink->facts->strings, text),
+                          .other_tid = scheduler_id_of(scan->scheduler, thread->pid)};
     if (event.tid)
-        sink_emit(census->sink, &event);
+        sink_emit(scan->sink, &event);
     return event.tid;
 }
 
 // With `since_ns` 0, a new thread is told of as it is found.
-static void tell_threads(struct census *census, int64_t since_ns)
+static void tell_threads(struct thread_scan *scan, int64_t since_ns)
 {
-    if (has_target(census))
-        list_target(census);
+    if (has_target(scan))
+        list_target(scan);
     else
-        list_machine(&census->tree);
-    scheduler_drain(census->scheduler);
-    AUTO(map_free) struct map before = census->affinities;
-    census->affinities = (struct map){0};
-    array_each (thread, &census->tree.threads) {
+        list_machine(&scan->tree);
+    scheduler_drain(scan->scheduler);
+    AUTO(map_free) struct map before = scan->affinities;
+    scan->affinities = (struct map){0};
+    array_each (thread, &scan->tree.threads) {
         struct core_set cores = {0};
         bool is_alive = affinity_get(thread->tid, &cores);
         int64_t now_ns = monotonic_ns();
         uint32_t told = map_get(&before, live_thread_key(thread));
         uint32_t hash = hash_bytes(&cores, sizeof cores) % MAP_ABSENT;
-        if (told == MAP_ABSENT && !tell(census, thread, EVENT_PROCESS, since_ns ?: now_ns, thread->name))
+        if (told == MAP_ABSENT && !tell(scan, thread, EVENT_PROCESS, since_ns ?: now_ns, thread->name))
             continue;
-        if (told == MAP_ABSENT && has_target(census))
-            tell(census, thread, EVENT_TARGET, since_ns ?: now_ns, NULL);
+        if (told == MAP_ABSENT && has_target(scan))
+            tell(scan, thread, EVENT_TARGET, since_ns ?: now_ns, NULL);
         if (told != hash && is_alive) {
             AUTO_FREE char *list = core_set_format(&cores);
-            tell(census, thread, EVENT_AFFINITY, now_ns, list);
+            tell(scan, thread, EVENT_AFFINITY, now_ns, list);
         }
-        map_put(&census->affinities, live_thread_key(thread), hash);
+        map_put(&scan->affinities, live_thread_key(thread), hash);
     }
 }
 
@@ -126,7 +126,7 @@ static int by_claim_to_core(const void *left, const void *right)
     return COMPARE(a->core, b->core) ?: COMPARE(a->priority, b->priority) ?: COMPARE(b->cpu_ticks, a->cpu_ticks);
 }
 
-static void tell_running(const struct census *census, struct process_tree *tree, int64_t since_ns)
+static void tell_running(const struct thread_scan *scan, struct process_tree *tree, int64_t since_ns)
 {
     int told_core = -1;
     pid_t self = getpid();
@@ -135,36 +135,36 @@ static void tell_running(const struct census *census, struct process_tree *tree,
         if (!thread->runnable || thread->core == told_core || thread->core >= MAX_CORES ||
             thread->pid == self)
             continue;
-        tell(census, thread, EVENT_RUNNING, since_ns, NULL);
+        tell(scan, thread, EVENT_RUNNING, since_ns, NULL);
         told_core = thread->core;
     }
 }
 
-void census_tell_all(struct census *census, int64_t since_ns)
+void thread_scan_tell_all(struct thread_scan *scan, int64_t since_ns)
 {
-    map_free(&census->affinities);
-    tell_threads(census, since_ns);
-    if (!has_target(census) || census->sink->facts->targets_only || census->scheduler->ids_differ) {
-        tell_running(census, &census->tree, since_ns);
+    map_free(&scan->affinities);
+    tell_threads(scan, since_ns);
+    if (!has_target(scan) || scan->sink->facts->targets_only || scan->scheduler->ids_differ) {
+        tell_running(scan, &scan->tree, since_ns);
         return;
     }
     AUTO_PROCESS_TREE struct process_tree machine = {0};
     list_machine(&machine);
     array_each (thread, &machine.threads)
-        tell(census, thread, EVENT_PROCESS, since_ns, thread->name);
-    tell_running(census, &machine, since_ns);
+        tell(scan, thread, EVENT_PROCESS, since_ns, thread->name);
+    tell_running(scan, &machine, since_ns);
 }
 
-void census_tell_changes(struct census *census)
+void thread_scan_tell_changes(struct thread_scan *scan)
 {
-    tell_threads(census, 0);
+    tell_threads(scan, 0);
 }
 
-bool census_target_is_gone(struct census *census)
+bool thread_scan_target_is_gone(struct thread_scan *scan)
 {
-    if (census->target.adopts_orphans)
+    if (scan->target.adopts_orphans)
         return !has_children();
-    if (census->target.cgroup)
-        return access(census->target.cgroup, F_OK) < 0;
-    return census->target.pid && !census->tree.threads.count;
+    if (scan->target.cgroup)
+        return access(scan->target.cgroup, F_OK) < 0;
+    return scan->target.pid && !scan->tree.threads.count;
 }

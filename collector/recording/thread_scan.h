@@ -6,7 +6,7 @@
 #include "collector/recording/scheduler.h"
 
 // All zeros is closed.
-struct census {
+struct thread_scan {
     struct record_target target;
     struct scheduler *scheduler;
     struct event_sink *sink;
@@ -15,12 +15,12 @@ struct census {
 };
 
 // Fails where the target is not there.
-MUST_CHECK struct ccviz_error *census_open(struct census *census, const struct record_target *target,
-                                           struct scheduler *scheduler, struct event_sink *sink);
-void census_close(struct census *census);
+MUST_CHECK struct ccviz_error *thread_scan_open(struct thread_scan *scan, const struct record_target *target,
+                                                struct scheduler *scheduler, struct event_sink *sink);
+void thread_scan_close(struct thread_scan *scan);
 
 // Tells everything, as holding from a time since which the scheduler has been recorded.
-void census_tell_all(struct census *census, int64_t since_ns);
-void census_tell_changes(struct census *census);
+void thread_scan_tell_all(struct thread_scan *scan, int64_t since_ns);
+void thread_scan_tell_changes(struct thread_scan *scan);
 
-bool census_target_is_gone(struct census *census);
+bool thread_scan_target_is_gone(struct thread_scan *scan);

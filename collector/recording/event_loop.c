@@ -1,6 +1,7 @@
 // Keeps a recording going: drains, looks at the target, commits, and answers requests.
 #include "base/text.h"
 #include "base/units.h"
+#include "collector/own_threads.h"
 #include "collector/recording/recorder.h"
 
 #include <poll.h>
@@ -8,13 +9,12 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#define COMMIT_INTERVAL_NS NS_PER_S // the most that a killed recorder loses
 #define FIRST_LOOK_INTERVAL_NS (10 * NS_PER_MS)
 #define USUAL_LOOK_INTERVAL_NS (250 * NS_PER_MS)
 
 // When each is next due.
 struct agenda {
-    int64_t look_ns, commit_ns, census_ns, end_ns;
+    int64_t look_ns, commit_ns, rescan_ns, end_ns;
     int64_t look_cost_ns; // of the last one
 };
 
@@ -29,17 +29,6 @@ static unsigned take_requests(struct recorder *recorder, enum record_request req
     return atomic_exchange(&recorder->requests[request], 0);
 }
 
-void recorder_begin_stretch(struct recorder *recorder, int64_t time_ns)
-{
-    if (recorder->paused) {
-        sink_emit(&recorder->journal.sink, &(struct event){time_ns, EVENT_PAUSE, .core = NO_CORE});
-        census_tell_changes(&recorder->census);
-    } else {
-        counters_begin(&recorder->counters, &recorder->census.target);
-        census_tell_all(&recorder->census, time_ns);
-    }
-}
-
 // A pause is stamped before collection stops and its end after that starts, so nothing outside it is missing.
 static void toggle_pause(struct recorder *recorder)
 {
@@ -47,7 +36,7 @@ static void toggle_pause(struct recorder *recorder)
     recorder->paused = !recorder->paused;
     scheduler_enable(&recorder->scheduler, !recorder->paused);
     if (recorder->paused) {
-        counters_end(&recorder->counters, &recorder->census.target);
+        counters_end(&recorder->counters, &recorder->scan.target);
     } else {
         time_ns = monotonic_ns();
         sink_emit(&recorder->journal.sink, &(struct event){time_ns, EVENT_RESUME, .core = NO_CORE});
@@ -59,49 +48,16 @@ static void toggle_pause(struct recorder *recorder)
                  format_duration(time_ns - recorder->start_ns).text);
 }
 
-static int64_t census_interval_ns(const struct recorder *recorder)
-{
-    return MIN(recorder->options->last_ns / 2, 10 * NS_PER_S);
-}
-
-void recorder_repeat_census(struct recorder *recorder)
-{
-    int64_t now_ns = monotonic_ns();
-    if (recorder->paused)
-        sink_emit(&recorder->journal.sink, &(struct event){now_ns, EVENT_PAUSE, .core = NO_CORE});
-    hotplug_tell_offline(&recorder->hotplug, &recorder->journal.sink);
-    census_tell_all(&recorder->census, now_ns);
-}
-
-void recorder_commit(struct recorder *recorder, int64_t until_ns)
-{
-    hotplug_tell_changes(&recorder->hotplug, &recorder->journal.sink);
-    scheduler_flush(&recorder->scheduler);
-    sampler_drain(recorder->sampler, &recorder->journal.sink);
-    journal_flush(&recorder->journal);
-    spool_commit(recorder->spool, recorder->start_ns, until_ns);
-    int64_t last_ns = recorder->options->last_ns;
-    if (last_ns)
-        spool_forget(recorder->spool, until_ns - last_ns - census_interval_ns(recorder) - COMMIT_INTERVAL_NS);
-}
-
-static int64_t own_cpu_ns(void)
-{
-    struct timespec used;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return used.tv_sec * NS_PER_S + used.tv_nsec;
-}
-
 // Gives the time of the next look. They come often at first, when programs set up their threads, and later
 // take no more than a fiftieth of a core.
 static int64_t look(struct recorder *recorder, int64_t *last_cost_ns)
 {
-    int64_t before_ns = own_cpu_ns();
-    census_tell_changes(&recorder->census);
+    int64_t before_ns = thread_cpu_ns();
+    thread_scan_tell_changes(&recorder->scan);
     hotplug_tell_changes(&recorder->hotplug, &recorder->journal.sink);
     if (!recorder->paused)
-        counters_update(&recorder->counters, &recorder->census.target);
-    int64_t this_cost_ns = own_cpu_ns() - before_ns, now_ns = monotonic_ns();
+        counters_update(&recorder->counters, &recorder->scan.target);
+    int64_t this_cost_ns = thread_cpu_ns() - before_ns, now_ns = monotonic_ns();
     int64_t cost_ns = MIN(this_cost_ns, *last_cost_ns); // one slow look must not put off the next
     *last_cost_ns = this_cost_ns;
     int64_t early_ns = MAX(FIRST_LOOK_INTERVAL_NS + (now_ns - recorder->followed_ns) / 2, 4 * cost_ns);
@@ -132,7 +88,7 @@ static void write_snapshot(struct recorder *recorder)
     int stem = strlen(path) - (ends_with(path, ".dat") ? strlen(".dat") : 0);
     AUTO_FREE char *numbered = string_format("%.*s.%u%s", stem, path, ++recorder->snapshots, path + stem);
     struct record_outcome outcome = {0};
-    recorder_repeat_census(recorder);
+    recorder_rescan(recorder);
     recorder_commit(recorder, monotonic_ns());
     AUTO_ERROR struct ccviz_error *error = recorder_write(recorder, numbered, NULL, &outcome);
     if (error)
@@ -157,7 +113,7 @@ static void await_work(struct recorder *recorder, struct agenda *agenda)
         [SCHEDULER] = {scheduler_descriptor(&recorder->scheduler), POLLIN},
         [SAMPLER] = {sampler_descriptor(recorder->sampler), POLLIN},
     };
-    int64_t due_ns = MIN(MIN(agenda->look_ns, agenda->commit_ns), MIN(agenda->census_ns, agenda->end_ns));
+    int64_t due_ns = MIN(MIN(agenda->look_ns, agenda->commit_ns), MIN(agenda->rescan_ns, agenda->end_ns));
     int64_t wait_ns = MAX(due_ns - monotonic_ns(), 0);
     ppoll(watched, WATCHED, &(struct timespec){wait_ns / NS_PER_S, wait_ns % NS_PER_S}, NULL);
     if (watched[ALARM].revents)
@@ -179,9 +135,10 @@ static void do_due_work(struct recorder *recorder, struct agenda *agenda)
         toggle_pause(recorder);
     if (take_requests(recorder, REQUEST_SNAPSHOT) && recorder->options->last_ns)
         write_snapshot(recorder);
-    if (now_ns >= agenda->census_ns) {
-        recorder_repeat_census(recorder);
-        agenda->census_ns = monotonic_ns() + MAX(census_interval_ns(recorder), monotonic_ns() - now_ns);
+    if (now_ns >= agenda->rescan_ns) {
+        recorder_rescan(recorder);
+        agenda->rescan_ns =
+            monotonic_ns() + MAX(recorder_rescan_interval_ns(recorder), monotonic_ns() - now_ns);
     }
     if (now_ns >= agenda->look_ns)
         agenda->look_ns = look(recorder, &agenda->look_cost_ns);
@@ -198,7 +155,7 @@ static bool has_ended(struct recorder *recorder, const struct agenda *agenda)
 {
     if (take_requests(recorder, REQUEST_STOP))
         recorder->end = END_REQUESTED;
-    else if (census_target_is_gone(&recorder->census))
+    else if (thread_scan_target_is_gone(&recorder->scan))
         recorder->end = END_TARGET_GONE;
     else if (monotonic_ns() >= agenda->end_ns)
         recorder->end = END_DURATION;
@@ -211,14 +168,14 @@ enum record_end recorder_run(struct recorder *recorder)
 {
     const struct record_options *options = recorder->options;
     int64_t now_ns = monotonic_ns(),
-            timed_from_ns = recorder->census.target.program ? now_ns : recorder->start_ns;
+            timed_from_ns = recorder->scan.target.program ? now_ns : recorder->start_ns;
     struct agenda agenda = {
         .look_ns = now_ns + FIRST_LOOK_INTERVAL_NS,
         .commit_ns = now_ns + COMMIT_INTERVAL_NS,
-        .census_ns = options->last_ns ? now_ns + census_interval_ns(recorder) : INT64_MAX,
-        .end_ns = options->duration_ns ? timed_from_ns + MIN(options->duration_ns, INT64_MAX / 2) : INT64_MAX,
+        .rescan_ns = options->last_ns ? now_ns + recorder_rescan_interval_ns(recorder) : INT64_MAX,
+        .end_ns = options->duration_ns ? timed_from_ns + options->duration_ns : INT64_MAX,
     };
-    int usual_nice = hurry_this_thread();
+    int usual_nice = thread_raise_priority();
     recorder->at_last_status = machine_read();
     while (!has_ended(recorder, &agenda)) {
         do_due_work(recorder, &agenda);
