@@ -1,7 +1,6 @@
 // Resolves what the user selected, and says what makes a result over it incomplete.
 #include "analyzer/model/selection.h"
 
-#include "analyzer/model/zoom.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -118,8 +117,10 @@ struct ccviz_error *selection_resolve(const struct model *model, const struct se
 {
     struct interval range = {0, model->end_ns + 1};
     *selection = (struct selection){.by_core = request->cores, .all = request->all};
-    if (request->zoom)
+    if (request->zoom) {
         TRY(zoom_resolve(model, request->zoom, request->absolute, &range));
+        selection->span = zoom_span(model, request->zoom);
+    }
     selection->start_ns = range.start_ns;
     selection->end_ns = range.end_ns;
     if (request->cores)
@@ -140,6 +141,15 @@ struct ccviz_error *selection_resolve(const struct model *model, const struct se
 void selection_free(struct selection *selection)
 {
     free(STEAL(selection->threads));
+    array_free(&selection->path);
+}
+
+bool selection_path_has(const struct selection *selection, const struct sample *sample)
+{
+    const struct thread_interval *path = selection->path.items;
+    size_t at = first_at_least(path, selection->path.count, end_ns, sample->time_ns + 1);
+    return at < selection->path.count && path[at].start_ns <= sample->time_ns &&
+           path[at].thread == sample->thread;
 }
 
 enum chosen_threads selection_chosen(const struct model *model, const struct selection *selection)
@@ -189,6 +199,18 @@ static bool warn_of_gaps(const struct model *model, const struct selection *sele
     return true;
 }
 
+static void tell_span(const struct model *model, const struct zoomed_span *span, struct result *result)
+{
+    const char *name = model_text(model, span->mark.name);
+    result_set(result, "span.name", NULL, COLUMN_TEXT, cell_text(name));
+    result_set(result, "span.number", NULL, COLUMN_COUNT, cell_int((int64_t)span->nth));
+    result_set(result, "span.count", NULL, COLUMN_COUNT, cell_int((int64_t)span->count));
+    if (span->by_default && span->count > 1)
+        result_warn(result,
+                    "this is the first of %s spans '%s'; mark:%s#slowest is the longest, and #2 the second",
+                    format_count((int64_t)span->count).text, name, name);
+}
+
 struct result *selection_result(const struct model *model, const struct selection *selection)
 {
     struct result *result = result_new();
@@ -197,6 +219,8 @@ struct result *selection_result(const struct model *model, const struct selectio
     result_set(result, "range.end_ns", NULL, COLUMN_TIME, cell_int(selection->end_ns));
     result_set(result, "cores", NULL, COLUMN_COUNT, cell_int(core_set_count(&selection->cores)));
     result_set(result, "complete", NULL, COLUMN_BOOL, cell_int(!has_gaps && !model->facts.partial));
+    if (selection->span.nth)
+        tell_span(model, &selection->span, result);
     array_each (warning, &model->facts.warnings)
         result_warn(result, "%s", *warning);
     return result;

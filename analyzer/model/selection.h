@@ -1,7 +1,7 @@
 // The part of a trace that a view is about: a time range, threads and cores. Every query takes one.
 #pragma once
 
-#include "analyzer/model/model.h"
+#include "analyzer/model/zoom.h"
 #include "base/result.h"
 
 struct text_list {
@@ -19,6 +19,12 @@ struct selection_request {
     bool all;
 };
 
+// A stay of one thread on a core.
+struct thread_interval {
+    int64_t start_ns, end_ns;
+    uint32_t thread;
+};
+
 struct selection {
     int64_t start_ns, end_ns; // half open; the whole trace ends 1 ns after its last event
     bool *threads;            // by index in model->threads. With `all`, OCCUPANT_IDLE too, for its samples
@@ -26,6 +32,10 @@ struct selection {
     bool by_thread;           // the user named threads or processes
     bool by_core;             // the user named cores
     bool all;
+    struct zoomed_span span;
+    // Samples count only within these intervals, which are in time order: see analyzer/waits/path.h.
+    bool on_path;
+    ARRAY(struct thread_interval) path;
 };
 
 MUST_CHECK struct ccviz_error *
@@ -37,11 +47,14 @@ void selection_free(struct selection *selection);
 
 #define AUTO_SELECTION AUTO(selection_free)
 
+bool selection_path_has(const struct selection *selection, const struct sample *sample);
+
 static inline bool selection_has_sample(const struct selection *selection, const struct sample *sample)
 {
     return sample->time_ns >= selection->start_ns && sample->time_ns < selection->end_ns &&
            selection->threads[sample->thread] &&
-           (!selection->by_core || core_set_has(&selection->cores, sample->core));
+           (!selection->by_core || core_set_has(&selection->cores, sample->core)) &&
+           (!selection->on_path || selection_path_has(selection, sample));
 }
 
 // Totals are kept ahead for the two usual choices.

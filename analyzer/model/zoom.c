@@ -58,12 +58,40 @@ struct ccviz_error *zoom_check(const char *text)
     return starts_with(text, MARK_PREFIX) ? NULL : parse_range(text, &(struct interval){0});
 }
 
-static const struct mark *nth_span(const struct model *model, const char *name, int64_t nth)
+enum {
+    SLOWEST = -1
+};
+
+static struct zoomed_span nth_span(const struct model *model, const char *name, int64_t nth)
 {
-    array_each (mark, &model->marks)
-        if (mark->is_span && strcmp(model_text(model, mark->name), name) == 0 && --nth == 0)
-            return mark;
-    return NULL;
+    struct zoomed_span found = {0};
+    array_each (mark, &model->marks) {
+        if (!mark->is_span || strcmp(model_text(model, mark->name), name) != 0)
+            continue;
+        found.count++;
+        bool longest = !found.nth || mark->end_ns - mark->start_ns > found.mark.end_ns - found.mark.start_ns;
+        if (nth == SLOWEST ? longest : (int64_t)found.count == nth) {
+            found.mark = *mark;
+            found.nth = found.count;
+        }
+    }
+    return found.nth ? found : (struct zoomed_span){0};
+}
+
+struct zoomed_span zoom_span(const struct model *model, const char *text)
+{
+    if (!starts_with(text, MARK_PREFIX))
+        return (struct zoomed_span){0};
+    const char *name = text + strlen(MARK_PREFIX), *hash = strrchr(name, '#');
+    struct zoomed_span first = nth_span(model, name, 1);
+    first.by_default = true;
+    if (first.nth || !hash)
+        return first;
+    AUTO_FREE char *stem = string_copy_part(name, hash - name);
+    int64_t nth = SLOWEST;
+    AUTO_ERROR struct ccviz_error *error =
+        strcmp(hash + 1, "slowest") == 0 ? NULL : parse_integer(hash + 1, 1, INT32_MAX, &nth);
+    return error ? (struct zoomed_span){0} : nth_span(model, stem, nth);
 }
 
 static struct ccviz_error *no_such_span(const struct model *model, const char *name)
@@ -82,23 +110,17 @@ static struct ccviz_error *no_such_span(const struct model *model, const char *n
     if (!seen.count)
         return error_new("%s has no marked spans, so none is '%s'; a program notes them with <ccviz/marks.h>",
                          model->name, name);
-    return error_new("%s has no span '%s'; it has %s. NAME#2 is the second of a name", model->name, name,
-                     names.bytes);
+    return error_new(
+        "%s has no span '%s'; it has %s. NAME#2 is the second of a name, NAME#slowest the longest",
+        model->name, name, names.bytes);
 }
 
-static struct ccviz_error *resolve_mark(const struct model *model, const char *name, struct interval *range)
+static struct ccviz_error *resolve_mark(const struct model *model, const char *text, struct interval *range)
 {
-    const struct mark *mark = nth_span(model, name, 1);
-    const char *hash = strrchr(name, '#');
-    if (!mark && hash) {
-        AUTO_FREE char *stem = string_copy_part(name, hash - name);
-        int64_t nth;
-        AUTO_ERROR struct ccviz_error *error = parse_integer(hash + 1, 1, INT32_MAX, &nth);
-        mark = error ? NULL : nth_span(model, stem, nth);
-    }
-    if (!mark)
-        return no_such_span(model, name);
-    *range = (struct interval){mark->start_ns, MAX(mark->end_ns, mark->start_ns + 1)};
+    struct zoomed_span span = zoom_span(model, text);
+    if (!span.nth)
+        return no_such_span(model, text + strlen(MARK_PREFIX));
+    *range = (struct interval){span.mark.start_ns, MAX(span.mark.end_ns, span.mark.start_ns + 1)};
     return NULL;
 }
 
@@ -108,7 +130,7 @@ struct ccviz_error *zoom_resolve(const struct model *model, const char *text, bo
     if (model->facts.sampling.untimed && !model->switch_count)
         return error_new("%s has no times, so it cannot be zoomed; leave out --zoom", model->name);
     if (starts_with(text, MARK_PREFIX))
-        return resolve_mark(model, text + strlen(MARK_PREFIX), range);
+        return resolve_mark(model, text, range);
     TRY(parse_range(text, range));
     int64_t clock_zero_ns = CLAMP_TO(model->facts.span.first_ns, -INT64_MAX / 4, INT64_MAX / 2),
             zero_ns = absolute ? clock_zero_ns : 0;

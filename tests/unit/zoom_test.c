@@ -78,7 +78,8 @@ TEST(a_mark_selects_its_span)
     static const struct {
         const char *text;
         int start_ms, end_ms;
-    } spans[] = {{"mark:outer", 1, 3}, {"mark:inner", 2, 4}, {"mark:inner#2", 6, 9}};
+    } spans[] = {
+        {"mark:outer", 1, 3}, {"mark:inner", 2, 4}, {"mark:inner#2", 6, 9}, {"mark:inner#slowest", 6, 9}};
     struct interval range;
     for (size_t i = 0; i < COUNT_OF(spans); i++) {
         EXPECT_OK(zoom_resolve(model, spans[i].text, false, &range));
