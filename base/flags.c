@@ -3,6 +3,15 @@
 
 #include "base/units.h"
 
+const struct flag *flag_at(const struct flag *const *lists, size_t list_count, size_t index)
+{
+    for (size_t list = 0; list < list_count; list++)
+        for (const struct flag *flag = lists[list]; flag && flag->name; flag++)
+            if (index-- == 0)
+                return flag;
+    return NULL;
+}
+
 void arguments_free(struct arguments *arguments)
 {
     array_free(&arguments->flags);

@@ -17,11 +17,15 @@ struct given_flag {
 };
 
 struct arguments {
+    const char *command;
     ARRAY(struct given_flag) flags;
     ARRAY(const char *) operands;
     char **program; // the words after --, ending in NULL; NULL where there are none
     int status;     // to exit with. Where it is left 0 and the command fails: 1, or 2 for wrong usage
 };
+
+// The flags of several lists, from 0; NULL after the last. A list may be NULL.
+const struct flag *flag_at(const struct flag *const *lists, size_t list_count, size_t index);
 
 void arguments_free(struct arguments *arguments);
 

@@ -73,3 +73,23 @@ void result_warn(struct result *result, const char *format, ...)
 {
     array_push(&result->warnings, FORMATTED(format));
 }
+
+void result_lead_with(struct result *result, struct table *table)
+{
+    struct table **tables = result->tables.items;
+    for (size_t i = result->tables.count; i-- > 1;)
+        if (tables[i] == table) {
+            tables[i] = tables[i - 1];
+            tables[i - 1] = table;
+        }
+}
+
+void result_remove_table(struct result *result, struct table *table)
+{
+    size_t kept = 0;
+    array_each (each, &result->tables)
+        if (*each != table)
+            result->tables.items[kept++] = *each;
+    result->tables.count = kept;
+    table_free(table);
+}

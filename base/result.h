@@ -23,4 +23,6 @@ struct cell result_get(const struct result *result, const char *key);
 
 struct table *result_add_table(struct result *result, struct table *table); // takes it over, and returns it
 struct table *result_table(const struct result *result, const char *key);   // NULL where there is none
+void result_lead_with(struct result *result, struct table *table);    // makes one of its tables the main one
+void result_remove_table(struct result *result, struct table *table); // and frees it; NULL does nothing
 void result_warn(struct result *result, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -4,11 +4,7 @@
 
 const struct flag *command_flag(const struct command *command, size_t index)
 {
-    for (size_t group = 0; group < COUNT_OF(command->flags); group++)
-        for (const struct flag *flag = command->flags[group]; flag && flag->name; flag++)
-            if (index-- == 0)
-                return flag;
-    return NULL;
+    return flag_at(command->flags, COUNT_OF(command->flags), index);
 }
 
 static struct ccviz_error *find_flag(const struct command *command, const char *word, size_t length,
@@ -63,6 +59,7 @@ static struct ccviz_error *take_flag(const struct command *command, char ***word
 
 struct ccviz_error *arguments_parse(const struct command *command, char **words, struct arguments *arguments)
 {
+    arguments->command = command->name;
     for (bool flags_ended = false; *words;) {
         if (!flags_ended && strcmp(*words, "--") == 0) {
             flags_ended = true;

@@ -13,7 +13,7 @@ struct command {
     const char *usage;   // what follows its name
     const char *summary; // a few words
     const char *details; // a short paragraph, or NULL
-    const struct flag *flags[5];
+    const struct flag *flags[6];
     const char *examples[4];
     size_t most_operands;
     bool runs_program; // takes `-- CMD ARGS`
@@ -25,6 +25,8 @@ const struct command *command_at(size_t index);
 
 // The error says which command was likely meant, or that this build lacks it.
 MUST_CHECK struct ccviz_error *command_find(const char *name, const struct command **command);
+
+const struct command *command_of_view(const char *name); // as the table of views describes it
 
 bool build_only_records(void);
 

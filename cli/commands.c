@@ -1,15 +1,23 @@
 // The commands, in the order that help lists them.
 #include "base/text.h"
 #include "cli/command.h"
+#include "views/views.h"
 
 #include <unistd.h>
 
+// A view that needs more than cli/view_commands.c gives it has a command of the same name.
 // clang-format off
-#define EACH_COMMAND(X)                                                          \
-    X(record) X(top) X(cores) X(threads)                                         \
-    X(summary) X(calltree) X(functions) X(modules) X(callers) X(source) X(flame) \
-    X(compare) X(tune) X(run)                                                    \
-    X(view) X(report) X(export) X(info) X(recover) X(doctor)
+#define EACH_COMMAND(X) \
+    X(record)           \
+    X(top)              \
+    EACH_VIEW(X)        \
+    X(tune)             \
+    X(run)              \
+    X(view)             \
+    X(report)           \
+    X(export)           \
+    X(recover)          \
+    X(doctor)
 // clang-format on
 
 // Weak, so that the record-only build need only leave out a command's file.
@@ -17,23 +25,32 @@
 #define ENTRY(name) {#name, &name##_command},
 
 EACH_COMMAND(DECLARE)
+#pragma weak command_of_view
 
 static const struct {
     const char *name;
-    const struct command *command; // NULL where this build lacks it
+    const struct command *own; // may be NULL
 } entries[] = {EACH_COMMAND(ENTRY)};
+
+bool build_only_records(void)
+{
+    return !&report_command;
+}
+
+// NULL where this build lacks it.
+static const struct command *command_of_entry(size_t index)
+{
+    if (entries[index].own || build_only_records())
+        return entries[index].own;
+    return command_of_view(entries[index].name);
+}
 
 const struct command *command_at(size_t index)
 {
     for (size_t i = 0; i < COUNT_OF(entries); i++)
-        if (entries[i].command && index-- == 0)
-            return entries[i].command;
+        if (command_of_entry(i) && index-- == 0)
+            return command_of_entry(i);
     return NULL;
-}
-
-bool build_only_records(void)
-{
-    return !&cores_command;
 }
 
 static struct ccviz_error *no_such_command(const char *name)
@@ -56,7 +73,7 @@ struct ccviz_error *command_find(const char *name, const struct command **comman
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
         if (strcmp(entries[i].name, name) != 0)
             continue;
-        *command = entries[i].command;
+        *command = command_of_entry(i);
         return *command ? NULL
                         : error_new("this is the record-only build, which has no `%s` and no views; use the "
                                     "full ccviz, here or on a machine that you copy the trace to",

@@ -32,11 +32,9 @@ static struct ccviz_error *keep_only(struct result *result, const char *key)
             buffer_printf(&keys, "%s%s", keys.size ? ", " : "", (*table)->key);
         return error_usage("--table: there is no '%s'; the tables are %s", key, buffer_string(&keys));
     }
-    array_each (table, &result->tables)
-        if (*table != kept)
-            table_free(*table);
-    result->tables.items[0] = kept;
-    result->tables.count = 1;
+    result_lead_with(result, kept);
+    while (result->tables.count > 1)
+        result_remove_table(result, result->tables.items[1]);
     return NULL;
 }
 

@@ -6,12 +6,12 @@ struct ccviz_error *shown_open(struct shown *shown, const struct arguments *argu
     struct viewer *viewer = &shown->viewer;
     viewer->trace_count = MAX(arguments->operands.count, 1);
     for (size_t i = 0; i < viewer->trace_count; i++) {
-        struct view *view = &shown->views[i];
-        TRY(view_open(view, arguments, i ? arguments->operands.items[i] : NULL));
-        if (!view->model->samples.count)
-            TRY(model_require_switches(view->model));
-        model_prepare(view->model);
-        viewer->traces[i] = (struct compared_trace){view->model, &view->selection};
+        struct opened_trace *trace = &shown->traces[i];
+        TRY(trace_open(trace, arguments, i ? arguments->operands.items[i] : NULL));
+        if (!trace->model->samples.count)
+            TRY(model_require_switches(trace->model));
+        model_prepare(trace->model);
+        viewer->traces[i] = (struct compared_trace){trace->model, &trace->selection};
     }
     viewer_start(viewer);
     console_clear_status();
@@ -21,6 +21,6 @@ struct ccviz_error *shown_open(struct shown *shown, const struct arguments *argu
 void shown_close(struct shown *shown)
 {
     viewer_free(&shown->viewer);
-    view_close(&shown->views[0]);
-    view_close(&shown->views[1]);
+    trace_close(&shown->traces[0]);
+    trace_close(&shown->traces[1]);
 }

@@ -1,11 +1,11 @@
 // What `view` and `report` share: one trace or two, opened for the viewer.
 #pragma once
 
-#include "cli/views.h"
+#include "cli/traces.h"
 #include "viewer/server/viewer.h"
 
 struct shown {
-    struct view views[2];
+    struct opened_trace traces[2];
     struct viewer viewer;
 };
 

@@ -1,11 +1,9 @@
 // ccviz compare: what a change of affinity did.
-#include "analyzer/compare/comparison.h"
+#include "views/compare.h"
 #include "analyzer/compare/gate.h"
-#include "cli/judging.h"
-#include "cli/views.h"
+#include "cli/traces.h"
 #include "render/pictures/comparison_picture.h"
 
-#include <math.h>
 #include <sys/stat.h>
 
 enum {
@@ -15,17 +13,14 @@ enum {
 static const struct flag compare_flags[] = {
     {"before", "TRACE...", "repeated runs from before the change"},
     {"after", "TRACE...", "repeated runs from after it"},
-    {"metric", "N,N,…", "your own figure for each trace, those before first"},
-    {"by-scheduler", NULL, "judge by the scheduler's cost even where there is an outcome"},
     {"fail-if", "CONDITION", "exit with 3 if met: 'cross_core_percent>+5', verdict=worse"},
     {0},
 };
 
 struct request {
     text_array paths[SIDES];
-    ARRAY(double) metrics;
+    struct comparing comparing;
     ARRAY(struct gate) gates;
-    struct judging judging;
     const char *picture_path;
 };
 
@@ -33,7 +28,7 @@ static void request_free(struct request *request)
 {
     array_free(&request->paths[BEFORE]);
     array_free(&request->paths[AFTER]);
-    array_free(&request->metrics);
+    comparing_free(&request->comparing);
     array_free(&request->gates);
 }
 
@@ -65,32 +60,11 @@ static struct ccviz_error *ask_paths(const struct arguments *arguments, text_arr
     return NULL;
 }
 
-static struct ccviz_error *ask_metrics(const struct arguments *arguments, struct request *request)
-{
-    AUTO_ARRAY text_array lists = flag_texts(arguments, "metric");
-    array_each (list, &lists) {
-        char *end;
-        for (const char *at = *list; at; at = *end ? end + 1 : NULL) {
-            array_push(&request->metrics, strtod(at, &end));
-            if (end == at || (*end && *end != ',') || !isfinite(*array_last(&request->metrics)))
-                return error_usage("--metric: '%s' is not a list of numbers: write it like 1520,1710.5",
-                                   *list);
-        }
-    }
-    size_t given = request->metrics.count,
-           traces = request->paths[BEFORE].count + request->paths[AFTER].count;
-    if (given && given != traces)
-        return error_usage("--metric has %zu number%s for %zu traces: give one for each, those before first",
-                           given, plural(given), traces);
-    return NULL;
-}
-
 static struct ccviz_error *ask(const struct arguments *arguments, struct request *request)
 {
     TRY(ask_paths(arguments, request->paths));
-    TRY(ask_metrics(arguments, request));
-    TRY(judging_asked(arguments, &request->judging));
-    request->judging.by_scheduler = flag_given(arguments, "by-scheduler");
+    TRY(comparing_asked(arguments, request->paths[BEFORE].count + request->paths[AFTER].count,
+                        &request->comparing));
     AUTO_ARRAY text_array conditions = flag_texts(arguments, "fail-if");
     array_each (condition, &conditions)
         TRY(error_within(gate_parse(array_extend(&request->gates, 1), *condition), "--fail-if"));
@@ -98,24 +72,23 @@ static struct ccviz_error *ask(const struct arguments *arguments, struct request
 }
 
 // Only the trace to be drawn stays in memory.
-static struct ccviz_error *measure_side(const struct arguments *arguments, const struct request *request,
-                                        enum side side, run_list *runs, struct view *drawn)
+static struct ccviz_error *measure_side(const struct arguments *arguments, struct request *request,
+                                        enum side side, struct opened_trace *drawn)
 {
-    size_t next_metric = side == BEFORE ? 0 : request->paths[BEFORE].count;
     array_each (path, &request->paths[side]) {
-        AUTO_VIEW struct view passing = {0};
-        struct view *view = request->picture_path && !runs->count ? drawn : &passing;
-        TRY(view_open(view, arguments, *path));
-        TRY(model_require_switches(view->model));
-        struct run *run = runs_add_trace(runs, (struct compared_trace){view->model, &view->selection});
-        if (request->metrics.count)
-            run->figures[FIGURE_METRIC] = request->metrics.items[next_metric++];
+        AUTO_TRACE struct opened_trace passing = {0};
+        struct opened_trace *trace =
+            request->picture_path && path == request->paths[side].items ? drawn : &passing;
+        TRY(trace_open(trace, arguments, *path));
+        TRY(model_require_switches(trace->model));
+        comparing_add(&request->comparing, side, (struct compared_trace){trace->model, &trace->selection});
     }
     return NULL;
 }
 
-static struct ccviz_error *draw(const struct arguments *arguments, const struct view *before,
-                                const struct view *after, const struct result *result, const char *path)
+static struct ccviz_error *draw(const struct arguments *arguments, const struct opened_trace *before,
+                                const struct opened_trace *after, const struct result *result,
+                                const char *path)
 {
     const struct compared_trace traces[SIDES] = {{before->model, &before->selection},
                                                  {after->model, &after->selection}};
@@ -129,18 +102,15 @@ static struct ccviz_error *draw(const struct arguments *arguments, const struct 
 }
 
 // The verdict should share a screen with the figures.
-static void shorten_for_the_eye(struct result *result, size_t rows)
+static void shorten_for_the_eye(const struct arguments *arguments, struct result *result)
 {
-    size_t kept = 1;
-    for (size_t i = 1; i < result->tables.count; i++) {
+    for (size_t i = result->tables.count; i-- > 1;) {
         struct table *table = result->tables.items[i];
-        table_keep_rows(table, 0, rows);
-        if (table->rows.count)
-            result->tables.items[kept++] = table;
-        else
-            table_free(table);
+        if (!table->rows.count)
+            result_remove_table(result, table);
+        else if (!flag_given(arguments, "top"))
+            table_keep_rows(table, 0, ROWS_FOR_THE_EYE);
     }
-    result->tables.count = kept;
 }
 
 static struct ccviz_error *check_gates(struct arguments *arguments, const struct request *request,
@@ -164,18 +134,17 @@ static struct ccviz_error *run_compare(struct arguments *arguments)
     enum result_format format;
     TRY(result_format_asked(arguments, &format));
     TRY(ask(arguments, &request));
-    AUTO_RUNS run_list before = {0}, after = {0};
-    AUTO_VIEW struct view drawn_before = {0}, drawn_after = {0};
-    TRY(measure_side(arguments, &request, BEFORE, &before, &drawn_before));
-    TRY(measure_side(arguments, &request, AFTER, &after, &drawn_after));
+    AUTO_TRACE struct opened_trace drawn_before = {0}, drawn_after = {0};
+    TRY(measure_side(arguments, &request, BEFORE, &drawn_before));
+    TRY(measure_side(arguments, &request, AFTER, &drawn_after));
 
-    struct verdict verdict = verdict_reach(&before, &after, &request.judging);
-    AUTO_RESULT struct result *result = comparison_query(&before, &after, &verdict);
+    struct verdict verdict;
+    AUTO_RESULT struct result *result = comparing_conclude(&request.comparing, &verdict);
     if (request.picture_path)
         TRY(draw(arguments, &drawn_before, &drawn_after, result, request.picture_path));
     TRY(result_arrange(arguments, result));
     if (format == FORMAT_TABLE)
-        shorten_for_the_eye(result, flag_given(arguments, "top") ? INT32_MAX : ROWS_FOR_THE_EYE);
+        shorten_for_the_eye(arguments, result);
     TRY(result_print(arguments, result));
     return check_gates(arguments, &request, &verdict);
 }
@@ -187,7 +156,7 @@ const struct command compare_command = {
     .details =
         "Your metric decides, else wall time, else the scheduler's cost. The tables are figures, threads, "
         "unmatched and functions.",
-    .flags = {compare_flags, judging_flags, selection_flags, picture_flags, result_flags},
+    .flags = {compare_flags, basis_flags, judging_flags, selection_flags, picture_flags, result_flags},
     .examples = {"ccviz compare free.dat pinned.dat",
                  "ccviz compare --before free-*.dat --after pinned-*.dat",
                  "ccviz compare main.dat branch.dat --fail-if 'cross_core_percent>+5'"},

@@ -2,13 +2,14 @@
 #include "analyzer/export/excerpt.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "cli/profiles.h"
+#include "cli/traces.h"
 #include "formats/dat/write.h"
 #include "formats/input.h"
 #include "formats/perfetto/write.h"
 #include "render/data/slices.h"
 #include "render/data/stacks.h"
 #include "render/data/summaries.h"
+#include "views/profiles.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -38,7 +39,8 @@ struct job {
     bool chosen[SUMMARY_COUNT];
     char *path; // or the prefix of the summaries' paths
     struct input kept;
-    struct profile_view opened;
+    struct opened_trace trace;
+    struct profile profile;
     struct result *notes; // for its warnings
 };
 
@@ -46,7 +48,8 @@ static void job_free(struct job *job)
 {
     free(job->path);
     result_free(job->notes);
-    profile_view_close(&job->opened);
+    profile_close(&job->profile);
+    trace_close(&job->trace);
     input_close(&job->kept);
 }
 
@@ -122,7 +125,7 @@ static struct ccviz_error *read_flags(struct job *job)
 static struct ccviz_error *open_output(const struct job *job, struct output *output, const char *path)
 {
     struct stat from, to;
-    if (stat(job->opened.view.path, &from) == 0 && lstat(path, &to) == 0 && from.st_dev == to.st_dev &&
+    if (stat(job->trace.path, &from) == 0 && lstat(path, &to) == 0 && from.st_dev == to.st_dev &&
         from.st_ino == to.st_ino)
         return error_new("%s is the trace itself; choose another name with -o", path);
     return output_open(output, path, job->target == TO_DAT ? 0600 : 0666); // as private as a recording
@@ -138,23 +141,23 @@ static struct ccviz_error *commit(struct output *output)
 
 static struct ccviz_error *open_profile(struct job *job)
 {
-    const struct view *view = &job->opened.view;
-    TRY(profile_open(&job->opened.profile, view->model, &view->selection,
+    const struct opened_trace *trace = &job->trace;
+    TRY(profile_open(&job->profile, trace->model, &trace->selection,
                      flag_given(job->arguments, "off-cpu") ? PROFILE_OFF_CPU : PROFILE_CPU));
     result_free(job->notes);
-    job->notes = profile_result(&job->opened.profile);
+    job->notes = profile_result(&job->profile);
     return NULL;
 }
 
 static struct ccviz_error *write_summaries(struct job *job)
 {
-    bool needs_samples = job->opened.view.model->samples.count;
+    bool needs_samples = job->trace.model->samples.count;
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
         needs_samples |= job->chosen[i] && summaries[i].needs_samples;
     if (needs_samples)
         TRY(open_profile(job));
     else
-        job->opened.profile = (struct profile){job->opened.view.model, &job->opened.view.selection};
+        job->profile = (struct profile){job->trace.model, &job->trace.selection};
     enum summary_style style = job->target == TO_CSV                         ? SUMMARY_CSV
                                : flag_given(job->arguments, "plain-numbers") ? SUMMARY_PLAIN_XML
                                                                              : SUMMARY_XML;
@@ -166,7 +169,7 @@ static struct ccviz_error *write_summaries(struct job *job)
         AUTO_OUTPUT struct output output = {0};
         TRY(open_output(job, &output, strcmp(job->path, "-") == 0 ? "-" : path));
         AUTO_BUFFER struct buffer text = {0};
-        summary_print(&text, &summaries[i], &job->opened.profile, style);
+        summary_print(&text, &summaries[i], &job->profile, style);
         fwrite(text.bytes, 1, text.size, output.stream);
         TRY(commit(&output));
     }
@@ -192,40 +195,40 @@ static void write_dat(FILE *stream, const struct excerpt *excerpt)
 
 static struct ccviz_error *write_events(struct job *job, FILE *stream)
 {
-    const struct view *view = &job->opened.view;
+    const struct opened_trace *trace = &job->trace;
     AUTO_EXCERPT struct excerpt excerpt = {0};
-    TRY(excerpt_read(&excerpt, view->path, &view->options, view->model, &view->selection,
+    TRY(excerpt_read(&excerpt, trace->path, &trace->options, trace->model, &trace->selection,
                      job->target == TO_DAT ? OTHERS_MERGED : OTHERS_IDLE));
     size_t switches = 0;
     array_each (event, &excerpt.events)
         switches += event->kind == EVENT_SWITCH;
-    if (view->model->switch_count && !switches)
+    if (trace->model->switch_count && !switches)
         result_warn(job->notes, "the selection has no context switch in it; widen it");
     if (job->target == TO_DAT) {
         write_dat(stream, &excerpt);
         return NULL;
     }
     perfetto_write(stream, &excerpt.facts, excerpt.events.items, excerpt.events.count);
-    if (view->selection.by_thread || view->model->facts.targets_only)
+    if (trace->selection.by_thread || trace->model->facts.targets_only)
         result_warn(job->notes, "Perfetto will show the time of other threads as idle");
     return NULL;
 }
 
 static struct ccviz_error *write_file(struct job *job)
 {
-    const struct view *view = &job->opened.view;
+    const struct opened_trace *trace = &job->trace;
     if (job->target == TO_FOLDED || job->target == TO_PPROF)
         TRY(open_profile(job));
     else if (job->target != TO_DAT)
-        TRY(model_require_switches(view->model));
+        TRY(model_require_switches(trace->model));
     AUTO_OUTPUT struct output output = {0};
     TRY(open_output(job, &output, job->path));
     if (job->target == TO_SLICES)
-        export_slices(output.stream, view->model, &view->selection);
+        export_slices(output.stream, trace->model, &trace->selection);
     else if (job->target == TO_FOLDED)
-        export_folded(output.stream, &job->opened.profile, job->notes);
+        export_folded(output.stream, &job->profile, job->notes);
     else if (job->target == TO_PPROF)
-        export_pprof(output.stream, &job->opened.profile, job->notes);
+        export_pprof(output.stream, &job->profile, job->notes);
     else
         TRY(write_events(job, output.stream));
     return commit(&output);
@@ -235,11 +238,11 @@ static struct ccviz_error *run(struct arguments *arguments)
 {
     AUTO(job_free) struct job job = {arguments};
     TRY(read_flags(&job));
-    struct view *view = &job.opened.view;
+    struct opened_trace *trace = &job.trace;
     if (job.target == TO_DAT || job.target == TO_PERFETTO)
-        view->options.kept = &job.kept;
-    TRY(view_open(view, arguments, NULL));
-    job.notes = selection_result(view->model, &view->selection);
+        trace->options.kept = &job.kept;
+    TRY(trace_open(trace, arguments, NULL));
+    job.notes = selection_result(trace->model, &trace->selection);
     TRY(job.target <= TO_CSV ? write_summaries(&job) : write_file(&job));
     array_each (warning, &job.notes->warnings)
         console_warning("%s", *warning);

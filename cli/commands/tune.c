@@ -1,7 +1,7 @@
 // ccviz tune: tries placements, measures them and recommends one.
-#include "cli/judging.h"
 #include "cli/results.h"
 #include "tuner/ranking.h"
+#include "views/judging.h"
 
 #include <errno.h>
 

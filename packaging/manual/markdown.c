@@ -16,8 +16,9 @@ static void add_prose(struct buffer *out, const char *text, bool in_cell)
 
 static void title(struct buffer *out)
 {
-    buffer_text(out, "# Commands\n\n<!-- `make docs` writes this page from the tables in cli/. -->\n"
-                     "This page is also `man ccviz`.\n");
+    buffer_text(out,
+                "# Commands\n\n<!-- `make docs` writes this page from the tables in cli/ and views/. -->\n"
+                "This page is also `man ccviz`.\n");
 }
 
 static void heading(struct buffer *out, int level, const char *text)

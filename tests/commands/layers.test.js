@@ -16,9 +16,10 @@ const MAY_USE = {
   analyzer: ["base", "events", "formats/read.h"],
   tuner: ["base", "events", "collector", "analyzer"],
   render: ["base", "events", "analyzer", "formats/pprof/write.h"],
-  viewer: ["base", "events", "analyzer", "render"],
-  api: ["include", "base", "analyzer", "render/terminal/print.h"],
-  cli: ["base", "events", "formats", "collector", "analyzer", "tuner", "render", "viewer"],
+  views: ["base", "events", "analyzer", "render"],
+  viewer: ["base", "events", "analyzer", "render", "views"],
+  api: ["include", "base", "analyzer", "render", "views"],
+  cli: ["base", "events", "formats", "collector", "analyzer", "tuner", "render", "views", "viewer"],
   packaging: ["base", "cli"],
 };
 const OUTSIDE_THE_PRODUCT = ["bench", "build", "docs", "examples", "node_modules", "tests"];

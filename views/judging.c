@@ -1,5 +1,5 @@
 // The flags that `compare` and `tune` share.
-#include "cli/judging.h"
+#include "views/judging.h"
 
 const struct flag judging_flags[] = {
     {"higher-is-better", NULL, "of the metric, as of a throughput; otherwise lower is"},

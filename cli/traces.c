@@ -1,5 +1,5 @@
 // What the commands that show a trace share.
-#include "cli/views.h"
+#include "cli/traces.h"
 
 #include "base/output.h"
 
@@ -28,7 +28,8 @@ const struct flag picture_flags[] = {
     {0},
 };
 
-struct ccviz_error *view_open(struct view *view, const struct arguments *arguments, const char *path)
+struct ccviz_error *trace_open(struct opened_trace *trace, const struct arguments *arguments,
+                               const char *path)
 {
     AUTO_ARRAY text_array processes = flag_texts(arguments, "process"),
                           threads = flag_texts(arguments, "thread");
@@ -40,20 +41,20 @@ struct ccviz_error *view_open(struct view *view, const struct arguments *argumen
         .cores = flag_text(arguments, "core"),
         .all = flag_given(arguments, "all"),
     };
-    view->options.event = flag_text(arguments, "event");
-    view->options.topology_path = flag_text(arguments, "topology");
-    view->options.progress = console_progress();
-    view->path = path ?: arguments->operands.count ? arguments->operands.items[0] : "trace.dat";
-    TRY(result_format_asked(arguments, &view->format));
+    trace->options.event = flag_text(arguments, "event");
+    trace->options.topology_path = flag_text(arguments, "topology");
+    trace->options.progress = console_progress();
+    trace->path = path ?: arguments->operands.count ? arguments->operands.items[0] : "trace.dat";
+    TRY(result_format_asked(arguments, &trace->format));
     TRY(selection_check(&request));
-    TRY(model_load(view->path, &view->options, &view->model));
-    return selection_resolve(view->model, &request, &view->selection);
+    TRY(model_load(trace->path, &trace->options, &trace->model));
+    return selection_resolve(trace->model, &request, &trace->selection);
 }
 
-void view_close(struct view *view)
+void trace_close(struct opened_trace *trace)
 {
-    selection_free(&view->selection);
-    model_release(&view->model);
+    selection_free(&trace->selection);
+    model_release(&trace->model);
 }
 
 struct ccviz_error *picture_path_asked(const struct arguments *arguments, const char *usual,

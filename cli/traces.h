@@ -11,7 +11,7 @@ extern const struct flag
 extern const struct flag reading_flags[]; // the last of those alone
 extern const struct flag picture_flags[]; // -o, --dark
 
-struct view {
+struct opened_trace {
     struct model *model;
     struct selection selection;
     enum result_format format;
@@ -21,11 +21,11 @@ struct view {
 
 // Checks the flags, reads the trace and resolves the selection. A NULL path is the first operand, or
 // trace.dat.
-MUST_CHECK struct ccviz_error *view_open(struct view *view, const struct arguments *arguments,
-                                         const char *path);
-void view_close(struct view *view);
+MUST_CHECK struct ccviz_error *trace_open(struct opened_trace *trace, const struct arguments *arguments,
+                                          const char *path);
+void trace_close(struct opened_trace *trace);
 
-#define AUTO_VIEW AUTO(view_close)
+#define AUTO_TRACE AUTO(trace_close)
 
 // Where to draw: -o, else `usual` unless the result goes to a program, else NULL. Call it before the work.
 MUST_CHECK struct ccviz_error *picture_path_asked(const struct arguments *arguments, const char *usual,

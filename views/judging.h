@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/compare/verdict.h"
-#include "cli/command.h"
+#include "base/flags.h"
 
 extern const struct flag judging_flags[];
 

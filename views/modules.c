@@ -1,14 +1,27 @@
 // ccviz modules: each program's and library's share of the samples, with its functions.
 #include "analyzer/profile/functions.h"
-#include "cli/profiles.h"
+#include "views/profiles.h"
 
 enum {
     TERMINAL_FUNCTIONS = 5 // for each module
 };
 
-// A terminal gets every module, rather than every function of the first.
-static void trim_each_module(struct table *table)
+static struct ccviz_error *run(const struct question *question, struct result **result)
 {
+    AUTO_ASKED_PROFILE struct asked_profile asked = {0};
+    TRY(asked_profile_open(&asked, question));
+    *result = modules_query(&asked.profile, flag_text(question->arguments, "search"));
+    return NULL;
+}
+
+// A terminal gets every module, rather than every function of the first.
+static void lay_out(const struct question *question, struct result *result, struct buffer *above)
+{
+    (void)above;
+    if (!question->terminal->columns || flag_given(question->arguments, "top") ||
+        flag_given(question->arguments, "search"))
+        return;
+    struct table *table = result->tables.items[0];
     size_t kept = 0, functions = 0;
     array_each (row, &table->rows) {
         functions = row->depth ? functions + 1 : 0;
@@ -19,27 +32,18 @@ static void trim_each_module(struct table *table)
     table->never_trimmed = true;
 }
 
-static struct ccviz_error *run(struct arguments *arguments)
-{
-    AUTO_PROFILE_VIEW struct profile_view opened = {0};
-    TRY(profile_view_open(&opened, arguments, NULL));
-    AUTO_RESULT struct result *result = modules_query(&opened.profile, flag_text(arguments, "search"));
-    TRY(profile_arrange(&opened, arguments, result));
-    if (opened.view.format == FORMAT_TABLE && console_terminal().columns && !flag_given(arguments, "top") &&
-        !flag_given(arguments, "search"))
-        trim_each_module(result->tables.items[0]);
-    return result_print(arguments, result);
-}
-
 static const struct flag flags[] = {SEARCH_FLAG, OFF_CPU_FLAG, {0}};
 
-const struct command modules_command = {
+const struct view modules_view = {
     .name = "modules",
-    .usage = "[TRACE] [OPTIONS]",
+    .title = "Modules",
+    .group = "CPU",
     .summary = "each program's and library's share of the CPU",
     .details = "Lists every sampled program and library, and the kernel, each with its functions below it.",
-    .flags = {flags, selection_flags, result_flags},
     .examples = {"ccviz modules trace.dat --sort self", "ccviz modules trace.dat --search libc"},
-    .most_operands = 1,
+    .needs = NEEDS_SAMPLES,
+    .flags = {flags},
     .run = run,
+    .lay_out = lay_out,
+    .order_meant = cost_order_meant,
 };

@@ -1,0 +1,42 @@
+// ccviz threads: each thread's states, its waits for a core, and who caused them.
+#include "render/pictures/threads_picture.h"
+#include "views/view.h"
+
+static struct ccviz_error *run(const struct question *question, struct result **result)
+{
+    *result = threads_query(question->model, question->selection);
+    return NULL;
+}
+
+static void draw(const struct question *question, struct result *result, struct canvas *canvas)
+{
+    draw_threads_view(canvas, question->model, question->selection, result);
+}
+
+// The table is too wide for a terminal, so it is printed in two halves.
+static void lay_out(const struct question *question, struct result *result, struct buffer *above)
+{
+    (void)above;
+    if (flag_given(question->arguments, "columns"))
+        return;
+    struct table *whole = result->tables.items[0];
+    result_add_table(result, threads_table_half(whole, HALF_OF_STATES));
+    result_add_table(result, threads_table_half(whole, HALF_OF_WAITS));
+    result_remove_table(result, whole);
+}
+
+const struct view threads_view = {
+    .name = "threads",
+    .title = "Threads",
+    .group = "Waits",
+    .summary = "the Threads View: states, waits for a core, wakers",
+    .details =
+        "Draws a row for each thread, to threads.svg unless -o says otherwise. The table gives its time in "
+        "each state, how long it waited for a core, and who woke and preempted it most.",
+    .examples = {"ccviz threads trace.dat --thread 'worker-*' --zoom 2.0-3.5s -o threads.png",
+                 "ccviz threads trace.dat --sort p99 --top 10 --format json"},
+    .needs = NEEDS_SWITCHES,
+    .run = run,
+    .draw = draw,
+    .lay_out = lay_out,
+};

@@ -1,0 +1,71 @@
+// Finds a view, and asks it.
+#include "views/views.h"
+
+#include "analyzer/model/load.h"
+
+#define DECLARE(name) extern const struct view name##_view;
+#define ENTRY(name) &name##_view,
+
+EACH_VIEW(DECLARE)
+
+static const struct view *const views[] = {EACH_VIEW(ENTRY) NULL};
+
+const struct view *view_at(size_t index)
+{
+    return views[index];
+}
+
+const struct view *view_named(const char *name)
+{
+    size_t i = 0;
+    while (views[i] && strcmp(views[i]->name, name) != 0)
+        i++;
+    return views[i];
+}
+
+const struct flag *view_flag(const struct view *view, size_t index)
+{
+    return flag_at(view->flags, COUNT_OF(view->flags), index);
+}
+
+static struct ccviz_error *check_flag_known(const struct view *view, const char *name)
+{
+    if (view->operand.name && strcmp(name, view->operand.name) == 0)
+        return NULL;
+    AUTO_BUFFER struct buffer known = {0};
+    const struct flag *flag;
+    for (size_t i = 0; (flag = view_flag(view, i)); i++) {
+        if (strcmp(flag->name, name) == 0)
+            return NULL;
+        buffer_printf(&known, "%s%s", i ? ", " : "", flag->name);
+    }
+    return error_usage("%s has no option '%s'; it takes %s", view->name, name,
+                       known.size ? buffer_string(&known) : "none");
+}
+
+struct ccviz_error *view_check_options(const struct view *view, const struct arguments *options)
+{
+    array_each (flag, &options->flags)
+        TRY(check_flag_known(view, flag->name));
+    if (view->operand.name && !flag_given(options, view->operand.name))
+        return error_usage("%s needs the option '%s'", view->name, view->operand.name);
+    return view->check ? view->check(options) : NULL;
+}
+
+static struct ccviz_error *check_needs(const struct view *view, const struct question *question)
+{
+    if (view->needs & NEEDS_TWO_TRACES && !question->after)
+        return error_usage("%s needs a second trace", view->name);
+    for (const struct question *side = question; side && view->needs & NEEDS_SWITCHES; side = side->after)
+        TRY(model_require_switches(side->model));
+    return NULL;
+}
+
+struct ccviz_error *view_ask(const struct view *view, const struct question *question, struct result **result)
+{
+    TRY(check_needs(view, question));
+    AUTO_RESULT struct result *answer = NULL;
+    TRY(view->run(question, &answer));
+    *result = STEAL(answer);
+    return NULL;
+}
