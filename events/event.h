@@ -1,6 +1,7 @@
 // The neutral events that every reader yields and the analyzer takes, whatever the file's format.
 #pragma once
 
+#include "base/bounds.h"
 #include "base/intern.h"
 
 enum {
@@ -35,6 +36,13 @@ enum event_kind {
     EVENT_RESUME, // the reverse
 };
 
+enum {
+    EVENT_KINDS = EVENT_RESUME + 1,
+    // In a tracepoint's common_flags.
+    TRACE_FLAGS_HARD_INTERRUPT = 0x08,
+    TRACE_FLAGS_SOFT_INTERRUPT = 0x10,
+};
+
 enum leave_reason {
     LEFT_PREEMPTED, // still runnable
     LEFT_SLEEPING,  // also an idle or parked kernel thread, and any block whose kind is not told
@@ -44,6 +52,18 @@ enum leave_reason {
     LEFT_UNCOUNTED, // it exited, and the source does not report a last switch: ends the slice, counts no
                     // switch
     LEFT_UNSEEN,    // the model's own: the slice ends with no switch, at a gap, a pause or the trace's end
+};
+
+// The thread has exited.
+static inline bool leave_is_last(enum leave_reason reason)
+{
+    return reason == LEFT_DEAD || reason == LEFT_UNCOUNTED;
+}
+
+enum wake_context {
+    WAKE_IN_TASK, // or the source does not say
+    WAKE_IN_HARD_INTERRUPT,
+    WAKE_IN_SOFT_INTERRUPT,
 };
 
 enum wake_source {
@@ -81,5 +101,34 @@ struct event {
         struct {
             uint16_t from_core, to_core;
         };
+        struct { // of a wake-up
+            uint16_t target_core;
+            bool has_target;
+            uint8_t context; // enum wake_context
+        };
     };
 };
+
+// What a kind of event is. Nothing depends on the order of the kinds.
+struct event_traits {
+    bool from_scheduler;      // one of the scheduler's tracepoints
+    bool shows_core_recorded; // its core was being recorded at its time
+    bool names_thread;        // `name` is the kernel's name for `tid`
+    bool is_life_event;       // a thread's birth, change of identity or exit
+    bool sets_paused;
+};
+
+extern const struct event_traits event_traits[EVENT_KINDS];
+
+// Fills in a wake-up's target and context. `flags` are a tracepoint's common_flags. An interrupt is no
+// thread's doing, so its waker becomes TID_IDLE.
+static inline void event_describe_wake(struct event *event, uint64_t target_core, uint64_t flags)
+{
+    event->has_target = target_core < MAX_CORES;
+    event->target_core = event->has_target ? target_core : 0;
+    event->context = flags & TRACE_FLAGS_HARD_INTERRUPT   ? WAKE_IN_HARD_INTERRUPT
+                     : flags & TRACE_FLAGS_SOFT_INTERRUPT ? WAKE_IN_SOFT_INTERRUPT
+                                                          : WAKE_IN_TASK;
+    if (event->context != WAKE_IN_TASK)
+        event->other_tid = TID_IDLE;
+}

@@ -1,35 +1,45 @@
 // The selected threads' moves from core to core.
 #include "analyzer/cores/hops.h"
 
-#include "analyzer/model/thread_index.h"
+#include "analyzer/model/cursors.h"
 
+static bool has_more_stays(const struct model *model, uint32_t thread, struct interval range, size_t most)
+{
+    size_t count = 0;
+    each_row (stay, thread_stays(model, thread, range))
+        if (stay->slice.end_ns < range.end_ns && ++count > most)
+            return true;
+    return false;
+}
+
+// Where there are more stays than columns, only the first hop in each column is kept.
 static void add_hops(const struct model *model, const struct selection *selection, uint32_t thread,
                      size_t columns, struct hops *hops)
 {
-    struct stays stays = thread_stays(model, thread);
-    size_t first = stays_find(model, stays, selection->start_ns);
-    bool fits = stays_find(model, stays, selection->end_ns) - first <= columns;
-    int64_t column_ns = fits ? 0 : (selection->end_ns - selection->start_ns) / (int64_t)columns,
-            next_column_ns = 0;
-    for (size_t i = first; i + 1 < stays.count; i++) {
-        const struct stay *stay = &stays.items[i];
-        if (stay[0].core == stay[1].core || !core_set_has(&selection->cores, stay[0].core) ||
-            !core_set_has(&selection->cores, stay[1].core))
-            continue;
-        const struct slice *slice = stay_slice(model, stay);
-        int64_t left_ns = slice_end_ns(slice);
-        if (left_ns >= selection->end_ns)
-            return;
-        if (slice->next_core != stay[1].core) // a gap or a pause lies between
-            continue;
-        if (left_ns < next_column_ns) {
+    struct interval range = {selection->start_ns, selection->end_ns};
+    int64_t column_ns = has_more_stays(model, thread, range, columns)
+                            ? (range.end_ns - range.start_ns) / (int64_t)columns
+                            : 0;
+    int64_t next_column_ns = 0;
+    struct stay_cursor stays = thread_stays(model, thread, (struct interval){range.start_ns, INT64_MAX});
+    struct slice left = {.core = NO_CORE, .next_core = NO_CORE};
+    for (const struct stay *stay; left.end_ns < range.end_ns && (stay = row_next(&stays));) {
+        const struct slice *next = &stay->slice;
+        // Where next_core is not the next stay's, a gap or a pause lies between.
+        bool hopped = left.core != next->core && left.next_core == next->core &&
+                      core_set_has(&selection->cores, left.core) &&
+                      core_set_has(&selection->cores, next->core);
+        if (hopped && left.end_ns < next_column_ns) {
             hops->thinned = true;
-            i = stays_find(model, stays, next_column_ns) - 1;
+            stays = thread_stays(model, thread, (struct interval){next_column_ns, INT64_MAX});
+            left.next_core = NO_CORE;
             continue;
         }
-        array_push(&hops->all,
-                   {thread, stay[0].core, stay[1].core, left_ns, stay_slice(model, stay + 1)->start_ns});
-        next_column_ns = left_ns + column_ns;
+        if (hopped) {
+            array_push(&hops->all, {thread, left.core, next->core, left.end_ns, next->start_ns});
+            next_column_ns = left.end_ns + column_ns;
+        }
+        left = *next;
     }
 }
 

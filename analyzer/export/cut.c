@@ -138,7 +138,7 @@ struct ccviz_error *cut_take(void *context, const struct event *events, size_t c
             (!cut->selection->by_thread || keep_to_threads(cut, &event)) &&
             (!cut->selection->by_core || keep_to_cores(cut, &event))) {
             // Left on its core, it would tie with time zero's switches, and make that core seem recorded.
-            if (event.time_ns < cut->zero_ns && event.kind >= EVENT_FORK && event.kind <= EVENT_RENAME)
+            if (event.time_ns < cut->zero_ns && event_traits[event.kind].is_life_event)
                 event.core = NO_CORE;
             event.time_ns = time_ns;
             array_push(&cut->kept, event);

@@ -28,7 +28,7 @@ static void add_far_switches(const struct survey *survey, uint32_t thread, struc
     struct stretch run;
     for (struct state_walk walk = survey_walk(survey, thread); state_next(&walk, &run);)
         if (shown_state(survey->selection, &run) == STATE_RUNNING && run.end_ns < survey->selection->end_ns &&
-            is_far(&survey->model->facts.topology, run.core, run.slice->next_core))
+            is_far(&survey->model->facts.topology, run.core, run.slice.next_core))
             history_add(history, survey, (struct interval){run.end_ns, run.end_ns},
                         default_judging.cost_ns[DISTANCE_REMOTE]);
 }
@@ -89,7 +89,7 @@ static int64_t count_far_wakes(const struct survey *survey, uint32_t thread, uin
     int64_t count = 0;
     struct stretch wait;
     for (struct state_walk walk = survey_walk(survey, thread); state_next(&walk, &wait);) {
-        if (shown_state(survey->selection, &wait) != STATE_WOKEN || wait.cause != waker || !wait.slice ||
+        if (shown_state(survey->selection, &wait) != STATE_WOKEN || wait.cause != waker || !wait.has_slice ||
             wait.start_ns < survey->selection->start_ns ||
             !is_far(&survey->model->facts.topology, core_at(survey->model, waker, wait.start_ns), wait.core))
             continue;

@@ -143,19 +143,15 @@ struct neighbours {
     struct core_set cores;
 };
 
-// Goes back from the end of the wait, whose slice is mostly at hand.
-static void blame_neighbours(const struct survey *survey, const struct stretch *wait, struct queued queued,
-                             struct neighbours *neighbours)
+// Goes back from the end of the wait.
+static void blame_neighbours(const struct survey *survey, struct queued queued, struct neighbours *neighbours)
 {
-    const struct core *core = &survey->model->cores.items[queued.core];
-    bool ends_here = wait->slice && wait->core == queued.core && wait->end_ns == queued.during.end_ns;
-    size_t end = ends_here ? (size_t)(wait->slice - core->slices.items)
-                           : core_find_slice(core, queued.during.end_ns) + 1;
-    end = MIN(end, core->slices.count);
-    for (size_t back = 1; back <= MIN(end, MOST_SLICES_A_WAIT); back++) {
-        const struct slice *slice = &core->slices.items[end - back];
+    unsigned seen = 0;
+    each_row (slice, core_slices_backward(survey->model, queued.core, queued.during)) {
+        if (seen++ == MOST_SLICES_A_WAIT)
+            break;
         struct interval both = {MAX(slice->start_ns, queued.during.start_ns),
-                                MIN(slice_end_ns(slice), queued.during.end_ns)};
+                                MIN(slice->end_ns, queued.during.end_ns)};
         if (both.end_ns <= queued.during.start_ns)
             break;
         if (neighbours->delay_ns[slice->occupant] < 0 || both.end_ns <= both.start_ns)
@@ -174,9 +170,9 @@ static void blame_for_waits(const struct survey *survey, uint32_t thread, struct
             continue;
         int64_t end_ns = MIN(wait.end_ns, survey->selection->end_ns);
         for (int64_t at_ns = MAX(wait.start_ns, survey->selection->start_ns); at_ns < end_ns;) {
-            struct queued queued = queues_place(survey->times.queues, thread, &wait, at_ns, end_ns);
+            struct queued queued = wait_place(survey->model, thread, &wait, at_ns, end_ns);
             if (core_set_has(&survey->model->rows, queued.core))
-                blame_neighbours(survey, &wait, queued, neighbours);
+                blame_neighbours(survey, queued, neighbours);
             at_ns = queued.during.end_ns;
         }
     }

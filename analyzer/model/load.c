@@ -61,7 +61,7 @@ struct ccviz_error *model_load(const char *path, const struct read_options *opti
 
 void model_prepare(struct model *model)
 {
-    thread_stays(model, OCCUPANT_IDLE); // makes the index
+    thread_places(model, OCCUPANT_IDLE); // makes the index
     model->zoom_levels = model->zoom_levels ?: zoom_levels_new(model);
 }
 
@@ -104,7 +104,8 @@ void model_free(struct model *model)
     }
     void *arrays[] = {&model->cores,       &model->threads,   &model->migrations,  &model->samples,
                       &model->wait_stacks, &model->marks,     &model->affinities,  &model->pauses,
-                      &model->gaps,        &model->gap_times, &model->slice_order, &model->wakes};
+                      &model->gaps,        &model->gap_times, &model->slice_order, &model->wakes,
+                      &model->slice_wakes};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         array_free(arrays[i]);
     facts_free(&model->facts);

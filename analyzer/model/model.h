@@ -22,10 +22,12 @@ enum slice_flags {
     SLICE_WOKEN = 2,   // the wait before it began with a wake-up: the next of model->wakes
 };
 
-// Lasts until the next slice of its core starts. It may have no length.
+// The time for which one occupant held a core. It may have no length.
 struct slice {
-    int64_t start_ns;
+    int64_t start_ns, end_ns;
     uint32_t occupant;
+    uint32_t next_occupant; // of its core
+    uint16_t core;
     uint16_t next_core; // where its thread is next named in a switch; NO_CORE where that is not known
     uint8_t left;       // enum leave_reason
     uint8_t flags;
@@ -33,12 +35,12 @@ struct slice {
 
 static inline int64_t slice_end_ns(const struct slice *slice)
 {
-    return slice[1].start_ns;
+    return slice->end_ns;
 }
 
 static inline bool slice_ends_in_switch(const struct slice *slice)
 {
-    return slice->left < LEFT_UNCOUNTED;
+    return slice->left != LEFT_UNCOUNTED && slice->left != LEFT_UNSEEN;
 }
 
 static inline bool slice_ends_cross_core(const struct slice *slice, unsigned core)
@@ -56,12 +58,16 @@ struct core {
     ARRAY(struct interval) gaps;
 };
 
-// The start of a wait for a core.
 struct wake {
     int64_t time_ns;
     uint32_t waker; // a thread, OCCUPANT_IDLE for an interrupt, or NO_THREAD
-    uint16_t core;  // where the waker ran
-    uint8_t source; // enum wake_source
+    uint32_t wakee;
+    uint16_t core; // where the waker ran
+    // As the event gives it, or NO_CORE. sched_waking comes before the choice of a core, so a migration may
+    // follow.
+    uint16_t target_core;
+    uint8_t source;  // enum wake_source
+    uint8_t context; // enum wake_context
     bool known;
 };
 
@@ -136,10 +142,12 @@ struct model {
     ARRAY(struct interval) gap_times; // when any core has one
 
     ARRAY(uint16_t) slice_order; // the core of each thread's slice, in the order in which they began
-    ARRAY(struct wake) wakes;    // of the slices with SLICE_WOKEN, in that order
+    ARRAY(struct wake) wakes;
+    ARRAY(struct wake) slice_wakes; // of the slices with SLICE_WOKEN, in that order
 
     uint64_t switch_count; // switch events, those of the idle task too
     bool has_migrations;   // otherwise their number is unknown
+    bool has_waking;       // sched_waking, so sched_wakeup does not count
     bool has_wakes;        // otherwise only a preemption is known to start a wait
 
     bool *targets;                     // each occupant's is_target, laid out as a selection's threads are

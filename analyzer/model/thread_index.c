@@ -3,8 +3,9 @@
 
 struct thread_index {
     pthread_mutex_t lock;
-    struct stay *stays;
+    struct place *places;
     size_t *starts, *counts; // by thread
+    uint32_t *rows[ROW_KEYS], *row_starts[ROW_KEYS];
 };
 
 struct thread_index *thread_index_new(void)
@@ -18,16 +19,20 @@ void thread_index_free(struct thread_index *index)
 {
     if (!index)
         return;
-    free(index->stays);
+    free(index->places);
     free(index->starts);
     free(index->counts);
+    for (int key = 0; key < ROW_KEYS; key++) {
+        free(index->rows[key]);
+        free(index->row_starts[key]);
+    }
     free(index);
 }
 
 static void fill(struct thread_index *index, const struct model *model)
 {
     size_t threads = model->threads.count;
-    index->stays = allocate(model->slice_order.count, sizeof *index->stays);
+    index->places = allocate(model->slice_order.count, sizeof *index->places);
     index->starts = allocate(threads + 1, sizeof *index->starts);
     index->counts = allocate(threads, sizeof *index->counts);
     array_each (core, &model->cores)
@@ -45,34 +50,67 @@ static void fill(struct thread_index *index, const struct model *model)
         while (slice->occupant < FIRST_THREAD)
             slice++;
         next_of_core[*core] = slice - slices + 1;
-        struct stay stay = {slice - slices, slice->flags & SLICE_WOKEN ? next_wake++ : NO_WAKE, *core};
+        struct place place = {slice - slices, slice->flags & SLICE_WOKEN ? next_wake++ : NO_WAKE, *core};
         // Where two cores' clocks differ, a switch-out can be stamped within the thread's next slice.
         if (slice->start_ns < last_end_ns[slice->occupant])
             continue;
         last_end_ns[slice->occupant] = slice_end_ns(slice);
-        index->stays[index->starts[slice->occupant] + index->counts[slice->occupant]++] = stay;
+        index->places[index->starts[slice->occupant] + index->counts[slice->occupant]++] = place;
     }
 }
 
-struct stays thread_stays(const struct model *model, uint32_t thread)
+struct places thread_places(const struct model *model, uint32_t thread)
 {
     struct thread_index *index = model->thread_index;
     pthread_mutex_lock(&index->lock);
-    if (!index->stays)
+    if (!index->places)
         fill(index, model);
     pthread_mutex_unlock(&index->lock);
-    return (struct stays){index->stays + index->starts[thread], index->counts[thread]};
+    return (struct places){index->places + index->starts[thread], index->counts[thread]};
 }
 
-size_t stays_find(const struct model *model, struct stays stays, int64_t time_ns)
+size_t places_find(const struct model *model, struct places places, int64_t time_ns)
 {
-    size_t low = 0, high = stays.count;
+    size_t low = 0, high = places.count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (slice_end_ns(stay_slice(model, &stays.items[middle])) < time_ns)
+        if (slice_end_ns(place_slice(model, &places.items[middle])) < time_ns)
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+static uint32_t row_thread(const struct model *model, enum row_key key, size_t row)
+{
+    if (key == BY_MIGRANT)
+        return model->migrations.items[row].thread;
+    return key == BY_WAKEE ? model->wakes.items[row].wakee : model->wakes.items[row].waker;
+}
+
+static void list_rows(struct thread_index *index, const struct model *model, enum row_key key)
+{
+    size_t count = key == BY_MIGRANT ? model->migrations.count : model->wakes.count;
+    uint32_t *starts = index->row_starts[key] = allocate(model->threads.count + 2, sizeof *starts);
+    index->rows[key] = allocate(count + 1, sizeof *index->rows[key]);
+    for (size_t row = 0; row < count; row++)
+        if (row_thread(model, key, row) != NO_THREAD)
+            starts[row_thread(model, key, row) + 2]++;
+    for (size_t thread = 0; thread < model->threads.count; thread++)
+        starts[thread + 2] += starts[thread + 1];
+    for (size_t row = 0; row < count; row++)
+        if (row_thread(model, key, row) != NO_THREAD)
+            index->rows[key][starts[row_thread(model, key, row) + 1]++] = row;
+}
+
+struct row_list thread_rows(const struct model *model, enum row_key key, uint32_t thread)
+{
+    struct thread_index *index = model->thread_index;
+    pthread_mutex_lock(&index->lock);
+    if (!index->rows[key])
+        list_rows(index, model, key);
+    pthread_mutex_unlock(&index->lock);
+    const uint32_t *start = &index->row_starts[key][thread];
+    return (struct row_list){index->rows[key] + start[0], start[1] - start[0]};
 }

@@ -20,14 +20,14 @@ static int by_thread_and_time(const void *left, const void *right)
 // before the thread runs again.
 static uint32_t stack_of(struct thread_waits waits, const struct stretch *blocked, int64_t runs_again_ns)
 {
-    if (!blocked->slice)
+    if (!blocked->has_slice)
         return NO_STACK;
     size_t at = first_at_least(waits.items, waits.count, time_ns, blocked->start_ns);
     const struct wait_stack *after = at < waits.count ? &waits.items[at] : NULL;
     const struct wait_stack *before = at ? &waits.items[at - 1] : NULL;
     if (after && after->time_ns >= runs_again_ns)
         after = NULL;
-    if (before && before->time_ns < blocked->slice->start_ns)
+    if (before && before->time_ns < blocked->slice.start_ns)
         before = NULL;
     if (before && (!after || blocked->start_ns - before->time_ns < after->time_ns - blocked->start_ns))
         return before->stack;

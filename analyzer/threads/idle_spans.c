@@ -41,15 +41,12 @@ static struct idle_spans with_buckets(struct idle_spans idle)
     return idle;
 }
 
-struct idle_spans idle_spans_of_core(const struct core *core, struct interval range)
+struct idle_spans idle_spans_of_core(const struct model *model, unsigned core, struct interval range)
 {
     struct idle_spans idle = {0};
-    for (size_t i = core->slices.count ? core_find_slice(core, range.start_ns) : 0;
-         i < core->slices.count && core->slices.items[i].start_ns < range.end_ns; i++) {
-        const struct slice *slice = &core->slices.items[i];
+    each_row (slice, core_slices(model, core, range))
         if (slice->occupant == OCCUPANT_IDLE)
-            add_span(&idle, slice->start_ns, slice_end_ns(slice));
-    }
+            add_span(&idle, slice->start_ns, slice->end_ns);
     return with_buckets(idle);
 }
 

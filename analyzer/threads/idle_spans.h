@@ -1,7 +1,7 @@
 // The times at which at least one of some cores stood idle, so that any interval's share takes two searches.
 #pragma once
 
-#include "analyzer/model/model.h"
+#include "analyzer/model/cursors.h"
 
 struct idle_span {
     int64_t start_ns;
@@ -18,7 +18,7 @@ struct idle_spans {
     unsigned bucket_shift;
 };
 
-struct idle_spans idle_spans_of_core(const struct core *core, struct interval range);
+struct idle_spans idle_spans_of_core(const struct model *model, unsigned core, struct interval range);
 struct idle_spans idle_spans_union(const struct idle_spans *const *parts, size_t count);
 void idle_spans_free(struct idle_spans *idle);
 

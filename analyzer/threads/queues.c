@@ -13,13 +13,13 @@ enum {
 
 struct change {
     int64_t time_ns;
-    uint32_t from, to; // cores in a migration; `to` alone, a string, in a change of affinity
+    string_id to; // a list of cores
 };
 
 typedef ARRAY(struct change) changes;
 
 struct thread_history {
-    changes migrations, affinities;
+    changes affinities;
     bool allowed_known;
 };
 
@@ -42,7 +42,7 @@ struct queues {
 static void index_core(void *context, size_t core)
 {
     struct queues *queues = context;
-    queues->by_core[core] = idle_spans_of_core(&queues->model->cores.items[core], queues->range);
+    queues->by_core[core] = idle_spans_of_core(queues->model, core, queues->range);
 }
 
 static size_t span_count(const struct queues *queues, const struct core_set *cores)
@@ -87,16 +87,6 @@ static bool index_mask(struct queues *queues, string_id list)
 static void index_threads(struct queues *queues, const struct selection *selection)
 {
     const struct model *model = queues->model;
-    // A wait that reaches beyond the range may be placed by a migration after it.
-    size_t first =
-        first_at_least(model->migrations.items, model->migrations.count, time_ns, selection->start_ns);
-    for (size_t i = first; i < model->migrations.count; i++) {
-        const struct migration *move = &model->migrations.items[i];
-        changes *moves = &queues->threads[move->thread].migrations;
-        if (selection->threads[move->thread] &&
-            (!moves->count || array_last(moves)->time_ns < selection->end_ns))
-            array_push(moves, (struct change){move->time_ns, move->from_core, move->to_core});
-    }
     array_each (affinity, &model->affinities) {
         if (!selection->threads[affinity->thread])
             continue;
@@ -126,7 +116,6 @@ void queues_free(struct queues *queues)
     if (!queues)
         return;
     for (size_t i = 0; i < queues->model->threads.count; i++) {
-        array_free(&queues->threads[i].migrations);
         array_free(&queues->threads[i].affinities);
     }
     for (size_t i = 0; i < queues->model->cores.count; i++)
@@ -163,28 +152,19 @@ bool queues_know_allowed(const struct queues *queues, uint32_t thread)
     return queues->threads[thread].allowed_known;
 }
 
-struct queued queues_place(const struct queues *queues, uint32_t thread, const struct stretch *wait,
-                           int64_t start_ns, int64_t end_ns)
+struct queued wait_place(const struct model *model, uint32_t thread, const struct stretch *wait,
+                         int64_t start_ns, int64_t end_ns)
 {
-    const changes *moves = &queues->threads[thread].migrations;
-    size_t next = first_after(moves, start_ns);
-    if (next < moves->count && moves->items[next].time_ns <= wait->end_ns)
-        return (struct queued){{start_ns, MIN(end_ns, moves->items[next].time_ns)}, moves->items[next].from};
+    unsigned core = wait->previous_core;
+    each_row (move, migrations_of(model, thread, (struct interval){wait->start_ns, wait->end_ns + 1})) {
+        if (move->time_ns > start_ns)
+            return (struct queued){{start_ns, MIN(end_ns, move->time_ns)}, move->from_core};
+        core = move->to_core;
+    }
     // With no migrations to go by, a preempted thread stays where it was, and a woken one is where it will
     // run.
-    bool stayed = wait->state == STATE_PREEMPTED && !queues->model->has_migrations;
-    if (wait->slice && !stayed)
-        return (struct queued){{start_ns, end_ns}, wait->core};
-    bool moved = next && moves->items[next - 1].time_ns >= wait->start_ns;
-    return (struct queued){{start_ns, end_ns}, moved ? moves->items[next - 1].to : wait->previous_core};
-}
-
-// The usual wait on a machine with room to spare, which needs no search.
-static bool waits_for_idle_core(const struct model *model, const struct stretch *wait, struct queued queued)
-{
-    return wait->slice && queued.core == wait->core &&
-           wait->slice > model->cores.items[wait->core].slices.items &&
-           wait->slice[-1].occupant == OCCUPANT_IDLE && wait->slice[-1].start_ns <= queued.during.start_ns;
+    bool stayed = wait->state == STATE_PREEMPTED && !model->has_migrations;
+    return (struct queued){{start_ns, end_ns}, wait->has_slice && !stayed ? wait->core : core};
 }
 
 static void add_part(const struct queues *queues, uint32_t thread, struct queued queued,
@@ -210,8 +190,8 @@ struct beside_idle queues_beside_idle(const struct queues *queues, uint32_t thre
     struct beside_idle sum = {0};
     int64_t end_ns = MIN(wait->end_ns, queues->range.end_ns);
     for (int64_t at_ns = MAX(wait->start_ns, queues->range.start_ns); at_ns < end_ns;) {
-        struct queued queued = queues_place(queues, thread, wait, at_ns, end_ns);
-        if (queued.core < queues->model->cores.count && !waits_for_idle_core(queues->model, wait, queued))
+        struct queued queued = wait_place(queues->model, thread, wait, at_ns, end_ns);
+        if (queued.core < queues->model->cores.count)
             add_part(queues, thread, queued, &sum);
         at_ns = queued.during.end_ns;
     }

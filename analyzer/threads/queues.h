@@ -22,8 +22,8 @@ struct queued {
     unsigned core; // NO_CORE where nothing tells
 };
 
-struct queued queues_place(const struct queues *queues, uint32_t thread, const struct stretch *wait,
-                           int64_t start_ns, int64_t end_ns);
+struct queued wait_place(const struct model *model, uint32_t thread, const struct stretch *wait,
+                         int64_t start_ns, int64_t end_ns);
 
 // How long the thread's own core was busy while another stood idle.
 struct beside_idle {

@@ -1,6 +1,8 @@
 // A thread's life as a run of states.
 #include "analyzer/threads/states.h"
 
+#include "base/parallel.h"
+
 static const enum thread_state state_after[] = {
     [LEFT_PREEMPTED] = STATE_PREEMPTED,
     [LEFT_SLEEPING] = STATE_SLEEPING,
@@ -18,7 +20,7 @@ static bool is_wait(enum thread_state state)
 
 static inline void offer(struct state_walk *walk, struct stretch stretch)
 {
-    bool may_be_empty = stretch.state == STATE_RUNNING || (is_wait(stretch.state) && stretch.slice);
+    bool may_be_empty = stretch.state == STATE_RUNNING || (is_wait(stretch.state) && stretch.has_slice);
     if ((may_be_empty || stretch.end_ns > stretch.start_ns) && stretch.end_ns >= walk->start_ns &&
         stretch.start_ns < walk->end_ns)
         walk->ready[walk->ready_count++] = stretch;
@@ -62,11 +64,11 @@ static void offer_known_part(struct state_walk *walk, struct stretch stretch, un
         offer(walk, stretch);
         return;
     }
-    struct stretch unknown = {until_ns, stretch.end_ns,        STATE_UNKNOWN, NULL,
-                              NO_CORE,  stretch.previous_core, NO_THREAD};
+    struct stretch unknown = {until_ns,  stretch.end_ns, STATE_UNKNOWN,
+                              NO_THREAD, NO_CORE,        stretch.previous_core};
     stretch.end_ns = until_ns;
     if (is_wait(stretch.state)) {
-        stretch.slice = NULL;
+        stretch.has_slice = false;
         stretch.core = NO_CORE;
     } else {
         stretch.cause = NO_THREAD;
@@ -83,19 +85,16 @@ static inline void offer_while_known(struct state_walk *walk, struct stretch str
         offer(walk, stretch);
 }
 
-// The time between two stays. There is none before the first, nor after the last.
-static void offer_off_core(struct state_walk *walk, const struct stay *before, const struct stay *after)
+// The time between the walk's last slice and the stay `after`. Either may be missing.
+static void offer_off_core(struct state_walk *walk, const struct stay *after)
 {
     const struct model *model = walk->model;
     const struct thread *thread = &model->threads.items[walk->thread];
-    const struct slice *left = before ? stay_slice(model, before) : NULL,
-                       *next = after ? stay_slice(model, after) : NULL;
-    int64_t from_ns = left ? slice_end_ns(left) : thread->born_ns;
+    const struct slice *left = walk->has_last ? &walk->last : NULL, *next = after ? &after->slice : NULL;
+    int64_t from_ns = left ? left->end_ns : thread->born_ns;
     int64_t to_ns = MAX(from_ns, next ? next->start_ns : MIN(thread->died_ns, model->end_ns));
-    struct wake wake = !after                   ? thread->last_wake
-                       : after->wake == NO_WAKE ? (struct wake){0}
-                                                : model->wakes.items[after->wake];
-    uint16_t previous_core = before ? before->core : NO_CORE;
+    struct wake wake = after ? after->wake : thread->last_wake;
+    uint16_t previous_core = left ? left->core : NO_CORE, next_core = next ? next->core : NO_CORE;
     enum thread_state state = left                           ? state_after[left->left]
                               : thread->forked && wake.known ? STATE_SLEEPING
                                                              : STATE_UNKNOWN;
@@ -104,65 +103,91 @@ static void offer_off_core(struct state_walk *walk, const struct stay *before, c
     if (state == STATE_UNKNOWN && wake.time_ns < from_ns)
         wake.known = false;
 
-    struct stretch wait = {from_ns,      to_ns, STATE_PREEMPTED, next, after ? after->core : NO_CORE,
-                           previous_core};
+    struct stretch wait = {from_ns,   to_ns,         STATE_PREEMPTED,  NO_THREAD,
+                           next_core, previous_core, .has_slice = next};
+    if (next)
+        wait.slice = *next;
     if (left && state == STATE_PREEMPTED) {
-        wait.cause = left[1].occupant;
-        offer_while_known(walk, wait, wait.core);
+        wait.cause = left->next_occupant;
+        offer_while_known(walk, wait, next_core);
         return;
     }
     wait.start_ns = wake.known ? CLAMP_TO(wake.time_ns, from_ns, to_ns) : to_ns;
     wait.state = STATE_WOKEN;
     wait.cause = wake.known ? wake.waker : NO_THREAD;
-    bool blocked = left && state != STATE_UNKNOWN;
-    offer_while_known(walk,
-                      (struct stretch){from_ns, wait.start_ns, state, blocked ? left : NULL,
-                                       blocked ? previous_core : NO_CORE, previous_core,
-                                       blocked ? wait.cause : NO_THREAD},
-                      wait.core);
+    wait.waker_core = wake.core;
+    wait.wake_context = wake.context;
+    struct stretch block = {from_ns, wait.start_ns, state, NO_THREAD, NO_CORE, previous_core};
+    if (left && state != STATE_UNKNOWN)
+        block = (struct stretch){from_ns,       wait.start_ns, state,        wait.cause, previous_core,
+                                 previous_core, wake.core,     wake.context, true,       *left};
+    offer_while_known(walk, block, next_core);
     if (wake.known)
-        offer_while_known(walk, wait, wait.core);
+        offer_while_known(walk, wait, next_core);
 }
 
 struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns)
 {
-    struct stays stays = thread_stays(model, thread);
-    return (struct state_walk){model, thread, start_ns, end_ns, stays, stays_find(model, stays, start_ns)};
-}
-
-enum {
-    FETCH_AHEAD = 8
-};
-
-// A thread's slices lie far apart in memory. Out of line, gcc would drop this as having no effect.
-ALWAYS_INLINE void fetch(const struct model *model, const struct stay *stay)
-{
-    __builtin_prefetch(stay_slice(model, stay));
-    __builtin_prefetch(stay_slice(model, stay) + 1);
-    if (stay->wake != NO_WAKE)
-        __builtin_prefetch(&model->wakes.items[stay->wake]);
+    struct stay before = {0};
+    bool has_before = thread_stay_before(model, thread, start_ns, &before);
+    return (struct state_walk){model,
+                               thread,
+                               start_ns,
+                               end_ns,
+                               thread_stays(model, thread, (struct interval){start_ns, INT64_MAX}),
+                               before.slice,
+                               has_before};
 }
 
 bool state_next(struct state_walk *walk, struct stretch *stretch)
 {
     while (walk->ready_taken == walk->ready_count) {
-        size_t index = walk->next_stay++;
-        if (index > walk->stays.count)
+        if (walk->ended || (walk->has_last && walk->last.end_ns >= walk->end_ns))
             return false;
-        const struct stay *before = index ? &walk->stays.items[index - 1] : NULL;
-        const struct stay *stay = index < walk->stays.count ? &walk->stays.items[index] : NULL;
-        if (before && slice_end_ns(stay_slice(walk->model, before)) >= walk->end_ns)
-            return false;
-        if (stay && index + FETCH_AHEAD < walk->stays.count)
-            fetch(walk->model, stay + FETCH_AHEAD);
+        const struct stay *stay = row_next(&walk->stays);
         walk->ready_taken = walk->ready_count = 0;
-        offer_off_core(walk, before, stay);
+        walk->ended = !stay;
+        offer_off_core(walk, stay);
         if (stay) {
-            const struct slice *slice = stay_slice(walk->model, stay);
-            offer(walk, (struct stretch){slice->start_ns, slice_end_ns(slice), STATE_RUNNING, slice,
-                                         stay->core, before ? before->core : NO_CORE, NO_THREAD});
+            const struct slice *slice = &stay->slice;
+            offer(walk, (struct stretch){slice->start_ns, slice->end_ns, STATE_RUNNING, NO_THREAD,
+                                         slice->core, walk->has_last ? walk->last.core : NO_CORE,
+                                         .has_slice = true, .slice = *slice});
+            walk->last = *slice;
+            walk->has_last = true;
         }
     }
     *stretch = walk->ready[walk->ready_taken++];
     return true;
+}
+
+struct visits {
+    const struct model *model;
+    const struct selection *selection;
+    struct interval window;
+    void (*visit)(void *context, uint32_t thread, const struct stretch *stretch);
+    void *context;
+};
+
+// A stretch belongs to the window in which it starts; one that starts before the range, to the first.
+static void visit_thread(void *context, size_t thread)
+{
+    const struct visits *visits = context;
+    if (thread < FIRST_THREAD || !visits->selection->threads[thread])
+        return;
+    struct interval window = visits->window;
+    struct stretch stretch;
+    for (struct state_walk walk = state_walk(visits->model, thread, window.start_ns, window.end_ns);
+         state_next(&walk, &stretch);)
+        if (stretch.start_ns >= window.start_ns || window.start_ns == visits->selection->start_ns)
+            visits->visit(visits->context, thread, &stretch);
+}
+
+void states_visit(const struct model *model, const struct selection *selection,
+                  void (*visit)(void *context, uint32_t thread, const struct stretch *stretch), void *context)
+{
+    struct interval range = {selection->start_ns, selection->end_ns};
+    each_window (window, model, range)
+        parallel_for(model->threads.count, visit_thread,
+                     &(struct visits){model, selection, window, visit, context});
 }

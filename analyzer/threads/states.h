@@ -1,7 +1,8 @@
 // A thread's life as a run of states, with no hole and no overlap.
 #pragma once
 
-#include "analyzer/model/thread_index.h"
+#include "analyzer/model/cursors.h"
+#include "analyzer/model/selection.h"
 
 enum thread_state {
     STATE_RUNNING,
@@ -18,28 +19,39 @@ enum thread_state {
 struct stretch {
     int64_t start_ns, end_ns;
     enum thread_state state;
-    // Running: its slice and core. Waiting for a core: the slice that ends the wait, or NULL where none was
-    // seen (the wait is then cut short, and is no latency). Blocked: the slice that it left.
-    const struct slice *slice;
-    uint16_t core;
-    uint16_t previous_core; // where it last ran before this stretch, or NO_CORE
     // Preempted: who took its core. Woken or blocked: who woke it. A thread, another occupant, or NO_THREAD.
     uint32_t cause;
+    uint16_t core;          // of its slice, or NO_CORE
+    uint16_t previous_core; // where it last ran before this stretch, or NO_CORE
+    uint16_t waker_core;    // woken or blocked: these two are the wake-up's, where `cause` is known
+    uint8_t wake_context;
+    // Running: its slice. Waiting for a core: the slice that ends the wait; where none was seen, the wait is
+    // cut short, and is no latency. Blocked: the slice that it left.
+    bool has_slice;
+    struct slice slice;
 };
 
 struct state_walk {
     const struct model *model;
     uint32_t thread;
     int64_t start_ns, end_ns;
-    struct stays stays;
-    size_t next_stay;
+    struct stay_cursor stays;
+    struct slice last; // the thread's latest so far
+    bool has_last, ended;
     struct stretch ready[5];
     size_t ready_count, ready_taken;
 };
 
 // Yields the stretches that end in [start, end) or overlap it, in order. Only running and waiting ones may
-// have no length. The first walk on a model indexes its threads; walks may run in parallel.
+// have no length. Walks may run in parallel.
 //     struct stretch stretch;
 //     for (struct state_walk walk = state_walk(model, thread, start, end); state_next(&walk, &stretch);)
 struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns);
 bool state_next(struct state_walk *walk, struct stretch *stretch);
+
+// Visits each stretch of each selected thread over the selection's range, once. On a large trace it reads
+// each part of the trace once, which a loop of walks does not. One thread's stretches come in order, one at a
+// time; different threads' are visited in parallel.
+void states_visit(const struct model *model, const struct selection *selection,
+                  void (*visit)(void *context, uint32_t thread, const struct stretch *stretch),
+                  void *context);

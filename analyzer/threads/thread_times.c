@@ -90,7 +90,7 @@ static void measure_wait(const struct job *job, uint32_t thread, const struct st
                          struct map *counts)
 {
     struct thread_times *times = &job->times->threads[thread];
-    if (wait->slice && in_range(job->selection, wait->end_ns)) {
+    if (wait->has_slice && in_range(job->selection, wait->end_ns)) {
         int64_t length_ns = wait->end_ns - wait->start_ns;
         array_push(&job->waits[thread], length_ns);
         latency_add(&times->latency, (struct latency){1, .max_ns = length_ns, .max_at_ns = wait->start_ns});
@@ -118,7 +118,7 @@ static void measure_thread(void *context, size_t thread)
         times->state_ns[state] += within_ns;
         if (state == STATE_RUNNING) {
             times->listed |=
-                within_ns || in_range(selection, stretch.start_ns) || slice_ends_in_switch(stretch.slice);
+                within_ns || in_range(selection, stretch.start_ns) || slice_ends_in_switch(&stretch.slice);
         } else if (state == STATE_PREEMPTED || state == STATE_WOKEN) {
             times->listed |= within_ns > 0;
             measure_wait(job, thread, &stretch, &counts);

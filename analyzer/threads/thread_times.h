@@ -25,7 +25,8 @@ static inline unsigned shown_state(const struct selection *selection, const stru
 {
     bool at_a_core = stretch->state == STATE_RUNNING || stretch_is_wait(stretch);
     return selection->by_core && at_a_core &&
-                   !core_set_has(&selection->cores, stretch->slice ? stretch->core : stretch->previous_core)
+                   !core_set_has(&selection->cores,
+                                 stretch->has_slice ? stretch->core : stretch->previous_core)
                ? STATE_ELSEWHERE
                : stretch->state;
 }

@@ -50,7 +50,7 @@ static void add_event(struct work *work, struct event event)
     bool has_stack = event.kind == EVENT_SAMPLE || event.kind == EVENT_WAIT_STACK;
     if (has_stack && event.stack != NO_STACK && work->plan->stack_ids)
         event.stack = work->plan->stack_ids[event.stack];
-    work->outcome->events += event.kind <= EVENT_RENAME;
+    work->outcome->events += event_traits[event.kind].from_scheduler;
     work->outcome->samples += event.kind == EVENT_SAMPLE;
     work->outcome->lost_events += event.kind == EVENT_LOST ? event.amount : 0;
     work->outcome->lost_more |= event.kind == EVENT_LOST && !event.amount;

@@ -264,7 +264,7 @@ static void check_events(struct own_reader *reader, struct cursor *in)
     struct event_list list = {.rest = *in};
     while (list_advance(reader, &list)) {
         const struct event *event = &list.next;
-        bool is_hotplug = event->kind >= EVENT_PAUSE && event->core != NO_CORE;
+        bool is_hotplug = event_traits[event->kind].sets_paused && event->core != NO_CORE;
         counts[event->kind]++;
         if (!own_kinds[event->kind].is_state && !is_hotplug)
             facts_note_time(reader->facts, event->kind == EVENT_SWITCH ? event->core : NO_CORE,

@@ -190,7 +190,7 @@ static bool encode(struct dat_writer *writer, struct event event)
     if (event.kind == EVENT_FORK)
         map_put(&writer->names, event.tid, name_of(writer, event.other_tid, NO_STRING));
     bool is_hearsay = event.kind == EVENT_PROCESS && name_of(writer, event.tid, NO_STRING);
-    if (event.kind <= EVENT_PROCESS && event.tid > 0 && !is_hearsay)
+    if (event_traits[event.kind].names_thread && event.tid > 0 && !is_hearsay)
         event.name = name_of(writer, event.tid, event.name);
     if (event.core == NO_CORE)
         return false;

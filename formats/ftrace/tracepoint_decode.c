@@ -8,7 +8,6 @@
 
 enum {
     COMM_BYTES = 16,
-    IN_INTERRUPT = 0x08 | 0x10, // hard or soft, in common_flags
 };
 
 struct tracepoint_decoder {
@@ -90,7 +89,7 @@ ALWAYS_INLINE enum decoded decode_as(enum event_kind kind, struct tracepoint_dec
                                      struct event *event)
 {
     uint64_t detail = number(record, ROLE_DETAIL, 0);
-    int32_t other_tid = kind == EVENT_MIGRATE || kind == EVENT_EXIT ? 0 : tid(record, ROLE_OTHER_TID);
+    event->other_tid = kind == EVENT_MIGRATE || kind == EVENT_EXIT ? 0 : tid(record, ROLE_OTHER_TID);
     event->name = read_name(decoder, record->fields[ROLE_NAME], record->bytes, record->size);
     if (kind == EVENT_SWITCH) {
         event->other_name = read_name(decoder, record->fields[ROLE_OTHER_NAME], record->bytes, record->size);
@@ -98,7 +97,7 @@ ALWAYS_INLINE enum decoded decode_as(enum event_kind kind, struct tracepoint_dec
     } else if (kind == EVENT_WAKE) {
         if (!number(record, ROLE_EXTRA, 1))
             return DECODED_OTHER;
-        other_tid *= !(detail & IN_INTERRUPT);
+        event_describe_wake(event, number(record, ROLE_TARGET, NO_CORE), detail);
     } else if (kind == EVENT_MIGRATE) {
         uint64_t to_core = number(record, ROLE_EXTRA, 0);
         if (detail >= MAX_CORES || to_core >= MAX_CORES)
@@ -108,8 +107,7 @@ ALWAYS_INLINE enum decoded decode_as(enum event_kind kind, struct tracepoint_dec
     } else if (kind == EVENT_FORK && record->fields[ROLE_DETAIL].size) {
         event->detail = detail & CLONE_THREAD ? FORK_THREAD : FORK_PROCESS;
     }
-    event->other_tid = other_tid;
-    return (event->tid | other_tid) < 0 ? DECODED_DAMAGED : DECODED_EVENT;
+    return (event->tid | event->other_tid) < 0 ? DECODED_DAMAGED : DECODED_EVENT;
 }
 
 ALWAYS_INLINE enum decoded decode(struct tracepoint_decoder *decoder, struct record record,

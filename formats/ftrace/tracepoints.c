@@ -3,9 +3,9 @@
 
 #include <event-parse.h>
 
-#define WAKE_FIELDS                                                  \
-    {                                                                \
-        "pid", "comm", "common_pid", NULL, "common_flags", "success" \
+#define WAKE_FIELDS                                                                \
+    {                                                                              \
+        "pid", "comm", "common_pid", NULL, "common_flags", "success", "target_cpu" \
     }
 
 static const struct scheduler_event {

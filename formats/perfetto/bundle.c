@@ -8,7 +8,7 @@
 #include <sched.h>
 
 enum {
-    FLAGS_IN_INTERRUPT = 0x08 | 0x10 | 0x40, // hard, soft, non-maskable
+    FLAG_NON_MASKABLE = 0x40,
     USED_FIELDS = 8,
 };
 
@@ -75,6 +75,9 @@ static bool read_payload(struct bundles *bundles, const struct ftrace_kind *kind
     if (kind->kind == EVENT_SWITCH) {
         event.detail = state_reason(&bundles->bits, fields[SWITCH_PREV_STATE].value);
         event.other_name = intern(bundles, fields[SWITCH_NEXT_COMM].bytes);
+    } else if (kind->kind == EVENT_WAKE) {
+        event.has_target = fields[WAKEUP_TARGET_CPU].number && fields[WAKEUP_TARGET_CPU].value < MAX_CORES;
+        event.target_core = fields[WAKEUP_TARGET_CPU].value;
     } else if (kind->kind == EVENT_MIGRATE) {
         if (MAX(fields[MIGRATE_ORIG_CPU].value, fields[MIGRATE_DEST_CPU].value) >= MAX_CORES)
             return false;
@@ -87,6 +90,11 @@ static bool read_payload(struct bundles *bundles, const struct ftrace_kind *kind
         return false;
     array_push(&bundles->queue->waiting, event);
     return true;
+}
+
+static void describe_wake(struct event *event, uint64_t target_core, uint64_t flags)
+{
+    event_describe_wake(event, target_core, flags & FLAG_NON_MASKABLE ? TRACE_FLAGS_HARD_INTERRUPT : flags);
 }
 
 static void read_event(struct bundles *bundles, struct cursor in, uint16_t core)
@@ -111,8 +119,8 @@ static void read_event(struct bundles *bundles, struct cursor in, uint16_t core)
     if (in.overran || !note_time(bundles, core, time_ns, kind ? kind->number : 0) || !kind)
         return;
     struct event event = {time_ns, .core = core, .tid = tid, .other_tid = tid};
-    if (kind->kind == EVENT_WAKE && flags & FLAGS_IN_INTERRUPT)
-        event.other_tid = TID_IDLE;
+    if (kind->kind == EVENT_WAKE)
+        describe_wake(&event, NO_CORE, flags);
     if (bundles->times_only)
         array_push(&bundles->queue->waiting, event);
     else
@@ -164,12 +172,13 @@ static void read_compact(struct bundles *bundles, struct cursor in, uint16_t cor
     times = column(columns, COMPACT_WAKING_TIMESTAMP);
     tids = column(columns, COMPACT_WAKING_PID);
     names = column(columns, COMPACT_WAKING_COMM);
-    struct cursor flags = column(columns, COMPACT_WAKING_COMMON_FLAGS);
+    struct cursor flags = column(columns, COMPACT_WAKING_COMMON_FLAGS),
+                  targets = column(columns, COMPACT_WAKING_TARGET_CPU);
     for (uint64_t time_ns = 0; cursor_left(&times);) {
         time_ns += cursor_varint(&times);
-        struct event event = {time_ns, EVENT_WAKE, WAKE_WAKING, core,
-                              .other_tid =
-                                  cursor_varint(&flags) & FLAGS_IN_INTERRUPT ? TID_IDLE : TID_RUNNING};
+        struct event event = {time_ns, EVENT_WAKE, WAKE_WAKING, core, .other_tid = TID_RUNNING};
+        describe_wake(&event, cursor_left(&targets) ? cursor_varint(&targets) : NO_CORE,
+                      cursor_varint(&flags));
         if (take_thread(bundles, &tids, &names, &event.tid, &event.name) &&
             note_time(bundles, core, time_ns, FTRACE_SCHED_WAKING))
             array_push(&bundles->queue->waiting, event);

@@ -1,7 +1,7 @@
 // The columns before an event's own text.
 #include "formats/text/head.h"
 
-#include "base/bounds.h"
+#include "events/event.h"
 
 enum {
     LONGEST_HEAD = 256,
@@ -82,8 +82,11 @@ static bool drop_core_and_flags(struct span *columns, struct head *head, bool *i
         head->core = core;
         *is_latency = true;
     }
-    head->in_interrupt =
-        span_size(flags) > INTERRUPT_FLAG_AT && is_one_of(flags.at[INTERRUPT_FLAG_AT], "hHszZ");
+    if (span_size(flags) > INTERRUPT_FLAG_AT && is_one_of(flags.at[INTERRUPT_FLAG_AT], "hHszZ"))
+        head->interrupt_flags =
+            flags.at[INTERRUPT_FLAG_AT] == 's' ? TRACE_FLAGS_SOFT_INTERRUPT : TRACE_FLAGS_HARD_INTERRUPT;
+    else
+        head->interrupt_flags = 0;
     return true;
 }
 

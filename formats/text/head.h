@@ -6,11 +6,11 @@
 #include "formats/text/span.h"
 
 struct head {
-    struct span instance; // of ftrace; empty for the top one
-    struct span task;     // the thread's name, perhaps cut short or "<...>"
-    int32_t tid, pid;     // TID_UNKNOWN where not shown
-    uint16_t core;        // NO_CORE where not shown
-    bool in_interrupt;
+    struct span instance;    // of ftrace; empty for the top one
+    struct span task;        // the thread's name, perhaps cut short or "<...>"
+    int32_t tid, pid;        // TID_UNKNOWN where not shown
+    uint16_t core;           // NO_CORE where not shown
+    uint8_t interrupt_flags; // as in a tracepoint's common_flags
     bool timed;
     int64_t time_ns;
     int64_t period;    // 0 where not shown

@@ -31,12 +31,12 @@ static const struct step *const switch_layouts[] = {
     NULL,
 };
 static const struct step *const wake_layouts[] = {
-    LAYOUT(TASK, STEP(" target_cpu=", UNUSED_NUMBER)),
-    LAYOUT(TASK, STEP(" success=", UNUSED_NUMBER), STEP(" target_cpu=", UNUSED_NUMBER)),
-    LAYOUT(PLUGIN_TASK, STEP("] CPU:", UNUSED_NUMBER)),
-    LAYOUT(PLUGIN_TASK, STEP("] success=", UNUSED_NUMBER), STEP(" CPU:", UNUSED_NUMBER)),
-    LAYOUT(PLUGIN_TASK, STEP("]<CANT FIND FIELD success> CPU:", UNUSED_NUMBER)),
-    LAYOUT(TASK, STEP(" ", UNUSED_TEXT), STEP("cpu=", UNUSED_NUMBER)),
+    LAYOUT(TASK, STEP(" target_cpu=", TO_CORE)),
+    LAYOUT(TASK, STEP(" success=", UNUSED_NUMBER), STEP(" target_cpu=", TO_CORE)),
+    LAYOUT(PLUGIN_TASK, STEP("] CPU:", TO_CORE)),
+    LAYOUT(PLUGIN_TASK, STEP("] success=", UNUSED_NUMBER), STEP(" CPU:", TO_CORE)),
+    LAYOUT(PLUGIN_TASK, STEP("]<CANT FIND FIELD success> CPU:", TO_CORE)),
+    LAYOUT(TASK, STEP(" ", UNUSED_TEXT), STEP("cpu=", TO_CORE)),
     NULL,
 };
 static const struct step *const migrate_layouts[] = {
@@ -204,8 +204,8 @@ bool parse_sched_event(struct sched_parser *parser, const struct sched_kind *kin
         event->to_core = fields.numbers[FIELD_TO_CORE];
         return MAX(fields.numbers[FIELD_FROM_CORE], fields.numbers[FIELD_TO_CORE]) < MAX_CORES;
     }
-    if (kind->kind == EVENT_WAKE && head->in_interrupt)
-        event->other_tid = TID_IDLE;
+    if (kind->kind == EVENT_WAKE)
+        event_describe_wake(event, fields.numbers[FIELD_TO_CORE], head->interrupt_flags);
     if (kind->layouts == newtask_layouts && is_thread_clone(fields.texts[FIELD_FLAGS]))
         event->detail = FORK_THREAD;
     return true;

@@ -123,7 +123,10 @@ static inline void take_wake_or_migration(struct builder *builder, const struct 
     life_name(builder, thread, event->name);
     if (event->kind == EVENT_WAKE) {
         uint32_t waker = occupant_meant(builder, event->other_tid, event->core);
-        life_wake(builder, thread, (struct wake){builder->now_ns, waker, event->core, event->detail, true});
+        life_wake(builder, thread,
+                  (struct wake){builder->now_ns, waker, thread, event->core,
+                                event->has_target ? event->target_core : NO_CORE, event->detail,
+                                event->context, true});
     } else {
         array_push(&model->migrations, {builder->now_ns, thread, event->from_core, event->to_core});
         core_set_add(&builder->named_cores, event->from_core);
@@ -179,7 +182,7 @@ static inline bool take_event(struct builder *builder, const struct event *event
     } else if (event->kind != EVENT_SWITCH) {
         take_other(builder, event);
     }
-    if (event->kind <= EVENT_EXIT && event->core != NO_CORE)
+    if (event_traits[event->kind].shows_core_recorded && event->core != NO_CORE)
         builder->core_states.items[event->core].last_event_ns = builder->now_ns;
     return true;
 }

@@ -54,7 +54,7 @@ struct builder {
     ARRAY(struct loose_event) loose_events;
 
     struct core_set named_cores; // by migrations; a thread that slept long may come from one that is offline
-    bool has_zero, has_forks, has_waking;
+    bool has_zero, has_forks;
     int64_t zero_ns, now_ns;
     int64_t last_gap_ns; // when the latest ended
     uint64_t backward_switches;

@@ -98,23 +98,24 @@ void life_exec(struct builder *builder, const struct event *event)
 
 static void forget_wakeups(struct builder *builder)
 {
-    array_each (wake, &builder->model->wakes)
-        wake->known &= wake->source != WAKE_WAKEUP;
     array_each (life, &builder->lives)
         life->wake.known &= life->wake.source != WAKE_WAKEUP;
 }
 
 void life_wake(struct builder *builder, uint32_t thread, struct wake wake)
 {
-    if (wake.source == WAKE_WAKING && !builder->has_waking) {
-        builder->has_waking = true;
+    if (wake.source == WAKE_WAKING && !builder->model->has_waking) {
+        builder->model->has_waking = true;
         forget_wakeups(builder);
     }
     builder->model->has_wakes |= wake.source != WAKE_NEW;
     struct life *life = &builder->lives.items[thread];
     bool earlier_one_stands =
         life->wake.known && !life->wake_gives_way && life->wake.time_ns >= builder->last_gap_ns;
-    if ((wake.source == WAKE_WAKEUP && builder->has_waking) || earlier_one_stands)
+    if (wake.source == WAKE_WAKEUP && builder->model->has_waking)
+        return;
+    array_push(&builder->model->wakes, wake);
+    if (earlier_one_stands)
         return;
     life->wake = wake;
     life->wake_gives_way = life->core != NO_CORE;

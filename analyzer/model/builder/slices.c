@@ -10,7 +10,8 @@ static inline void add_slice(struct builder *builder, unsigned core, int64_t sta
                              uint8_t flags)
 {
     struct model *model = builder->model;
-    array_push(&model->cores.items[core].slices, {start_ns, occupant, NO_CORE, LEFT_UNSEEN, flags});
+    array_push(&model->cores.items[core].slices, {start_ns, .occupant = occupant, .core = core,
+                                                  .next_core = NO_CORE, .left = LEFT_UNSEEN, .flags = flags});
     __builtin_prefetch(open_slice(builder, core) + 8, 1); // the processor cannot follow so many arrays
     if (occupant >= FIRST_THREAD)
         array_push(&model->slice_order, core);
@@ -190,7 +191,7 @@ static inline void leave(struct builder *builder, const struct event *event, uin
         life->left_core = event->core;
         life->left_slice = builder->model->cores.items[event->core].slices.count - 1;
     }
-    if (event->detail >= LEFT_DEAD) {
+    if (leave_is_last(event->detail)) {
         life->dead = true;
         builder->model->threads.items[thread].died_ns = builder->now_ns;
     }
@@ -206,7 +207,7 @@ static inline void enter(struct builder *builder, const struct event *event)
         note_named(builder, life, event->core);
         life->core = event->core;
         if (life->wake.known) {
-            array_push(&builder->model->wakes, life->wake);
+            array_push(&builder->model->slice_wakes, life->wake);
             life->wake.known = false;
             flags |= SLICE_WOKEN;
         }
@@ -301,4 +302,8 @@ void slices_finish(struct builder *builder, unsigned core)
         cut_short(builder, core, recorded_to_ns, unobserved(builder));
     add_slice(builder, core, model->end_ns, OCCUPANT_UNOBSERVED, 0);
     model->cores.items[core].slices.count--;
+    array_each (slice, &model->cores.items[core].slices) {
+        slice->end_ns = slice[1].start_ns;
+        slice->next_occupant = slice[1].occupant;
+    }
 }

@@ -62,7 +62,8 @@ static void describe_slice(cJSON *lines, const struct model *model, const struct
     struct stretch stretch;
     for (struct state_walk walk = state_walk(model, slice->occupant, slice->start_ns, slice->start_ns + 1);
          state_next(&walk, &stretch);)
-        if (stretch.state == STATE_RUNNING && stretch.slice == slice)
+        if (stretch.state == STATE_RUNNING && stretch.core == core && stretch.start_ns == slice->start_ns &&
+            stretch.end_ns == slice->end_ns)
             add_origin(lines, model, stretch.previous_core, core);
     card_line(lines, "Why it left", "%s", reasons[slice->left]);
     if (slice_ends_cross_core(slice, core))

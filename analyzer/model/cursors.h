@@ -1,0 +1,118 @@
+// Cursors: how queries read a model's rows, wherever those are stored.
+//
+//     each_row (slice, core_slices(model, core, range))
+//         busy_ns += slice->end_ns - slice->start_ns;
+//
+// or, to read several side by side:
+//
+//     struct stay_cursor stays = thread_stays(model, thread, range);
+//     for (const struct stay *stay; (stay = row_next(&stays));)
+//
+// A cursor is a plain value that holds a few rows. It needs no closing, and may be copied or dropped at any
+// point. Opening one costs a binary search. A row's pointer holds until that cursor's next row.
+//
+// A large trace is not all in memory, so read it in the order of time. A loop over all threads or all cores,
+// each over the whole range, belongs inside each_window.
+#pragma once
+
+#include "analyzer/model/model.h"
+
+enum {
+    CURSOR_ROWS = 16
+};
+
+// Where a cursor stands. Only analyzer/model/ looks inside.
+struct scan {
+    size_t (*refill)(struct scan *scan, void *rows); // gives their number: 0 at the end
+    const struct model *model;
+    struct interval range;
+    uint32_t key; // a core or a thread
+    uint32_t chunk;
+    size_t position;
+    uint8_t phase, taken, count;
+    bool backward, ended;
+};
+
+#define ROWS_OF(type) \
+    struct scan scan; \
+    type rows[CURSOR_ROWS]
+
+bool scan_refill(struct scan *scan, void *rows);
+
+// The cursor's next row, or NULL.
+#define row_next(cursor)                                                                         \
+    ((cursor)->scan.taken < (cursor)->scan.count || scan_refill(&(cursor)->scan, (cursor)->rows) \
+         ? &(cursor)->rows[(cursor)->scan.taken++]                                               \
+         : NULL)
+
+// `break` and `continue` work as in any loop.
+#define each_row(row, opening)                                                                           \
+    for (__auto_type row##_cursor = (opening); !row##_cursor.scan.ended; row##_cursor.scan.ended = true) \
+        for (const __typeof__(row##_cursor.rows[0]) *row; (row = row_next(&row##_cursor));)
+
+#define ALL_TIME ((struct interval){0, INT64_MAX})
+
+// A thread's slice, with the wake-up that began the wait before it.
+struct stay {
+    struct slice slice;
+    struct wake wake; // `known` is false where there was none
+};
+
+struct slice_cursor {
+    ROWS_OF(struct slice);
+};
+
+struct stay_cursor {
+    ROWS_OF(struct stay);
+};
+
+struct wake_cursor {
+    ROWS_OF(struct wake);
+};
+
+struct migration_cursor {
+    ROWS_OF(struct migration);
+};
+
+struct sample_cursor {
+    ROWS_OF(struct sample);
+};
+
+struct mark_cursor {
+    ROWS_OF(struct mark);
+};
+
+// Slices come whole: those that start before the range's end, and end at or after its start. So the first may
+// only touch the range, and its switch is the range's first. A core with no row has none.
+struct slice_cursor core_slices(const struct model *model, unsigned core, struct interval range);
+struct slice_cursor core_slices_backward(const struct model *model, unsigned core, struct interval range);
+struct stay_cursor thread_stays(const struct model *model, uint32_t thread, struct interval range);
+struct stay_cursor thread_stays_backward(const struct model *model, uint32_t thread, struct interval range);
+
+// The slice that holds this instant. False outside the trace, or on a core with no row.
+bool core_slice_at(const struct model *model, unsigned core, int64_t time_ns, struct slice *slice);
+
+// Its occupant, or OCCUPANT_UNOBSERVED.
+uint32_t core_occupant_at(const struct model *model, unsigned core, int64_t time_ns);
+
+// The thread's last stay that ends before this time. False where there is none.
+bool thread_stay_before(const struct model *model, uint32_t thread, int64_t time_ns, struct stay *stay);
+
+// These give the rows whose time is in the half-open range, in the order of time.
+// Every wake-up is a row, also one that found its thread running or already waiting.
+struct wake_cursor wakes_in(const struct model *model, struct interval range);
+struct wake_cursor wakes_of(const struct model *model, uint32_t wakee, struct interval range);
+struct wake_cursor wakes_by(const struct model *model, uint32_t waker, struct interval range);
+struct migration_cursor migrations_in(const struct model *model, struct interval range);
+struct migration_cursor migrations_of(const struct model *model, uint32_t thread, struct interval range);
+struct sample_cursor samples_in(const struct model *model, struct interval range);
+
+// The marks that start before the range's end, and end at or after its start, in the order of their starts.
+struct mark_cursor marks_in(const struct model *model, struct interval range);
+
+// The first window of a range: as much of it as stays in memory together. Windows tile their range.
+struct interval model_window(const struct model *model, struct interval range);
+
+#define each_window(window, model, range)                                                      \
+    for (struct interval window = model_window(model, range); window.start_ns < window.end_ns; \
+         window = model_window(model, (struct interval){window.end_ns, (range).end_ns}))
