@@ -7,6 +7,7 @@ struct ccviz_error *shown_open(struct shown *shown, const struct arguments *argu
     viewer->trace_count = MAX(arguments->operands.count, 1);
     for (size_t i = 0; i < viewer->trace_count; i++) {
         struct opened_trace *trace = &shown->traces[i];
+        trace->options.progress = shown->progress;
         TRY(trace_open(trace, arguments, i ? arguments->operands.items[i] : NULL));
         if (!trace->model->samples.count)
             TRY(model_require_switches(trace->model));

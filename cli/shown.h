@@ -7,6 +7,7 @@
 struct shown {
     struct opened_trace traces[2];
     struct viewer viewer;
+    struct progress *progress; // of the reading; the terminal's bar unless set
 };
 
 MUST_CHECK struct ccviz_error *shown_open(struct shown *shown, const struct arguments *arguments);

@@ -43,7 +43,7 @@ struct ccviz_error *trace_open(struct opened_trace *trace, const struct argument
     };
     trace->options.event = flag_text(arguments, "event");
     trace->options.topology_path = flag_text(arguments, "topology");
-    trace->options.progress = console_progress();
+    trace->options.progress = trace->options.progress ?: console_progress();
     trace->path = path ?: arguments->operands.count ? arguments->operands.items[0] : "trace.dat";
     TRY(result_format_asked(arguments, &trace->format));
     TRY(selection_check(&request));

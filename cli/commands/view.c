@@ -1,4 +1,5 @@
 // ccviz view: serves the interactive viewer until it is interrupted.
+#include "base/units.h"
 #include "cli/shown.h"
 #include "viewer/server/server.h"
 
@@ -64,36 +65,77 @@ static struct ccviz_error *check_directories(const text_array *directories)
     return NULL;
 }
 
+// A trace that is slow to open gets its address early, and the page then shows how far it is.
+struct opening {
+    struct progress progress; // first, so that its callback finds the rest
+    const struct arguments *arguments;
+    struct server *server;
+    int64_t began_ns;
+    bool is_announced;
+};
+
+static struct ccviz_error *announce(struct opening *opening)
+{
+    const struct server *server = opening->server;
+    if (opening->is_announced)
+        return NULL;
+    opening->is_announced = true;
+    AUTO_FREE char *address = string_format("http://127.0.0.1:%u/%s/", server->port, server->token);
+    AUTO_BUFFER struct buffer line = {0};
+    buffer_printf(&line, "%s\n", address);
+    TRY(console_write(&line));
+    const char *connection = getenv("SSH_CONNECTION");
+    if (connection)
+        explain_forwarding(connection, server->port);
+    if (!flag_given(opening->arguments, "no-open"))
+        open_browser(address);
+    console_note("Serving the viewer at that address. Ctrl-C stops it.");
+    return NULL;
+}
+
+static void stop_at_once(int signal_number)
+{
+    (void)signal_number;
+    _exit(EXIT_SUCCESS);
+}
+
+static void show_progress(struct progress *progress, const char *doing, uint64_t done, uint64_t total)
+{
+    struct opening *opening = (struct opening *)progress;
+    progress_report(console_progress(), doing, done, total);
+    opening->server->doing = doing;
+    opening->server->percent = total ? 100 * MIN(done, total) / total : 0;
+    if (opening->is_announced || monotonic_ns() - opening->began_ns < NS_PER_S)
+        return;
+    signal(SIGINT, stop_at_once);
+    signal(SIGTERM, stop_at_once);
+    AUTO_ERROR struct ccviz_error *error = server_start(opening->server) ?: announce(opening);
+    if (error && opening->is_announced)
+        console_warning("%s", error->message);
+}
+
 static struct ccviz_error *run_view(struct arguments *arguments)
 {
     int64_t port = 0;
     AUTO_ARRAY text_array directories = flag_texts(arguments, "source-dir");
     TRY(flag_integer(arguments, "port", 0, UINT16_MAX, &port));
     TRY(check_directories(&directories));
-    AUTO_SHOWN struct shown shown = {.viewer.source_directories = {directories.items, directories.count}};
+    AUTO_SERVER struct server server;
+    TRY(server_listen(&server, port));
+    struct opening opening = {{show_progress}, arguments, &server, monotonic_ns()};
+    AUTO_SHOWN struct shown shown = {.viewer.source_directories = {directories.items, directories.count},
+                                     .progress = &opening.progress};
     TRY(shown_open(&shown, arguments));
 
-    // Blocked before the server's thread starts, so that only the wait below takes them.
+    // Only the wait below takes them. The workers inherit the mask, and end when the server does.
     sigset_t endings;
     sigemptyset(&endings);
     sigaddset(&endings, SIGINT);
     sigaddset(&endings, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
-    AUTO_SERVER struct server server = {0};
-    TRY(server_start(&server, &shown.viewer, port));
-
-    AUTO_FREE char *address = string_format("http://127.0.0.1:%u/%s/", server.port, server.token);
-    AUTO_BUFFER struct buffer line = {0};
-    buffer_printf(&line, "%s\n", address);
-    TRY(console_write(&line));
-    const char *connection = getenv("SSH_CONNECTION");
-    if (connection)
-        explain_forwarding(connection, server.port);
-    if (!flag_given(arguments, "no-open"))
-        open_browser(address);
-    console_note("Serving the viewer at that address. Ctrl-C stops it.");
+    TRY(server_show(&server, &shown.viewer));
+    TRY(announce(&opening));
     sigwait(&endings, &(int){0});
-    pthread_sigmask(SIG_UNBLOCK, &endings, NULL); // a second one ends a long query too
     return NULL;
 }
 

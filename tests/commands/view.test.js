@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
@@ -65,6 +66,19 @@ test("every view can be saved, and requests share one connection", () =>
     assert.match((await visit(`${address}api/save?view=flame&format=svg`)).body, /search_index/);
     assert.equal(sockets.size, 1);
     agent.destroy();
+  }));
+
+test("idle connections do not keep a request waiting", () =>
+  whileServing(["--no-open"], {}, async (address) => {
+    const idle = Array.from({ length: 200 }, () => connect(address.port, "127.0.0.1"));
+    await Promise.all(idle.map((socket) => once(socket, "connect")));
+    assert.equal((await visit(`${address}api/table?view=legend`)).status, 200);
+    assert.deepEqual(
+      idle.filter((socket) => socket.readableEnded || socket.destroyed),
+      [],
+      "none had to time out",
+    );
+    for (const socket of idle) socket.destroy();
   }));
 
 test("each run has its own token, and a port in use is named", () =>

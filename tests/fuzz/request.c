@@ -56,8 +56,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *host = strsep(&target, "\n");
     if (!target || strstr(target, "png")) // that would fuzz cairo, slowly
         return 0;
-    AUTO_RESPONSE struct response response =
-        route_visit(the_viewer(), "token", (struct visit){"GET", host, target});
+    AUTO_RESPONSE struct response response = {0};
+    const char *address = visit_admit("token", (struct visit){"GET", host, target}, &response);
+    if (address)
+        response = route(the_viewer(), address);
     if (response.status == 200 && strncmp(target, "/token/", strlen("/token/")))
         abort();
     viewer_forget(the_viewer());

@@ -15,8 +15,10 @@ static unsigned status_of(const char *method, const char *host, const char *targ
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
     AUTO_VIEWER struct viewer viewer = {{{model, &selection}}, 1};
     viewer_start(&viewer);
-    AUTO_RESPONSE struct response response =
-        route_visit(&viewer, "secret", (struct visit){method, host, target});
+    AUTO_RESPONSE struct response response = {0};
+    const char *address = visit_admit("secret", (struct visit){method, host, target}, &response);
+    if (address)
+        response = route(&viewer, address);
     return response.status;
 }
 

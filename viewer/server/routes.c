@@ -21,7 +21,7 @@ void response_free(struct response *response)
     buffer_free(&response->body);
 }
 
-static struct response refusal(unsigned status, const char *message)
+struct response response_refusal(unsigned status, const char *message)
 {
     struct response response = {status, content_type_of("txt")};
     text_add_printable(&response.body, message);
@@ -69,11 +69,11 @@ struct response route(struct viewer *viewer, const char *address)
         if (!error)
             return response;
         response_free(&response);
-        return refusal(MHD_HTTP_BAD_REQUEST, error->message);
+        return response_refusal(MHD_HTTP_BAD_REQUEST, error->message);
     }
     const struct page_file *file = page_file_find(*path ? path : "index.html");
     if (!file)
-        return refusal(MHD_HTTP_NOT_FOUND, "there is no such file");
+        return response_refusal(MHD_HTTP_NOT_FOUND, "there is no such file");
     response.content_type = content_type_of(strrchr(file->path, '.') + 1);
     buffer_text(&response.body, file->text);
     return response;
@@ -104,15 +104,18 @@ static bool starts_with_secret(const char *text, const char *secret)
     return !difference;
 }
 
-struct response route_visit(struct viewer *viewer, const char *token, struct visit visit)
+const char *visit_admit(const char *token, struct visit visit, struct response *refusal)
 {
     AUTO_FREE char *prefix = string_format("/%s/", token);
     if (!is_loopback(visit.host))
-        return refusal(MHD_HTTP_FORBIDDEN, "ccviz answers only to 127.0.0.1 and localhost");
-    if (!starts_with_secret(visit.target, prefix))
-        return refusal(MHD_HTTP_FORBIDDEN,
-                       "open the whole address that ccviz view printed, with its token and the last /");
-    if (strcmp(visit.method, "GET") && strcmp(visit.method, "HEAD"))
-        return refusal(MHD_HTTP_METHOD_NOT_ALLOWED, "the viewer only reads");
-    return route(viewer, visit.target + strlen(prefix));
+        *refusal = response_refusal(MHD_HTTP_FORBIDDEN, "ccviz answers only to 127.0.0.1 and localhost");
+    else if (!starts_with_secret(visit.target, prefix))
+        *refusal =
+            response_refusal(MHD_HTTP_FORBIDDEN,
+                             "open the whole address that ccviz view printed, with its token and the last /");
+    else if (strcmp(visit.method, "GET") && strcmp(visit.method, "HEAD"))
+        *refusal = response_refusal(MHD_HTTP_METHOD_NOT_ALLOWED, "the viewer only reads");
+    else
+        return visit.target + strlen(prefix);
+    return NULL;
 }

@@ -10,11 +10,13 @@ struct response {
     struct buffer body;
 };
 
+struct response response_refusal(unsigned status, const char *message);
 void response_free(struct response *response);
 
 #define AUTO_RESPONSE AUTO(response_free)
 
-// `address` counts from the page's own: "", "main.js", "api/table?view=legend".
+// `address` counts from the page's own: "", "main.js", "api/table?view=legend". The page's files need no
+// viewer.
 struct response route(struct viewer *viewer, const char *address);
 
 struct visit {
@@ -23,5 +25,6 @@ struct visit {
     const char *target; // "/TOKEN/api/table?view=legend", still escaped
 };
 
-// The same for a visitor, who must only read, call this machine by a loopback name, and know the token.
-struct response route_visit(struct viewer *viewer, const char *token, struct visit visit);
+// A visitor must only read, call this machine by a loopback name, and know the token. Gives the address to
+// route, or NULL and the refusal.
+const char *visit_admit(const char *token, struct visit visit, struct response *refusal);

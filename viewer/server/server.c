@@ -1,16 +1,20 @@
 // Carries requests and responses between libmicrohttpd and the routes.
 #include "viewer/server/server.h"
 
+#include "base/text.h"
+#include "viewer/server/json.h"
+#include "viewer/server/page_files.h"
 #include "viewer/server/request.h"
-#include "viewer/server/routes.h"
 
 #include <arpa/inet.h>
 #include <microhttpd.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/random.h>
 
 enum {
-    MOST_CONNECTIONS = 64,
+    MOST_CONNECTIONS = 900, // each takes a thread and a descriptor, of the usual 1,024
+    STACK_BYTES = 512 << 10,
     IDLE_SECONDS = 60,
 };
 
@@ -47,6 +51,31 @@ static void end_exchange(void *unused, struct MHD_Connection *connection, void *
         free(exchange->target);
 }
 
+static struct response tell_progress(const struct server *server)
+{
+    struct response response = {MHD_HTTP_OK, content_type_of("json")};
+    AUTO_JSON cJSON *answer = json_new();
+    json_text(answer, "doing", server->doing);
+    json_integer(answer, "percent", server->percent);
+    json_print(&response.body, answer);
+    return response;
+}
+
+static struct response answer_visit(struct server *server, struct MHD_Connection *connection,
+                                    struct visit visit)
+{
+    struct response refusal;
+    const char *address = visit_admit(server->token, visit, &refusal);
+    if (!address)
+        return refusal;
+    if (!starts_with(address, "api/"))
+        return route(NULL, address);
+    if (strcmp(address, "api/progress") == 0)
+        return tell_progress(server);
+    int client = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    return workers_route(&server->workers, address, client);
+}
+
 static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, const char *path,
                                const char *method, const char *version, const char *upload,
                                size_t *upload_size, void **context)
@@ -62,7 +91,7 @@ static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, c
     }
     const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST);
     AUTO_RESPONSE struct response response =
-        route_visit(server->viewer, server->token, (struct visit){method, host, exchange->target});
+        answer_visit(server, connection, (struct visit){method, host, exchange->target});
     struct MHD_Response *reply =
         MHD_create_response_from_buffer(response.body.size, response.body.bytes, MHD_RESPMEM_MUST_FREE);
     if (reply)
@@ -90,36 +119,57 @@ static struct ccviz_error *listen_on_loopback(uint16_t *port, int *listener)
     return NULL;
 }
 
-struct ccviz_error *server_start(struct server *server, struct viewer *viewer, uint16_t port)
+struct ccviz_error *server_listen(struct server *server, uint16_t port)
 {
-    *server = (struct server){viewer, .port = port};
+    *server = (struct server){.listener = -1, .port = port, .doing = "opening"};
+    TRY(workers_init(&server->workers));
     uint8_t secret[TOKEN_BYTES];
     if (getrandom(secret, sizeof secret, 0) != sizeof secret)
         return error_errno("cannot make a random token");
     for (size_t i = 0; i < sizeof secret; i++)
         snprintf(server->token + 2 * i, 3, "%02x", secret[i]);
+    return listen_on_loopback(&server->port, &server->listener);
+}
 
-    AUTO_CLOSE int listener = -1;
-    TRY(listen_on_loopback(&server->port, &listener));
+struct ccviz_error *server_start(struct server *server)
+{
+    if (server->daemon)
+        return NULL;
     struct MHD_OptionItem options[] = {
-        {MHD_OPTION_LISTEN_SOCKET, listener},
+        {MHD_OPTION_LISTEN_SOCKET, server->listener},
         {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)begin_exchange},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)end_exchange},
         {MHD_OPTION_CONNECTION_MEMORY_LIMIT, 2 * MOST_QUERY_BYTES},
         {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS},
         {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS},
+        {MHD_OPTION_THREAD_STACK_SIZE, STACK_BYTES},
         {MHD_OPTION_END},
     };
-    server->daemon = MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, respond,
-                                      server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    // Its threads inherit the mask, which leaves every signal to the caller's.
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    server->daemon =
+        MHD_start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC, 0, NULL,
+                         NULL, respond, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (!server->daemon)
         return error_errno("cannot start the server");
-    listener = -1; // the library closes it
+    server->listener = -1; // the library closes it
     return NULL;
+}
+
+struct ccviz_error *server_show(struct server *server, struct viewer *viewer)
+{
+    TRY(workers_start(&server->workers, viewer));
+    server->doing = NULL;
+    return server_start(server);
 }
 
 void server_stop(struct server *server)
 {
     if (server->daemon)
         MHD_stop_daemon(STEAL(server->daemon));
+    close_descriptor(&server->listener);
+    workers_stop(&server->workers);
 }

@@ -46,11 +46,42 @@ struct result *viewer_recall(struct viewer *viewer, const char *key)
     return NULL;
 }
 
+static size_t result_bytes(const struct result *result)
+{
+    size_t bytes = 0;
+    array_each (each, &result->tables) {
+        const struct table *table = *each;
+        bytes += table->rows.capacity * sizeof(struct row) +
+                 table->texts.by_hash.capacity * sizeof(struct map_slot);
+        array_each (column, &table->columns)
+            bytes += sizeof *column + column->cells.capacity * sizeof(struct cell);
+        array_each (text, &table->texts.texts)
+            bytes += strlen(*text) + 4 * sizeof(size_t); // its pointer, and what malloc adds
+    }
+    return bytes;
+}
+
+bool viewer_trim(struct viewer *viewer)
+{
+    size_t bytes = 0, kept = 0, count = 0;
+    for (; count < CACHED_RESULTS && viewer->cache[count].key; count++) {
+        struct cached_result cached = viewer->cache[count];
+        viewer->cache[count] = (struct cached_result){0};
+        if (cached.size_bytes > MOST_CACHED_BYTES - bytes) {
+            drop(&cached);
+        } else {
+            bytes += cached.size_bytes;
+            viewer->cache[kept++] = cached;
+        }
+    }
+    return kept < count;
+}
+
 void viewer_remember(struct viewer *viewer, const char *key, struct result *result)
 {
     move_to_front(viewer, CACHED_RESULTS - 1);
     drop(&viewer->cache[0]);
-    viewer->cache[0] = (struct cached_result){string_copy(key), result};
+    viewer->cache[0] = (struct cached_result){string_copy(key), result, result_bytes(result)};
 }
 
 void viewer_forget(struct viewer *viewer)

@@ -6,7 +6,8 @@
 #include "render/pictures/palette.h"
 
 enum {
-    CACHED_RESULTS = 8
+    CACHED_RESULTS = 32,
+    MOST_CACHED_BYTES = 96 << 20,
 };
 
 // Fill in the traces and the folders, then start it.
@@ -22,6 +23,7 @@ struct viewer {
     struct cached_result {
         char *key;
         struct result *result;
+        size_t size_bytes;
     } cache[CACHED_RESULTS];
 };
 
@@ -33,3 +35,7 @@ void viewer_free(struct viewer *viewer); // accepts all zeros
 struct result *viewer_recall(struct viewer *viewer, const char *key); // NULL where it is not kept
 void viewer_remember(struct viewer *viewer, const char *key, struct result *result); // takes it over
 void viewer_forget(struct viewer *viewer);
+
+// Between requests: drops the results that take the cache past MOST_CACHED_BYTES, and says whether there were
+// any.
+bool viewer_trim(struct viewer *viewer);
