@@ -1,6 +1,8 @@
 // What a trace says beside its events.
 #include "events/facts.h"
 
+#include "events/log/log.h"
+
 enum {
     MOST_WARNINGS = 32,
     MOST_EVENT_KINDS = 8192,
@@ -58,6 +60,7 @@ void facts_damage(struct trace_facts *facts, const char *format, ...)
 
 void facts_free(struct trace_facts *facts)
 {
+    event_log_free(STEAL(facts->log));
     strings_free(&facts->strings);
     stacks_free(&facts->stacks);
     topology_free(&facts->topology);

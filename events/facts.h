@@ -82,6 +82,8 @@ struct trace_facts {
     uint64_t lost_events; // by the kernel's own count, where ccviz recorded it; a gap may not say how many
     struct sampling sampling;
     ARRAY(struct call_count) call_counts;
+
+    struct event_log *log; // every event with its fields: see events/log/log.h. May be NULL
 };
 
 // Notes that `core` (or NO_CORE) has an event of some kind at this time. A reader notes each core's first

@@ -1,6 +1,7 @@
 // Tells a trace's format by its content, and hands it to that format's reader.
 #include "formats/reader.h"
 
+#include "formats/log/open.h"
 #include "formats/topology.h"
 
 enum {
@@ -44,22 +45,29 @@ static struct ccviz_error *unwrap(const struct reader *reader, const struct inpu
     return input_maker_finish(&maker, name, inside);
 }
 
+struct ccviz_error *formats_unwrap(const struct input *input, struct input *inside, struct progress *progress,
+                                   struct trace_facts *facts, const struct reader **reader)
+{
+    for (int wrappers = 0; wrappers <= MOST_WRAPPERS; wrappers++, input = inside) {
+        *reader = find_reader(input);
+        if (!*reader)
+            return no_trace(input);
+        if ((*reader)->read)
+            return NULL;
+        TRY(unwrap(*reader, input, inside, progress, facts));
+    }
+    return error_new("it is wrapped more than %d times; unpack it first", MOST_WRAPPERS);
+}
+
 static struct ccviz_error *read_input(const struct input *input, const struct read_options *options,
                                       struct event_sink *sink)
 {
     AUTO_INPUT struct input inside = {0};
-    for (int wrappers = 0; wrappers <= MOST_WRAPPERS; wrappers++, input = &inside) {
-        const struct reader *reader = find_reader(input);
-        if (!reader)
-            return no_trace(input);
-        if (reader->read) {
-            AUTO_ERROR struct ccviz_error *error = reader->read(input, options, sink);
-            sink_flush(sink);
-            return sink->error ? STEAL(sink->error) : STEAL(error);
-        }
-        TRY(unwrap(reader, input, &inside, options->progress, sink->facts));
-    }
-    return error_new("it is wrapped more than %d times; unpack it first", MOST_WRAPPERS);
+    const struct reader *reader;
+    TRY(formats_unwrap(input, &inside, options->progress, sink->facts, &reader));
+    AUTO_ERROR struct ccviz_error *error = reader->read(inside.name ? &inside : input, options, sink);
+    sink_flush(sink);
+    return sink->error ? STEAL(sink->error) : STEAL(error);
 }
 
 struct ccviz_error *formats_read(const char *path, const struct read_options *options,
@@ -88,5 +96,6 @@ struct ccviz_error *formats_read(const char *path, const struct read_options *op
         sink->facts->topology = topology;
         topology = (struct topology){0};
     }
+    log_attach(sink->facts, input, options->kept);
     return NULL;
 }

@@ -21,6 +21,11 @@ extern const struct reader compressed_reader, atrace_reader, utf16_reader, bare_
     systrace_html_reader, systrace_json_reader;
 extern const struct reader foreign_reader, garbled_ftrace_reader; // these only say what is wrong
 
+// Finds the reader of what is inside any wrappers. Where there are some, `inside` is set to those bytes.
+MUST_CHECK struct ccviz_error *formats_unwrap(const struct input *input, struct input *inside,
+                                              struct progress *progress, struct trace_facts *facts,
+                                              const struct reader **reader);
+
 // How often a reader reports its progress and gives back memory.
 #define READING_STEP_BYTES (4 << 20)
 

@@ -26,7 +26,8 @@ struct ccviz_error *tracing_data_read_start(struct tracing_data *data, struct cu
         cursor_u8(in) == 4 ? 4 : 8; // user space's long, until the page header tells the kernel's
     data->page_size = cursor_u32(in);
     TRY(cursor_check(in, "its header"));
-    tracepoints_free(data->tracepoints);
+    tracing_data_free(data);
+    data->swapped = in->swapped;
     data->tracepoints = tracepoints_new(in->swapped);
     return tracing_data_check_page_size(data->page_size);
 }
@@ -47,26 +48,37 @@ struct ccviz_error *tracing_data_read_headers(struct tracing_data *data, struct 
     return NULL;
 }
 
-struct ccviz_error *tracing_data_read_ftrace_formats(struct tracing_data *data, struct cursor *in)
+static struct ccviz_error *read_system(struct tracing_data *data, const char *system, struct cursor *in)
 {
     for (uint32_t count = cursor_u32(in); count && !in->overran; count--) {
         struct cursor format = cursor_take(in, cursor_u64(in));
-        if (!in->overran)
-            TRY(tracepoints_add(data->tracepoints, (const char *)format.at, cursor_left(&format)));
+        if (in->overran)
+            break;
+        array_push(&data->formats, {string_copy_part(system, NAME_MAX),
+                                    string_copy_part((const char *)format.at, cursor_left(&format))});
+        TRY(tracepoints_add(data->tracepoints, (const char *)format.at, cursor_left(&format)));
     }
     return cursor_check(in, "the formats of its events");
 }
 
+struct ccviz_error *tracing_data_read_ftrace_formats(struct tracing_data *data, struct cursor *in)
+{
+    return read_system(data, "ftrace", in);
+}
+
 struct ccviz_error *tracing_data_read_event_formats(struct tracing_data *data, struct cursor *in)
 {
-    for (uint32_t systems = cursor_u32(in); systems && !in->overran; systems--) {
-        cursor_string(in); // the system's name; its formats are listed as ftrace's own are
-        TRY(tracing_data_read_ftrace_formats(data, in));
-    }
+    for (uint32_t systems = cursor_u32(in); systems && !in->overran; systems--)
+        TRY(read_system(data, cursor_string(in), in));
     return cursor_check(in, "the formats of its events");
 }
 
 void tracing_data_free(struct tracing_data *data)
 {
     tracepoints_free(STEAL(data->tracepoints));
+    array_each (format, &data->formats) {
+        free(format->system);
+        free(format->text);
+    }
+    array_free(&data->formats);
 }

@@ -1,15 +1,22 @@
 // The description of a kernel's events that opens a version 6 trace.dat, and that perf.data holds too.
 #pragma once
 
+#include "base/array.h"
 #include "formats/ftrace/tracepoints.h"
 
 #define TRACING_MAGIC "\x17\x08\x44tracing"
+
+struct format_text {
+    char *system, *text;
+};
 
 struct tracing_data {
     const char *version; // "6" or "7" from trace-cmd, "0.5" or "0.6" from perf
     size_t page_size;
     size_t commit_size; // the kernel's long
     struct tracepoints *tracepoints;
+    ARRAY(struct format_text) formats;
+    bool swapped;
 };
 
 // From the magic to the page size. Sets the cursor's byte order.

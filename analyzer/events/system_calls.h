@@ -1,0 +1,10 @@
+// Names system calls.
+#pragma once
+
+#include "analyzer/model/model.h"
+#include "base/buffer.h"
+#include "events/log/event_type.h"
+
+// "futex"; "syscall 202" where the trace gives only a number, and no architecture to look it up by.
+const char *system_call_name(const struct model *model, const struct kernel_event *entry,
+                             struct buffer *room);
