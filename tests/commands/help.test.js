@@ -26,12 +26,16 @@ function swapped(word) {
   return typo;
 }
 
-test("the overview lists each command that cli/ defines, and fits a screen", () => {
-  const sources = readdirSync(join(root, "cli"))
-    .map((file) => readFileSync(join(root, "cli", file), "utf8"))
+test("the overview lists each command and view that is defined, and fits a screen", () => {
+  const sources = ["cli/commands", "views"]
+    .flatMap((folder) => readdirSync(join(root, folder)).map((file) => join(root, folder, file)))
+    .filter((path) => path.endsWith(".c"))
+    .map((path) => readFileSync(path, "utf8"))
     .join("");
-  const defined = [...sources.matchAll(/^const struct command (\w+)_command/gm)].map(([, name]) => name);
-  assert.deepEqual([...helps.keys()].sort(), defined.sort());
+  const defined = [...sources.matchAll(/^const struct (?:command|view) (\w+)_(?:command|view)/gm)].map(
+    ([, name]) => name,
+  );
+  assert.deepEqual([...helps.keys()].sort(), [...new Set(defined)].sort());
   assertFits(output("--help"), SCREEN);
   assert.equal(output("help"), output("-h"));
   assert.equal(output("help", "cores"), helps.get("cores"));

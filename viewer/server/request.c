@@ -2,6 +2,7 @@
 #include "viewer/server/request.h"
 
 #include "base/bounds.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #include <microhttpd.h>
@@ -89,14 +90,19 @@ static struct ccviz_error *set_parameter(struct request *request, const struct p
 static struct ccviz_error *parse_pair(struct request *request, char *pair)
 {
     const char *name = strsep(&pair, "=");
-    for (const struct parameter *each = parameters; pair && each < parameters + COUNT_OF(parameters);
-         each++) {
-        if (strcmp(name, each->name))
-            continue;
+    if (pair) {
         for (char *plus = pair; (plus = strchr(plus, '+'));)
             *plus = ' ';
         MHD_http_unescape(pair);
-        return error_within(set_parameter(request, each, pair), "%s", name);
+    }
+    if (starts_with(name, "--")) {
+        array_push(&request->options.flags, {name + 2, pair ?: ""});
+        return NULL;
+    }
+    for (const struct parameter *each = parameters; pair && each < parameters + COUNT_OF(parameters);
+         each++) {
+        if (strcmp(name, each->name) == 0)
+            return error_within(set_parameter(request, each, pair), "%s", name);
     }
     return error_usage("'%.40s' is no parameter with a value", name);
 }
@@ -126,5 +132,6 @@ void request_free(struct request *request)
 {
     array_free(&request->threads);
     array_free(&request->open);
+    arguments_free(&request->options);
     free(STEAL(request->storage));
 }

@@ -1,8 +1,7 @@
 // What the page asks for: the parameters of every route, each within its bounds.
 #pragma once
 
-#include "base/array.h"
-#include "base/error.h"
+#include "base/flags.h"
 
 enum {
     MOST_QUERY_BYTES = 256 << 10,
@@ -28,6 +27,7 @@ struct request {
     int64_t start, end;                          // these and the next are NOT_GIVEN unless given
     int64_t core, thread, state, function, hot, find;
     id_list threads, open;
+    struct arguments options; // the view's flags, written as on the command line: --depth=2
     char *storage;
 };
 

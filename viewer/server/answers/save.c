@@ -37,10 +37,9 @@ static struct ccviz_error *draw_flame(struct canvas *canvas, const struct scope 
     const char *search = scope->request->search;
     AUTO_PROFILED struct profiled profiled = {0};
     TRY(profiled_open(&profiled, scope));
-    struct flame_request request = {flame_root(scope, &profiled.calls), FLAME_WIDTH,
-                                    *search ? search : NULL};
+    struct flame_request request = {flame_root(scope, &profiled.calls), FLAME_WIDTH, *search ? search : NULL};
     AUTO_RESULT struct result *flame = flame_query(&profiled.calls, &request);
-    draw_flame_view(canvas, &profiled.profile, flame);
+    draw_flame_view(canvas, &profiled.asked.profile, flame);
     return NULL;
 }
 
@@ -55,8 +54,7 @@ static struct ccviz_error *draw_both_traces(struct canvas *canvas, const struct 
     return NULL;
 }
 
-static void draw_tables(struct canvas *canvas, const struct scope *scope,
-                        const struct found_table *found)
+static void draw_tables(struct canvas *canvas, const struct scope *scope, const struct found_table *found)
 {
     double y = draw_heading(canvas, PICTURE_MARGIN, "CPU Usage", scope->model, &scope->selection);
     y = draw_warnings(canvas, y, found->result);

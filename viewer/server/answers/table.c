@@ -42,13 +42,21 @@ static void add_columns(cJSON *columns, const struct table *table)
     }
 }
 
+static void add_link(cJSON *links, size_t column, struct cell cell)
+{
+    cJSON *link = json_object(links, NULL);
+    json_integer(link, "column", (int64_t)column);
+    json_integer(link, cell.subject_kind == SUBJECT_THREAD ? "thread" : "function", cell.subject);
+}
+
 static void add_row(cJSON *row, const struct table *table, const struct outline_row *shown)
 {
     json_integer(row, "key", shown->key);
     json_integer(row, "depth", shown->row.depth);
     json_put(row, "open", shown->has_children ? cJSON_CreateBool(shown->is_open) : cJSON_CreateNull());
     json_bool(row, "marked", shown->row.highlighted);
-    cJSON *values = json_array(row, "values"), *texts = json_array(row, "texts");
+    cJSON *values = json_array(row, "values"), *texts = json_array(row, "texts"),
+          *links = json_array(row, "links");
     array_each (column, &table->columns) {
         struct cell cell = column->cells.items[shown->row.slot];
         if (cell.known && column->is.type == COLUMN_TEXT)
@@ -56,6 +64,8 @@ static void add_row(cJSON *row, const struct table *table, const struct outline_
         else
             json_put(values, NULL, json_of_cell(&column->is, cell));
         json_cell_text(texts, NULL, &column->is, cell);
+        if (cell.known && cell.subject_kind)
+            add_link(links, column - table->columns.items, cell);
     }
 }
 

@@ -5,6 +5,8 @@
 #include "analyzer/profile/source.h"
 #include "viewer/server/source_guard.h"
 
+#define LEAST_INVERTED_PERCENT 0.01
+
 enum {
     TOP_FUNCTIONS = 10
 };
@@ -13,16 +15,20 @@ struct ccviz_error *profiled_open(struct profiled *profiled, const struct scope 
 {
     profiled->scope = scope;
     TRY(scope_require_time(scope));
-    TRY(profile_open(&profiled->profile, scope->model, &scope->selection, PROFILE_CPU));
-    call_tree_build(&profiled->calls, &profiled->profile,
-                    &(struct tree_shape){.external = scope->request->external});
+    struct question question = {scope->model, &scope->selection, &scope->request->options};
+    struct tree_shape shape;
+    TRY(asked_profile_open(&profiled->asked, &question));
+    TRY(tree_shape_asked(&profiled->asked, &question, &shape));
+    shape.external |= scope->request->external;
+    shape.least_percent = LEAST_INVERTED_PERCENT;
+    call_tree_build(&profiled->calls, &profiled->asked.profile, &shape);
     return NULL;
 }
 
 void profiled_close(struct profiled *profiled)
 {
     call_tree_free(&profiled->calls);
-    profile_close(&profiled->profile);
+    asked_profile_close(&profiled->asked);
 }
 
 uint32_t function_of_node(const struct call_tree *calls, uint32_t node)
@@ -31,22 +37,10 @@ uint32_t function_of_node(const struct call_tree *calls, uint32_t node)
     return label == function_external(calls->profile->model) ? NO_FUNCTION : label;
 }
 
-static struct ccviz_error *functions(const struct profiled *of, struct result **result)
-{
-    *result = functions_query(&of->profile, NULL);
-    return NULL;
-}
-
-static struct ccviz_error *modules(const struct profiled *of, struct result **result)
-{
-    *result = modules_query(&of->profile, NULL);
-    return NULL;
-}
-
 static struct ccviz_error *summary(const struct profiled *of, struct result **result)
 {
-    *result = profile_result(&of->profile);
-    result_add_table(*result, top_functions_table(&of->profile, TOP_FUNCTIONS, NULL));
+    *result = profile_result(&of->asked.profile);
+    result_add_table(*result, top_functions_table(&of->asked.profile, TOP_FUNCTIONS, NULL));
     struct table *path = result_add_table(*result, hot_path_table(&of->calls, TREE_TOP));
     array_each (row, &path->rows)
         row->id = function_of_node(&of->calls, row->id);
@@ -60,15 +54,14 @@ static double least_percent_for(const struct profiled *of, size_t most_rows)
         percent = percent * 2 ?: 0.0001;
         rows = 0;
         array_each (node, &of->calls.tree.nodes)
-            rows += profile_percent(&of->profile, node->cost.total) >= percent;
+            rows += profile_percent(&of->asked.profile, node->cost.total) >= percent;
     }
     return percent;
 }
 
 static struct ccviz_error *calltree(const struct profiled *of, struct result **result)
 {
-    struct tree_window window = {.least_percent =
-                                     least_percent_for(of, of->scope->viewer->most_tree_rows)};
+    struct tree_window window = {.least_percent = least_percent_for(of, of->scope->viewer->most_tree_rows)};
     *result = call_tree_query(&of->calls, &window);
     free(STEAL((*result)->closing));
     if (window.least_percent > 0)
@@ -88,7 +81,7 @@ static struct ccviz_error *callers(const struct profiled *of, struct result **re
 {
     uint32_t function;
     TRY(scope_function(of->scope, &function));
-    *result = callers_query(&of->profile, function, NULL);
+    *result = callers_query(&of->asked.profile, function, NULL);
     struct table *table = (*result)->tables.items[0];
     const char *role = of->scope->request->table;
     if (!*role)
@@ -107,7 +100,7 @@ static struct ccviz_error *source(const struct profiled *of, struct result **res
     struct text_list *directories = &of->scope->viewer->source_directories;
     uint32_t function;
     TRY(scope_function(of->scope, &function));
-    return source_query(&of->profile, function,
+    return source_query(&of->asked.profile, function,
                         &(struct source_access){*directories, source_may_be_served, directories}, result);
 }
 
@@ -117,8 +110,10 @@ struct ccviz_error *query_samples(const struct scope *scope, struct result **res
         const char *name;
         struct ccviz_error *(*run)(const struct profiled *of, struct result **result);
     } views[] = {
-        {"summary", summary},     {"calltree", calltree}, {"callers", callers},
-        {"functions", functions}, {"modules", modules},   {"source", source},
+        {"summary", summary},
+        {"calltree", calltree},
+        {"callers", callers},
+        {"source", source},
     };
     for (size_t i = 0; i < COUNT_OF(views); i++) {
         if (strcmp(views[i].name, scope->request->view))

@@ -1,12 +1,12 @@
 // The views of a trace's samples.
 #pragma once
 
-#include "analyzer/profile/call_tree.h"
 #include "viewer/server/scope.h"
+#include "views/profiles.h"
 
 struct profiled {
     const struct scope *scope;
-    struct profile profile;
+    struct asked_profile asked;
     struct call_tree calls;
 };
 

@@ -1,51 +1,27 @@
-// Runs the queries over threads and cores, and adds what the page needs to link their rows to other views.
+// The tables of threads to which the page adds colours and links, and those that only the page has.
 #include "viewer/server/queries/of_threads.h"
 
-#include "analyzer/compare/comparison.h"
-#include "analyzer/cores/distances.h"
-#include "analyzer/cores/legend.h"
 #include "analyzer/insights/insights.h"
 #include "analyzer/model/load.h"
-#include "analyzer/profile/hottest.h"
 #include "analyzer/profile/names.h"
-#include "analyzer/threads/threads_view.h"
+#include "viewer/server/queries/of_views.h"
 
 #include <inttypes.h>
 
-static struct ccviz_error *legend(const struct scope *scope, struct result **result)
-{
-    *result = legend_query(scope->model, &scope->selection);
-    hottest_add_column(scope->model, &scope->selection, (*result)->tables.items[0]);
-    return NULL;
-}
-
 static struct ccviz_error *distance(const struct scope *scope, struct result **result)
 {
+    TRY(model_require_switches(scope->model));
     if (!scope->model->facts.topology.cores.count)
         return error_new("%s does not say what its cores share, so distances are unknown; --topology FILE "
                          "supplies that, as hwloc XML or `lscpu -p` output",
                          scope->model->name);
-    *result = legend_query(scope->model, &scope->selection);
-    table_show_columns((*result)->tables.items[0], "distance");
-    table_show_columns((*result)->tables.items[0], "cross_node");
-    return NULL;
-}
-
-static struct ccviz_error *matrix(const struct scope *scope, struct result **result)
-{
-    *result = matrix_query(scope->model, &scope->selection);
-    return NULL;
-}
-
-static struct ccviz_error *residency(const struct scope *scope, struct result **result)
-{
-    *result = residency_query(scope->model, &scope->selection);
-    return NULL;
+    return query_view(scope, result);
 }
 
 static struct ccviz_error *threads(const struct scope *scope, struct result **result)
 {
-    *result = threads_query(scope->model, &scope->selection);
+    TRY(query_view(scope, result));
+    palette_color_rows(scope->palette, (*result)->tables.items[0]);
     return NULL;
 }
 
@@ -62,6 +38,7 @@ static struct ccviz_error *names(const struct scope *scope, struct result **resu
             table_add(table, cell_text(thread_name(model, thread)),
                       cell_int(model->threads.items[thread].tid), cell_text(process_name(model, thread)))
                 ->id = thread;
+    palette_color_rows(scope->palette, table);
     return table_sort(table, "name");
 }
 
@@ -108,11 +85,8 @@ static struct ccviz_error *insights(const struct scope *scope, struct result **r
 
 static struct ccviz_error *compare(const struct scope *scope, struct result **result)
 {
-    AUTO_SCOPE_PAIR struct scope_pair pair = {0};
-    TRY(scope_pair_open(&pair, scope));
-    *result = comparison_of_traces((struct compared_trace){pair.sides[0].model, &pair.sides[0].selection},
-                                   (struct compared_trace){pair.sides[1].model, &pair.sides[1].selection});
-    palette_color_rows(pair.sides[0].palette, result_table(*result, "threads"));
+    TRY(query_view(scope, result));
+    palette_color_rows(&scope->viewer->palettes[scope->request->dark][0], result_table(*result, "threads"));
     return NULL;
 }
 
@@ -121,26 +95,12 @@ struct ccviz_error *query_threads(const struct scope *scope, struct result **res
     static const struct {
         const char *name;
         struct ccviz_error *(*run)(const struct scope *scope, struct result **result);
-        bool needs_switches, lists_threads;
-    } views[] = {
-        {"legend", legend, .needs_switches = true, .lists_threads = true},
-        {"distance", distance, .needs_switches = true, .lists_threads = true},
-        {"matrix", matrix, .needs_switches = true},
-        {"residency", residency, .needs_switches = true, .lists_threads = true},
-        {"threads", threads, .needs_switches = true, .lists_threads = true},
-        {"names", names, .lists_threads = true},
-        {"insights", insights},
-        {"compare", compare},
+    } tables[] = {
+        {"distance", distance}, {"residency", threads}, {"threads", threads},
+        {"names", names},       {"insights", insights}, {"compare", compare},
     };
-    for (size_t i = 0; i < COUNT_OF(views); i++) {
-        if (strcmp(views[i].name, scope->request->view))
-            continue;
-        TRY(scope_require_time(scope));
-        if (views[i].needs_switches)
-            TRY(model_require_switches(scope->model));
-        TRY(views[i].run(scope, result));
-        if (views[i].lists_threads)
-            palette_color_rows(scope->palette, (*result)->tables.items[0]);
-    }
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (strcmp(tables[i].name, scope->request->view) == 0)
+            return scope_require_time(scope) ?: tables[i].run(scope, result);
     return NULL;
 }

@@ -3,6 +3,7 @@
 
 #include "viewer/server/queries/of_samples.h"
 #include "viewer/server/queries/of_threads.h"
+#include "viewer/server/queries/of_views.h"
 
 #include <inttypes.h>
 
@@ -18,6 +19,8 @@ static char *cache_key(const struct scope *scope)
         buffer_printf(&key, "%" PRId64 " ", numbers[i]);
     array_each (ids, &request->threads)
         buffer_printf(&key, "%" PRIu32 "-%" PRIu32 ",", ids->first, ids->last);
+    array_each (option, &request->options.flags)
+        buffer_printf(&key, "\n%s=%zu:%s", option->name, strlen(option->value), option->value);
     return buffer_steal(&key);
 }
 
@@ -35,7 +38,9 @@ struct ccviz_error *query_table(const struct scope *scope, struct found_table *f
         TRY(query_threads(scope, &fresh));
         TRY(query_samples(scope, &fresh));
         if (!fresh)
-            return error_usage("there is no such view");
+            TRY(query_view(scope, &fresh));
+        if (!fresh->tables.count)
+            result_add_table(fresh, table_new("rows", NULL, &(struct column){"none", "", COLUMN_TEXT}, 1));
         if (*scope->request->sort)
             TRY(table_sort(table_asked(scope, fresh), scope->request->sort));
         found->result = fresh;
@@ -44,8 +49,7 @@ struct ccviz_error *query_table(const struct scope *scope, struct found_table *f
     struct table *table = table_asked(scope, found->result);
     // A change of theme then runs no query.
     for (size_t i = 0; table->columns.items[0].is.type == COLUMN_COLOR && i < table->rows.count; i++)
-        table_set(table, &table->rows.items[i], 0,
-                  cell_int(scope->palette->colors[table->rows.items[i].id]));
+        table_set(table, &table->rows.items[i], 0, cell_int(scope->palette->colors[table->rows.items[i].id]));
     found->table = table;
     return NULL;
 }
