@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "collector/access.h"
-#include "collector/ftrace/instance.h"
+#include "collector/ftrace/tracer.h"
 #include "collector/perf_ring.h"
 #include "formats/topology.h"
 
@@ -28,8 +28,9 @@ static struct ccviz_error *try_ftrace(void)
 {
     TRY(access_check_namespaces());
     TRY(access_check_ftrace());
-    AUTO(instance_close) struct instance instance = {0};
-    return instance_open(&instance, TRIAL_BUFFER_BYTES);
+    AUTO(tracer_close) struct tracer tracer = {0};
+    AUTO(facts_free) struct trace_facts facts = {0};
+    return tracer_open(&tracer, &(struct record_options){0}, TRIAL_BUFFER_BYTES, &facts);
 }
 
 static struct ccviz_error *try_perf(void)

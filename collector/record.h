@@ -12,6 +12,7 @@
 #include "base/core_set.h"
 #include "base/progress.h"
 #include "collector/samples/sampler.h"
+#include "collector/ftrace/event_groups.h"
 
 #include <sys/types.h>
 
@@ -26,6 +27,8 @@ struct record_options {
     int64_t last_ns;      // keep only the newest stretch, in memory
     bool paused;
     struct sampler_options sampler;
+    const struct event_request *events; // beside the scheduler's; those that are implied come last
+    size_t event_count;
 };
 
 // With neither a pid nor a cgroup, the whole machine.

@@ -5,6 +5,10 @@
 #include "collector/cgroup.h"
 #include "collector/kernel_files.h"
 
+enum {
+    MOST_EVENT_REQUESTS = 32 // each takes buffers and a thread
+};
+
 const struct flag record_flags[] = {
     {"output", "FILE", "where the trace goes (trace.dat)", 'o'},
     {"pid", "PID", "attach to a process, its threads and its children", 'p'},
@@ -24,6 +28,9 @@ const struct flag record_flags[] = {
     {"stacks", "dwarf|fp", "unwind by tables, or by frame pointers"},
     {"stack-size", "SIZE", "how much stack each sample copies (32K)"},
     {"waits", NULL, "also take the stack where a thread blocks"},
+    {"why", NULL, "all that `ccviz why` uses: stacks of waits and wakers, locks, interrupts, quota"},
+    {"event", "EVENT", "also SYSTEM:EVENT, a glob, or " EVENT_WORDS, 'e'},
+    {"filter", "FILTER", "keep only these of the -e before it, as 'irq == 24'", 'f'},
     {"count", "FUNCTION", "count its calls exactly; a glob, repeatable"},
     {0},
 };
@@ -64,6 +71,26 @@ static struct ccviz_error *time_from(const struct arguments *arguments, const ch
     return NULL;
 }
 
+static struct ccviz_error *parse_events(struct recording_request *request, const struct arguments *arguments)
+{
+    array_each (flag, &arguments->flags) {
+        if (strcmp(flag->name, "event") == 0)
+            array_push(&request->events, {flag->value});
+        if (strcmp(flag->name, "filter") != 0)
+            continue;
+        if (!request->events.count || array_last(&request->events)->filter)
+            return error_usage("each -f follows the -e that it filters, as in -e irq:irq_handler_entry -f 'irq == 24'");
+        array_last(&request->events)->filter = flag->value;
+    }
+    if (request->events.count > MOST_EVENT_REQUESTS)
+        return error_usage("record takes up to %d of -e; name several events with a glob, as 'sched:*'", MOST_EVENT_REQUESTS);
+    if (flag_given(arguments, "why"))
+        array_push(&request->events, {"irq", .is_implied = true});
+    request->options.events = request->events.items;
+    request->options.event_count = request->events.count;
+    return NULL;
+}
+
 static struct ccviz_error *parse_limits(struct record_options *options, const struct arguments *arguments)
 {
     TRY(time_from(arguments, "duration", NS_PER_MS, &options->duration_ns));
@@ -71,7 +98,7 @@ static struct ccviz_error *parse_limits(struct record_options *options, const st
     TRY(size_within(arguments, "max-size", 64 << 10, INT64_MAX, &options->max_bytes));
     // Given more, the kernel would kill other programs to find the memory.
     struct core_set online = online_cores();
-    int64_t most_bytes = machine_memory_bytes() / 2 / MAX(core_set_count(&online), 1);
+    int64_t most_bytes = machine_memory_bytes() / 2 / MAX(core_set_count(&online), 1) / (1 + (int)options->event_count);
     return size_within(arguments, "buffer-size", 4 << 10, most_bytes, &options->buffer_bytes);
 }
 
@@ -114,6 +141,7 @@ struct ccviz_error *recording_request_parse(struct recording_request *request,
     options->path = flag_text(arguments, "output") ?: "trace.dat";
     options->paused = flag_given(arguments, "paused");
     TRY(parse_target(request, arguments));
+    TRY(parse_events(request, arguments));
     TRY(parse_limits(options, arguments));
     TRY(parse_sampling(request, arguments));
     TRY(parse_cores(request, arguments));
@@ -129,4 +157,5 @@ void recording_request_free(struct recording_request *request)
     placement_free(&request->placement);
     free(request->cgroup);
     array_free(&request->counted);
+    array_free(&request->events);
 }

@@ -17,6 +17,7 @@ struct recording_request {
     struct core_set recorder_cores; // empty where any will do
     char *cgroup;
     text_array counted;
+    ARRAY(struct event_request) events;
 };
 
 MUST_CHECK struct ccviz_error *recording_request_parse(struct recording_request *request,

@@ -21,14 +21,6 @@ enum {
     PATIENCE_TRIES = 1000,
 };
 
-static const struct {
-    const char *system, *name;
-} recorded_events[] = {
-    {"sched", "sched_switch"},     {"sched", "sched_migrate_task"}, {"sched", "sched_waking"},
-    {"sched", "sched_wakeup_new"}, {"sched", "sched_process_exec"}, {"sched", "sched_process_exit"},
-    {"task", "task_newtask"},      {"task", "task_rename"},
-};
-
 // A new instance copies the options of the top one, which may be anything.
 static const struct {
     const char *file, *value;
@@ -105,29 +97,6 @@ static char *read_header(const struct instance *instance, const char *file)
                ?: tracefs_instance_file_read(NULL, file, NULL);
 }
 
-static struct ccviz_error *add_events(struct instance *instance)
-{
-    struct dat_description *description = &instance->description;
-    long long page_kb;
-    bool has_own_size =
-        tracefs_file_exists(instance->tracefs, "buffer_subbuf_size_kb") &&
-        !tracefs_instance_file_read_number(instance->tracefs, "buffer_subbuf_size_kb", &page_kb);
-    description->page_size = has_own_size ? page_kb << 10 : getpagesize();
-    description->header_page = read_header(instance, "events/header_page");
-    description->header_event = read_header(instance, "events/header_event");
-    if (!description->header_page || !description->header_event)
-        return error_errno("cannot read the layout of ftrace's pages");
-    for (size_t i = 0; i < COUNT_OF(recorded_events); i++) {
-        const char *system = recorded_events[i].system, *name = recorded_events[i].name;
-        AUTO_FREE char *format = tracefs_event_file_read(instance->tracefs, system, name, "format", NULL);
-        AUTO_FREE char *enable = string_format("events/%s/%s/enable", system, name);
-        if (!format || !set(instance, enable, "1"))
-            return error_errno("cannot enable ftrace's event %s", name);
-        dat_description_add_format(description, system, format);
-    }
-    return NULL;
-}
-
 struct ccviz_error *instance_open(struct instance *instance, size_t buffer_bytes)
 {
     TRY(create(instance));
@@ -140,7 +109,65 @@ struct ccviz_error *instance_open(struct instance *instance, size_t buffer_bytes
     if (!set(instance, "buffer_size_kb", size_kb))
         return error_usage("the kernel cannot spare %s for each core's buffer (%s); lower --buffer-size",
                            format_size(buffer_bytes).text, strerror(errno));
-    return add_events(instance);
+    return NULL;
+}
+
+struct ccviz_error *instance_describe_pages(const struct instance *instance, struct dat_description *description)
+{
+    long long page_kb;
+    bool has_own_size =
+        tracefs_file_exists(instance->tracefs, "buffer_subbuf_size_kb") &&
+        !tracefs_instance_file_read_number(instance->tracefs, "buffer_subbuf_size_kb", &page_kb);
+    description->page_size = has_own_size ? page_kb << 10 : getpagesize();
+    description->header_page = read_header(instance, "events/header_page");
+    description->header_event = read_header(instance, "events/header_event");
+    if (!description->header_page || !description->header_event)
+        return error_errno("cannot read the layout of ftrace's pages");
+    return NULL;
+}
+
+static char *event_file(const struct tracepoint_name *name, const char *file)
+{
+    return string_format("events/%s/%s/%s", name->system, name->event, file);
+}
+
+// The kernel leaves its reason in the file, after the filter and a caret.
+static struct ccviz_error *explain_filter(const struct instance *instance, const struct event_group *group)
+{
+    const struct tracepoint_name *name = group->events.items;
+    AUTO_FREE char *file = event_file(name, "filter");
+    AUTO_FREE char *answer = tracefs_instance_file_read(instance->tracefs, file, NULL);
+    const char *label = answer ? strstr(answer, "parse_error: ") : NULL;
+    const char *reason = label ? label + strlen("parse_error: ") : "not understood";
+    return error_usage("the kernel refuses the filter '%s' for %s:%s (%.*s); its fields are in "
+                       "%s/events/%s/%s/format",
+                       group->request.filter, name->system, name->event, (int)strcspn(reason, "\n"), reason,
+                       tracefs_tracing_dir(), name->system, name->event);
+}
+
+struct ccviz_error *instance_filter(const struct instance *instance, const struct event_group *group,
+                                    size_t *unfiltered)
+{
+    *unfiltered = 0;
+    array_each (name, &group->events) {
+        AUTO_FREE char *file = event_file(name, "filter");
+        *unfiltered += !set(instance, file, group->request.filter);
+    }
+    return *unfiltered == group->events.count ? explain_filter(instance, group) : NULL;
+}
+
+struct ccviz_error *instance_add_events(const struct instance *instance, const struct event_group *group,
+                                        struct dat_description *description)
+{
+    array_each (name, &group->events) {
+        AUTO_FREE char *format =
+            tracefs_event_file_read(instance->tracefs, name->system, name->event, "format", NULL);
+        AUTO_FREE char *enable = event_file(name, "enable");
+        if (!format || !set(instance, enable, "1"))
+            return error_errno("cannot enable ftrace's event %s", name->event);
+        dat_description_add_format(description, name->system, format);
+    }
+    return NULL;
 }
 
 void instance_close(struct instance *instance)
@@ -154,7 +181,6 @@ void instance_close(struct instance *instance)
          tracefs_instance_destroy(instance->tracefs) < 0 && errno == EBUSY && tries < PATIENCE_TRIES; tries++)
         usleep(RETRY_US);
     tracefs_instance_free(instance->tracefs);
-    dat_description_free(&instance->description);
     *instance = (struct instance){0};
 }
 

@@ -1,8 +1,9 @@
-// A private ftrace instance that records the scheduler's events on the monotonic clock.
+// A private ftrace instance that records a group of events on the monotonic clock.
 #pragma once
 
 #include "base/core_set.h"
 #include "formats/dat/description.h"
+#include "collector/ftrace/event_groups.h"
 
 // All zeros is closed.
 struct instance {
@@ -10,12 +11,19 @@ struct instance {
     int on_switch;
     int lifeline; // once it closes, however the recorder ends, the kernel stops tracing and frees the buffers
     size_t buffer_bytes; // of each core
-    struct dat_description description;
 };
 
-// It starts out disabled. After an error it must still be closed.
+// It starts out disabled, and with no events. After an error it must still be closed.
 MUST_CHECK struct ccviz_error *instance_open(struct instance *instance, size_t buffer_bytes);
 void instance_close(struct instance *instance);
+
+MUST_CHECK struct ccviz_error *instance_describe_pages(const struct instance *instance, struct dat_description *description);
+
+// Fails only where the group's filter fits none of its events.
+MUST_CHECK struct ccviz_error *instance_filter(const struct instance *instance, const struct event_group *group, size_t *unfiltered);
+
+// Their formats go to the description.
+MUST_CHECK struct ccviz_error *instance_add_events(const struct instance *instance, const struct event_group *group, struct dat_description *description);
 
 void instance_enable(const struct instance *instance, bool enabled);
 int instance_open_pages(const struct instance *instance, unsigned core); // reading it never blocks

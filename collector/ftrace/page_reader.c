@@ -20,7 +20,7 @@ enum {
 };
 
 struct page_reader {
-    const struct instance *instance;
+    struct page_source source;
     struct spool *spool;
     int alarm, quit, pipe[2];
     bool splice_may_stick;
@@ -34,10 +34,10 @@ struct page_reader {
 static size_t move_full_pages(struct page_reader *reader, unsigned core)
 {
     size_t moved = 0;
-    while (moved <= reader->instance->buffer_bytes) {
+    while (moved <= reader->source.instance->buffer_bytes) {
         ssize_t size = splice(reader->pages_of_core.items[core], NULL, reader->pipe[1], NULL, PIPE_BYTES,
                               SPLICE_F_MOVE | SPLICE_F_NONBLOCK);
-        if (size <= 0 || !spool_add_pages_from_pipe(reader->spool, core, reader->pipe[0], size))
+        if (size <= 0 || !spool_add_pages_from_pipe(reader->spool, reader->source.buffer, core, reader->pipe[0], size))
             break;
         moved += size;
     }
@@ -47,9 +47,9 @@ static size_t move_full_pages(struct page_reader *reader, unsigned core)
 // False once nothing from before that time is left.
 static bool copy_page(struct page_reader *reader, unsigned core, int64_t before_ns)
 {
-    ssize_t size = reader->instance->description.page_size;
+    ssize_t size = reader->source.page_size;
     return read(reader->pages_of_core.items[core], reader->page, size) == size &&
-           spool_add(reader->spool, BLOCK_PAGES, core, reader->page, size) &&
+           spool_add_pages(reader->spool, reader->source.buffer, core, reader->page, size) &&
            (int64_t)reader->page[0] < before_ns;
 }
 
@@ -71,7 +71,7 @@ static void *keep_reading(void *context)
     struct page_reader *reader = context;
     thread_raise_priority();
     int rest_ms =
-        CLAMP_TO(reader->instance->buffer_bytes / FASTEST_BYTES_PER_MS, SHORTEST_REST_MS, LONGEST_REST_MS);
+        CLAMP_TO(reader->source.instance->buffer_bytes / FASTEST_BYTES_PER_MS, SHORTEST_REST_MS, LONGEST_REST_MS);
     while (poll(&(struct pollfd){reader->quit, POLLIN}, 1, rest_ms) <= 0) {
         pthread_mutex_lock(&reader->lock);
         move_pages(reader, false);
@@ -82,17 +82,17 @@ static void *keep_reading(void *context)
     return NULL;
 }
 
-struct ccviz_error *page_reader_start(const struct instance *instance, struct spool *spool, int alarm,
+struct ccviz_error *page_reader_start(const struct page_source *source, struct spool *spool, int alarm,
                                       struct page_reader **started)
 {
     struct page_reader *reader = *started = allocate(1, sizeof *reader);
-    *reader = (struct page_reader){instance,
+    *reader = (struct page_reader){*source,
                                    spool,
                                    alarm,
                                    eventfd(0, EFD_CLOEXEC),
                                    {-1, -1},
                                    .lock = PTHREAD_MUTEX_INITIALIZER,
-                                   .page = allocate(1, instance->description.page_size)};
+                                   .page = allocate(1, source->page_size)};
     struct utsname kernel;
     reader->splice_may_stick = uname(&kernel) < 0 || strverscmp(kernel.release, "6.1") < 0;
     if (reader->quit < 0 || pipe2(reader->pipe, O_CLOEXEC) < 0)
@@ -110,7 +110,7 @@ static struct ccviz_error *add_cores(struct page_reader *reader, const struct co
             array_push(&reader->pages_of_core, -1);
         int *pages = &reader->pages_of_core.items[core];
         if (*pages < 0)
-            *pages = instance_open_pages(reader->instance, core);
+            *pages = instance_open_pages(reader->source.instance, core);
         if (*pages < 0)
             return error_errno("cannot read the events of core %u", core);
     }

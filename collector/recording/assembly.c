@@ -19,6 +19,7 @@ struct work {
     struct dat_writer *writer;
     struct buffer bytes;
     uint64_t done_bytes;
+    unsigned buffer; // whose pages are being written
 };
 
 struct ccviz_error *assembly_check_path(const char *path)
@@ -57,17 +58,25 @@ static void add_event(struct work *work, struct event event)
     dat_writer_add_event(work->writer, &event);
 }
 
-static void add_pages(struct work *work, unsigned core)
+static void add_pages(struct work *work, struct block block)
 {
     const struct dat_description *description = work->plan->description;
     struct page_layout layout = {description->page_size, dat_description_commit_size(description)};
+    if (block.buffer > description->buffer_names.count)
+        return; // an abandoned spool may hold anything
     for (size_t at = 0; at + layout.size <= work->bytes.size; at += layout.size) {
         uint8_t *page = (uint8_t *)work->bytes.bytes + at;
         struct page_contents kept =
             page_trim(&layout, page, work->contents.since_ns, work->contents.until_ns);
-        if (kept.events)
-            dat_writer_add_pages(work->writer, core, page, layout.size);
+        if (!kept.events)
+            continue;
+        if (block.buffer != work->buffer)
+            dat_writer_begin_buffer(work->writer, description->buffer_names.items[block.buffer - 1]);
+        work->buffer = block.buffer;
+        dat_writer_add_pages(work->writer, block.core, page, layout.size);
         work->outcome->events += kept.events;
+        if (block.buffer)
+            continue; // its losses leave no gap, and have a warning of their own
         work->outcome->lost_events += kept.lost_events;
         work->outcome->lost_more |= kept.follows_uncounted_loss;
     }
@@ -82,7 +91,7 @@ static struct ccviz_error *add_block(struct work *work, struct block block)
     if (work->gives_back && (block.kind == BLOCK_EVENTS || is_pages))
         spool_give_back(work->plan->spool, block);
     if (is_pages)
-        add_pages(work, block.core);
+        add_pages(work, block);
     for (size_t i = 0; is_events && i < work->bytes.size / sizeof(struct event); i++)
         add_event(work, ((const struct event *)work->bytes.bytes)[i]);
     progress_report(work->plan->progress, "writing the trace", work->done_bytes += block.size,
@@ -93,7 +102,7 @@ static struct ccviz_error *add_block(struct work *work, struct block block)
 static int in_writing_order(const void *left, const void *right)
 {
     const struct block *a = left, *b = right;
-    return COMPARE(a->kind == BLOCK_PAGES, b->kind == BLOCK_PAGES) ?: COMPARE(a->core, b->core) ?: COMPARE(a->offset, b->offset);
+    return COMPARE(a->kind == BLOCK_PAGES, b->kind == BLOCK_PAGES) ?: COMPARE(a->buffer, b->buffer) ?: COMPARE(a->core, b->core) ?: COMPARE(a->offset, b->offset);
 }
 
 static struct ccviz_error *add_all(struct work *work, FILE *stream)

@@ -10,14 +10,14 @@ enum {
 static void write_held(struct journal *journal)
 {
     if (journal->held.count)
-        spool_add(journal->spool, BLOCK_EVENTS, 0, journal->held.items,
+        spool_add(journal->spool, BLOCK_EVENTS, journal->held.items,
                   journal->held.count * sizeof(struct event));
     if (journal->sections) {
         AUTO_BUFFER struct buffer section = {0};
         array_each (event, &journal->held)
             own_writer_add(journal->sections, event);
         own_writer_take_section(journal->sections, &section);
-        spool_add(journal->spool, BLOCK_SECTION, 0, section.bytes, section.size);
+        spool_add(journal->spool, BLOCK_SECTION, section.bytes, section.size);
     }
     journal->held.count = 0;
 }

@@ -61,20 +61,21 @@ void recorder_stop(struct recorder *recorder)
         counters_end(&recorder->counters, &recorder->scan.target);
     sampler_stop(recorder->sampler, &recorder->journal.sink);
     recorder_commit(recorder, end_ns);
-    page_reader_stop(&recorder->scheduler.pages);
+    tracer_stop_saving(&recorder->scheduler.tracer);
+    tracer_finish(&recorder->scheduler.tracer, &recorder->facts);
 }
 
 struct ccviz_error *recorder_write(struct recorder *recorder, const char *path, const uint32_t *stack_ids,
                                    struct record_outcome *outcome)
 {
-    const struct instance *instance = &recorder->scheduler.instance;
+    const struct tracer *tracer = &recorder->scheduler.tracer;
     struct assembly assembly = {
         .path = path,
         .owner = recorder->options->owner,
         .group = recorder->options->group,
         .spool = recorder->spool,
         .facts = &recorder->facts,
-        .description = instance->tracefs ? &instance->description : NULL,
+        .description = tracer_is_open(tracer) ? &tracer->description : NULL,
         .stack_ids = stack_ids,
         .last_ns = recorder->options->last_ns,
         .progress = recorder->listener ? recorder->listener->progress : NULL,

@@ -36,7 +36,7 @@ static struct ccviz_error *open_ftrace(struct scheduler *scheduler)
 {
     TRY(access_check_ftrace());
     access_remove_leftovers();
-    TRY(instance_open(&scheduler->instance, buffer_bytes(scheduler)));
+    TRY(tracer_open(&scheduler->tracer, scheduler->options, buffer_bytes(scheduler), scheduler->facts));
     scheduler->ids_differ = access_in_pid_namespace();
     return scheduler->ids_differ ? kernel_ids_start(&scheduler->ids) : NULL;
 }
@@ -46,9 +46,12 @@ static struct ccviz_error *give_up_ftrace(struct scheduler *scheduler, struct cc
     scheduler->why_not_ftrace = why;
     scheduler->ids_differ = false;
     kernel_ids_free(&scheduler->ids);
-    instance_close(&scheduler->instance);
+    tracer_close(&scheduler->tracer);
     if (why->is_usage)
         return STEAL(scheduler->why_not_ftrace);
+    const struct record_options *options = scheduler->options;
+    if (options->event_count && !options->events[0].is_implied)
+        return error_new("cannot record -e %s: %s", options->events[0].pattern, why->message);
     AUTO_ERROR struct ccviz_error *refusal = access_check_switch_records();
     if (refusal)
         return error_new("cannot record: %s. Otherwise, %s. `ccviz top -p PID` needs no privilege",
@@ -68,13 +71,13 @@ static struct ccviz_error *follow_by_ftrace(struct scheduler *scheduler, struct 
 {
     scheduler->facts->migrations_recorded = true;
     facts_detail(scheduler->facts, "Switches from", "ftrace, with a buffer of %s for each core",
-                 format_size(scheduler->instance.buffer_bytes).text);
+                 format_size(buffer_bytes(scheduler)).text);
     AUTO_BUFFER struct buffer description = {0};
-    dat_description_pack(&scheduler->instance.description, &description);
+    dat_description_pack(&scheduler->tracer.description, &description);
     if (!scheduler->options->last_ns) // a spool in memory would forget it
-        spool_add(spool, BLOCK_DESCRIPTION, 0, description.bytes, description.size);
-    TRY(page_reader_start(&scheduler->instance, spool, alarm, &scheduler->pages));
-    return page_reader_flush(scheduler->pages, &scheduler->facts->online);
+        spool_add(spool, BLOCK_DESCRIPTION, description.bytes, description.size);
+    TRY(tracer_start_saving(&scheduler->tracer, spool, alarm));
+    return tracer_flush(&scheduler->tracer, &scheduler->facts->online);
 }
 
 struct ccviz_error *scheduler_follow(struct scheduler *scheduler, const struct sampler_target *target,
@@ -105,17 +108,15 @@ struct ccviz_error *scheduler_follow(struct scheduler *scheduler, const struct s
 
 void scheduler_close(struct scheduler *scheduler)
 {
-    page_reader_stop(&scheduler->pages);
     kernel_ids_free(&scheduler->ids);
-    instance_close(&scheduler->instance);
+    tracer_close(&scheduler->tracer);
     switch_records_free(&scheduler->records);
     error_release(&scheduler->why_not_ftrace);
 }
 
 void scheduler_enable(struct scheduler *scheduler, bool enabled)
 {
-    if (scheduler->instance.tracefs)
-        instance_enable(&scheduler->instance, enabled);
+    tracer_enable(&scheduler->tracer, enabled);
     if (scheduler->records)
         switch_records_enable(scheduler->records, enabled);
 }
@@ -146,7 +147,7 @@ void scheduler_flush(struct scheduler *scheduler)
 {
     scheduler_drain(scheduler);
     AUTO_ERROR struct ccviz_error *error =
-        scheduler->pages ? page_reader_flush(scheduler->pages, &scheduler->facts->online) : NULL;
+        tracer_flush(&scheduler->tracer, &scheduler->facts->online);
     if (error) {
         facts_damage(scheduler->facts, "%s", error->message);
         scheduler->facts->recorded_throughout = false;
@@ -161,5 +162,5 @@ pid_t scheduler_id_of(const struct scheduler *scheduler, pid_t tid)
 struct event_totals scheduler_totals(const struct scheduler *scheduler)
 {
     return scheduler->records ? switch_records_totals(scheduler->records)
-                              : instance_totals(&scheduler->instance, &scheduler->facts->online);
+                              : instance_totals(&scheduler->tracer.traced.items[0].instance, &scheduler->facts->online);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "collector/ftrace/kernel_ids.h"
-#include "collector/ftrace/page_reader.h"
+#include "collector/ftrace/tracer.h"
 #include "collector/recording/switch_records.h"
 
 // All zeros is closed.
@@ -10,8 +10,7 @@ struct scheduler {
     const struct record_options *options;
     struct trace_facts *facts;
     struct ccviz_error *why_not_ftrace; // NULL where ftrace is used
-    struct instance instance;
-    struct page_reader *pages;
+    struct tracer tracer;
     bool ids_differ;
     struct kernel_ids *ids; // where they differ, and there is a target
     struct switch_records *records;

@@ -200,26 +200,37 @@ static bool can_add(struct spool *spool)
     return !spool->write_error;
 }
 
-static void list_block(struct spool *spool, enum block_kind kind, unsigned core, size_t size)
+static void list_block(struct spool *spool, struct block block)
 {
     struct batch *batch = &spool->batch;
     struct block *last = &batch->blocks[MAX(batch->block_count, 1) - 1];
-    if (batch->block_count && kind == BLOCK_PAGES && last->kind == kind && last->core == core &&
+    block.offset = spool->end_offset;
+    if (batch->block_count && block.kind == BLOCK_PAGES && last->kind == BLOCK_PAGES && last->buffer == block.buffer && last->core == block.core &&
         last->size < LARGEST_JOINED_BLOCK)
-        last->size += size;
+        last->size += block.size;
     else
-        batch->blocks[batch->block_count++] = (struct block){spool->end_offset, size, kind, core};
-    spool->end_offset += aligned(size);
+        batch->blocks[batch->block_count++] = block;
+    spool->end_offset += aligned(block.size);
 }
 
-bool spool_add(struct spool *spool, enum block_kind kind, unsigned core, const void *bytes, size_t size)
+static bool add_block(struct spool *spool, struct block block, const void *bytes)
 {
     pthread_mutex_lock(&spool->lock);
-    bool added = can_add(spool) && write_at(spool, bytes, size, spool->end_offset);
+    bool added = can_add(spool) && write_at(spool, bytes, block.size, spool->end_offset);
     if (added)
-        list_block(spool, kind, core, size);
+        list_block(spool, block);
     pthread_mutex_unlock(&spool->lock);
     return added;
+}
+
+bool spool_add(struct spool *spool, enum block_kind kind, const void *bytes, size_t size)
+{
+    return add_block(spool, (struct block){0, size, kind}, bytes);
+}
+
+bool spool_add_pages(struct spool *spool, unsigned buffer, unsigned core, const void *bytes, size_t size)
+{
+    return add_block(spool, (struct block){0, size, BLOCK_PAGES, buffer, core}, bytes);
 }
 
 static bool move_from_pipe(struct spool *spool, int pipe, size_t size)
@@ -238,12 +249,12 @@ static bool move_from_pipe(struct spool *spool, int pipe, size_t size)
     return true;
 }
 
-bool spool_add_pages_from_pipe(struct spool *spool, unsigned core, int pipe, size_t size)
+bool spool_add_pages_from_pipe(struct spool *spool, unsigned buffer, unsigned core, int pipe, size_t size)
 {
     pthread_mutex_lock(&spool->lock);
     bool added = can_add(spool) && move_from_pipe(spool, pipe, size);
     if (added)
-        list_block(spool, BLOCK_PAGES, core, size);
+        list_block(spool, (struct block){0, size, BLOCK_PAGES, buffer, core});
     pthread_mutex_unlock(&spool->lock);
     return added;
 }

@@ -1,6 +1,6 @@
 // Where a recording is kept until it becomes a trace: blocks in the order in which they came, in batches.
 // A batch counts once its header is written, which is done last, so a killed recorder leaves a valid spool.
-// It is in this machine's byte order, and two threads may add to it.
+// It is in this machine's byte order, and several threads may add to it.
 #pragma once
 
 #include "base/array.h"
@@ -18,7 +18,9 @@ enum block_kind {
 struct block {
     uint64_t offset;
     uint32_t size;
-    uint16_t kind, core;
+    uint8_t kind;
+    uint8_t buffer; // of pages: 0 is the scheduler's, and the description names the others
+    uint16_t core;
 };
 
 struct spool_contents {
@@ -35,8 +37,9 @@ MUST_CHECK struct ccviz_error *spool_create(const struct record_options *options
 MUST_CHECK struct ccviz_error *spool_open(const char *path, struct spool **spool); // an abandoned one
 
 // After a write has failed, nothing more is added or committed.
-bool spool_add(struct spool *spool, enum block_kind kind, unsigned core, const void *bytes, size_t size);
-bool spool_add_pages_from_pipe(struct spool *spool, unsigned core, int pipe, size_t size);
+bool spool_add(struct spool *spool, enum block_kind kind, const void *bytes, size_t size);
+bool spool_add_pages(struct spool *spool, unsigned buffer, unsigned core, const void *bytes, size_t size);
+bool spool_add_pages_from_pipe(struct spool *spool, unsigned buffer, unsigned core, int pipe, size_t size);
 int spool_failure(struct spool *spool); // that write's errno, or 0
 
 // Ends the batch: the spool now holds every event of this stretch.

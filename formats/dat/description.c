@@ -54,6 +54,10 @@ void dat_description_pack(const struct dat_description *description, struct buff
         add_name(out, format->system);
         add_name(out, format->text);
     }
+    array_each (name, &description->buffer_names) {
+        add_name(out, ""); // no system
+        add_name(out, *name);
+    }
 }
 
 bool dat_description_unpack(struct dat_description *description, const struct buffer *packed)
@@ -65,7 +69,10 @@ bool dat_description_unpack(struct dat_description *description, const struct bu
     description->header_event = string_copy(cursor_string(&in));
     while (cursor_left(&in) && !in.overran) {
         const char *system = cursor_string(&in);
-        dat_description_add_format(description, system, cursor_string(&in));
+        if (*system)
+            dat_description_add_format(description, system, cursor_string(&in));
+        else
+            array_push(&description->buffer_names, string_copy(cursor_string(&in)));
     }
     AUTO_ERROR struct ccviz_error *error = tracing_data_check_page_size(description->page_size);
     return !in.overran && !error;
@@ -80,5 +87,10 @@ void dat_description_free(struct dat_description *description)
         free(format->text);
     }
     array_free(&description->formats);
+    array_each (name, &description->buffer_names)
+        free(*name);
+    array_free(&description->buffer_names);
+    free(description->kallsyms);
+    free(description->printk_formats);
     *description = (struct dat_description){0};
 }

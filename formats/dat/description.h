@@ -14,6 +14,8 @@ struct dat_description {
     uint32_t page_size;
     char *header_page, *header_event;
     ARRAY(struct event_format) formats;
+    ARRAY(char *) buffer_names;      // of a recording's buffers after the scheduler's
+    char *kallsyms, *printk_formats; // what events' addresses stand for; may be NULL, and are not packed
 };
 
 void dat_description_add_format(struct dat_description *description, const char *system, const char *text);

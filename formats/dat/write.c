@@ -7,6 +7,7 @@
 #include "formats/dat/own_sections.h"
 #include "formats/dat/page_encoder.h"
 #include "formats/ftrace/tracing_data.h"
+#include "formats/dat/command_lines.h"
 
 #include <zstd.h>
 
@@ -32,9 +33,13 @@ struct dat_writer {
     size_t page_size;
     struct own_writer *own; // NULL once the pages have begun
     struct buffer options, section_names;
+    struct buffer buffer_options; // they go last, since readers want the count of cores first
     uint64_t first_options_field, buffer_section;
     ARRAY(struct core_data) cores;
     struct core_data *open_core;
+    const char *buffer_name; // of the one being written; the top buffer's is empty
+    uint32_t core_count;     // of the buffers that have ended
+    struct command_lines *command_lines;
     struct map names; // of threads, by tid
 };
 
@@ -96,18 +101,31 @@ static uint64_t put_section(struct dat_writer *writer, enum dat_id id, const cha
     return offset;
 }
 
-static void add_option(struct dat_writer *writer, enum dat_id id, const void *bytes, size_t size)
+static void add_option(struct buffer *options, enum dat_id id, const void *bytes, size_t size)
 {
-    buffer_u16(&writer->options, id);
-    buffer_u32(&writer->options, size);
-    buffer_add(&writer->options, bytes, size);
+    buffer_u16(options, id);
+    buffer_u32(options, size);
+    buffer_add(options, bytes, size);
 }
 
 static void put_listed_section(struct dat_writer *writer, enum dat_id id, const char *name,
                                struct buffer *content)
 {
     uint64_t offset = put_section(writer, id, name, content);
-    add_option(writer, id, &offset, sizeof offset);
+    add_option(&writer->options, id, &offset, sizeof offset);
+}
+
+// Even an empty one is written, since `trace-cmd convert` needs it.
+static void put_text_section(struct dat_writer *writer, enum dat_id id, const char *name, const char *text)
+{
+    AUTO_BUFFER struct buffer bytes = {0};
+    size_t size = text ? strlen(text) : 0;
+    if (id == DAT_CMDLINES)
+        buffer_u64(&bytes, size);
+    else
+        buffer_u32(&bytes, size);
+    buffer_add(&bytes, text ?: "", size);
+    put_listed_section(writer, id, name, &bytes);
 }
 
 static void put_start(struct dat_writer *writer, const struct dat_description *description)
@@ -129,25 +147,21 @@ static void put_start(struct dat_writer *writer, const struct dat_description *d
     put_listed_section(writer, DAT_FTRACE_EVENTS, "ftrace events", &bytes);
     dat_description_write_formats(description, &bytes);
     put_listed_section(writer, DAT_EVENT_FORMATS, "events format", &bytes);
-    // The events hold their threads' names, so these are empty; but `trace-cmd convert` needs them.
-    buffer_u32(&bytes, 0);
-    put_listed_section(writer, DAT_KALLSYMS, "kallsyms", &bytes);
-    buffer_u32(&bytes, 0);
-    put_listed_section(writer, DAT_PRINTK, "printk", &bytes);
-    buffer_u64(&bytes, 0);
-    put_listed_section(writer, DAT_CMDLINES, "command lines", &bytes);
+    put_text_section(writer, DAT_KALLSYMS, "kallsyms", description->kallsyms);
+    put_text_section(writer, DAT_PRINTK, "printk", description->printk_formats);
 }
 
 struct dat_writer *dat_writer_start(FILE *stream, const struct trace_facts *facts,
                                     const struct dat_description *kernel)
 {
     struct dat_writer *writer = allocate(1, sizeof *writer);
-    *writer = (struct dat_writer){.stream = stream, .facts = facts, .own = own_writer_new(facts)};
+    *writer = (struct dat_writer){.stream = stream, .facts = facts, .own = own_writer_new(facts), .buffer_name = ""};
     if (!kernel) {
         page_encoder_describe(&writer->made_up);
         kernel = &writer->made_up;
     }
     writer->page_size = kernel->page_size;
+    writer->command_lines = command_lines_new(kernel);
     put_start(writer, kernel);
     return writer;
 }
@@ -208,11 +222,18 @@ static bool encode(struct dat_writer *writer, struct event event)
 
 void dat_writer_add_event(struct dat_writer *writer, const struct event *event)
 {
+    command_lines_take_event(writer->command_lines, event, &writer->facts->strings);
     if (writer->made_up.page_size && encode(writer, *event))
         return;
     own_writer_add(writer->own, event);
     if (own_writer_pending_events(writer->own) == EVENTS_PER_SECTION)
         put_own_section(writer);
+}
+
+static void begin_buffer_section(struct dat_writer *writer)
+{
+    AUTO_FREE char *name = string_format("buffer flyrecord %s", writer->buffer_name);
+    writer->buffer_section = put_section_header(writer, DAT_BUFFER, name, DAT_SECTION_COMPRESSED, 0);
 }
 
 static void begin_pages(struct dat_writer *writer)
@@ -225,8 +246,7 @@ static void begin_pages(struct dat_writer *writer)
     own_writer_add_facts(writer->own);
     put_own_section(writer);
     own_writer_free(STEAL(writer->own));
-    writer->buffer_section =
-        put_section_header(writer, DAT_BUFFER, "buffer flyrecord ", DAT_SECTION_COMPRESSED, 0);
+    begin_buffer_section(writer);
 }
 
 static void put_chunks(struct dat_writer *writer, struct core_data *data)
@@ -258,6 +278,8 @@ void dat_writer_add_pages(struct dat_writer *writer, unsigned core, const void *
         end_core(writer, writer->open_core);
     struct core_data *data = writer->open_core = core_data_of(writer, core);
     for (size_t at = 0; at < size; at += writer->page_size) {
+        if (!*writer->buffer_name)
+            command_lines_take_page(writer->command_lines, (const uint8_t *)pages + at);
         buffer_add(&data->encoder.pages, (const char *)pages + at, writer->page_size);
         pack_pages(data, CHUNK_BYTES);
     }
@@ -283,29 +305,44 @@ static void end_pages(struct dat_writer *writer)
     patch(writer, writer->buffer_section + SECTION_HEADER_BYTES - sizeof size, &size, sizeof size);
 
     buffer_u64(&option, writer->buffer_section);
-    buffer_add(&option, "\0mono", sizeof "\0mono"); // the top buffer has no name
+    buffer_add(&option, writer->buffer_name, strlen(writer->buffer_name) + 1);
+    buffer_add(&option, "mono", sizeof "mono");
     buffer_u32(&option, writer->page_size);
     buffer_u32(&option, cores_with_data);
     buffer_add(&option, buffer_string(&table), table.size);
-    add_option(writer, DAT_BUFFER, option.bytes, option.size);
+    add_option(&writer->buffer_options, DAT_BUFFER, option.bytes, option.size);
+    writer->core_count = MAX(writer->core_count, writer->cores.count);
+    writer->cores.count = 0;
+    writer->open_core = NULL;
+}
+
+void dat_writer_begin_buffer(struct dat_writer *writer, const char *name)
+{
+    end_pages(writer);
+    writer->buffer_name = name;
+    begin_buffer_section(writer);
 }
 
 static void describe_machine(struct dat_writer *writer)
 {
     const struct trace_facts *facts = writer->facts;
-    uint32_t core_count = MAX(MAX(writer->cores.count, facts->counted_cores), 1);
+    uint32_t core_count = MAX(MAX(writer->core_count, facts->counted_cores), 1);
     core_set_each (core, &facts->online)
         core_count = MAX(core_count, core + 1);
-    add_option(writer, DAT_CPUCOUNT, &core_count, sizeof core_count);
-    add_option(writer, DAT_TRACECLOCK, "[mono]", sizeof "[mono]");
-    add_option(writer, DAT_VERSION, "ccviz " CCVIZ_VERSION, sizeof "ccviz " CCVIZ_VERSION);
+    add_option(&writer->options, DAT_CPUCOUNT, &core_count, sizeof core_count);
+    add_option(&writer->options, DAT_TRACECLOCK, "[mono]", sizeof "[mono]");
+    add_option(&writer->options, DAT_VERSION, "ccviz " CCVIZ_VERSION, sizeof "ccviz " CCVIZ_VERSION);
 }
 
 uint64_t dat_writer_finish(struct dat_writer *writer)
 {
-    describe_machine(writer);
     end_pages(writer);
-    add_option(writer, DAT_DONE, &(uint64_t){0}, sizeof(uint64_t));
+    AUTO_BUFFER struct buffer command_lines = {0};
+    command_lines_write(writer->command_lines, &command_lines);
+    put_text_section(writer, DAT_CMDLINES, "command lines", buffer_string(&command_lines));
+    describe_machine(writer);
+    buffer_add(&writer->options, writer->buffer_options.bytes, writer->buffer_options.size);
+    add_option(&writer->options, DAT_DONE, &(uint64_t){0}, sizeof(uint64_t));
     uint64_t options = put_section_header(writer, DAT_DONE, "options", 0, writer->options.size);
     put(writer, writer->options.bytes, writer->options.size);
     name_section(writer, "strings");
@@ -316,7 +353,9 @@ uint64_t dat_writer_finish(struct dat_writer *writer)
 
     uint64_t size = writer->size;
     dat_description_free(&writer->made_up);
+    command_lines_free(writer->command_lines);
     buffer_free(&writer->options);
+    buffer_free(&writer->buffer_options);
     buffer_free(&writer->section_names);
     array_free(&writer->cores);
     map_free(&writer->names);

@@ -22,5 +22,9 @@ void dat_writer_add_event(struct dat_writer *writer, const struct event *event);
 // Whole pages, after all events, and all of one core before the next core's.
 void dat_writer_add_pages(struct dat_writer *writer, unsigned core, const void *pages, size_t size);
 
+// The pages that follow go to a named buffer, as an ftrace instance's do. Those before the first call are the
+// top buffer's. The name must outlast the writer.
+void dat_writer_begin_buffer(struct dat_writer *writer, const char *name);
+
 // Ends the file and frees the writer. Gives the file's size.
 uint64_t dat_writer_finish(struct dat_writer *writer);

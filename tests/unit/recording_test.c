@@ -55,7 +55,7 @@ TEST(a_trimmed_page_keeps_its_times_and_only_a_loss_that_borders_on_them)
 static void add_second(struct spool *spool, struct journal *journal, int64_t start_ns)
 {
     AUTO_BUFFER struct buffer page = page_at((int64_t[]){start_ns + 1, start_ns + 2, start_ns + 3}, 3);
-    spool_add(spool, BLOCK_PAGES, 1, page.bytes, page.size);
+    spool_add_pages(spool, 0, 1, page.bytes, page.size);
     sink_emit(&journal->sink,
               &(struct event){start_ns + 2, EVENT_SAMPLE, .core = 1, .tid = 3, .stack = NO_STACK});
     journal_flush(journal);
@@ -72,7 +72,7 @@ static char *abandon_spool(const char *trace_path)
     EXPECT_OK(spool_create(&(struct record_options){trace_path}, &spool));
     page_encoder_describe(&description);
     dat_description_pack(&description, &packed);
-    spool_add(spool, BLOCK_DESCRIPTION, 0, packed.bytes, packed.size);
+    spool_add(spool, BLOCK_DESCRIPTION, packed.bytes, packed.size);
     journal_open(&journal, &facts, spool);
     journal_add_facts(&journal);
     for (int64_t second = 1; second <= 3; second++) {
