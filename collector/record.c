@@ -203,7 +203,8 @@ struct ccviz_error *recorder_finish(struct recorder *recorder, struct record_out
     AUTO_FREE uint32_t *stack_ids = sampler_name_stacks(recorder->sampler);
     AUTO_ERROR struct ccviz_error *error =
         recorder_write(recorder, recorder->options->path, stack_ids, outcome);
-    if (recorder->facts.lost_events && tracer_is_open(&recorder->scheduler.tracer)) { // it counts what pages cannot
+    if (recorder->facts.lost_events &&
+        tracer_is_open(&recorder->scheduler.tracer)) { // it counts what pages cannot
         outcome->lost_events = recorder->facts.lost_events;
         outcome->lost_more = false;
     }

@@ -11,8 +11,8 @@
 
 #include "base/core_set.h"
 #include "base/progress.h"
-#include "collector/samples/sampler.h"
 #include "collector/ftrace/event_groups.h"
+#include "collector/samples/sampler.h"
 
 #include <sys/types.h>
 

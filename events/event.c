@@ -12,6 +12,9 @@ const struct event_traits event_traits[EVENT_KINDS] = {
     [EVENT_EXIT] = {SCHEDULER, .shows_core_recorded = true, .is_life_event = true},
     [EVENT_RENAME] = {SCHEDULER, .is_life_event = true},
     [EVENT_PROCESS] = {.names_thread = true},
+    [EVENT_SAMPLE] = {.has_stack = true},
+    [EVENT_WAIT_STACK] = {.has_stack = true},
+    [EVENT_WAKE_STACK] = {.has_stack = true},
     [EVENT_PAUSE] = {.sets_paused = true},
     [EVENT_RESUME] = {.sets_paused = true},
 };

@@ -29,8 +29,14 @@ enum event_kind {
     EVENT_AFFINITY, // tid may run on the cores that `name` lists, as "0-3,8"
     EVENT_RUNNING,  // core; tid and name were seen on it. Counts only where no switch there says who ran
     EVENT_SAMPLE,   // core or NO_CORE; tid and name; stack; amount is its period (see struct sampling)
-    EVENT_WAIT_STACK, // core; tid blocks at `stack`; comes just before or just after that switch
-    EVENT_MARK,       // core or NO_CORE; tid; `name` is the mark's; detail: enum mark_kind
+    // core; tid blocks at `stack`; comes just before or just after that switch. On a futex, amount may be its
+    // address and `name` the global variable that holds it.
+    EVENT_WAIT_STACK,
+    EVENT_WAKE_STACK, // core; tid, at `stack`, wakes the thread whose id is `amount`; close to that wake-up
+    // Within the last window_us, the target's cgroup got CPU quota after it had run out. Its throttled time,
+    // summed over the cores, grew by `amount`.
+    EVENT_REFILL,
+    EVENT_MARK,   // core or NO_CORE; tid; `name` is the mark's; detail: enum mark_kind
     EVENT_LOST,   // core lost `amount` events (0: an unknown number) since its last one, or since the start
     EVENT_PAUSE,  // collection stops: on every core with NO_CORE, else that core goes offline
     EVENT_RESUME, // the reverse
@@ -94,6 +100,7 @@ struct event {
     union {
         int32_t other_tid;
         uint32_t stack;
+        int32_t window_us;
     };
     union {
         uint64_t amount;
@@ -116,6 +123,7 @@ struct event_traits {
     bool names_thread;        // `name` is the kernel's name for `tid`
     bool is_life_event;       // a thread's birth, change of identity or exit
     bool sets_paused;
+    bool has_stack;
 };
 
 extern const struct event_traits event_traits[EVENT_KINDS];

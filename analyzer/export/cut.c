@@ -80,6 +80,7 @@ static bool keep_to_threads(const struct cut *cut, struct event *event)
     case EVENT_LOST:
     case EVENT_PAUSE:
     case EVENT_RESUME:
+    case EVENT_REFILL:
         return true;
     case EVENT_SWITCH:
         if (hide(cut, event, &event->tid)) {
@@ -111,6 +112,7 @@ static bool keep_to_cores(const struct cut *cut, struct event *event)
     case EVENT_SWITCH:
     case EVENT_SAMPLE:
     case EVENT_WAIT_STACK:
+    case EVENT_WAKE_STACK:
     case EVENT_RUNNING:
     case EVENT_WAKE:
         return cut_keeps_core(cut, event->core);

@@ -102,10 +102,10 @@ void model_free(struct model *model)
         array_free(&core->slices);
         array_free(&core->gaps);
     }
-    void *arrays[] = {&model->cores,       &model->threads,   &model->migrations,  &model->samples,
-                      &model->wait_stacks, &model->marks,     &model->affinities,  &model->pauses,
-                      &model->gaps,        &model->gap_times, &model->slice_order, &model->wakes,
-                      &model->slice_wakes};
+    void *arrays[] = {&model->cores,       &model->threads,     &model->migrations,  &model->samples,
+                      &model->wait_stacks, &model->marks,       &model->affinities,  &model->pauses,
+                      &model->gaps,        &model->gap_times,   &model->slice_order, &model->wakes,
+                      &model->slice_wakes, &model->wake_stacks, &model->refills};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         array_free(arrays[i]);
     facts_free(&model->facts);

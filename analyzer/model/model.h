@@ -102,6 +102,22 @@ struct wait_stack {
     int64_t time_ns; // close to the blocking switch's, on either side
     uint32_t thread;
     uint32_t stack;
+    uint64_t address; // of the futex; 0 for another wait, or where it was not recorded
+    string_id symbol; // the global variable that holds it, as "table" or "stats+0x28"
+};
+
+// Where a thread was when it woke another.
+struct wake_stack {
+    int64_t time_ns; // close to the wake-up's, on either side
+    uint32_t thread; // the waker
+    uint32_t stack;
+    int32_t woken_tid;
+};
+
+// At some time from since_ns to until_ns, the target's cgroup got CPU quota after it had run out.
+struct refill {
+    int64_t since_ns, until_ns;
+    int64_t throttled_ns; // what that added to the kernel's count, which is summed over the cores
 };
 
 struct mark {
@@ -135,6 +151,8 @@ struct model {
     ARRAY(struct migration) migrations;
     ARRAY(struct sample) samples;
     ARRAY(struct wait_stack) wait_stacks;
+    ARRAY(struct wake_stack) wake_stacks;
+    ARRAY(struct refill) refills;
     ARRAY(struct mark) marks;
     ARRAY(struct affinity) affinities;
     ARRAY(struct interval) pauses;

@@ -79,11 +79,13 @@ static struct ccviz_error *parse_events(struct recording_request *request, const
         if (strcmp(flag->name, "filter") != 0)
             continue;
         if (!request->events.count || array_last(&request->events)->filter)
-            return error_usage("each -f follows the -e that it filters, as in -e irq:irq_handler_entry -f 'irq == 24'");
+            return error_usage(
+                "each -f follows the -e that it filters, as in -e irq:irq_handler_entry -f 'irq == 24'");
         array_last(&request->events)->filter = flag->value;
     }
     if (request->events.count > MOST_EVENT_REQUESTS)
-        return error_usage("record takes up to %d of -e; name several events with a glob, as 'sched:*'", MOST_EVENT_REQUESTS);
+        return error_usage("record takes up to %d of -e; name several events with a glob, as 'sched:*'",
+                           MOST_EVENT_REQUESTS);
     if (flag_given(arguments, "why"))
         array_push(&request->events, {"irq", .is_implied = true});
     request->options.events = request->events.items;
@@ -98,7 +100,8 @@ static struct ccviz_error *parse_limits(struct record_options *options, const st
     TRY(size_within(arguments, "max-size", 64 << 10, INT64_MAX, &options->max_bytes));
     // Given more, the kernel would kill other programs to find the memory.
     struct core_set online = online_cores();
-    int64_t most_bytes = machine_memory_bytes() / 2 / MAX(core_set_count(&online), 1) / (1 + (int)options->event_count);
+    int64_t most_bytes =
+        machine_memory_bytes() / 2 / MAX(core_set_count(&online), 1) / (1 + (int)options->event_count);
     return size_within(arguments, "buffer-size", 4 << 10, most_bytes, &options->buffer_bytes);
 }
 

@@ -19,7 +19,8 @@ static const struct word {
     const char *name, *globs;
 } words[] = {
     // On x86 the timer and calls between cores have no handler events. Tracing irq_work would feed on itself.
-    {"irq", "@(irq:irq_handler|irq:softirq|irq_vectors:@(local_timer|reschedule|call_function*))_@(entry|exit)"},
+    {"irq",
+     "@(irq:irq_handler|irq:softirq|irq_vectors:@(local_timer|reschedule|call_function*))_@(entry|exit)"},
     {"disk", "block:block_rq_@(issue|complete)"},
     {"syscalls", "raw_syscalls:sys_@(enter|exit)"},
     {"faults", "exceptions:page_fault_user"},
@@ -96,14 +97,17 @@ static struct ccviz_error *explain_unknown(const struct choice *choice, const ch
 {
     const struct word *word = word_named(pattern);
     if (word)
-        return error_usage("-e %s stands for %s, which this kernel lacks; leave it out", pattern, word->globs);
+        return error_usage("-e %s stands for %s, which this kernel lacks; leave it out", pattern,
+                           word->globs);
     AUTO_BUFFER struct buffer nearest = {0};
     const char *name;
-    for (int i = 0; i < MOST_SUGGESTIONS && (name = nearest_name(choice, pattern, buffer_string(&nearest))); i++)
+    for (int i = 0; i < MOST_SUGGESTIONS && (name = nearest_name(choice, pattern, buffer_string(&nearest)));
+         i++)
         buffer_printf(&nearest, "%s%s", i ? ", " : "", name);
     AUTO_FREE char *system = nearest.size ? NULL : nearest_system(choice, pattern);
     if (nearest.size || system)
-        return error_usage("this kernel has no event '%s'; the nearest: %s", pattern, system ?: nearest.bytes);
+        return error_usage("this kernel has no event '%s'; the nearest: %s", pattern,
+                           system ?: nearest.bytes);
     return error_usage("this kernel has no event '%s'; -e takes " EVENT_WORDS
                        ", or a SYSTEM:EVENT from /sys/kernel/tracing/available_events",
                        pattern);

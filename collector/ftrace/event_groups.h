@@ -2,8 +2,8 @@
 // costs none of another's events.
 #pragma once
 
-#include "base/error.h"
 #include "base/array.h"
+#include "base/error.h"
 
 #define EVENT_WORDS "irq, disk, syscalls, faults, power, net"
 

@@ -112,7 +112,8 @@ struct ccviz_error *instance_open(struct instance *instance, size_t buffer_bytes
     return NULL;
 }
 
-struct ccviz_error *instance_describe_pages(const struct instance *instance, struct dat_description *description)
+struct ccviz_error *instance_describe_pages(const struct instance *instance,
+                                            struct dat_description *description)
 {
     long long page_kb;
     bool has_own_size =

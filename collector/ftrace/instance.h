@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/core_set.h"
-#include "formats/dat/description.h"
 #include "collector/ftrace/event_groups.h"
+#include "formats/dat/description.h"
 
 // All zeros is closed.
 struct instance {
@@ -17,13 +17,17 @@ struct instance {
 MUST_CHECK struct ccviz_error *instance_open(struct instance *instance, size_t buffer_bytes);
 void instance_close(struct instance *instance);
 
-MUST_CHECK struct ccviz_error *instance_describe_pages(const struct instance *instance, struct dat_description *description);
+MUST_CHECK struct ccviz_error *instance_describe_pages(const struct instance *instance,
+                                                       struct dat_description *description);
 
 // Fails only where the group's filter fits none of its events.
-MUST_CHECK struct ccviz_error *instance_filter(const struct instance *instance, const struct event_group *group, size_t *unfiltered);
+MUST_CHECK struct ccviz_error *instance_filter(const struct instance *instance,
+                                               const struct event_group *group, size_t *unfiltered);
 
 // Their formats go to the description.
-MUST_CHECK struct ccviz_error *instance_add_events(const struct instance *instance, const struct event_group *group, struct dat_description *description);
+MUST_CHECK struct ccviz_error *instance_add_events(const struct instance *instance,
+                                                   const struct event_group *group,
+                                                   struct dat_description *description);
 
 void instance_enable(const struct instance *instance, bool enabled);
 int instance_open_pages(const struct instance *instance, unsigned core); // reading it never blocks

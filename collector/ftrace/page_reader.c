@@ -37,7 +37,8 @@ static size_t move_full_pages(struct page_reader *reader, unsigned core)
     while (moved <= reader->source.instance->buffer_bytes) {
         ssize_t size = splice(reader->pages_of_core.items[core], NULL, reader->pipe[1], NULL, PIPE_BYTES,
                               SPLICE_F_MOVE | SPLICE_F_NONBLOCK);
-        if (size <= 0 || !spool_add_pages_from_pipe(reader->spool, reader->source.buffer, core, reader->pipe[0], size))
+        if (size <= 0 ||
+            !spool_add_pages_from_pipe(reader->spool, reader->source.buffer, core, reader->pipe[0], size))
             break;
         moved += size;
     }
@@ -70,8 +71,8 @@ static void *keep_reading(void *context)
 {
     struct page_reader *reader = context;
     thread_raise_priority();
-    int rest_ms =
-        CLAMP_TO(reader->source.instance->buffer_bytes / FASTEST_BYTES_PER_MS, SHORTEST_REST_MS, LONGEST_REST_MS);
+    int rest_ms = CLAMP_TO(reader->source.instance->buffer_bytes / FASTEST_BYTES_PER_MS, SHORTEST_REST_MS,
+                           LONGEST_REST_MS);
     while (poll(&(struct pollfd){reader->quit, POLLIN}, 1, rest_ms) <= 0) {
         pthread_mutex_lock(&reader->lock);
         move_pages(reader, false);

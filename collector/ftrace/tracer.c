@@ -27,7 +27,8 @@ static struct ccviz_error *open_group(struct tracer *tracer, const struct event_
                  request->filter ? " where " : "", request->filter ?: "", group->events.count,
                  plural(group->events.count));
     if (unfiltered)
-        facts_warn(facts, "the filter '%s' does not fit %zu of the %zu events of -e %s, which are recorded whole",
+        facts_warn(facts,
+                   "the filter '%s' does not fit %zu of the %zu events of -e %s, which are recorded whole",
                    request->filter, unfiltered, group->events.count, request->pattern);
     return NULL;
 }

@@ -48,8 +48,7 @@ static void add_event(struct work *work, struct event event)
         event.time_ns = MAX(event.time_ns, work->contents.since_ns);
     if (event.time_ns < work->contents.since_ns || event.time_ns > work->contents.until_ns)
         return;
-    bool has_stack = event.kind == EVENT_SAMPLE || event.kind == EVENT_WAIT_STACK;
-    if (has_stack && event.stack != NO_STACK && work->plan->stack_ids)
+    if (event_traits[event.kind].has_stack && event.stack != NO_STACK && work->plan->stack_ids)
         event.stack = work->plan->stack_ids[event.stack];
     work->outcome->events += event_traits[event.kind].from_scheduler;
     work->outcome->samples += event.kind == EVENT_SAMPLE;

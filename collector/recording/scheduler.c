@@ -146,8 +146,7 @@ void scheduler_drain(struct scheduler *scheduler)
 void scheduler_flush(struct scheduler *scheduler)
 {
     scheduler_drain(scheduler);
-    AUTO_ERROR struct ccviz_error *error =
-        tracer_flush(&scheduler->tracer, &scheduler->facts->online);
+    AUTO_ERROR struct ccviz_error *error = tracer_flush(&scheduler->tracer, &scheduler->facts->online);
     if (error) {
         facts_damage(scheduler->facts, "%s", error->message);
         scheduler->facts->recorded_throughout = false;
@@ -161,6 +160,7 @@ pid_t scheduler_id_of(const struct scheduler *scheduler, pid_t tid)
 
 struct event_totals scheduler_totals(const struct scheduler *scheduler)
 {
-    return scheduler->records ? switch_records_totals(scheduler->records)
-                              : instance_totals(&scheduler->tracer.traced.items[0].instance, &scheduler->facts->online);
+    return scheduler->records
+               ? switch_records_totals(scheduler->records)
+               : instance_totals(&scheduler->tracer.traced.items[0].instance, &scheduler->facts->online);
 }

@@ -205,8 +205,8 @@ static void list_block(struct spool *spool, struct block block)
     struct batch *batch = &spool->batch;
     struct block *last = &batch->blocks[MAX(batch->block_count, 1) - 1];
     block.offset = spool->end_offset;
-    if (batch->block_count && block.kind == BLOCK_PAGES && last->kind == BLOCK_PAGES && last->buffer == block.buffer && last->core == block.core &&
-        last->size < LARGEST_JOINED_BLOCK)
+    if (batch->block_count && block.kind == BLOCK_PAGES && last->kind == BLOCK_PAGES &&
+        last->buffer == block.buffer && last->core == block.core && last->size < LARGEST_JOINED_BLOCK)
         last->size += block.size;
     else
         batch->blocks[batch->block_count++] = block;

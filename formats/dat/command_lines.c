@@ -60,8 +60,8 @@ void command_lines_take_event(struct command_lines *lines, const struct event *e
 {
     switch (event->kind) {
     case EVENT_SWITCH:
-        note(lines,
-             (struct named_thread){event->time_ns, event->other_tid, strings_text(strings, event->other_name)});
+        note(lines, (struct named_thread){event->time_ns, event->other_tid,
+                                          strings_text(strings, event->other_name)});
         __attribute__((fallthrough));
     case EVENT_WAKE:
     case EVENT_FORK:

@@ -47,9 +47,11 @@ const struct own_kind own_kinds[] = {
     [EVENT_AFFINITY] = {10, 0, 0, false, true, "affinity"},
     [EVENT_RUNNING] = {11, 0, 0, true, false},
     [EVENT_SAMPLE] = {12, 0, HAS(STACK) | HAS(AMOUNT), false, false, "sample"},
-    [EVENT_WAIT_STACK] = {13, 0, HAS(STACK), false, false, "wait_stack"},
+    [EVENT_WAIT_STACK] = {13, 0, HAS(STACK) | HAS(AMOUNT), false, false, "wait_stack"},
     [EVENT_MARK] = {14, MARK_END, 0, false, false, "mark"},
     [EVENT_LOST] = {15, 0, HAS(AMOUNT), true, false},
     [EVENT_PAUSE] = {16, 0, 0, false, false},
     [EVENT_RESUME] = {17, 0, 0, false, false},
+    [EVENT_WAKE_STACK] = {18, 0, HAS(STACK) | HAS(AMOUNT), false, false, "wake_stack"},
+    [EVENT_REFILL] = {19, 0, HAS(OTHER_TID) | HAS(AMOUNT), false, false, "quota_refill"},
 };

@@ -3,11 +3,11 @@
 #include "formats/dat/write.h"
 
 #include "formats/compression.h"
+#include "formats/dat/command_lines.h"
 #include "formats/dat/ids.h"
 #include "formats/dat/own_sections.h"
 #include "formats/dat/page_encoder.h"
 #include "formats/ftrace/tracing_data.h"
-#include "formats/dat/command_lines.h"
 
 #include <zstd.h>
 
@@ -155,7 +155,8 @@ struct dat_writer *dat_writer_start(FILE *stream, const struct trace_facts *fact
                                     const struct dat_description *kernel)
 {
     struct dat_writer *writer = allocate(1, sizeof *writer);
-    *writer = (struct dat_writer){.stream = stream, .facts = facts, .own = own_writer_new(facts), .buffer_name = ""};
+    *writer = (struct dat_writer){
+        .stream = stream, .facts = facts, .own = own_writer_new(facts), .buffer_name = ""};
     if (!kernel) {
         page_encoder_describe(&writer->made_up);
         kernel = &writer->made_up;

@@ -143,6 +143,10 @@ static void take_other(struct builder *builder, const struct event *event)
             slices_lose(builder, event->core, event->amount);
         else
             array_push(&builder->model->gaps, {builder->now_ns, builder->now_ns, event->amount, NO_CORE});
+    } else if (event->kind == EVENT_REFILL) {
+        int64_t since_ns = MAX(builder->now_ns - MAX(event->window_us, 0) * NS_PER_US, 0);
+        array_push(&builder->model->refills,
+                   {since_ns, builder->now_ns, MIN(event->amount, LONGEST_DURATION_NS)});
     } else if (event->kind == EVENT_FORK) {
         if (event->tid > TID_IDLE)
             life_fork(builder, event, occupant_meant(builder, event->other_tid, event->core));
@@ -153,7 +157,7 @@ static void take_other(struct builder *builder, const struct event *event)
         uint32_t thread = occupant_meant(builder, event->tid, event->core);
         if (event->kind == EVENT_SAMPLE) {
             add_sample(builder, event, thread);
-        } else if (event->kind == EVENT_MARK || event->kind == EVENT_WAIT_STACK) {
+        } else if (event->kind == EVENT_MARK || event_traits[event->kind].has_stack) {
             array_push(&builder->loose_events, {*event, thread});
             array_last(&builder->loose_events)->event.time_ns = builder->now_ns;
         } else if (thread >= FIRST_THREAD && thread != NO_THREAD) {

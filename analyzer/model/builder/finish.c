@@ -128,8 +128,11 @@ static void place_loose_events(struct builder *builder)
                                          event->tid == TID_RUNNING ? event->core : NO_CORE, event->time_ns);
         if (event->kind == EVENT_MARK)
             add_mark(model, &open, event, thread);
+        else if (event->kind == EVENT_WAKE_STACK)
+            array_push(&model->wake_stacks, {event->time_ns, thread, event->stack, event->amount});
         else
-            array_push(&model->wait_stacks, {event->time_ns, thread, event->stack});
+            array_push(&model->wait_stacks,
+                       {event->time_ns, thread, event->stack, event->amount, event->name});
     }
     map_free(&open.innermost);
     array_free(&open.outer);
