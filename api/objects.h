@@ -2,8 +2,19 @@
 #pragma once
 
 #include "analyzer/model/selection.h"
+#include "base/flags.h"
 
 #include <ccviz/ccviz.h>
+
+struct ccviz_trace {
+    struct model *model;
+};
+
+struct ccviz_options {
+    struct arguments arguments; // its texts are in `words`
+    struct strings words;
+    const struct ccviz_trace *after;
+};
 
 // The request borrows from the selection, which may be NULL.
 struct selection_request selection_as_request(const struct ccviz_selection *selection);

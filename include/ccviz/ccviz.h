@@ -19,6 +19,7 @@ extern "C" {
 
 struct ccviz_trace;
 struct ccviz_selection;
+struct ccviz_options;
 struct ccviz_result;
 struct ccviz_table;
 
@@ -56,9 +57,31 @@ void ccviz_selection_set_cores(struct ccviz_selection *selection, const char *co
 // As --all: every thread, not just the recorded program's.
 void ccviz_selection_set_all(struct ccviz_selection *selection, bool all);
 
+// Options
+//
+// A view's own flags. They copy their strings, and the query that uses them reports what is wrong.
+
+struct ccviz_options *ccviz_options_new(void);
+void ccviz_options_free(struct ccviz_options *options);
+
+// `name` is a flag without its dashes, such as "depth", or the command's word after the trace in small
+// letters, such as "function". `value` is NULL for a flag that takes none.
+void ccviz_options_add(struct ccviz_options *options, const char *name, const char *value);
+
+// The later trace, for "compare". It must be open during the query.
+void ccviz_options_set_after(struct ccviz_options *options, struct ccviz_trace *after);
+
 // Queries
 //
 // A NULL selection is the whole trace. A result may outlive its trace and its selection.
+
+// The views' names, from 0; NULL after the last.
+const char *ccviz_view_name(size_t index);
+
+// As `ccviz VIEW --format json`, for any view. `options` may be NULL.
+struct ccviz_error *ccviz_query(struct ccviz_trace *trace, const char *view,
+                                const struct ccviz_selection *selection, const struct ccviz_options *options,
+                                struct ccviz_result **result);
 
 // As `ccviz cores`: the table "threads", with each one's switches.
 struct ccviz_error *ccviz_query_legend(struct ccviz_trace *trace, const struct ccviz_selection *selection,

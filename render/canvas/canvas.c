@@ -134,12 +134,3 @@ struct ccviz_error *picture_format_of(const char *path, enum picture_format *for
     return error_usage("cannot tell what kind of picture %s should be: end its name in .svg, .png or .pdf",
                        path);
 }
-
-struct ccviz_error *canvas_encode(const struct canvas *canvas, enum picture_format format, struct buffer *out)
-{
-    if (format == PICTURE_SVG)
-        canvas_write_svg(canvas, out);
-    return format == PICTURE_PNG   ? canvas_write_png(canvas, out)
-           : format == PICTURE_PDF ? canvas_write_pdf(canvas, out)
-                                   : NULL;
-}

@@ -27,4 +27,4 @@ export const filesIn = (folder) =>
 export const neededBy = (binary) =>
   [...quietly("readelf", ["-d", binary]).matchAll(/NEEDED.*\[(.*)\]/g)].map(([, name]) => name);
 
-export const GRAPHICS_OR_HTTP = /cairo|pango|glib|font|microhttpd|libX|libx11/;
+export const GRAPHICS_OR_HTTP = /cairo|pango|gobject|font|microhttpd|libX|libx11/;

@@ -79,12 +79,49 @@ test("from C++, and in a locale with a decimal comma, each query gives its comma
     assert.equal(version, quietly("pkg-config", ["--modversion", "ccviz"], { env }).trim());
     assert.equal(lines.pop(), "0,5"); // the caller's locale is as it was
     const commands = ["cores", "threads", "functions"].map((command) => json(command, trace, ...all));
-    commands[0].threads.forEach((row) => delete row.color);
     assert.deepEqual(
       lines.map((line) => JSON.parse(line)),
       commands,
     );
   }
+});
+
+test("ccviz_query gives each view's JSON, with its options", () => {
+  const ask = compile("cc", join(root, "tests/install/ask.c"), "-std=c99");
+  const views = ask().stdout.trim().split("\n");
+  const after = fixture("server-pinned.dat");
+  const [{ name }] = json("functions", trace, "--sort", "self").functions;
+  // The command's words, then the library's.
+  const special = {
+    callers: [[name], ["function", name]],
+    source: [["main"], ["function", "main"]],
+    sql: [["select count(*) as n from slices"], ["query", "select count(*) as n from slices"]],
+    why: [
+      ["--thread", "worker-0"],
+      ["thread", "worker-0"],
+    ],
+    compare: [
+      [after, "--by-scheduler"],
+      ["after", after, "by-scheduler", ""],
+    ],
+    calltree: [
+      ["--invert", "--depth", "1"],
+      ["invert", "", "depth", "1"],
+    ],
+    events: [
+      ["--name", "sched_process_fork"],
+      ["name", "sched_process_fork"],
+    ],
+  };
+  assert.ok(views.length > 10);
+  for (const view of views) {
+    const [words, options] = special[view] ?? [[], []];
+    assert.deepEqual(JSON.parse(ask(trace, view, ...options).stdout), json(view, trace, ...words), view);
+  }
+  assert.match(ask(trace, "corse").stdout, /there is no view 'corse'/);
+  assert.match(ask(trace, "cores", "depth", "1").stdout, /cores has no option 'depth'; it takes distance, by/);
+  assert.match(ask(trace, "cores", "by", "colour").stdout, /--by takes process\|name/);
+  assert.match(ask(trace, "compare").stdout, /needs a second trace/);
 });
 
 test("running out of memory calls the caller's handler", () => {
