@@ -8,6 +8,9 @@ static const struct {
     log_reader *open;
 } log_readers[] = {
     {&dat_reader, dat_open_log},
+    {&perf_data_reader, perf_data_open_log},
+    {&ftrace_text_reader, ftrace_text_open_log},
+    {&perf_script_reader, perf_script_open_log},
 };
 
 struct file_opener {

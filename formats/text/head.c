@@ -145,6 +145,20 @@ static void take_event(struct head *head)
     head->rest = rest;
 }
 
+// A system call's own event has no name before it: "sys_read(fd: 3, …)", then "sys_read -> 0x1".
+static bool name_system_call(struct head *head)
+{
+    struct span rest = head->rest;
+    if (!take_text(&rest, SPAN("sys_")))
+        return false;
+    struct span word = take_word(&rest);
+    bool enters = span_find_byte(word, '(') < word.end;
+    if (!enters && !span_begins(rest, SPAN(" -> ")))
+        return false;
+    head->event = enters ? SPAN("sys_enter") : SPAN("sys_exit");
+    return true;
+}
+
 bool parse_ftrace_head(struct span line, struct head *head)
 {
     if (!parse_around_time(line, head, parse_ftrace_columns))
@@ -153,7 +167,8 @@ bool parse_ftrace_head(struct span line, struct head *head)
         take_word(&head->rest);
         take_blanks(&head->rest);
     }
-    take_event(head);
+    if (!name_system_call(head))
+        take_event(head);
     return true;
 }
 
