@@ -1,6 +1,7 @@
 // Round times for an axis.
 #include "base/units.h"
-#include "render/pictures/timeline.h"
+#include "base/memory.h"
+#include "render/canvas/ticks.h"
 
 #include <inttypes.h>
 #include <stdio.h>

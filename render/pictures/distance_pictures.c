@@ -3,7 +3,6 @@
 
 #include "render/pictures/heat_map.h"
 #include "render/pictures/table_picture.h"
-#include "render/pictures/timeline.h"
 #include "render/terminal/print.h"
 
 #include <math.h>
@@ -15,13 +14,6 @@ enum {
     THREAD_LABEL_WIDTH = 260,
     MOST_THREAD_ROWS = 64,
 };
-
-static double draw_top(struct canvas *canvas, const char *title, const struct model *model,
-                       const struct selection *selection, const struct result *result)
-{
-    canvas->width = PICTURE_WIDTH;
-    return draw_warnings(canvas, draw_heading(canvas, PICTURE_MARGIN, title, model, selection), result);
-}
 
 static void label_matrix(const struct heat_map *map)
 {
@@ -36,10 +28,10 @@ static void label_matrix(const struct heat_map *map)
     }
 }
 
-static double draw_matrix(struct canvas *canvas, double y, const struct model *model,
+static double draw_grid(struct canvas *canvas, double y, const struct trace_facts *facts,
                           const struct table *table, double *right)
 {
-    AUTO_HEAT_MAP struct heat_map map = heat_map_of(canvas, model, table);
+    AUTO_HEAT_MAP struct heat_map map = heat_map_of(canvas, facts, table);
     map.rows_are_cores = true;
     array_each (core, &map.cores) {
         array_each (row, &table->rows) {
@@ -56,14 +48,14 @@ static double draw_matrix(struct canvas *canvas, double y, const struct model *m
     return draw_heat_map(&map, " switches");
 }
 
-void draw_matrix_view(struct canvas *canvas, const struct model *model, const struct selection *selection,
+void draw_matrix(struct canvas *canvas, double y, const struct trace_facts *facts,
                       const struct result *matrix)
 {
-    double y = draw_top(canvas, "Cross-Core Switches", model, selection, matrix), bottom = y,
+    double bottom = y,
            x = PICTURE_MARGIN;
     const struct table *grid = result_table(matrix, "matrix");
     if (grid)
-        bottom = draw_matrix(canvas, y, model, grid, &x);
+        bottom = draw_grid(canvas, y, facts, grid, &x);
     array_each (table, &matrix->tables)
         if (*table != grid)
             y = draw_table(canvas, (struct box){x, y + 16, PICTURE_WIDTH - PICTURE_MARGIN - x}, *table,
@@ -77,27 +69,24 @@ static void label_threads(const struct heat_map *map)
     struct text_style name = {12, canvas->theme->text, .max_width = THREAD_LABEL_WIDTH - 130};
     struct text_style figure = {11, canvas->theme->muted_text, ANCHOR_END};
     double tid_x = map->cell.x - 76, run_x = map->cell.x - 10;
-    int run_column = table_find_column(map->table, "run_ns");
+    int run_column = table_find_column(map->table, "run_ns"), name_column = table_find_column(map->table, "name");
     canvas_text(canvas, (struct point){tid_x, map->cell.y - 9}, figure, "TID");
     canvas_text(canvas, (struct point){run_x, map->cell.y - 9}, figure, run_column < 0 ? "" : "Running");
     for (size_t i = 0; i < map->rows.count; i++) {
         const struct row *row = map->rows.items[i];
         double y = map->cell.y + (i + 0.5) * map->cell.height;
-        AUTO_FREE char *tid = string_format("%d", map->model->threads.items[row->id].tid);
-        canvas_text(canvas, (struct point){PICTURE_MARGIN, y}, name, thread_name(map->model, row->id));
-        canvas_text(canvas, (struct point){tid_x, y}, figure, tid);
-        if (run_column >= 0)
-            canvas_text(canvas, (struct point){run_x, y}, figure,
-                        format_duration(table_get(map->table, row, run_column).integer).text);
+        if (name_column >= 0)
+            canvas_text(canvas, (struct point){PICTURE_MARGIN, y}, name, table_get(map->table, row, name_column).text);
+        canvas_text(canvas, (struct point){tid_x, y}, figure, heat_row_text(map, row, "tid").text);
+        canvas_text(canvas, (struct point){run_x, y}, figure, heat_row_text(map, row, "run_ns").text);
     }
 }
 
-void draw_residency_view(struct canvas *canvas, const struct model *model, const struct selection *selection,
+void draw_residency(struct canvas *canvas, double y, const struct trace_facts *facts,
                          const struct result *residency)
 {
     const struct table *table = result_table(residency, "residency");
-    double y = draw_top(canvas, "Residency", model, selection, residency);
-    AUTO_HEAT_MAP struct heat_map map = heat_map_of(canvas, model, table);
+    AUTO_HEAT_MAP struct heat_map map = heat_map_of(canvas, facts, table);
     for (size_t i = 0; i < MIN(table->rows.count, MOST_THREAD_ROWS); i++)
         array_push(&map.rows, &table->rows.items[i]);
     double width =

@@ -1,10 +1,8 @@
-// The core-to-core matrix and the threads' residency as heat maps. Each sets the canvas's size.
+// The core-to-core matrix and the threads' residency as heat maps, from `y` down. Each sets the canvas's height.
 #pragma once
 
-#include "analyzer/cores/distances.h"
-#include "render/canvas/canvas.h"
+#include "events/facts.h"
+#include "render/pictures/page.h"
 
-void draw_matrix_view(struct canvas *canvas, const struct model *model, const struct selection *selection,
-                      const struct result *matrix);
-void draw_residency_view(struct canvas *canvas, const struct model *model, const struct selection *selection,
-                         const struct result *residency);
+void draw_matrix(struct canvas *canvas, double y, const struct trace_facts *facts, const struct result *matrix);
+void draw_residency(struct canvas *canvas, double y, const struct trace_facts *facts, const struct result *residency);

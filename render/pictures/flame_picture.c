@@ -1,6 +1,7 @@
 // The flame graph as a picture.
 #include "render/pictures/flame_picture.h"
 
+#include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "render/terminal/print.h"
@@ -153,7 +154,7 @@ static void draw_frame(struct canvas *canvas, const struct table *frames, const 
 // Callees stand on their callers; an inverted graph hangs from the top.
 static double draw_frames(struct canvas *canvas, double y, const struct result *flame)
 {
-    const struct table *frames = flame->tables.items[0];
+    const struct table *frames = result_table(flame, "frames");
     int64_t rows = result_get(flame, "rows").integer;
     double height = rows > MANY_ROWS ? LOW_ROW_HEIGHT : ROW_HEIGHT;
     bool hangs = result_get(flame, "inverted").integer;
@@ -163,18 +164,19 @@ static double draw_frames(struct canvas *canvas, double y, const struct result *
     return y + height * (double)rows;
 }
 
-static char *totals_text(const struct profile *profile, const struct result *flame)
+static char *totals_text(const struct result *flame)
 {
     struct buffer text = {0};
-    int64_t count = profile->total.samples;
+    bool off_cpu = result_get(flame, "total_waits").known;
+    int64_t count = result_get(flame, off_cpu ? "total_waits" : "total_samples").integer;
     struct cell event = result_get(flame, "event"), found = result_get(flame, "found_percent");
-    buffer_printf(&text, "%s %s%s", format_count(count).text,
-                  profile->kind == PROFILE_CPU ? "sample" : "wait", plural(count));
+    struct cell ms = result_get(flame, off_cpu ? "total_blocked_ms" : "total_cpu_ms");
+    buffer_printf(&text, "%s %s%s", format_count(count).text, off_cpu ? "wait" : "sample", plural(count));
     if (event.known)
         buffer_printf(&text, " of %s", event.text);
-    if (cell_real(profile_ms(profile, profile->total)).known)
-        buffer_printf(&text, " · %s %s", format_duration(profile->total.amount).text,
-                      profile->kind == PROFILE_CPU ? "of CPU" : "blocked");
+    if (ms.known)
+        buffer_printf(&text, " · %s %s", format_duration((int64_t)MIN(ms.real * NS_PER_MS + 0.5, 9e18)).text,
+                      off_cpu ? "blocked" : "of CPU");
     if (found.known)
         buffer_printf(&text, " · %.1f%% found", found.real);
     if (result_get(flame, "just_my_code").integer)
@@ -182,10 +184,9 @@ static char *totals_text(const struct profile *profile, const struct result *fla
     return buffer_steal(&text);
 }
 
-static double draw_key(struct canvas *canvas, double y, const struct profile *profile,
-                       const struct result *flame)
+static double draw_key(struct canvas *canvas, double y, const struct result *flame)
 {
-    const struct table *frames = flame->tables.items[0];
+    const struct table *frames = result_table(flame, "frames");
     bool used[COUNT_OF(hues)] = {0};
     array_each (row, &frames->rows)
         used[hue_of(frames, row)] = true;
@@ -199,21 +200,21 @@ static double draw_key(struct canvas *canvas, double y, const struct profile *pr
         canvas_text(canvas, (struct point){x + 18, middle}, style, hues[hue].key_label);
         x += 18 + text_width(hues[hue].key_label, style) + 16;
     }
-    AUTO_FREE char *totals = totals_text(profile, flame);
+    AUTO_FREE char *totals = totals_text(flame);
     style.anchor = ANCHOR_END;
     style.max_width = PICTURE_MARGIN + FLAME_WIDTH - x;
     canvas_text(canvas, (struct point){PICTURE_MARGIN + FLAME_WIDTH, middle}, style, totals);
     return middle + 10;
 }
 
-void draw_flame_view(struct canvas *canvas, const struct profile *profile, const struct result *flame)
+const char *flame_title(const struct result *flame)
 {
-    canvas->width = PICTURE_WIDTH;
-    AUTO_FREE char *title =
-        string_format("%s%sFlame Graph", result_get(flame, "inverted").integer ? "Inverted " : "",
-                      profile->kind == PROFILE_OFF_CPU ? "Off-CPU " : "");
-    double y = draw_heading(canvas, PICTURE_MARGIN, title, profile->model, profile->selection);
-    y = draw_warnings(canvas, y, flame);
-    y = draw_frames(canvas, y, flame);
-    canvas->height = draw_key(canvas, y, profile, flame) + PICTURE_MARGIN;
+    static const char *const titles[2][2] = {{"Flame Graph", "Off-CPU Flame Graph"},
+                                             {"Inverted Flame Graph", "Inverted Off-CPU Flame Graph"}};
+    return titles[result_get(flame, "inverted").integer != 0][result_get(flame, "total_waits").known];
+}
+
+void draw_flame(struct canvas *canvas, double y, const struct result *flame)
+{
+    canvas->height = draw_key(canvas, draw_frames(canvas, y, flame), flame) + PICTURE_MARGIN;
 }

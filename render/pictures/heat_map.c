@@ -1,7 +1,8 @@
 // A table's columns for cores as a grid of shaded cells.
 #include "render/pictures/heat_map.h"
 
-#include "render/pictures/core_rows.h"
+#include "base/text.h"
+#include "render/core_rows.h"
 #include "render/terminal/print.h"
 
 #include <math.h>
@@ -12,9 +13,16 @@ enum {
     SCALE_WIDTH = 160,
 };
 
-struct heat_map heat_map_of(struct canvas *canvas, const struct model *model, const struct table *table)
+// A column for a core has a key such as "to.3" or "core.3". NO_CORE for any other.
+static unsigned core_of_column(const struct column *column)
 {
-    struct heat_map map = {canvas, model, table};
+    bool is_core = starts_with(column->key, "to.") || starts_with(column->key, "core.");
+    return is_core ? strtoul(strchr(column->key, '.') + 1, NULL, 10) : NO_CORE;
+}
+
+struct heat_map heat_map_of(struct canvas *canvas, const struct trace_facts *facts, const struct table *table)
+{
+    struct heat_map map = {canvas, facts, table};
     struct core_set cores = {0};
     AUTO_FREE size_t *columns = allocate(MAX_CORES, sizeof *columns);
     for (size_t column = 0; column < table->columns.count; column++) {
@@ -24,7 +32,7 @@ struct heat_map heat_map_of(struct canvas *canvas, const struct model *model, co
             columns[core] = column;
         }
     }
-    AUTO_ARRAY core_rows order = core_rows_of(model, &cores);
+    AUTO_ARRAY core_rows order = core_rows_of(&facts->topology, &cores);
     array_each (row, &order)
         array_push(&map.cores, {row->core, columns[row->core]});
     return map;
@@ -40,6 +48,17 @@ double heat_value(const struct heat_map *map, const struct row *row, const struc
 {
     struct cell cell = table_get(map->table, row, core->column);
     return map->rows_are_cores ? (double)cell.integer : cell.real;
+}
+
+struct short_text heat_row_text(const struct heat_map *map, const struct row *row, const char *key)
+{
+    struct short_text text = {""};
+    AUTO_BUFFER struct buffer printed = {0};
+    int column = table_find_column(map->table, key);
+    if (column >= 0)
+        print_cell(&printed, &map->table->columns.items[column].is, table_get(map->table, row, column));
+    snprintf(text.text, sizeof text.text, "%s", buffer_string(&printed));
+    return text;
 }
 
 // By the square root, so that rare routes do not vanish beside a busy one.
@@ -71,10 +90,10 @@ static void draw_cell(const struct heat_map *map, struct box box, const struct r
     print_cell(&text, &map->table->columns.items[core->column].is, table_get(map->table, row, core->column));
     if (map->rows_are_cores) {
         shape_tooltip(shape, "core %u to %u (%s): %s", row->id, core->core,
-                      distance_names[topology_distance(&map->model->facts.topology, row->id, core->core)],
+                      distance_names[topology_distance(&map->facts->topology, row->id, core->core)],
                       text.bytes);
     } else {
-        shape_tooltip(shape, "%d on core %u: %s", map->model->threads.items[row->id].tid, core->core,
+        shape_tooltip(shape, "%s on core %u: %s", heat_row_text(map, row, "tid").text, core->core,
                       text.bytes);
         buffer_clear(&text);
         buffer_printf(&text, value < 1 ? "<1%%" : value > 99 && value < 100 ? ">99%%" : "%.0f%%", value);
@@ -104,13 +123,13 @@ static void draw_cells(const struct heat_map *map, struct box grid)
 
 // A bar over each run of cores with one label.
 static void draw_bands(const struct heat_map *map, double y,
-                       struct short_text (*label_of)(const struct model *, unsigned core))
+                       struct short_text (*label_of)(const struct trace_facts *, unsigned core))
 {
     struct canvas *canvas = map->canvas;
     for (size_t first = 0, end; first < map->cores.count; first = end) {
-        struct short_text label = label_of(map->model, map->cores.items[first].core);
+        struct short_text label = label_of(map->facts, map->cores.items[first].core);
         for (end = first + 1; end < map->cores.count &&
-                              strcmp(label_of(map->model, map->cores.items[end].core).text, label.text) == 0;)
+                              strcmp(label_of(map->facts, map->cores.items[end].core).text, label.text) == 0;)
             end++;
         double x = map->cell.x + first * map->cell.width, width = (end - first) * map->cell.width;
         struct text_style style = {10, canvas->theme->muted_text, ANCHOR_MIDDLE};
@@ -121,9 +140,9 @@ static void draw_bands(const struct heat_map *map, double y,
     }
 }
 
-static struct short_text socket_label(const struct model *model, unsigned core)
+static struct short_text socket_label(const struct trace_facts *facts, unsigned core)
 {
-    const struct core_place *place = topology_find(&model->facts.topology, core);
+    const struct core_place *place = topology_find(&facts->topology, core);
     struct short_text label = {""};
     if (place && place->socket >= 0)
         snprintf(label.text, sizeof label.text, "socket %d", place->socket);
@@ -137,7 +156,7 @@ static size_t label_step(const struct heat_map *map)
 
 static void draw_header(const struct heat_map *map)
 {
-    bool hybrid = map->cores.count && *core_kind(map->model, map->cores.items[0].core).text;
+    bool hybrid = map->cores.count && *core_kind(map->facts, map->cores.items[0].core).text;
     draw_bands(map, map->cell.y - (hybrid ? 46 : 28), socket_label);
     draw_bands(map, map->cell.y - 28, core_kind);
     struct text_style style = {11, map->canvas->theme->text, ANCHOR_MIDDLE};

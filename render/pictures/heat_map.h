@@ -1,7 +1,9 @@
 // A table's columns for cores as a grid of shaded cells. Cores that share hardware stand side by side.
 #pragma once
 
-#include "analyzer/cores/distances.h"
+#include "base/table.h"
+#include "base/units.h"
+#include "events/facts.h"
 #include "render/canvas/canvas.h"
 
 struct heat_core {
@@ -11,7 +13,7 @@ struct heat_core {
 
 struct heat_map {
     struct canvas *canvas;
-    const struct model *model;
+    const struct trace_facts *facts;
     const struct table *table;
     ARRAY(struct heat_core) cores;
     ARRAY(const struct row *) rows; // to draw; the caller adds them
@@ -20,12 +22,15 @@ struct heat_map {
     bool rows_are_cores;
 };
 
-struct heat_map heat_map_of(struct canvas *canvas, const struct model *model, const struct table *table);
+struct heat_map heat_map_of(struct canvas *canvas, const struct trace_facts *facts, const struct table *table);
 void heat_map_free(struct heat_map *map);
 
 #define AUTO_HEAT_MAP AUTO(heat_map_free)
 
 double heat_value(const struct heat_map *map, const struct row *row, const struct heat_core *core);
+
+// The row's figure in another column; empty where the table lacks it.
+struct short_text heat_row_text(const struct heat_map *map, const struct row *row, const char *key);
 
 enum {
     HEAT_HEADER_HEIGHT = 52 // above the first cell

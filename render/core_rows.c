@@ -1,5 +1,7 @@
 // The order of a chart's rows.
-#include "render/pictures/core_rows.h"
+#include "render/core_rows.h"
+
+#include <stdio.h>
 
 struct placed_row {
     struct core_row row;
@@ -19,16 +21,27 @@ static int compare_rows(const void *left, const void *right)
     return COMPARE(a->socket_leader, b->socket_leader) ?: COMPARE(a->sibling_leader, b->sibling_leader) ?: COMPARE(a->row.core, b->row.core);
 }
 
-core_rows core_rows_of(const struct model *model, const struct core_set *cores)
+struct short_text core_kind(const struct trace_facts *facts, unsigned core)
+{
+    const struct core_place *place = topology_find(&facts->topology, core);
+    struct short_text kind = {""};
+    if (place && place->type)
+        snprintf(kind.text, sizeof kind.text, "%s", strings_text(&facts->strings, place->type));
+    else if (place && place->capacity)
+        snprintf(kind.text, sizeof kind.text, "capacity %d", place->capacity);
+    return kind;
+}
+
+core_rows core_rows_of(const struct topology *topology, const struct core_set *cores)
 {
     AUTO(map_free) struct map sockets = {0}, siblings = {0};
     AUTO_ARRAY ARRAY(struct placed_row) placed = {0};
     core_set_each (core, cores) {
-        const struct core_place *place = topology_find(&model->facts.topology, core);
+        const struct core_place *place = topology_find(topology, core);
         int32_t socket = place ? place->socket : -1;
         array_push(
             &placed,
-            {{core, placed.count, socket},
+            {{core, socket},
              leader_of(&sockets, socket, core),
              place && place->physical_core >= 0 ? leader_of(&siblings, place->physical_core, core) : core});
     }

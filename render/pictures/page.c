@@ -1,51 +1,14 @@
-// What stands above every picture: its title, the trace, and warnings.
-#include "base/units.h"
-#include "render/pictures/timeline.h"
+// What every picture starts with: its title, its figures, warnings and a conclusion.
+#include "render/pictures/page.h"
+
 #include "render/terminal/print.h"
 
-static void add_range(struct buffer *line, const struct model *model, const struct selection *selection)
-{
-    if (model->facts.sampling.untimed)
-        return;
-    if (selection->start_ns == 0 && selection->end_ns == model->end_ns + 1)
-        buffer_printf(line, "  ·  %s", format_duration(model->end_ns).text);
-    else
-        buffer_printf(
-            line, "  ·  %s–%s of %s", format_seconds(selection->start_ns).text,
-            format_seconds(selection->end_ns == model->end_ns + 1 ? model->end_ns : selection->end_ns).text,
-            format_duration(model->end_ns).text);
-}
+enum {
+    PANEL_PADDING = 16
+};
 
-double draw_heading(struct canvas *canvas, double y, const char *title, const struct model *model,
-                    const struct selection *selection)
-{
-    return draw_heading_within(canvas, (struct box){PICTURE_MARGIN, y, canvas->width - 2 * PICTURE_MARGIN},
-                               title, model, selection);
-}
-
-double draw_heading_within(struct canvas *canvas, struct box place, const char *title,
-                           const struct model *model, const struct selection *selection)
-{
-    const struct theme *theme = canvas->theme;
-    const char *slash = strrchr(model->name, '/');
-    unsigned cores = core_set_count(&selection->cores);
-    AUTO_BUFFER struct buffer line = {0};
-    buffer_text(&line, slash ? slash + 1 : model->name);
-    add_range(&line, model, selection);
-    if (selection->by_core)
-        buffer_printf(&line, "  ·  %u of %u logical cores", cores, core_set_count(&model->rows));
-    else if (cores)
-        buffer_printf(&line, "  ·  %u logical core%s", cores, plural(cores));
-    if (model->facts.command_line)
-        buffer_printf(&line, "  ·  %s", model_text(model, model->facts.command_line));
-    canvas_text(canvas, (struct point){place.x, place.y + 10},
-                (struct text_style){20, theme->text, .bold = true, .max_width = place.width}, title);
-    canvas_text(canvas, (struct point){place.x, place.y + 34},
-                (struct text_style){12, theme->muted_text, .max_width = place.width}, line.bytes);
-    return place.y + 58;
-}
-
-double draw_figures(struct canvas *canvas, double y, const struct result *result,
+// Returns the x that they reach.
+static double draw_figures(struct canvas *canvas, double y, const struct result *result,
                     const struct column *figures, size_t count)
 {
     enum {
@@ -108,4 +71,48 @@ double draw_warnings(struct canvas *canvas, double y, const struct result *resul
         y += height + 8;
     }
     return result->warnings.count ? y + 10 : y;
+}
+
+double draw_heading(struct canvas *canvas, double y, const struct heading *heading, const struct result *result)
+{
+    const struct theme *theme = canvas->theme;
+    canvas->width = PICTURE_WIDTH;
+    double width = draw_figures(canvas, y, result, heading->figures, heading->figure_count) - PICTURE_MARGIN;
+    canvas_text(canvas, (struct point){PICTURE_MARGIN, y + 10},
+                (struct text_style){20, theme->text, .bold = true, .max_width = width}, heading->title);
+    canvas_text(canvas, (struct point){PICTURE_MARGIN, y + 34},
+                (struct text_style){12, theme->muted_text, .max_width = width}, heading->subtitle);
+    return result ? draw_warnings(canvas, y + 58, result) : y + 58;
+}
+
+static double draw_paragraph(struct canvas *canvas, double y, struct text_style style, const char *rest)
+{
+    double line_height = style.size * 1.5;
+    style.max_width = PICTURE_INNER_WIDTH - 2 * PANEL_PADDING;
+    while (*rest) {
+        size_t length = fitting_length(rest, style);
+        AUTO_FREE char *line = string_copy_part(rest, length);
+        canvas_text(canvas, (struct point){PICTURE_MARGIN + PANEL_PADDING, y + line_height / 2}, style, line);
+        rest += length + (rest[length] != '\0');
+        y += line_height;
+    }
+    return y;
+}
+
+double draw_conclusion(struct canvas *canvas, double y, const char *text, rgb color)
+{
+    const struct theme *theme = canvas->theme;
+    size_t panel = canvas->shapes.count;
+    canvas_rect(canvas, (struct box){PICTURE_MARGIN, y, PICTURE_INNER_WIDTH},
+                rgb_mix(theme->background, color, 0.08));
+    AUTO_FREE char *lines = string_copy(text);
+    char *rest = lines;
+    double bottom = draw_paragraph(canvas, y + PANEL_PADDING - 4, (struct text_style){16, color, .bold = true},
+                                   strsep(&rest, "\n"));
+    for (rgb ink = theme->text; rest; ink = theme->muted_text)
+        bottom = draw_paragraph(canvas, bottom + 3, (struct text_style){13, ink}, strsep(&rest, "\n"));
+    bottom += PANEL_PADDING - 4;
+    canvas->shapes.items[panel].box.height = bottom - y;
+    canvas_rect(canvas, (struct box){PICTURE_MARGIN, y, 4, bottom - y}, color);
+    return bottom;
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "analyzer/compare/verdict.h"
-#include "render/canvas/canvas.h"
-#include "render/pictures/palette.h"
+#include "views/pictures/pictures.h"
 
 // Starts both palettes, with one colour for each pair of matched threads. The time ranges play no part.
 void palettes_init_matched(struct palette palettes[SIDES], const struct compared_trace traces[SIDES],

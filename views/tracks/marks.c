@@ -1,0 +1,35 @@
+// The program's own spans and moments.
+#include "base/units.h"
+#include "views/tracks/hovers.h"
+#include "views/tracks/spans.h"
+
+enum {
+    MARK_ROWS = 4
+};
+
+static void describe_mark(const void *context, const struct offered_span *mark, struct track_span *span)
+{
+    const struct chart_builder *builder = context;
+    const struct theme *theme = builder->theme;
+    struct buffer tooltip = {0};
+    span->name = string_copy(model_text(builder->model, mark->subject));
+    span->color = mark->is_moment ? theme->accent : rgb_mix(theme->background, theme->accent, 0.28);
+    tooltip_line(&tooltip, NULL, "%s", span->name);
+    tooltip_thread(&tooltip, "Thread", builder->model, mark->thread);
+    if (mark->is_moment)
+        tooltip_line(&tooltip, "Time", "%s", format_seconds(mark->start_ns).text);
+    else
+        tooltip_times(&tooltip, mark->start_ns, mark->end_ns);
+    span->tooltip = buffer_steal(&tooltip);
+}
+
+void add_marks(struct chart_builder *builder)
+{
+    const struct selection *selection = &builder->selection;
+    AUTO_SPAN_PICKER struct span_picker picker = span_picker_new(builder->chart, MARK_ROWS);
+    each_row (mark, marks_in(builder->model, builder->range))
+        if (!selection->by_thread || selection->threads[mark->thread])
+            span_offer(&picker, &(struct offered_span){mark->start_ns, mark->end_ns, !mark->is_span,
+                                                       mark->thread, mark->name});
+    span_track_add(builder, &builder->chart->header, "Marks", &picker, describe_mark, builder);
+}

@@ -1,0 +1,45 @@
+// Builds a chart's tracks from a trace: once, for pictures, the terminal and the browser alike.
+#pragma once
+
+#include "analyzer/model/selection.h"
+#include "render/track.h"
+#include "views/tracks/palette.h"
+
+enum chart_lanes {
+    LANES_NONE = 1, // the header alone
+    LANES_OF_CORES = 2,
+    LANES_OF_THREADS = 4,
+};
+
+struct chart_request {
+    const struct model *model;
+    const struct selection *selection;
+    const struct palette *palette;
+    const char *tracks; // as --tracks takes them; NULL for the usual ones
+
+    enum chart_lanes lanes;
+    const uint32_t *threads; // one for each of LANES_OF_THREADS, in order
+    size_t thread_count, threads_left_out;
+    size_t first_lane, most_lanes; // the window of them to build; SIZE_MAX for all
+
+    struct interval axis; // where it is not the selection's range. It may reach beyond the trace
+    size_t columns;
+    size_t most_hovers; // in all lanes; 0 where the painter has no use for them
+};
+
+// Fails where `tracks` names one that this chart cannot have. Free the chart either way.
+MUST_CHECK struct ccviz_error *chart_build(const struct chart_request *request, struct chart *chart);
+
+struct track_offer {
+    const char *name, *title;
+    bool is_usual, is_shown;
+};
+
+typedef ARRAY(struct track_offer) track_offers;
+
+// The kinds of track that this chart can have, of this trace. Free them whether or not this fails.
+MUST_CHECK struct ccviz_error *chart_offers(const struct chart_request *request, track_offers *offers);
+
+// The names that the key and the viewer's cards share.
+const char *occupant_title(uint32_t occupant); // of one that is no thread
+rgb state_color(const struct theme *theme, unsigned state);
