@@ -1,147 +1,135 @@
-// What every chart has: the time axis, utilization and marks. Its lanes come from the files beside this one.
+// Answers with a view's tracks.
+#include "viewer/server/answers/chart.h"
+
 #include "analyzer/model/load.h"
-#include "analyzer/profile/summary.h"
-#include "base/units.h"
-#include "render/pictures/timeline.h"
-#include "viewer/server/answers/lanes.h"
+#include "viewer/server/answers/answers.h"
+#include "viewer/server/answers/chart_json.h"
+#include "viewer/server/outline.h"
+#include "viewer/server/queries/queries.h"
 
 #include <math.h>
 
 enum {
-    MOST_TICKS = 64,
-    COLUMNS_FOR_A_BAR = 8, // of samples, which are too sparse for one each
-    MOST_LANE_COLUMNS = 1 << 21,
+    MOST_LANE_COLUMNS = 1 << 21
 };
 
-void add_key_entry(cJSON *chart, const char *label, rgb color, bool hatched)
+typedef ARRAY(uint32_t) thread_order;
+
+struct ccviz_error *chart_asked(const struct scope *scope, struct chart_request *asked)
 {
-    cJSON *entry = json_object(cJSON_GetObjectItem(chart, "key"), NULL);
-    json_text(entry, "label", label);
-    json_color(entry, "color", color);
-    json_bool(entry, "hatched", hatched);
+    static const struct {
+        const char *view;
+        enum chart_lanes lanes;
+    } charts[] = {{"summary", LANES_NONE}, {"cores", LANES_OF_CORES}, {"threads", LANES_OF_THREADS}};
+    const struct request *request = scope->request;
+    *asked = (struct chart_request){scope->model,
+                                    &scope->selection,
+                                    scope->palette,
+                                    flag_text(&request->options, "tracks"),
+                                    .first_lane = request->first,
+                                    .most_lanes = request->count,
+                                    .axis = scope->axis,
+                                    .columns = request->columns};
+    for (size_t i = 0; i < COUNT_OF(charts); i++)
+        if (strcmp(charts[i].view, request->view) == 0)
+            asked->lanes = charts[i].lanes;
+    if (!asked->lanes)
+        return error_usage("there is no such chart");
+    return asked->lanes == LANES_NONE ? NULL : model_require_switches(scope->model);
 }
 
-static void add_axis(cJSON *chart, const struct scope *scope)
+// With no picks, this is the table below the chart, which the cache then has already.
+static struct ccviz_error *order_as_table(const struct scope *scope, thread_order *threads)
 {
-    struct interval axis = scope->axis;
-    cJSON *range = json_object(chart, "range"), *list = json_array(chart, "ticks");
-    json_integer(range, "start", axis.start_ns);
-    json_integer(range, "end", axis.end_ns);
-    json_integer(chart, "columns", scope->request->columns);
-    json_real(chart, "trace_end", scope_column(scope, scope->model->end_ns + 1));
-    struct tick ticks[MOST_TICKS];
-    size_t count =
-        timeline_ticks(axis.start_ns, axis.end_ns, (double)scope->request->columns, ticks, MOST_TICKS);
-    for (size_t i = 0; i < count; i++) {
-        cJSON *tick = json_object(list, NULL);
-        json_real(tick, "at", scope_column(scope, ticks[i].time_ns));
-        json_text(tick, "label", ticks[i].label);
-    }
-}
-
-// At most one starts in each column, however many there are.
-static void add_marks(cJSON *marks, const struct scope *scope)
-{
-    double taken_until = -1;
-    array_each (each, &scope->model->marks) {
-        if (each->start_ns >= scope->axis.end_ns)
-            break;
-        double from = scope_column(scope, MAX(each->start_ns, scope->axis.start_ns));
-        if (each->end_ns < scope->axis.start_ns || from < taken_until)
-            continue;
-        taken_until = from + 1;
-        cJSON *mark = json_object(marks, NULL);
-        json_real(mark, "from", from);
-        json_real(mark, "to", scope_column(scope, MIN(each->end_ns, scope->axis.end_ns)));
-        json_text(mark, "name", model_text(scope->model, each->name));
-    }
-}
-
-// One byte a bar: 0 to 255.
-static void add_heights(cJSON *overview, const char *key, const double *shares, size_t count)
-{
-    AUTO_BUFFER struct buffer bytes = {0};
-    for (size_t i = 0; i < count; i++)
-        buffer_u8(&bytes, isnan(shares[i]) ? 0 : lround(CLAMP_TO(shares[i], 0, 1) * UINT8_MAX));
-    json_bytes(overview, key, &bytes);
-}
-
-static void add_utilization(cJSON *overview, const struct scope *scope,
-                            const struct occupancy *occupancy)
-{
-    double mean = selection_utilization(scope->model, &scope->selection);
-    json_text(overview, "title", "CPU utilization");
-    json_format(overview, "figure", isnan(mean) ? "–" : "%.1f%%", 100 * mean);
-    json_text(overview, "top", "100%");
-    add_heights(overview, "selected", occupancy->utilization, occupancy->columns);
-    add_heights(overview, "all", occupancy->busy, occupancy->columns);
-    AUTO_FREE double *unknown = allocate(occupancy->columns, sizeof *unknown);
-    for (size_t i = 0; i < occupancy->columns; i++)
-        unknown[i] = isnan(occupancy->utilization[i]) ? 1 : 0;
-    add_heights(overview, "unknown", unknown, occupancy->columns);
-}
-
-// A trace with no switches shows when its samples fell instead.
-static struct ccviz_error *add_samples(cJSON *overview, const struct scope *scope,
-                                       const struct selection *axis)
-{
-    AUTO_RESULT struct result *summary = NULL;
-    size_t bars = MAX(scope->request->columns / COLUMNS_FOR_A_BAR, 1);
-    TRY(summary_query(scope->model, axis, &(struct summary_request){.intervals = bars}, &summary));
-    const struct table *timeline = result_table(summary, "timeline");
-    size_t count = timeline ? timeline->rows.count : 0;
-    AUTO_FREE double *shares = allocate(count, sizeof *shares);
-    int64_t most = 1;
-    for (size_t i = 0; i < count; i++) {
-        int64_t samples =
-            table_get(timeline, &timeline->rows.items[i], table_find_column(timeline, "samples")).integer;
-        shares[i] = (double)samples;
-        most = MAX(most, samples);
-    }
-    for (size_t i = 0; i < count; i++)
-        shares[i] /= (double)most;
-    json_text(overview, "title", "Samples");
-    json_text(overview, "figure", format_count(result_get(summary, "total_samples").integer).text);
-    json_text(overview, "top", format_count(most).text);
-    add_heights(overview, "selected", shares, count);
-    add_heights(overview, "all", NULL, 0);
-    add_heights(overview, "unknown", NULL, 0);
+    struct found_table found;
+    TRY(query_table(scope, &found));
+    AUTO_OUTLINE struct outline listed = outline_new(found.table, scope->request);
+    array_each (shown, &listed.rows)
+        array_push(threads, shown->row.id);
     return NULL;
 }
 
-struct ccviz_error *answer_chart(const struct scope *scope, cJSON *answer)
+static struct ccviz_error *add_chart(const struct scope *scope, struct chart_request *asked, struct chart *chart,
+                                     cJSON *answer)
 {
     const struct request *request = scope->request;
-    bool of_cores = strcmp(request->view, "cores") == 0, of_threads = strcmp(request->view, "threads") == 0;
-    if (!of_cores && !of_threads && strcmp(request->view, "summary"))
-        return error_usage("there is no such chart");
     if (!request->columns || request->count * request->columns > MOST_LANE_COLUMNS)
         return error_usage("a chart has 1 to %d columns in all its lanes", MOST_LANE_COLUMNS);
-    if (of_cores || of_threads)
-        TRY(model_require_switches(scope->model));
-
+    AUTO_ARRAY thread_order threads = {0};
+    if (asked->lanes == LANES_OF_THREADS)
+        TRY(order_as_table(scope, &threads));
+    struct chart_request ordered = *asked;
+    ordered.threads = threads.items;
+    ordered.thread_count = threads.count;
+    TRY(chart_build(&ordered, chart));
     AUTO_RESULT struct result *about = selection_result(scope->model, &scope->selection);
     json_warnings(answer, about);
-    add_axis(answer, scope);
-    add_marks(json_array(answer, "marks"), scope);
-    json_integer(answer, "first", request->first);
-    json_array(answer, "lanes");
-    json_array(answer, "hops");
-    json_array(answer, "key");
-    struct selection axis = scope->selection;
-    axis.start_ns = scope->axis.start_ns;
-    axis.end_ns = scope->axis.end_ns;
-    cJSON *overview = json_object(answer, "overview");
-    if (!of_cores && !of_threads)
-        json_integer(answer, "total", 0);
-    if (!scope->model->switch_count)
-        return add_samples(overview, scope, &axis);
+    json_chart(answer, chart);
+    return NULL;
+}
 
-    struct core_set lanes = of_cores ? cores_in_sight(scope) : (struct core_set){0};
-    AUTO_OCCUPANCY struct occupancy occupancy = {0};
-    occupancy_query_lanes(scope->model, &axis, request->columns, &lanes, &occupancy);
-    add_utilization(overview, scope, &occupancy);
-    if (of_cores)
-        add_core_lanes(answer, scope, &occupancy);
-    return of_threads ? add_thread_lanes(answer, scope) : NULL;
+struct ccviz_error *answer_tracks(const struct scope *scope, cJSON *answer)
+{
+    struct chart_request asked;
+    AUTO_CHART struct chart chart = {0};
+    AUTO_ARRAY track_offers offers = {0};
+    TRY(chart_asked(scope, &asked));
+    asked.ignores_absent_tracks = true;
+    TRY(add_chart(scope, &asked, &chart, answer));
+    TRY(chart_offers(&asked, &offers));
+    cJSON *kinds = json_array(answer, "kinds");
+    array_each (offer, &offers) {
+        cJSON *kind = json_object(kinds, NULL);
+        json_text(kind, "name", offer->name);
+        json_text(kind, "title", offer->title);
+        json_bool(kind, "usual", offer->is_usual);
+        json_bool(kind, "shown", offer->is_shown);
+    }
+    return NULL;
+}
+
+// Its counter's series are the backdrop, perhaps all threads, and the selected ones.
+static void add_overview(cJSON *overview, const struct chart *chart)
+{
+    const struct track *track = chart->header.count && chart->header.items->series.count ? chart->header.items : NULL;
+    bool has_all = track && track->series.count > 2;
+    AUTO_FREE double *unknown = allocate(chart->columns, sizeof *unknown);
+    for (size_t column = 0; has_all && column < chart->columns; column++)
+        unknown[column] = 1 - track->series.items[0].heights[column];
+    json_text(overview, "title", track ? track->name : "Samples");
+    json_text(overview, "figure", track ? track->figure : "–");
+    json_text(overview, "top", track ? track->top : "1");
+    json_heights(overview, "selected", track ? array_last(&track->series)->heights : NULL, track ? chart->columns : 0);
+    json_heights(overview, "all", has_all ? track->series.items[1].heights : NULL, has_all ? chart->columns : 0);
+    json_heights(overview, "unknown", unknown, has_all ? chart->columns : 0);
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    return COMPARE(((const struct track_span *)left)->start_ns, ((const struct track_span *)right)->start_ns);
+}
+
+// The same tracks, with the keys that the first release gave them.
+struct ccviz_error *answer_chart(const struct scope *scope, cJSON *answer)
+{
+    struct chart_request asked;
+    AUTO_CHART struct chart chart = {0};
+    TRY(chart_asked(scope, &asked));
+    asked.tracks = scope->model->switch_count ? "none,utilization,marks,hops" : "none,samples,marks";
+    asked.ignores_absent_tracks = true;
+    TRY(add_chart(scope, &asked, &chart, answer));
+    add_overview(json_object(answer, "overview"), &chart);
+    json_put(answer, "hops", cJSON_DetachItemFromObject(answer, "arrows"));
+    cJSON_DeleteItemFromObject(answer, "header");
+    cJSON *marks = json_array(answer, "marks");
+    array_each (track, &chart.header) {
+        array_sort(&track->spans, compare_starts);
+        array_each (span, &track->spans) {
+            cJSON *mark = json_object(marks, NULL);
+            json_real(mark, "from", chart_column_within(&chart, span->start_ns));
+            json_real(mark, "to", chart_column_within(&chart, span->end_ns));
+            json_text(mark, "name", span->name);
+        }
+    }
+    return NULL;
 }
