@@ -1,15 +1,12 @@
-// The current view as a file: the same pictures and CSV that the command line writes.
-#include "render/pictures/comparison_picture.h"
-#include "render/pictures/cores_picture.h"
-#include "render/pictures/distance_pictures.h"
+// The current view as a file. The view draws it, so it is what the command line writes.
 #include "render/pictures/flame_picture.h"
 #include "render/pictures/table_picture.h"
-#include "render/pictures/threads_picture.h"
-#include "render/terminal/print.h"
 #include "viewer/server/answers/answers.h"
 #include "viewer/server/answers/flame.h"
 #include "viewer/server/outline.h"
+#include "viewer/server/queries/of_views.h"
 #include "viewer/server/queries/queries.h"
+#include "views/pictures/comparison.h"
 
 enum {
     MOST_DRAWN_ROWS = 200
@@ -17,78 +14,125 @@ enum {
 
 typedef ARRAY(struct row) row_array;
 
-// The table with just the rows in sight. It shares its cells, and `rows` holds its rows.
-static struct table in_sight(const struct table *whole, const struct request *request, row_array *rows)
+static bool lists_threads(const struct table *table)
 {
-    AUTO_OUTLINE struct outline outline = outline_new(whole, request);
+    return table->columns.count && table->columns.items[0].is.type == COLUMN_COLOR;
+}
+
+// A search narrows a list of all threads. Once some are picked it has done its work.
+static row_array rows_in_sight(const struct table *table, const struct request *request)
+{
+    struct request searched = *request;
+    if (request->threads.count && lists_threads(table))
+        searched.search = "";
+    AUTO_OUTLINE struct outline outline = outline_new(table, &searched);
+    row_array rows = {0};
     array_each (shown, &outline.rows) {
-        array_push(rows, shown->row);
+        array_push(&rows, shown->row);
         // In a call tree the flag marks every node's hot child, which means nothing to the eye.
-        array_last(rows)->highlighted &= strcmp(request->view, "calltree") != 0;
+        array_last(&rows)->highlighted &= strcmp(request->view, "calltree") != 0;
     }
+    return rows;
+}
+
+// The table with other rows. It shares its columns and cells.
+static struct table with_rows(const struct table *whole, const row_array *rows)
+{
     struct table table = *whole;
     table.rows.items = rows->items;
     table.rows.count = rows->count;
     return table;
 }
 
-static struct ccviz_error *draw_flame(struct canvas *canvas, const struct scope *scope)
+// `shown` lists the keys of the columns on the page.
+static void show_columns(struct table *table, const char *shown)
+{
+    AUTO_FREE char *list = string_format(",%s,", shown);
+    array_each (column, &table->columns) {
+        AUTO_FREE char *key = string_format(",%s,", column->is.key);
+        if (*shown && column->is.type != COLUMN_COLOR)
+            column->is.flags = strstr(list, key) ? column->is.flags & ~COLUMN_DETAIL : column->is.flags | COLUMN_DETAIL;
+    }
+}
+
+static struct ccviz_error *draw_by_view(struct canvas *canvas, struct asked_view *asked, const struct request *request)
+{
+    AUTO_RESULT struct result *result = NULL;
+    TRY(view_ask(asked->view, &asked->question, &result));
+    struct table *table = result_table(result, request->table) ?: result->tables.items[0];
+    if (*request->sort)
+        TRY(table_sort(table, request->sort));
+    if (*request->search && lists_threads(table)) {
+        AUTO_ARRAY row_array rows = rows_in_sight(table, request);
+        table->rows.count = 0;
+        array_each (row, &rows)
+            array_push(&table->rows, *row);
+    }
+    show_columns(table, request->shown);
+    if (*request->tracks)
+        array_push(&asked->options.flags, {"tracks", request->tracks});
+    asked->view->draw(&asked->question, result, canvas);
+    return NULL;
+}
+
+// The page roots the graph at one frame, which no flag can name.
+static struct ccviz_error *draw_flame_graph(struct canvas *canvas, const struct scope *scope,
+                                            const struct question *question)
 {
     const char *search = scope->request->search;
     AUTO_PROFILED struct profiled profiled = {0};
     TRY(profiled_open(&profiled, scope));
     struct flame_request request = {flame_root(scope, &profiled.calls), FLAME_WIDTH, *search ? search : NULL};
     AUTO_RESULT struct result *flame = flame_query(&profiled.calls, &request);
-    draw_flame_view(canvas, &profiled.asked.profile, flame);
+    draw_flame(canvas, draw_view_heading(canvas, PICTURE_MARGIN, question, (struct heading){flame_title(flame)}, flame),
+               flame);
     return NULL;
 }
 
 static struct ccviz_error *draw_both_traces(struct canvas *canvas, const struct scope *scope,
-                                            const struct result *comparison)
+                                            const struct scope_pair *pair)
 {
-    AUTO_SCOPE_PAIR struct scope_pair pair = {0};
-    TRY(scope_pair_open(&pair, scope));
-    struct compared_trace traces[] = {{pair.sides[0].model, &pair.sides[0].selection},
-                                      {pair.sides[1].model, &pair.sides[1].selection}};
-    draw_comparison(canvas, traces, scope->viewer->palettes[scope->request->dark], comparison);
+    struct found_table found;
+    TRY(query_table(scope, &found));
+    struct compared_trace traces[] = {{pair->sides[0].model, &pair->sides[0].selection},
+                                      {pair->sides[1].model, &pair->sides[1].selection}};
+    draw_comparison(canvas, traces, scope->viewer->palettes[scope->request->dark], found.result);
     return NULL;
 }
 
-static void draw_tables(struct canvas *canvas, const struct scope *scope, const struct found_table *found)
+static struct ccviz_error *draw_tables(struct canvas *canvas, const struct scope *scope, const char *title)
 {
-    double y = draw_heading(canvas, PICTURE_MARGIN, "CPU Usage", scope->model, &scope->selection);
-    y = draw_warnings(canvas, y, found->result);
-    array_each (whole, &found->result->tables) {
-        AUTO_ARRAY row_array rows = {0};
-        struct table table = in_sight(*whole, scope->request, &rows);
-        struct box place = {PICTURE_MARGIN, y, PICTURE_WIDTH - 2 * PICTURE_MARGIN};
-        y = draw_table(canvas, place, &table, MOST_DRAWN_ROWS) + PICTURE_MARGIN;
+    struct found_table found;
+    TRY(query_table(scope, &found));
+    struct question question = {scope->model, &scope->selection};
+    double y = draw_view_heading(canvas, PICTURE_MARGIN, &question, (struct heading){title}, found.result);
+    array_each (whole, &found.result->tables) {
+        AUTO_ARRAY row_array rows = rows_in_sight(*whole, scope->request);
+        struct table table = with_rows(*whole, &rows);
+        // The cache keeps the table, so the choice is made on a copy of its columns.
+        AUTO_FREE struct table_column *columns = allocate(table.columns.count, sizeof *columns);
+        table.columns.items = memcpy(columns, table.columns.items, table.columns.count * sizeof *columns);
+        show_columns(&table, *whole == found.table ? scope->request->shown : "");
+        y = draw_table(canvas, (struct box){PICTURE_MARGIN, y, PICTURE_INNER_WIDTH}, &table, MOST_DRAWN_ROWS) +
+            PICTURE_MARGIN;
     }
     canvas->height = y;
+    return NULL;
 }
 
 static struct ccviz_error *draw(struct canvas *canvas, const struct scope *scope)
 {
-    const char *view = scope->request->view;
-    if (strcmp(view, "flame") == 0)
-        return draw_flame(canvas, scope);
-    const struct model *model = scope->model;
-    const struct selection *selection = &scope->selection;
-    struct found_table found;
-    TRY(query_table(scope, &found));
-    if (strcmp(view, "compare") == 0)
-        return draw_both_traces(canvas, scope, found.result);
-    if (strcmp(view, "legend") == 0 || strcmp(view, "distance") == 0)
-        draw_cores_view(canvas, model, selection, scope->palette, found.result);
-    else if (strcmp(view, "threads") == 0)
-        draw_threads_view(canvas, model, selection, found.result);
-    else if (strcmp(view, "matrix") == 0)
-        draw_matrix_view(canvas, model, selection, found.result);
-    else if (strcmp(view, "residency") == 0)
-        draw_residency_view(canvas, model, selection, found.result);
-    else
-        draw_tables(canvas, scope, &found);
-    return NULL;
+    AUTO_ASKED_VIEW struct asked_view asked = {0};
+    AUTO_ERROR struct ccviz_error *error = asked_view_open(&asked, scope);
+    if (!asked.view) // a table that only the page has
+        return draw_tables(canvas, scope, "Summary");
+    if (error)
+        return STEAL(error);
+    if (strcmp(asked.view->name, "flame") == 0)
+        return draw_flame_graph(canvas, scope, &asked.question);
+    if (asked.view->needs & NEEDS_TWO_TRACES)
+        return draw_both_traces(canvas, scope, &asked.pair);
+    return asked.view->draw ? draw_by_view(canvas, &asked, scope->request) : draw_tables(canvas, scope, asked.view->title);
 }
 
 struct ccviz_error *answer_save(const struct scope *scope, struct buffer *file)
@@ -97,13 +141,13 @@ struct ccviz_error *answer_save(const struct scope *scope, struct buffer *file)
     if (strcmp(format, "csv") == 0) {
         struct found_table found;
         TRY(query_table(scope, &found));
-        AUTO_ARRAY row_array rows = {0};
-        struct table table = in_sight(found.table, scope->request, &rows);
+        AUTO_ARRAY row_array rows = rows_in_sight(found.table, scope->request);
+        struct table table = with_rows(found.table, &rows);
         print_csv(file, &table);
         return NULL;
     }
     bool is_svg = strcmp(format, "svg") == 0;
-    if (!is_svg && strcmp(format, "png"))
+    if (!is_svg && strcmp(format, "png") != 0)
         return error_usage("the formats are svg, png and csv");
     AUTO_CANVAS struct canvas canvas = {.theme = scope->palette->theme, .width = PICTURE_WIDTH};
     TRY(draw(&canvas, scope));
