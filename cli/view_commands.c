@@ -1,7 +1,7 @@
 // Makes a command of each view.
 #include "cli/view_commands.h"
 
-#include "render/pictures/palette.h"
+#include "views/tracks/palette.h"
 #include "views/views.h"
 
 #include <ctype.h>

@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 #include "base/units.h"
+#include "events/event.h"
 #include "events/facts.h"
 
 // On a hybrid machine "P-core" or "capacity 446"; otherwise empty.

@@ -1,7 +1,7 @@
 // The order of a chart's rows.
 #include "render/core_rows.h"
 
-#include <stdio.h>
+#include "base/map.h"
 
 struct placed_row {
     struct core_row row;
@@ -19,17 +19,6 @@ static int compare_rows(const void *left, const void *right)
 {
     const struct placed_row *a = left, *b = right;
     return COMPARE(a->socket_leader, b->socket_leader) ?: COMPARE(a->sibling_leader, b->sibling_leader) ?: COMPARE(a->row.core, b->row.core);
-}
-
-struct short_text core_kind(const struct trace_facts *facts, unsigned core)
-{
-    const struct core_place *place = topology_find(&facts->topology, core);
-    struct short_text kind = {""};
-    if (place && place->type)
-        snprintf(kind.text, sizeof kind.text, "%s", strings_text(&facts->strings, place->type));
-    else if (place && place->capacity)
-        snprintf(kind.text, sizeof kind.text, "capacity %d", place->capacity);
-    return kind;
 }
 
 core_rows core_rows_of(const struct topology *topology, const struct core_set *cores)

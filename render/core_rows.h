@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/core_set.h"
-#include "base/units.h"
-#include "events/facts.h"
+#include "events/topology.h"
 
 struct core_row {
     unsigned core;
@@ -12,8 +11,5 @@ struct core_row {
 };
 
 typedef ARRAY(struct core_row) core_rows;
-
-// On a hybrid machine "P-core" or "capacity 446"; otherwise empty.
-struct short_text core_kind(const struct trace_facts *facts, unsigned core);
 
 core_rows core_rows_of(const struct topology *topology, const struct core_set *cores);

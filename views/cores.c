@@ -2,16 +2,13 @@
 #include "analyzer/cores/distances.h"
 #include "analyzer/cores/legend.h"
 #include "analyzer/profile/hottest.h"
-#include "render/pictures/cores_picture.h"
 #include "render/pictures/distance_pictures.h"
-#include "render/terminal/print_cores.h"
-#include "views/view.h"
+#include "views/pictures/timelines.h"
 
 #define GROUPINGS "process|name"
 
 enum {
-    TOP_FUNCTIONS = 5,
-    UNGROUPED = -1,
+    UNGROUPED = -1
 };
 
 static struct ccviz_error *check(const struct arguments *arguments)
@@ -37,6 +34,7 @@ static struct ccviz_error *run_legend(const struct question *question, struct re
 {
     const struct model *model = question->model;
     int grouping = UNGROUPED;
+    TRY(tracks_check(question, LANES_OF_CORES));
     TRY(flag_choice(question->arguments, "by", GROUPINGS, &grouping));
     *result =
         grouping == UNGROUPED ? legend_query(model, question->selection) : group_legend(question, grouping);
@@ -73,23 +71,16 @@ static const char *picture_name(const struct arguments *arguments)
     return flag_given(arguments, "residency") ? "residency" : "cores";
 }
 
-static void draw_legend(const struct question *question, struct result *legend, struct canvas *canvas)
-{
-    struct table *functions = hottest_functions_table(question->model, question->selection, TOP_FUNCTIONS);
-    if (functions) // in the picture only
-        result_add_table(legend, functions);
-    draw_cores_view(canvas, question->model, question->selection, question->palette, legend);
-    result_remove_table(legend, functions);
-}
-
 static void draw(const struct question *question, struct result *result, struct canvas *canvas)
 {
-    if (flag_given(question->arguments, "matrix"))
-        draw_matrix_view(canvas, question->model, question->selection, result);
-    else if (flag_given(question->arguments, "residency"))
-        draw_residency_view(canvas, question->model, question->selection, result);
-    else
-        draw_legend(question, result, canvas);
+    bool is_matrix = flag_given(question->arguments, "matrix");
+    if (!is_matrix && !flag_given(question->arguments, "residency")) {
+        draw_cores_view(question, result, canvas);
+        return;
+    }
+    struct heading heading = {is_matrix ? "Cross-Core Switches" : "Residency"};
+    double y = draw_view_heading(canvas, PICTURE_MARGIN, question, heading, result);
+    (is_matrix ? draw_matrix : draw_residency)(canvas, y, &question->model->facts, result);
 }
 
 static void leave_out_wide_matrix(const struct question *question, struct result *result)
@@ -107,7 +98,7 @@ static void lay_out(const struct question *question, struct result *result, stru
     if (flag_given(question->arguments, "matrix"))
         leave_out_wide_matrix(question, result);
     else if (!flag_given(question->arguments, "residency") && question->terminal->columns)
-        print_cores_chart(above, question->model, question->selection, question->palette, question->terminal);
+        print_view_chart(above, question, LANES_OF_CORES);
 }
 
 static const struct flag flags[] = {
@@ -115,6 +106,7 @@ static const struct flag flags[] = {
     {"by", GROUPINGS, "a row for each process, or each pool such as worker-*"},
     {"matrix", NULL, "instead, the switches from each core to each other"},
     {"residency", NULL, "instead, each thread's share of time on each core"},
+    TRACKS_FLAG,
     {0},
 };
 

@@ -1,5 +1,7 @@
 // ccviz flame: the call tree as a flame graph.
+#include "analyzer/profile/flame.h"
 #include "render/pictures/flame_picture.h"
+#include "views/pictures/pictures.h"
 #include "views/profiles.h"
 
 static struct ccviz_error *run(const struct question *question, struct result **result)
@@ -22,13 +24,8 @@ static struct ccviz_error *run(const struct question *question, struct result **
 
 static void draw(const struct question *question, struct result *result, struct canvas *canvas)
 {
-    AUTO_ASKED_PROFILE struct asked_profile asked = {0};
-    AUTO_ERROR struct ccviz_error *error = asked_profile_open(&asked, question);
-    struct table *main = result->tables.items[0];
-    result_lead_with(result, result_table(result, "frames"));
-    if (!error)
-        draw_flame_view(canvas, &asked.profile, result);
-    result_lead_with(result, main);
+    struct heading heading = {flame_title(result)};
+    draw_flame(canvas, draw_view_heading(canvas, PICTURE_MARGIN, question, heading, result), result);
 }
 
 static void lay_out(const struct question *question, struct result *result, struct buffer *above)

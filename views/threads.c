@@ -1,16 +1,12 @@
 // ccviz threads: each thread's states, its waits for a core, and who caused them.
-#include "render/pictures/threads_picture.h"
-#include "views/view.h"
+#include "analyzer/threads/threads_view.h"
+#include "views/pictures/timelines.h"
 
 static struct ccviz_error *run(const struct question *question, struct result **result)
 {
+    TRY(tracks_check(question, LANES_OF_THREADS));
     *result = threads_query(question->model, question->selection);
     return NULL;
-}
-
-static void draw(const struct question *question, struct result *result, struct canvas *canvas)
-{
-    draw_threads_view(canvas, question->model, question->selection, result);
 }
 
 // The table is too wide for a terminal, so it is printed in two halves.
@@ -25,6 +21,8 @@ static void lay_out(const struct question *question, struct result *result, stru
     result_remove_table(result, whole);
 }
 
+static const struct flag flags[] = {TRACKS_FLAG, {0}};
+
 const struct view threads_view = {
     .name = "threads",
     .title = "Threads",
@@ -36,7 +34,8 @@ const struct view threads_view = {
     .examples = {"ccviz threads trace.dat --thread 'worker-*' --zoom 2.0-3.5s -o threads.png",
                  "ccviz threads trace.dat --sort p99 --top 10 --format json"},
     .needs = NEEDS_SWITCHES,
+    .flags = {flags},
     .run = run,
-    .draw = draw,
+    .draw = draw_threads_view,
     .lay_out = lay_out,
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/model/selection.h"
-#include "base/units.h"
+#include "events/core_labels.h"
 
 enum {
     MOST_CORES_FOR_THE_EYE = 24, // beyond it, a column for each core fits no terminal
@@ -12,15 +12,9 @@ enum {
 // Warns where the topology is missing or lacks some of the trace's cores. `effect` says what is then unknown.
 void warn_of_missing_topology(const struct model *model, struct result *result, const char *effect);
 
-// On a hybrid machine "P-core" or "capacity 446"; otherwise empty.
-struct short_text core_kind(const struct model *model, unsigned core);
-
 // Adds a column "PREFIX.N" for each of the cores, in rising order, and returns the first one's index.
 size_t add_core_columns(struct table *table, const char *prefix, enum column_type type,
                         const struct core_set *cores);
-
-// The core of such a column, or NO_CORE.
-unsigned core_of_column(const struct column *column);
 
 // Its table "matrix" has a row for each selected core, whose id is that core: "from", then a count "to.N" of
 // cross-core switches for each core N. Its table "distances" sums them, and "routes" has the busiest.

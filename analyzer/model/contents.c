@@ -40,12 +40,12 @@ static void add_core_kinds(struct buffer *text, const struct model *model)
 {
     struct core_set named = {0};
     core_set_each (first, &model->rows) {
-        struct short_text kind = core_kind(model, first);
+        struct short_text kind = core_kind(&model->facts, first);
         if (!*kind.text || core_set_has(&named, first))
             continue;
         struct core_set alike = {0};
         core_set_each (core, &model->rows) {
-            if (strcmp(core_kind(model, core).text, kind.text) == 0) {
+            if (strcmp(core_kind(&model->facts, core).text, kind.text) == 0) {
                 core_set_add(&alike, core);
                 core_set_add(&named, core);
             }

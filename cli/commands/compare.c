@@ -2,7 +2,7 @@
 #include "views/compare.h"
 #include "analyzer/compare/gate.h"
 #include "cli/traces.h"
-#include "render/pictures/comparison_picture.h"
+#include "views/pictures/comparison.h"
 
 #include <sys/stat.h>
 

@@ -6,9 +6,9 @@
 #include "formats/dat/write.h"
 #include "formats/input.h"
 #include "formats/perfetto/write.h"
-#include "render/data/slices.h"
-#include "render/data/stacks.h"
-#include "render/data/summaries.h"
+#include "views/exports/slices.h"
+#include "views/exports/stacks.h"
+#include "views/exports/summaries.h"
 #include "views/profiles.h"
 
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 // A table's columns for cores as a grid of shaded cells.
 #include "render/pictures/heat_map.h"
 
-#include "base/text.h"
+#include "events/core_labels.h"
 #include "render/core_rows.h"
 #include "render/terminal/print.h"
 
@@ -12,13 +12,6 @@ enum {
     MOST_SHAPES = 5000, // more cells become an image, which bounds an SVG's size
     SCALE_WIDTH = 160,
 };
-
-// A column for a core has a key such as "to.3" or "core.3". NO_CORE for any other.
-static unsigned core_of_column(const struct column *column)
-{
-    bool is_core = starts_with(column->key, "to.") || starts_with(column->key, "core.");
-    return is_core ? strtoul(strchr(column->key, '.') + 1, NULL, 10) : NO_CORE;
-}
 
 struct heat_map heat_map_of(struct canvas *canvas, const struct trace_facts *facts, const struct table *table)
 {

@@ -1,7 +1,7 @@
 // Comparisons of stories whose figures can be worked out by eye.
 #include "analyzer/compare/comparison.h"
 #include "analyzer/compare/gate.h"
-#include "render/pictures/comparison_picture.h"
+#include "views/pictures/comparison.h"
 #include "tests/unit/story.h"
 
 #include <math.h>

@@ -1,17 +1,18 @@
 // What a chart's pixels and lines show.
 #include "analyzer/cores/hops.h"
 #include "base/buffer.h"
-#include "render/pictures/core_rows.h"
-#include "render/pictures/lane_raster.h"
+#include "render/core_rows.h"
+#include "views/tracks/tracks.h"
+#include "render/bands.h"
 #include "tests/unit/story.h"
 
 static void paint_one_column(const struct model *model, const struct palette *palette,
                              struct selection_request request, rgb *pixels, size_t rows)
 {
     AUTO_SELECTION struct selection selection = select_from(model, request);
-    AUTO_OCCUPANCY struct occupancy occupancy;
-    occupancy_query(model, &selection, 1, &occupancy);
-    lane_paint(&occupancy, occupancy.lanes.items, palette, &selection, pixels, rows);
+    AUTO_CHART struct chart chart;
+    EXPECT_OK(chart_build(&(struct chart_request){model, &selection, palette, .lanes = LANES_OF_CORES, .most_lanes = 1, .columns = 1}, &chart));
+    bands_paint(chart.lanes.items, palette->theme, pixels, rows);
 }
 
 TEST(a_column_is_stacked_by_its_slices_shares)
@@ -65,7 +66,7 @@ TEST(rows_keep_siblings_and_sockets_together)
         topology_add(&model->facts.topology, core)->socket = core % 2;
         topology_add(&model->facts.topology, core)->physical_core = core % 4;
     }
-    AUTO_ARRAY core_rows rows = core_rows_of(model, &model->rows);
+    AUTO_ARRAY core_rows rows = core_rows_of(&model->facts.topology, &model->rows);
     AUTO_BUFFER struct buffer order = {0};
     array_each (row, &rows)
         buffer_printf(&order, "%s%u",

@@ -108,20 +108,24 @@ TEST(source_is_served_only_from_the_allowed_folders)
 
 TEST(columns_that_look_alike_are_packed_once)
 {
-    struct band bands[] = {
-        {7, 0x102030, BAND_THREAD, 0.2}, {8, 0, BAND_THREAD, 0}, {9, 0xffffff, BAND_OTHER, 0.8}};
-    AUTO_STACKS struct stacks_writer writer = {0};
-    for (int column = 0; column < 300; column++)
-        stacks_add(&writer, bands, COUNT_OF(bands));
-    stacks_add(&writer, NULL, 0);
+    AUTO(track_free) struct track track = {0};
+    for (int column = 0; column < 300; column++) {
+        array_push(&track.bands, {7, 0x102030, 0.2F, BAND_THREAD});
+        array_push(&track.bands, {8, 0, 0, BAND_THREAD});
+        array_push(&track.bands, {9, 0xffffff, 0.8F, BAND_OTHER});
+        track_end_column(&track);
+    }
+    track_end_column(&track);
+    AUTO_BUFFER struct buffer bytes = {0};
+    stacks_pack(&track, &bytes);
     const uint8_t expected[] = {
         44, 1, 2,                                        // 300 columns of two bands
         7,  0, 0, 0, 0x10, 0x20, 0x30, BAND_THREAD, 51,  // a fifth
         9,  0, 0, 0, 0xff, 0xff, 0xff, BAND_OTHER,  204, // the rest
         1,  0, 0,                                        // an idle column
     };
-    CU_ASSERT(writer.bytes.size == sizeof expected &&
-              memcmp(writer.bytes.bytes, expected, sizeof expected) == 0);
+    CU_ASSERT(bytes.size == sizeof expected &&
+              memcmp(bytes.bytes, expected, sizeof expected) == 0);
 }
 
 TEST(base_64_is_that_of_rfc_4648)

@@ -1,7 +1,7 @@
 // The forms that --zoom takes, and the ticks of the axis that shows them.
 #include "analyzer/model/zoom.h"
 #include "base/buffer.h"
-#include "render/pictures/timeline.h"
+#include "render/canvas/ticks.h"
 #include "tests/unit/story.h"
 
 static struct model *ten_seconds(void)

@@ -21,11 +21,11 @@ bool id_list_has(const id_list *list, uint32_t id);
 
 // A text that was not given is "". docs/viewer.md says what each parameter means.
 struct request {
-    const char *view, *table, *sort, *search, *format;
+    const char *view, *table, *sort, *search, *format, *tracks, *track, *shown;
     int64_t trace, dark, external, unfold, bare; // 0 or 1
     int64_t first, count, columns, root;         // 0 unless given
     int64_t start, end;                          // these and the next are NOT_GIVEN unless given
-    int64_t core, thread, state, function, hot, find;
+    int64_t core, thread, state, band, track_id, function, hot, find;
     id_list threads, open;
     struct arguments options; // the view's flags, written as on the command line: --depth=2
     char *storage;

@@ -12,7 +12,7 @@ static const struct {
     const char *path;
     struct ccviz_error *(*answer)(const struct scope *scope, cJSON *answer);
 } json_routes[] = {
-    {"api/trace", answer_trace},   {"api/chart", answer_chart}, {"api/table", answer_table},
+    {"api/trace", answer_trace},   {"api/chart", answer_chart}, {"api/tracks", answer_tracks}, {"api/table", answer_table},
     {"api/detail", answer_detail}, {"api/flame", answer_flame}, {"api/views", answer_views},
 };
 

@@ -62,13 +62,6 @@ struct ccviz_error *scope_require_time(const struct scope *scope)
     return error_new("this range lies beyond the end of %s; zoom out", scope->model->name);
 }
 
-double scope_column(const struct scope *scope, int64_t time_ns)
-{
-    struct interval axis = scope->axis;
-    int64_t from_start_ns = time_ns - axis.start_ns;
-    return (double)from_start_ns / (double)(axis.end_ns - axis.start_ns) * (double)scope->request->columns;
-}
-
 struct ccviz_error *scope_pair_open(struct scope_pair *pair, const struct scope *scope)
 {
     for (int side = 0; side < 2; side++) {

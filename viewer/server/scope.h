@@ -26,9 +26,6 @@ MUST_CHECK struct ccviz_error *scope_function(const struct scope *scope, uint32_
 
 MUST_CHECK struct ccviz_error *scope_require_time(const struct scope *scope);
 
-// Where a time lies on the axis, in the request's columns.
-double scope_column(const struct scope *scope, int64_t time_ns);
-
 // The same scope in each of two traces. Threads are picked within one trace, so picks are left
 // out.
 struct scope_pair {

@@ -1,7 +1,7 @@
 // The viewer's colours and its cache of results.
 #include "viewer/server/viewer.h"
 
-#include "render/pictures/comparison_picture.h"
+#include "views/pictures/comparison.h"
 
 void viewer_start(struct viewer *viewer)
 {

@@ -3,7 +3,7 @@
 
 #include "analyzer/compare/run.h"
 #include "base/buffer.h"
-#include "render/pictures/palette.h"
+#include "views/tracks/palette.h"
 
 enum {
     CACHED_RESULTS = 32,

@@ -1,5 +1,5 @@
 // The selection's slices as CSV. There may be millions, so they go straight out and into no table.
-#include "render/data/slices.h"
+#include "views/exports/slices.h"
 
 #include "render/terminal/print.h"
 

@@ -1,5 +1,5 @@
 // A profile's stacks as folded text and as pprof.
-#include "render/data/stacks.h"
+#include "views/exports/stacks.h"
 
 #include "analyzer/profile/names.h"
 #include "base/text.h"

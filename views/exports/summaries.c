@@ -1,5 +1,5 @@
 // Visual Studio's summary reports: what each calls its columns, and how it prints them.
-#include "render/data/summaries.h"
+#include "views/exports/summaries.h"
 
 #include "analyzer/export/breakdown.h"
 #include "analyzer/export/lists.h"

@@ -14,8 +14,7 @@ struct chart_request picture_chart(const struct question *question, enum chart_l
     return (struct chart_request){question->model,
                                   question->selection,
                                   question->palette,
-                                  flag_text(question->arguments, "tracks"),
-                                  lanes,
+                                  flag_text(question->arguments, "tracks"), .ignores_absent_tracks = true, .lanes = lanes,
                                   .most_lanes = SIZE_MAX,
                                   .columns = CHART_COLUMNS,
                                   .most_hovers = MOST_HOVERS};
@@ -24,6 +23,7 @@ struct chart_request picture_chart(const struct question *question, enum chart_l
 struct ccviz_error *tracks_check(const struct question *question, enum chart_lanes lanes)
 {
     struct chart_request request = picture_chart(question, lanes);
+    request.ignores_absent_tracks = false;
     AUTO_ARRAY track_offers offers = {0};
     return request.tracks ? chart_offers(&request, &offers) : NULL;
 }

@@ -1,6 +1,7 @@
 // A lane for each core: who ran there. And the hops of the named threads between the lanes.
 #include "analyzer/cores/hops.h"
 #include "base/parallel.h"
+#include "events/core_labels.h"
 #include "render/core_rows.h"
 #include "views/tracks/hovers.h"
 

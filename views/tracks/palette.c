@@ -1,5 +1,5 @@
 // Each thread's colour.
-#include "render/pictures/palette.h"
+#include "views/tracks/palette.h"
 
 #include "base/map.h"
 

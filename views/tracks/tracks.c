@@ -16,14 +16,12 @@ static bool has_switches(const struct model *model)
 
 static bool has_timed_samples(const struct model *model)
 {
-    struct sample_cursor samples = samples_in(model, ALL_TIME);
-    return row_next(&samples) && !model->facts.sampling.untimed;
+    return model->samples.count && !model->facts.sampling.untimed;
 }
 
 static bool has_marks(const struct model *model)
 {
-    struct mark_cursor marks = marks_in(model, ALL_TIME);
-    return row_next(&marks);
+    return model->marks.count;
 }
 
 // From the top of a chart down.
@@ -82,7 +80,7 @@ static struct ccviz_error *choose(const struct chart_request *request, track_off
             found = true;
         }
     }
-    return found ? NULL : explain_absence(request, offers, name);
+    return found || request->ignores_absent_tracks ? NULL : explain_absence(request, offers, name);
 }
 
 struct ccviz_error *chart_offers(const struct chart_request *request, track_offers *offers)

@@ -16,6 +16,7 @@ struct chart_request {
     const struct selection *selection;
     const struct palette *palette;
     const char *tracks; // as --tracks takes them; NULL for the usual ones
+    bool ignores_absent_tracks; // as when one list serves several charts
 
     enum chart_lanes lanes;
     const uint32_t *threads; // one for each of LANES_OF_THREADS, in order

@@ -1,8 +1,5 @@
 // Tables with a column for each core, and what the topology can tell of those cores.
 #include "analyzer/cores/distances.h"
-#include "base/text.h"
-
-#include <stdio.h>
 
 void warn_of_missing_topology(const struct model *model, struct result *result, const char *effect)
 {
@@ -21,17 +18,6 @@ void warn_of_missing_topology(const struct model *model, struct result *result, 
                 effect, cause);
 }
 
-struct short_text core_kind(const struct model *model, unsigned core)
-{
-    const struct core_place *place = topology_find(&model->facts.topology, core);
-    struct short_text kind = {""};
-    if (place && place->type)
-        snprintf(kind.text, sizeof kind.text, "%s", model_text(model, place->type));
-    else if (place && place->capacity)
-        snprintf(kind.text, sizeof kind.text, "capacity %d", place->capacity);
-    return kind;
-}
-
 size_t add_core_columns(struct table *table, const char *prefix, enum column_type type,
                         const struct core_set *cores)
 {
@@ -42,10 +28,4 @@ size_t add_core_columns(struct table *table, const char *prefix, enum column_typ
         table_insert_column(table, table->columns.count, &(struct column){key, title, type});
     }
     return first;
-}
-
-unsigned core_of_column(const struct column *column)
-{
-    bool is_core = starts_with(column->key, "to.") || starts_with(column->key, "core.");
-    return is_core ? strtoul(strchr(column->key, '.') + 1, NULL, 10) : NO_CORE;
 }

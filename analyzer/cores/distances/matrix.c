@@ -74,7 +74,7 @@ static struct table *matrix_table(const struct model *model, const struct select
     core_set_each (from, &shown) {
         if (!core_set_has(&selection->cores, from))
             continue;
-        struct short_text kind = core_kind(model, from);
+        struct short_text kind = core_kind(&model->facts, from);
         if (*kind.text)
             table_show_columns(table, "kind");
         struct row *row = table_add(table, cell_int(from), cell_text(*kind.text ? kind.text : NULL));

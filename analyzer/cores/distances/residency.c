@@ -81,7 +81,7 @@ static void title_columns(struct table *table, const struct model *model, const 
         if (core == NO_CORE)
             continue;
         column->is.flags = too_wide ? COLUMN_DETAIL : 0;
-        struct short_text kind = core_kind(model, core);
+        struct short_text kind = core_kind(&model->facts, core);
         AUTO_FREE char *title = string_format("%s%s%s", column->is.title, *kind.text ? " " : "", kind.text);
         column->is.title = strings_text(&table->texts, strings_intern(&table->texts, title));
     }

@@ -6,6 +6,7 @@
 
 MUST_CHECK struct ccviz_error *answer_trace(const struct scope *scope, cJSON *answer);
 MUST_CHECK struct ccviz_error *answer_views(const struct scope *scope, cJSON *answer);
+MUST_CHECK struct ccviz_error *answer_tracks(const struct scope *scope, cJSON *answer);
 MUST_CHECK struct ccviz_error *answer_chart(const struct scope *scope, cJSON *answer);
 MUST_CHECK struct ccviz_error *answer_table(const struct scope *scope, cJSON *answer);
 MUST_CHECK struct ccviz_error *answer_detail(const struct scope *scope, cJSON *answer);

@@ -17,6 +17,17 @@ void card_line(cJSON *lines, const char *label, const char *format, ...)
     json_text(line, NULL, text);
 }
 
+void card_of_tooltip(cJSON *card, const char *tooltip)
+{
+    AUTO_FREE char *text = string_copy(tooltip);
+    char *rest = text;
+    cJSON *lines = card_start(card, strsep(&rest, "\n"));
+    while (rest) {
+        char *value = strsep(&rest, "\n"), *label = strsep(&value, "\t");
+        card_line(lines, value ? label : "", "%s", value ?: label);
+    }
+}
+
 void card_add_row(cJSON *lines, const struct table *table, const struct row *row, bool detailed)
 {
     for (size_t i = 1; i < table->columns.count; i++) {

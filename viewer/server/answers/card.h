@@ -6,6 +6,8 @@
 cJSON *card_start(cJSON *card, const char *title); // returns its lines
 void card_line(cJSON *lines, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
 
+void card_of_tooltip(cJSON *card, const char *tooltip); // a track's
+
 // A line for each known cell of a row but the first, its name. Only the columns for the eye, unless
 // `detailed`.
 void card_add_row(cJSON *lines, const struct table *table, const struct row *row, bool detailed);

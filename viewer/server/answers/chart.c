@@ -25,7 +25,8 @@ struct ccviz_error *chart_asked(const struct scope *scope, struct chart_request 
     *asked = (struct chart_request){scope->model,
                                     &scope->selection,
                                     scope->palette,
-                                    flag_text(&request->options, "tracks"),
+                                    request->tracks,
+ .ignores_absent_tracks = true,
                                     .first_lane = request->first,
                                     .most_lanes = request->count,
                                     .axis = scope->axis,
@@ -43,7 +44,10 @@ static struct ccviz_error *order_as_table(const struct scope *scope, thread_orde
 {
     struct found_table found;
     TRY(query_table(scope, &found));
-    AUTO_OUTLINE struct outline listed = outline_new(found.table, scope->request);
+    struct request searched = *scope->request;
+    if (searched.threads.count) // a search hides no picked thread
+        searched.search = "";
+    AUTO_OUTLINE struct outline listed = outline_new(found.table, &searched);
     array_each (shown, &listed.rows)
         array_push(threads, shown->row.id);
     return NULL;
@@ -74,7 +78,6 @@ struct ccviz_error *answer_tracks(const struct scope *scope, cJSON *answer)
     AUTO_CHART struct chart chart = {0};
     AUTO_ARRAY track_offers offers = {0};
     TRY(chart_asked(scope, &asked));
-    asked.ignores_absent_tracks = true;
     TRY(add_chart(scope, &asked, &chart, answer));
     TRY(chart_offers(&asked, &offers));
     cJSON *kinds = json_array(answer, "kinds");
@@ -116,7 +119,6 @@ struct ccviz_error *answer_chart(const struct scope *scope, cJSON *answer)
     AUTO_CHART struct chart chart = {0};
     TRY(chart_asked(scope, &asked));
     asked.tracks = scope->model->switch_count ? "none,utilization,marks,hops" : "none,samples,marks";
-    asked.ignores_absent_tracks = true;
     TRY(add_chart(scope, &asked, &chart, answer));
     add_overview(json_object(answer, "overview"), &chart);
     json_put(answer, "hops", cJSON_DetachItemFromObject(answer, "arrows"));

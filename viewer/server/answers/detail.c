@@ -5,10 +5,9 @@
 #include "analyzer/profile/names.h"
 #include "analyzer/threads/threads_view.h"
 #include "base/units.h"
-#include "render/pictures/threads_picture.h"
 #include "viewer/server/answers/answers.h"
 #include "viewer/server/answers/card.h"
-#include "viewer/server/answers/lanes.h"
+#include "viewer/server/answers/chart.h"
 #include "viewer/server/queries/queries.h"
 
 static int64_t overlap_ns(const struct selection *column, int64_t start_ns, int64_t end_ns)
@@ -20,6 +19,7 @@ static void add_times(cJSON *lines, const char *label, int64_t start_ns, int64_t
 {
     card_line(lines, label, "%s", format_duration(end_ns - start_ns).text);
     card_line(lines, "Start", "%s", format_seconds(start_ns).text);
+    card_line(lines, "End", "%s", format_seconds(end_ns).text);
 }
 
 static void add_identity(cJSON *lines, const struct model *model, uint32_t thread)
@@ -58,7 +58,8 @@ static void describe_slice(cJSON *lines, const struct model *model, const struct
         [LEFT_UNSEEN] = "not recorded",
     };
     add_identity(lines, model, slice->occupant);
-    add_times(lines, "Slice", slice->start_ns, slice_end_ns(slice));
+    add_times(lines, "Slice", slice->start_ns, slice->end_ns);
+    card_line(lines, "Core", "%u", core);
     struct stretch stretch;
     for (struct state_walk walk = state_walk(model, slice->occupant, slice->start_ns, slice->start_ns + 1);
          state_next(&walk, &stretch);)
@@ -68,30 +69,34 @@ static void describe_slice(cJSON *lines, const struct model *model, const struct
     card_line(lines, "Why it left", "%s", reasons[slice->left]);
     if (slice_ends_cross_core(slice, core))
         card_line(lines, "Next ran on", "core %u", slice->next_core);
-    const char *hottest = hottest_function(model, slice->occupant, slice->start_ns, slice_end_ns(slice));
+    const char *hottest = hottest_function(model, slice->occupant, slice->start_ns, slice->end_ns);
     if (model->samples.count)
         card_line(lines, "Hottest function", "%s", hottest ?: "no sample in this slice");
 }
 
-// The request's `thread` is the band's occupant: 0 for any thread, and not given for whatever is there.
-static const struct slice *longest_slice(const struct scope *scope, const struct core *core)
+// The request's `thread` is the band's occupant: not given for whatever is there, and 0 for several threads,
+// which are the selected ones or the grey ones as its `band` says.
+static bool is_in_band(const struct scope *scope, uint32_t occupant)
+{
+    const struct request *request = scope->request;
+    if (request->thread)
+        return request->thread == NOT_GIVEN || request->thread == occupant;
+    return occupant >= FIRST_THREAD &&
+           (request->band == NOT_GIVEN || scope->selection.threads[occupant] == (request->band != BAND_OTHER));
+}
+
+static bool find_longest_slice(const struct scope *scope, unsigned core, struct slice *longest)
 {
     const struct selection *column = &scope->selection;
-    int64_t wanted = scope->request->thread, longest_ns = 0;
-    const struct slice *longest = NULL;
-    for (size_t i = core_find_slice(core, column->start_ns); i < core->slices.count; i++) {
-        const struct slice *slice = &core->slices.items[i];
-        if (slice->start_ns >= column->end_ns)
-            break;
-        int64_t ns = overlap_ns(column, slice->start_ns, slice_end_ns(slice));
-        bool fits =
-            wanted == NOT_GIVEN || (wanted ? slice->occupant == wanted : slice->occupant >= FIRST_THREAD);
-        if (fits && ns > longest_ns) {
-            longest = slice;
+    int64_t longest_ns = 0;
+    each_row (slice, core_slices(scope->model, core, (struct interval){column->start_ns, column->end_ns})) {
+        int64_t ns = overlap_ns(column, slice->start_ns, slice->end_ns);
+        if (ns > longest_ns && is_in_band(scope, slice->occupant)) {
+            *longest = *slice;
             longest_ns = ns;
         }
     }
-    return longest;
+    return longest_ns > 0;
 }
 
 static struct ccviz_error *of_core(const struct scope *scope, cJSON *card)
@@ -100,15 +105,16 @@ static struct ccviz_error *of_core(const struct scope *scope, cJSON *card)
     int64_t core = scope->request->core;
     if (core == NOT_GIVEN || !core_set_has(&model->rows, core))
         return error_usage("%s has no such core", model->name);
-    const struct slice *slice = longest_slice(scope, &model->cores.items[core]);
-    if (!slice) {
+    struct slice slice;
+    if (!find_longest_slice(scope, core, &slice)) {
         card_start(card, "");
-    } else if (slice->occupant < FIRST_THREAD) {
-        add_times(card_start(card, empty_label(slice->occupant)), "Length", slice->start_ns,
-                  slice_end_ns(slice));
+    } else if (slice.occupant < FIRST_THREAD) {
+        cJSON *lines = card_start(card, occupant_title(slice.occupant));
+        add_times(lines, "Length", slice.start_ns, slice.end_ns);
+        card_line(lines, "Core", "%u", slice.core);
     } else {
-        json_color(card, "color", scope->palette->colors[slice->occupant]);
-        describe_slice(card_start(card, thread_name(model, slice->occupant)), model, slice, core);
+        json_color(card, "color", scope->palette->colors[slice.occupant]);
+        describe_slice(card_start(card, thread_name(model, slice.occupant)), model, &slice, core);
     }
     return NULL;
 }
@@ -182,9 +188,52 @@ static struct ccviz_error *of_function(const struct scope *scope, cJSON *card)
     return NULL;
 }
 
+static void find_hover(const track_list *tracks, const struct request *request, const char **text)
+{
+    array_each (track, tracks) {
+        if (strcmp(track->kind, request->track) == 0 && track->id == request->track_id && track->hovers.count)
+            *text = track->hovers.items[0].text;
+        find_hover(&track->parts, request, text);
+    }
+}
+
+// Any other track is built again as that one column, and tells what a picture's tooltip would.
+static struct ccviz_error *of_track(const struct scope *scope, cJSON *card)
+{
+    const struct request *request = scope->request;
+    struct chart_request asked;
+    TRY(chart_asked(scope, &asked));
+    AUTO_FREE char *tracks = string_format("none,%s", request->track);
+    struct selection selection = scope->selection;
+    uint32_t thread = 0;
+    if (request->thread != NOT_GIVEN)
+        TRY(scope_thread(scope, &thread));
+    if (request->core != NOT_GIVEN) {
+        selection.cores = (struct core_set){0};
+        if (core_set_has(&scope->model->rows, request->core))
+            core_set_add(&selection.cores, request->core);
+    }
+    asked.selection = &selection;
+    asked.tracks = tracks;
+    asked.threads = &thread;
+    asked.thread_count = thread != 0;
+    asked.first_lane = 0;
+    asked.most_lanes = thread || request->core != NOT_GIVEN;
+    asked.columns = asked.most_hovers = 1;
+    AUTO_CHART struct chart chart;
+    TRY(chart_build(&asked, &chart));
+    const char *text = "";
+    find_hover(&chart.header, request, &text);
+    find_hover(&chart.lanes, request, &text);
+    card_of_tooltip(card, text);
+    return NULL;
+}
+
 struct ccviz_error *answer_detail(const struct scope *scope, cJSON *answer)
 {
     const char *view = scope->request->view;
+    if (*scope->request->track)
+        return of_track(scope, answer);
     if (strcmp(view, "cores") == 0)
         return of_core(scope, answer);
     if (strcmp(view, "threads") == 0)

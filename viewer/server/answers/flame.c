@@ -1,6 +1,7 @@
 // The flame graph's frames: those wide enough to see, below the way to the one that fills the width.
 #include "viewer/server/answers/flame.h"
 
+#include "analyzer/profile/flame.h"
 #include "render/pictures/flame_picture.h"
 #include "viewer/server/answers/answers.h"
 #include "viewer/server/answers/card.h"

@@ -1,4 +1,5 @@
 // The current view as a file. The view draws it, so it is what the command line writes.
+#include "analyzer/profile/flame.h"
 #include "render/pictures/flame_picture.h"
 #include "render/pictures/table_picture.h"
 #include "viewer/server/answers/answers.h"
