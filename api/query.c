@@ -1,7 +1,7 @@
 // The library's queries, which ask the table of views.
 #include "api/c_locale.h"
 #include "api/objects.h"
-#include "render/pictures/palette.h"
+#include "views/tracks/palette.h"
 #include "views/views.h"
 
 const char *ccviz_view_name(size_t index)

@@ -45,8 +45,8 @@ size_t painted_bands(const struct track *track, size_t column, double rows, stru
     if (outstanding <= 0 || rows < FEWEST_ROWS_TO_ENLARGE || outstanding * rows >= 1)
         return count;
     for (size_t i = 0; i < count; i++)
-        bands[i].share *= (float)(stands_out(&bands[i]) ? 1 / (rows * outstanding)
-                                                        : (1 - 1 / rows) / (1 - outstanding));
+        bands[i].share *=
+            (float)(stands_out(&bands[i]) ? 1 / (rows * outstanding) : (1 - 1 / rows) / (1 - outstanding));
     return count;
 }
 

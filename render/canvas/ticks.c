@@ -1,7 +1,7 @@
 // Round times for an axis.
-#include "base/units.h"
-#include "base/memory.h"
 #include "render/canvas/ticks.h"
+#include "base/memory.h"
+#include "base/units.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -56,7 +56,9 @@ static double draw_strip(const struct layout *layout, const struct track *track,
     struct box box = plot_box(layout, y, height);
     draw_track(canvas, layout->chart, track, box);
 
-    AUTO_FREE char *rest = track->spans_left_out ? string_format("+%s", format_count((int64_t)track->spans_left_out).text) : NULL;
+    AUTO_FREE char *rest = track->spans_left_out
+                               ? string_format("+%s", format_count((int64_t)track->spans_left_out).text)
+                               : NULL;
     const char *beside = rest ?: track->top ?: "";
     struct text_style style = {is_part ? 10 : 11, canvas->theme->muted_text};
     double x = PICTURE_MARGIN + (is_part ? 16 : 0), first_line = y + 7;
@@ -112,7 +114,8 @@ static void draw_lane_name(const struct layout *layout, const struct track *lane
     figure.anchor = ANCHOR_START;
     figure.max_width = name.max_width - after_name;
     if (lane->subtitle && figure.max_width > 0)
-        canvas_text(canvas, (struct point){x + after_name, middle + (two_lines ? 7 : 0)}, figure, lane->subtitle);
+        canvas_text(canvas, (struct point){x + after_name, middle + (two_lines ? 7 : 0)}, figure,
+                    lane->subtitle);
 }
 
 // Each group's name at its first lane, and a bar beside the lanes of each physical core.
@@ -186,7 +189,8 @@ static void draw_arrow(const struct layout *layout, const struct chart_arrow *ar
     if (from_lane >= chart->lanes.count || to_lane >= chart->lanes.count)
         return;
     bool few = chart->arrows.count <= FEW_ARROWS, arrives = arrow->to_ns <= chart->end_ns;
-    struct point from = {chart_x(chart, PLOT_X, arrow->from_ns), layout->tops[from_lane] + layout->lane_height / 2};
+    struct point from = {chart_x(chart, PLOT_X, arrow->from_ns),
+                         layout->tops[from_lane] + layout->lane_height / 2};
     struct point to = {chart_x(chart, PLOT_X, arrow->to_ns), layout->tops[to_lane] + layout->lane_height / 2};
     if (!arrives)
         to.y = from.y + (to.y - from.y) * (double)(chart->end_ns - arrow->from_ns) /
@@ -211,7 +215,8 @@ static double draw_axis(struct canvas *canvas, const struct chart *chart, double
     double width = (double)chart->columns;
     size_t count = timeline_ticks(chart->start_ns, chart->end_ns, width, ticks, MOST_TICKS);
     struct text_style style = {11, canvas->theme->muted_text, ANCHOR_MIDDLE};
-    canvas_rect(canvas, (struct box){PLOT_X, y + 3, width, 1}, rgb_mix(canvas->theme->grid, style.color, 0.4));
+    canvas_rect(canvas, (struct box){PLOT_X, y + 3, width, 1},
+                rgb_mix(canvas->theme->grid, style.color, 0.4));
     for (size_t i = 0; i < count; i++) {
         double x = fmin(floor(chart_x(chart, PLOT_X, ticks[i].time_ns)), PLOT_X + width - 1);
         canvas_rect(canvas, (struct box){x, y + 3, 1, 5}, style.color);
@@ -259,7 +264,8 @@ double draw_chart(struct canvas *canvas, double y, const struct chart *chart)
 
     double top = y;
     array_each (track, &chart->header)
-        y = draw_strip(&layout, track, y, track == chart->header.items ? OVERVIEW_HEIGHT : COUNTER_HEIGHT) + 10;
+        y = draw_strip(&layout, track, y, track == chart->header.items ? OVERVIEW_HEIGHT : COUNTER_HEIGHT) +
+            10;
     y = draw_lanes(&layout, y);
     draw_pauses(&layout, top, y);
     array_each (arrow, &chart->arrows)

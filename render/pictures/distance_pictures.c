@@ -29,7 +29,7 @@ static void label_matrix(const struct heat_map *map)
 }
 
 static double draw_grid(struct canvas *canvas, double y, const struct trace_facts *facts,
-                          const struct table *table, double *right)
+                        const struct table *table, double *right)
 {
     AUTO_HEAT_MAP struct heat_map map = heat_map_of(canvas, facts, table);
     map.rows_are_cores = true;
@@ -49,10 +49,9 @@ static double draw_grid(struct canvas *canvas, double y, const struct trace_fact
 }
 
 void draw_matrix(struct canvas *canvas, double y, const struct trace_facts *facts,
-                      const struct result *matrix)
+                 const struct result *matrix)
 {
-    double bottom = y,
-           x = PICTURE_MARGIN;
+    double bottom = y, x = PICTURE_MARGIN;
     const struct table *grid = result_table(matrix, "matrix");
     if (grid)
         bottom = draw_grid(canvas, y, facts, grid, &x);
@@ -69,21 +68,23 @@ static void label_threads(const struct heat_map *map)
     struct text_style name = {12, canvas->theme->text, .max_width = THREAD_LABEL_WIDTH - 130};
     struct text_style figure = {11, canvas->theme->muted_text, ANCHOR_END};
     double tid_x = map->cell.x - 76, run_x = map->cell.x - 10;
-    int run_column = table_find_column(map->table, "run_ns"), name_column = table_find_column(map->table, "name");
+    int run_column = table_find_column(map->table, "run_ns"),
+        name_column = table_find_column(map->table, "name");
     canvas_text(canvas, (struct point){tid_x, map->cell.y - 9}, figure, "TID");
     canvas_text(canvas, (struct point){run_x, map->cell.y - 9}, figure, run_column < 0 ? "" : "Running");
     for (size_t i = 0; i < map->rows.count; i++) {
         const struct row *row = map->rows.items[i];
         double y = map->cell.y + (i + 0.5) * map->cell.height;
         if (name_column >= 0)
-            canvas_text(canvas, (struct point){PICTURE_MARGIN, y}, name, table_get(map->table, row, name_column).text);
+            canvas_text(canvas, (struct point){PICTURE_MARGIN, y}, name,
+                        table_get(map->table, row, name_column).text);
         canvas_text(canvas, (struct point){tid_x, y}, figure, heat_row_text(map, row, "tid").text);
         canvas_text(canvas, (struct point){run_x, y}, figure, heat_row_text(map, row, "run_ns").text);
     }
 }
 
 void draw_residency(struct canvas *canvas, double y, const struct trace_facts *facts,
-                         const struct result *residency)
+                    const struct result *residency)
 {
     const struct table *table = result_table(residency, "residency");
     AUTO_HEAT_MAP struct heat_map map = heat_map_of(canvas, facts, table);

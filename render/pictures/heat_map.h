@@ -22,7 +22,8 @@ struct heat_map {
     bool rows_are_cores;
 };
 
-struct heat_map heat_map_of(struct canvas *canvas, const struct trace_facts *facts, const struct table *table);
+struct heat_map heat_map_of(struct canvas *canvas, const struct trace_facts *facts,
+                            const struct table *table);
 void heat_map_free(struct heat_map *map);
 
 #define AUTO_HEAT_MAP AUTO(heat_map_free)

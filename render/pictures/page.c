@@ -9,7 +9,7 @@ enum {
 
 // Returns the x that they reach.
 static double draw_figures(struct canvas *canvas, double y, const struct result *result,
-                    const struct column *figures, size_t count)
+                           const struct column *figures, size_t count)
 {
     enum {
         FIGURE_WIDTH = 132
@@ -73,7 +73,8 @@ double draw_warnings(struct canvas *canvas, double y, const struct result *resul
     return result->warnings.count ? y + 10 : y;
 }
 
-double draw_heading(struct canvas *canvas, double y, const struct heading *heading, const struct result *result)
+double draw_heading(struct canvas *canvas, double y, const struct heading *heading,
+                    const struct result *result)
 {
     const struct theme *theme = canvas->theme;
     canvas->width = PICTURE_WIDTH;
@@ -107,8 +108,8 @@ double draw_conclusion(struct canvas *canvas, double y, const char *text, rgb co
                 rgb_mix(theme->background, color, 0.08));
     AUTO_FREE char *lines = string_copy(text);
     char *rest = lines;
-    double bottom = draw_paragraph(canvas, y + PANEL_PADDING - 4, (struct text_style){16, color, .bold = true},
-                                   strsep(&rest, "\n"));
+    double bottom = draw_paragraph(canvas, y + PANEL_PADDING - 4,
+                                   (struct text_style){16, color, .bold = true}, strsep(&rest, "\n"));
     for (rgb ink = theme->text; rest; ink = theme->muted_text)
         bottom = draw_paragraph(canvas, bottom + 3, (struct text_style){13, ink}, strsep(&rest, "\n"));
     bottom += PANEL_PADDING - 4;

@@ -18,7 +18,8 @@ struct heading {
 };
 
 // With the result's figures and warnings, unless it is NULL. Sets the canvas's width.
-double draw_heading(struct canvas *canvas, double y, const struct heading *heading, const struct result *result);
+double draw_heading(struct canvas *canvas, double y, const struct heading *heading,
+                    const struct result *result);
 
 double draw_warnings(struct canvas *canvas, double y, const struct result *result);
 

@@ -84,7 +84,8 @@ static void draw_band_shapes(const struct track_picture *picture)
 {
     const struct track *track = picture->track;
     size_t next = 0;
-    track_each_run (run, track) {
+    track_each_run(run, track)
+    {
         struct shape *shape = draw_run(picture, run);
         const struct track_text *hover = next < track->hovers.count ? &track->hovers.items[next] : NULL;
         if (!hover || hover->to > run.to)
@@ -112,8 +113,7 @@ static void draw_bands(const struct track_picture *picture)
 {
     const struct track *track = picture->track;
     size_t shapes = 0, rows = lround(picture->box.height * RASTER_ROWS_PER_UNIT);
-    track_each_run (run, track)
-        shapes += track_column(track, run.from).count;
+    track_each_run(run, track) shapes += track_column(track, run.from).count;
     if (shapes <= MOST_SHAPES / picture->lanes) {
         draw_band_shapes(picture);
     } else {
@@ -123,7 +123,8 @@ static void draw_bands(const struct track_picture *picture)
             draw_hover(picture, hover);
     }
     struct shape *last = NULL;
-    track_each_run (run, track) {
+    track_each_run(run, track)
+    {
         struct column_bands bands = track_column(track, run.from);
         for (size_t i = 0; i < bands.count && !track->gaps.count; i++)
             if (bands.items[i].kind == BAND_HATCHED && bands.items[i].share >= 0.5)
@@ -149,7 +150,8 @@ static void draw_series(const struct track_picture *picture, const struct track_
     double base = hangs ? box.y : box.y + box.height;
     AUTO_ARRAY ARRAY(struct point) outline = {0};
     for (size_t column = 0; column < columns + step; column += step) {
-        double share = column < columns ? mean_height(series->heights, column, MIN(column + step, columns)) : 0;
+        double share =
+            column < columns ? mean_height(series->heights, column, MIN(column + step, columns)) : 0;
         double height = share > 0 ? fmax(round(share * box.height * 4) / 4, 0.5) : 0;
         double x = box.x + (double)MIN(column, columns), y = hangs ? base + height : base - height;
         double before = outline.count ? array_last(&outline)->y : base;

@@ -51,7 +51,8 @@ static void end_line(const struct printer *printer)
 static bool is_paused(const struct chart *chart, size_t column)
 {
     array_each (pause, &chart->pauses)
-        if (pause->start_ns < chart_time_of(chart, column + 1) && pause->end_ns > chart_time_of(chart, column))
+        if (pause->start_ns < chart_time_of(chart, column + 1) &&
+            pause->end_ns > chart_time_of(chart, column))
             return true;
     return false;
 }
@@ -80,7 +81,8 @@ static void print_block(const struct printer *printer, const struct track *lanes
                 hatched = band;
             } else if (!band->is_resting) {
                 busy += band->share;
-                if (!most || (COMPARE(most->kind == BAND_OTHER, band->kind == BAND_OTHER) ?: COMPARE(band->share, most->share)) > 0)
+                if (!most || (COMPARE(most->kind == BAND_OTHER, band->kind == BAND_OTHER)
+                                  ?: COMPARE(band->share, most->share)) > 0)
                     most = band;
             }
         }
@@ -90,12 +92,16 @@ static void print_block(const struct printer *printer, const struct track *lanes
     else if (most)
         put(printer, ink_over(lanes, column, most->color), block_of(busy / (double)count));
     else
-        put(printer, theme_get(false)->other_threads, is_paused(printer->chart, column) ? "░" : idle > 0 ? "·" : " ");
+        put(printer, theme_get(false)->other_threads,
+            is_paused(printer->chart, column) ? "░"
+            : idle > 0                        ? "·"
+                                              : " ");
 }
 
 static void print_bands(const struct printer *printer, const struct track *lanes, size_t count)
 {
-    AUTO_FREE char *name = count > 1 ? string_format("%s +%zu", lanes->name, count - 1) : string_copy(lanes->name);
+    AUTO_FREE char *name =
+        count > 1 ? string_format("%s +%zu", lanes->name, count - 1) : string_copy(lanes->name);
     start_line(printer, name);
     for (size_t column = 0; column < printer->chart->columns; column++)
         print_block(printer, lanes, count, column);
@@ -105,7 +111,8 @@ static void print_bands(const struct printer *printer, const struct track *lanes
 // A counter's first series is its backdrop, and the second is its whole height.
 static void print_counter(const struct printer *printer, const struct track *track)
 {
-    const struct track_series *front = array_last(&track->series), *whole = track->series.items + (track->series.count > 1);
+    const struct track_series *front = array_last(&track->series),
+                              *whole = track->series.items + (track->series.count > 1);
     start_line(printer, track->name);
     for (size_t column = 0; column < printer->chart->columns; column++) {
         double height = fmax(whole->heights[column], front->heights[column]);

@@ -1,8 +1,8 @@
 // Comparisons of stories whose figures can be worked out by eye.
 #include "analyzer/compare/comparison.h"
 #include "analyzer/compare/gate.h"
-#include "views/pictures/comparison.h"
 #include "tests/unit/story.h"
+#include "views/pictures/comparison.h"
 
 #include <math.h>
 

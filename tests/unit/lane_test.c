@@ -1,17 +1,19 @@
 // What a chart's pixels and lines show.
 #include "analyzer/cores/hops.h"
 #include "base/buffer.h"
-#include "render/core_rows.h"
-#include "views/tracks/tracks.h"
 #include "render/bands.h"
+#include "render/core_rows.h"
 #include "tests/unit/story.h"
+#include "views/tracks/tracks.h"
 
 static void paint_one_column(const struct model *model, const struct palette *palette,
                              struct selection_request request, rgb *pixels, size_t rows)
 {
     AUTO_SELECTION struct selection selection = select_from(model, request);
     AUTO_CHART struct chart chart;
-    EXPECT_OK(chart_build(&(struct chart_request){model, &selection, palette, .lanes = LANES_OF_CORES, .most_lanes = 1, .columns = 1}, &chart));
+    EXPECT_OK(chart_build(&(struct chart_request){model, &selection, palette, .lanes = LANES_OF_CORES,
+                                                  .most_lanes = 1, .columns = 1},
+                          &chart));
     bands_paint(chart.lanes.items, palette->theme, pixels, rows);
 }
 

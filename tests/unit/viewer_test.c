@@ -124,8 +124,7 @@ TEST(columns_that_look_alike_are_packed_once)
         9,  0, 0, 0, 0xff, 0xff, 0xff, BAND_OTHER,  204, // the rest
         1,  0, 0,                                        // an idle column
     };
-    CU_ASSERT(bytes.size == sizeof expected &&
-              memcmp(bytes.bytes, expected, sizeof expected) == 0);
+    CU_ASSERT(bytes.size == sizeof expected && memcmp(bytes.bytes, expected, sizeof expected) == 0);
 }
 
 TEST(base_64_is_that_of_rfc_4648)

@@ -4,19 +4,18 @@
 #include "analyzer/model/load.h"
 #include "analyzer/profile/names.h"
 
-struct ccviz_error *scope_open(struct scope *scope, struct viewer *viewer,
-                                  const struct request *request)
+struct ccviz_error *scope_open(struct scope *scope, struct viewer *viewer, const struct request *request)
 {
     if ((size_t)request->trace >= viewer->trace_count)
         return error_usage("there is no second trace");
     const struct model *model = viewer->traces[request->trace].model;
     const struct selection *given = viewer->traces[request->trace].selection;
     *scope = (struct scope){viewer,
-                                  request,
-                                  model,
-                                  &viewer->palettes[request->dark][request->trace],
-                                  {given->start_ns, given->end_ns},
-                                  *given};
+                            request,
+                            model,
+                            &viewer->palettes[request->dark][request->trace],
+                            {given->start_ns, given->end_ns},
+                            *given};
     struct selection *selection = &scope->selection;
     if (request->start != NOT_GIVEN && !model->facts.sampling.untimed) {
         scope->axis = (struct interval){request->start, request->end};

@@ -15,7 +15,7 @@ struct scope {
 
 // Close it whether or not this fails.
 MUST_CHECK struct ccviz_error *scope_open(struct scope *scope, struct viewer *viewer,
-                                             const struct request *request);
+                                          const struct request *request);
 void scope_close(struct scope *scope);
 
 #define AUTO_SCOPE AUTO(scope_close)
@@ -33,8 +33,7 @@ struct scope_pair {
     struct scope sides[2];
 };
 
-MUST_CHECK struct ccviz_error *scope_pair_open(struct scope_pair *pair,
-                                                  const struct scope *scope);
+MUST_CHECK struct ccviz_error *scope_pair_open(struct scope_pair *pair, const struct scope *scope);
 void scope_pair_close(struct scope_pair *pair);
 
 #define AUTO_SCOPE_PAIR AUTO(scope_pair_close)

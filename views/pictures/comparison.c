@@ -39,11 +39,13 @@ static rgb verdict_color(const struct theme *theme, const char *verdict)
 static double draw_side(struct canvas *canvas, double y, const struct compared_trace traces[SIDES],
                         enum side side, struct palette palette)
 {
-    const struct selection *own = traces[side].selection, *other = traces[side == BEFORE ? AFTER : BEFORE].selection;
+    const struct selection *own = traces[side].selection,
+                           *other = traces[side == BEFORE ? AFTER : BEFORE].selection;
     struct question question = {traces[side].model, own, &(struct arguments){0}, &palette};
     struct chart_request chart = picture_chart(&question, LANES_OF_CORES);
     if (own->end_ns > question.model->end_ns)
-        chart.axis = (struct interval){own->start_ns, MAX(own->end_ns, own->start_ns + other->end_ns - other->start_ns)};
+        chart.axis = (struct interval){own->start_ns,
+                                       MAX(own->end_ns, own->start_ns + other->end_ns - other->start_ns)};
     y = draw_view_heading(canvas, y, &question, (struct heading){side == BEFORE ? "Before" : "After"}, NULL);
     return draw_view_chart(canvas, y, &chart);
 }
@@ -69,7 +71,8 @@ void draw_comparison(struct canvas *canvas, const struct compared_trace traces[S
                      const struct palette palettes[SIDES], const struct result *comparison)
 {
     canvas->width = PICTURE_WIDTH;
-    double y = draw_conclusion(canvas, PICTURE_MARGIN, comparison->closing, verdict_color(canvas->theme, result_get(comparison, "verdict").text));
+    double y = draw_conclusion(canvas, PICTURE_MARGIN, comparison->closing,
+                               verdict_color(canvas->theme, result_get(comparison, "verdict").text));
     y = draw_warnings(canvas, y + 6, comparison);
     for (enum side side = BEFORE; side < SIDES; side++)
         y = draw_side(canvas, y + SECTION_GAP / 2.0, traces, side, palettes[side]);

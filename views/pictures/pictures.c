@@ -14,7 +14,9 @@ struct chart_request picture_chart(const struct question *question, enum chart_l
     return (struct chart_request){question->model,
                                   question->selection,
                                   question->palette,
-                                  flag_text(question->arguments, "tracks"), .ignores_absent_tracks = true, .lanes = lanes,
+                                  flag_text(question->arguments, "tracks"),
+                                  .ignores_absent_tracks = true,
+                                  .lanes = lanes,
                                   .most_lanes = SIZE_MAX,
                                   .columns = CHART_COLUMNS,
                                   .most_hovers = MOST_HOVERS};
@@ -36,11 +38,12 @@ static void add_range(struct buffer *line, const struct model *model, const stru
         buffer_printf(line, "  ·  %s", format_duration(model->end_ns).text);
     else
         buffer_printf(line, "  ·  %s–%s of %s", format_seconds(selection->start_ns).text,
-                      format_seconds(MIN(selection->end_ns, model->end_ns)).text, format_duration(model->end_ns).text);
+                      format_seconds(MIN(selection->end_ns, model->end_ns)).text,
+                      format_duration(model->end_ns).text);
 }
 
-double draw_view_heading(struct canvas *canvas, double y, const struct question *question, struct heading heading,
-                         const struct result *result)
+double draw_view_heading(struct canvas *canvas, double y, const struct question *question,
+                         struct heading heading, const struct result *result)
 {
     const struct model *model = question->model;
     const char *slash = strrchr(model->name, '/');
@@ -65,19 +68,21 @@ double draw_view_chart(struct canvas *canvas, double y, const struct chart_reque
     if (error)
         chart_add_note(&chart, "%s", error->message);
     if (chart.lanes.count < chart.lane_count)
-        chart_add_note(&chart, "The rows are the first %zu of %s threads, and the top chart counts them all. "
+        chart_add_note(&chart,
+                       "The rows are the first %zu of %s threads, and the top chart counts them all. "
                        "--thread and --sort choose others.",
                        chart.lanes.count, format_count((int64_t)chart.lane_count).text);
     return draw_chart(canvas, y + 4, &chart);
 }
 
-void draw_view_tables(struct canvas *canvas, double y, const struct result *result, size_t rows, size_t other_rows)
+void draw_view_tables(struct canvas *canvas, double y, const struct result *result, size_t rows,
+                      size_t other_rows)
 {
     array_each (table, &result->tables) {
         bool is_first = table == result->tables.items;
         if (is_first || (*table)->rows.count)
-            y = draw_table(canvas, (struct box){PICTURE_MARGIN, y + (is_first ? 4 : 22), PICTURE_INNER_WIDTH}, *table,
-                           is_first ? rows : other_rows);
+            y = draw_table(canvas, (struct box){PICTURE_MARGIN, y + (is_first ? 4 : 22), PICTURE_INNER_WIDTH},
+                           *table, is_first ? rows : other_rows);
     }
     canvas->height = y + PICTURE_MARGIN;
 }

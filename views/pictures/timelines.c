@@ -56,5 +56,6 @@ void draw_threads_view(const struct question *question, struct result *threads, 
     }
     double y = draw_view_heading(canvas, PICTURE_MARGIN, question,
                                  (struct heading){"Threads View", NULL, figures, COUNT_OF(figures)}, threads);
-    draw_view_tables(canvas, draw_view_chart(canvas, y, &chart), halves, THREADS_TABLE_ROWS, THREADS_TABLE_ROWS);
+    draw_view_tables(canvas, draw_view_chart(canvas, y, &chart), halves, THREADS_TABLE_ROWS,
+                     THREADS_TABLE_ROWS);
 }

@@ -26,11 +26,14 @@ const char *occupant_title(uint32_t occupant)
 
 static struct band band_of(const struct chart_builder *builder, uint32_t occupant)
 {
-    struct band band = {occupant, builder->request->palette->colors[occupant], .is_resting = occupant < FIRST_THREAD};
+    struct band band = {occupant, builder->request->palette->colors[occupant],
+                        .is_resting = occupant < FIRST_THREAD};
     if (occupant >= FIRST_THREAD)
         band.kind = builder->selection.threads[occupant] ? BAND_THREAD : BAND_OTHER;
     else
-        band.kind = occupant == OCCUPANT_IDLE ? BAND_IDLE : occupant == OCCUPANT_GAP ? BAND_HATCHED : BAND_PLAIN;
+        band.kind = occupant == OCCUPANT_IDLE  ? BAND_IDLE
+                    : occupant == OCCUPANT_GAP ? BAND_HATCHED
+                                               : BAND_PLAIN;
     if (band.kind == BAND_OTHER)
         band.color = builder->theme->other_threads;
     if (band.kind == BAND_HATCHED)
@@ -39,7 +42,8 @@ static struct band band_of(const struct chart_builder *builder, uint32_t occupan
 }
 
 // From the bottom up: the selected threads, the other threads, what is no thread, and idle time.
-static void stack_column(const struct chart_builder *builder, struct track *track, struct column_shares shares)
+static void stack_column(const struct chart_builder *builder, struct track *track,
+                         struct column_shares shares)
 {
     static const uint8_t stacking[] = {BAND_THREAD, BAND_OTHER, BAND_HATCHED, BAND_PLAIN, BAND_IDLE};
     size_t starts[BAND_IDLE + 1] = {0}, next = 0;
@@ -65,11 +69,13 @@ static void stack_column(const struct chart_builder *builder, struct track *trac
 
 static void add_labels(const struct chart_builder *builder, struct track *track)
 {
-    track_each_run (run, track) {
+    track_each_run(run, track)
+    {
         struct column_bands bands = track_column(track, run.from);
         if (run.to - run.from < NARROWEST_LABEL || bands.items->is_resting || bands.items->is_sample)
             continue;
-        rgb ink = rgb_mix(rgb_text_on(bands.items->color), bands.items->color, bands.items->kind == BAND_OTHER ? 0.35 : 0);
+        rgb ink = rgb_mix(rgb_text_on(bands.items->color), bands.items->color,
+                          bands.items->kind == BAND_OTHER ? 0.35 : 0);
         array_push(&track->labels, {run.from, run.to, bands.items->id, ink,
                                     string_copy(thread_name(builder->model, bands.items->id))});
     }
@@ -101,7 +107,8 @@ static void fill_lane(void *context, size_t index)
     struct track *track = &builder->chart->lanes.items[index];
     const struct lane *lanes = builder->occupancy.lanes.items;
     const struct lane *lane = lanes + first_at_least(lanes, builder->occupancy.lanes.count, core, track->id);
-    track->figure = isnan(lane->utilization) ? string_copy("–") : string_format("%.0f%%", 100 * lane->utilization);
+    track->figure =
+        isnan(lane->utilization) ? string_copy("–") : string_format("%.0f%%", 100 * lane->utilization);
     array_reserve(&track->bands, lane->shares.count);
     for (size_t column = 0; column < builder->chart->columns; column++)
         stack_column(builder, track, lane_column(lane, column));
@@ -161,12 +168,16 @@ void add_core_lanes(struct chart_builder *builder)
 void add_hops(struct chart_builder *builder)
 {
     AUTO(hops_free) struct hops hops;
-    hops_query(builder->model, &builder->selection, MAX(builder->chart->columns / COLUMNS_FOR_A_HOP, 1), &hops);
+    hops_query(builder->model, &builder->selection, MAX(builder->chart->columns / COLUMNS_FOR_A_HOP, 1),
+               &hops);
     array_each (hop, &hops.all)
         array_push(&builder->chart->arrows,
-                   {hop->left_ns, hop->arrived_ns, builder->lane_of[hop->from_core], builder->lane_of[hop->to_core],
-                    rgb_mix(builder->request->palette->colors[hop->thread], builder->theme->text, 0.25), .is_hop = true});
+                   {hop->left_ns, hop->arrived_ns, builder->lane_of[hop->from_core],
+                    builder->lane_of[hop->to_core],
+                    rgb_mix(builder->request->palette->colors[hop->thread], builder->theme->text, 0.25),
+                    .is_hop = true});
     if (hops.all.count)
-        chart_add_note(builder->chart, hops.thinned ? "Lines join some of the hops from core to core: zoom in for all."
-                                                    : "Lines join the hops from core to core.");
+        chart_add_note(builder->chart, hops.thinned
+                                           ? "Lines join some of the hops from core to core: zoom in for all."
+                                           : "Lines join the hops from core to core.");
 }

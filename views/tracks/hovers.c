@@ -86,8 +86,8 @@ static void hover_cell(const struct chart_builder *builder, struct track *track,
     struct buffer tooltip = {0};
     for (size_t i = 0; i < MIN(kept, NAMED_IN_A_CELL); i++) {
         const struct band *band = &bands.items[i];
-        describer.part(builder, track, band->id, band->is_sample ? NAN : (double)band->share / (cell.to - cell.from),
-                       &tooltip);
+        describer.part(builder, track, band->id,
+                       band->is_sample ? NAN : (double)band->share / (cell.to - cell.from), &tooltip);
     }
     if (kept > NAMED_IN_A_CELL)
         tooltip_line(&tooltip, NULL, "and others");
@@ -100,12 +100,12 @@ void hover_bands(const struct chart_builder *builder, struct track *track, struc
     size_t runs = 0, width = hover_width(builder);
     if (!width)
         return;
-    track_each_run (run, track)
-        runs++;
+    track_each_run(run, track) runs++;
     if (runs <= hovers_for_a_lane(builder))
         width = 1;
     struct column_range cell = {0};
-    track_each_run (run, track) {
+    track_each_run(run, track)
+    {
         struct column_bands bands = track_column(track, run.from);
         bool is_whole = bands.count == 1 && !bands.items->is_sample && run.to - run.from >= width;
         cell.to = is_whole ? run.from : run.to;
@@ -115,14 +115,15 @@ void hover_bands(const struct chart_builder *builder, struct track *track, struc
         }
         if (is_whole && bands.items->kind != BAND_IDLE) {
             struct buffer tooltip = {0};
-            describer.whole(builder, track, bands.items->id, chart_time_of(builder->chart, (run.from + run.to) / 2), &tooltip);
+            describer.whole(builder, track, bands.items->id,
+                            chart_time_of(builder->chart, (run.from + run.to) / 2), &tooltip);
             array_push(&track->hovers, {run.from, run.to, .text = buffer_steal(&tooltip)});
         }
     }
 }
 
-void hover_counter(const struct chart_builder *builder, struct track *track, const double *values, int decimals,
-                   const char *unit)
+void hover_counter(const struct chart_builder *builder, struct track *track, const double *values,
+                   int decimals, const char *unit)
 {
     size_t width = 2 * hover_width(builder), columns = builder->chart->columns;
     for (size_t from = 0; width && from < columns; from += width) {
@@ -138,7 +139,8 @@ void hover_counter(const struct chart_builder *builder, struct track *track, con
         struct buffer tooltip = {0};
         tooltip_line(&tooltip, NULL, "%s", track->name);
         tooltip_line(&tooltip, "Mean", "%.*f%s", decimals, sum / (double)known, unit);
-        tooltip_line(&tooltip, "Over", "%s from %s", format_duration(chart_time_of(builder->chart, to) - start_ns).text,
+        tooltip_line(&tooltip, "Over", "%s from %s",
+                     format_duration(chart_time_of(builder->chart, to) - start_ns).text,
                      format_seconds(start_ns).text);
         array_push(&track->hovers, {from, to, .text = buffer_steal(&tooltip)});
     }

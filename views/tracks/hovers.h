@@ -16,8 +16,8 @@ size_t hover_width(const struct chart_builder *builder);
 
 struct band_describer {
     // Of one band that fills its columns alone, from this time on.
-    void (*whole)(const struct chart_builder *builder, const struct track *track, uint32_t id, int64_t time_ns,
-                  struct buffer *tooltip);
+    void (*whole)(const struct chart_builder *builder, const struct track *track, uint32_t id,
+                  int64_t time_ns, struct buffer *tooltip);
     // Of one band's share in columns that have several; NAN where it stands for many.
     void (*part)(const struct chart_builder *builder, const struct track *track, uint32_t id, double share,
                  struct buffer *tooltip);
@@ -27,5 +27,5 @@ struct band_describer {
 void hover_bands(const struct chart_builder *builder, struct track *track, struct band_describer describer);
 
 // The mean of a counter's values, by column, followed by `unit`.
-void hover_counter(const struct chart_builder *builder, struct track *track, const double *values, int decimals,
-                   const char *unit);
+void hover_counter(const struct chart_builder *builder, struct track *track, const double *values,
+                   int decimals, const char *unit);

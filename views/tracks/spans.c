@@ -33,7 +33,8 @@ static int compare_longest_first(const void *left, const void *right)
 void span_offer(struct span_picker *picker, const struct offered_span *span)
 {
     const struct chart *chart = picker->chart;
-    if (span->start_ns >= chart->end_ns || (span->end_ns <= chart->start_ns && span->start_ns < chart->start_ns))
+    if (span->start_ns >= chart->end_ns ||
+        (span->end_ns <= chart->start_ns && span->start_ns < chart->start_ns))
         return;
     if (!picker->offered++) {
         picker->kept = allocate(cell_count(chart) * (picker->rows + 1), sizeof *picker->kept);

@@ -34,11 +34,12 @@ static void describe_stretch(const struct chart_builder *builder, const struct t
 {
     const struct model *model = builder->model;
     struct stretch stretch, last = {0};
-    for (struct state_walk walk = state_walk(model, track->id, time_ns, time_ns + 1); state_next(&walk, &stretch);)
+    for (struct state_walk walk = state_walk(model, track->id, time_ns, time_ns + 1);
+         state_next(&walk, &stretch);)
         last = stretch;
     tooltip_thread(tooltip, NULL, model, track->id);
-    tooltip_line(tooltip, state_names[state].title, "%s from %s", format_duration(last.end_ns - last.start_ns).text,
-                 format_seconds(last.start_ns).text);
+    tooltip_line(tooltip, state_names[state].title, "%s from %s",
+                 format_duration(last.end_ns - last.start_ns).text, format_seconds(last.start_ns).text);
     bool preempted = last.state == STATE_PREEMPTED;
     struct cell cause = cause_describe(model, last.cause, !preempted).name;
     if (last.state == STATE_RUNNING)
@@ -70,10 +71,11 @@ static void fill_lane(void *context, size_t index)
         double whole_ns = column_ns(chart, column);
         for (const unsigned *state = stacking; state < stacking + COUNT_OF(stacking); state++)
             if (columns[column].ns[*state])
-                array_push(&track->bands, {*state, state_color(job->builder->theme, *state),
-                                           (float)((double)columns[column].ns[*state] / whole_ns),
-                                           *state == STATE_UNKNOWN ? BAND_HATCHED : BAND_PLAIN,
-                                           .is_resting = *state == STATE_SLEEPING || *state == STATE_UNKNOWN});
+                array_push(&track->bands,
+                           {*state, state_color(job->builder->theme, *state),
+                            (float)((double)columns[column].ns[*state] / whole_ns),
+                            *state == STATE_UNKNOWN ? BAND_HATCHED : BAND_PLAIN,
+                            .is_resting = *state == STATE_SLEEPING || *state == STATE_UNKNOWN});
         track_end_column(track);
     }
     hover_bands(job->builder, track, (struct band_describer){describe_stretch, describe_share});
@@ -87,7 +89,8 @@ static void add_state_key(const struct chart_builder *builder, unsigned state)
 
 static void start_lane(const struct chart_builder *builder, uint32_t thread)
 {
-    struct track *track = track_add(&builder->chart->lanes, "threads", TRACK_BANDS, thread_name(builder->model, thread));
+    struct track *track =
+        track_add(&builder->chart->lanes, "threads", TRACK_BANDS, thread_name(builder->model, thread));
     track->id = thread;
     track->figure = string_format("%d", builder->model->threads.items[thread].tid);
     track->has_color = true;
@@ -108,8 +111,8 @@ void add_thread_lanes(struct chart_builder *builder, const uint32_t *threads, si
     }
     if (!chart->lanes.count)
         return;
-    AUTO_FREE struct state_column *columns =
-        state_columns_query(builder->model, &builder->selection, threads + first, chart->lanes.count, chart->columns);
+    AUTO_FREE struct state_column *columns = state_columns_query(
+        builder->model, &builder->selection, threads + first, chart->lanes.count, chart->columns);
     parallel_for(chart->lanes.count, fill_lane, &(struct lanes_job){builder, columns});
     bool seen[COUNT_OF(stacking)] = {0};
     array_each (lane, &chart->lanes)
@@ -125,7 +128,8 @@ void add_runnable(struct chart_builder *builder)
 {
     static const unsigned back_to_front[] = {STATE_WOKEN, STATE_PREEMPTED, STATE_RUNNING};
     struct chart *chart = builder->chart;
-    AUTO_FREE struct state_column *totals = state_totals_query(builder->model, &builder->selection, chart->columns);
+    AUTO_FREE struct state_column *totals =
+        state_totals_query(builder->model, &builder->selection, chart->columns);
     struct track *track = counter_add(builder, &chart->header, "Runnable threads");
     for (size_t i = 0; i < COUNT_OF(back_to_front); i++) {
         double *heights = track_add_series(track, chart, state_color(builder->theme, back_to_front[i]));

@@ -109,9 +109,11 @@ static void add_pauses(struct chart_builder *builder)
         if (pause->end_ns <= chart->start_ns || pause->start_ns >= chart->end_ns || to < drawn_to + 1)
             continue;
         drawn_to = to;
-        array_push(&chart->pauses,
-                   {pause->start_ns, pause->end_ns, .color = builder->theme->paused, .name = string_copy("paused"),
-                    .tooltip = string_format("paused for %s", format_duration(pause->end_ns - pause->start_ns).text)});
+        array_push(
+            &chart->pauses,
+            {pause->start_ns, pause->end_ns, .color = builder->theme->paused, .name = string_copy("paused"),
+             .tooltip =
+                 string_format("paused for %s", format_duration(pause->end_ns - pause->start_ns).text)});
     }
     if (chart->pauses.count)
         chart_add_key(chart, occupant_title(OCCUPANT_PAUSED), builder->theme->paused, false);
@@ -120,13 +122,15 @@ static void add_pauses(struct chart_builder *builder)
 struct ccviz_error *chart_build(const struct chart_request *request, struct chart *chart)
 {
     const struct selection *selection = request->selection;
-    struct interval axis = request->axis.end_ns ? request->axis : (struct interval){selection->start_ns, selection->end_ns};
+    struct interval axis =
+        request->axis.end_ns ? request->axis : (struct interval){selection->start_ns, selection->end_ns};
     *chart = (struct chart){axis.start_ns, axis.end_ns, request->model->end_ns + 1, request->columns,
                             .first_lane = request->first_lane};
     AUTO_ARRAY track_offers offers = {0};
     TRY(chart_offers(request, &offers));
 
-    struct chart_builder builder = {request, request->model, request->palette->theme, *selection, axis, chart};
+    struct chart_builder builder = {request,    request->model, request->palette->theme,
+                                    *selection, axis,           chart};
     builder.selection.start_ns = axis.start_ns;
     builder.selection.end_ns = axis.end_ns;
     if (request->lanes == LANES_OF_CORES)

@@ -15,7 +15,7 @@ struct chart_request {
     const struct model *model;
     const struct selection *selection;
     const struct palette *palette;
-    const char *tracks; // as --tracks takes them; NULL for the usual ones
+    const char *tracks;         // as --tracks takes them; NULL for the usual ones
     bool ignores_absent_tracks; // as when one list serves several charts
 
     enum chart_lanes lanes;

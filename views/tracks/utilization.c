@@ -38,7 +38,8 @@ void add_samples(struct chart_builder *builder)
     struct chart *chart = builder->chart;
     AUTO_RESULT struct result *summary = NULL;
     struct summary_request request = {.intervals = MAX(chart->columns / COLUMNS_FOR_A_BAR, 1)};
-    AUTO_ERROR struct ccviz_error *error = summary_query(builder->model, &builder->selection, &request, &summary);
+    AUTO_ERROR struct ccviz_error *error =
+        summary_query(builder->model, &builder->selection, &request, &summary);
     const struct table *bars = error ? NULL : result_table(summary, "timeline");
     if (!bars || !bars->rows.count)
         return;

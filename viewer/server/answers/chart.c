@@ -26,7 +26,7 @@ struct ccviz_error *chart_asked(const struct scope *scope, struct chart_request 
                                     &scope->selection,
                                     scope->palette,
                                     request->tracks,
- .ignores_absent_tracks = true,
+                                    .ignores_absent_tracks = true,
                                     .first_lane = request->first,
                                     .most_lanes = request->count,
                                     .axis = scope->axis,
@@ -53,8 +53,8 @@ static struct ccviz_error *order_as_table(const struct scope *scope, thread_orde
     return NULL;
 }
 
-static struct ccviz_error *add_chart(const struct scope *scope, struct chart_request *asked, struct chart *chart,
-                                     cJSON *answer)
+static struct ccviz_error *add_chart(const struct scope *scope, struct chart_request *asked,
+                                     struct chart *chart, cJSON *answer)
 {
     const struct request *request = scope->request;
     if (!request->columns || request->count * request->columns > MOST_LANE_COLUMNS)
@@ -94,7 +94,8 @@ struct ccviz_error *answer_tracks(const struct scope *scope, cJSON *answer)
 // Its counter's series are the backdrop, perhaps all threads, and the selected ones.
 static void add_overview(cJSON *overview, const struct chart *chart)
 {
-    const struct track *track = chart->header.count && chart->header.items->series.count ? chart->header.items : NULL;
+    const struct track *track =
+        chart->header.count && chart->header.items->series.count ? chart->header.items : NULL;
     bool has_all = track && track->series.count > 2;
     AUTO_FREE double *unknown = allocate(chart->columns, sizeof *unknown);
     for (size_t column = 0; has_all && column < chart->columns; column++)
@@ -102,8 +103,10 @@ static void add_overview(cJSON *overview, const struct chart *chart)
     json_text(overview, "title", track ? track->name : "Samples");
     json_text(overview, "figure", track ? track->figure : "–");
     json_text(overview, "top", track ? track->top : "1");
-    json_heights(overview, "selected", track ? array_last(&track->series)->heights : NULL, track ? chart->columns : 0);
-    json_heights(overview, "all", has_all ? track->series.items[1].heights : NULL, has_all ? chart->columns : 0);
+    json_heights(overview, "selected", track ? array_last(&track->series)->heights : NULL,
+                 track ? chart->columns : 0);
+    json_heights(overview, "all", has_all ? track->series.items[1].heights : NULL,
+                 has_all ? chart->columns : 0);
     json_heights(overview, "unknown", unknown, has_all ? chart->columns : 0);
 }
 

@@ -49,7 +49,8 @@ static void add_span(cJSON *json, const struct chart *chart, const struct track_
 
 static void add_shape(cJSON *json, const struct chart *chart, const struct track *track)
 {
-    static const char *const shapes[] = {[TRACK_BANDS] = "bands", [TRACK_SPANS] = "spans", [TRACK_COUNTER] = "counter"};
+    static const char *const shapes[] = {
+        [TRACK_BANDS] = "bands", [TRACK_SPANS] = "spans", [TRACK_COUNTER] = "counter"};
     json_text(json, "shape", shapes[track->shape]);
     AUTO_BUFFER struct buffer stacks = {0};
     stacks_pack(track, &stacks);
@@ -84,7 +85,8 @@ static void add_track(cJSON *json, const struct chart *chart, const struct track
     json_bool(json, "joins_previous", track->joins_previous);
     json_bool(json, "overlay", track->is_overlay);
     add_shape(json, chart, track);
-    cJSON *labels = json_array(json, "labels"), *gaps = json_array(json, "gaps"), *parts = json_array(json, "parts");
+    cJSON *labels = json_array(json, "labels"), *gaps = json_array(json, "gaps"),
+          *parts = json_array(json, "parts");
     array_each (label, &track->labels) {
         cJSON *each = json_object(labels, NULL);
         json_integer(each, "from", label->from);
@@ -158,7 +160,8 @@ static void add_arrows(cJSON *list, const struct chart *chart)
 void json_chart(cJSON *answer, const struct chart *chart)
 {
     add_axis(answer, chart);
-    cJSON *header = json_array(answer, "header"), *pauses = json_array(answer, "pauses"), *key = json_array(answer, "key");
+    cJSON *header = json_array(answer, "header"), *pauses = json_array(answer, "pauses"),
+          *key = json_array(answer, "key");
     array_each (track, &chart->header)
         add_track(json_object(header, NULL), chart, track);
     json_integer(answer, "first", (int64_t)chart->first_lane);

@@ -81,8 +81,8 @@ static bool is_in_band(const struct scope *scope, uint32_t occupant)
     const struct request *request = scope->request;
     if (request->thread)
         return request->thread == NOT_GIVEN || request->thread == occupant;
-    return occupant >= FIRST_THREAD &&
-           (request->band == NOT_GIVEN || scope->selection.threads[occupant] == (request->band != BAND_OTHER));
+    return occupant >= FIRST_THREAD && (request->band == NOT_GIVEN ||
+                                        scope->selection.threads[occupant] == (request->band != BAND_OTHER));
 }
 
 static bool find_longest_slice(const struct scope *scope, unsigned core, struct slice *longest)

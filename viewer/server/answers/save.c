@@ -52,11 +52,13 @@ static void show_columns(struct table *table, const char *shown)
     array_each (column, &table->columns) {
         AUTO_FREE char *key = string_format(",%s,", column->is.key);
         if (*shown && column->is.type != COLUMN_COLOR)
-            column->is.flags = strstr(list, key) ? column->is.flags & ~COLUMN_DETAIL : column->is.flags | COLUMN_DETAIL;
+            column->is.flags =
+                strstr(list, key) ? column->is.flags & ~COLUMN_DETAIL : column->is.flags | COLUMN_DETAIL;
     }
 }
 
-static struct ccviz_error *draw_by_view(struct canvas *canvas, struct asked_view *asked, const struct request *request)
+static struct ccviz_error *draw_by_view(struct canvas *canvas, struct asked_view *asked,
+                                        const struct request *request)
 {
     AUTO_RESULT struct result *result = NULL;
     TRY(view_ask(asked->view, &asked->question, &result));
@@ -85,8 +87,10 @@ static struct ccviz_error *draw_flame_graph(struct canvas *canvas, const struct 
     TRY(profiled_open(&profiled, scope));
     struct flame_request request = {flame_root(scope, &profiled.calls), FLAME_WIDTH, *search ? search : NULL};
     AUTO_RESULT struct result *flame = flame_query(&profiled.calls, &request);
-    draw_flame(canvas, draw_view_heading(canvas, PICTURE_MARGIN, question, (struct heading){flame_title(flame)}, flame),
-               flame);
+    draw_flame(
+        canvas,
+        draw_view_heading(canvas, PICTURE_MARGIN, question, (struct heading){flame_title(flame)}, flame),
+        flame);
     return NULL;
 }
 
@@ -114,7 +118,8 @@ static struct ccviz_error *draw_tables(struct canvas *canvas, const struct scope
         AUTO_FREE struct table_column *columns = allocate(table.columns.count, sizeof *columns);
         table.columns.items = memcpy(columns, table.columns.items, table.columns.count * sizeof *columns);
         show_columns(&table, *whole == found.table ? scope->request->shown : "");
-        y = draw_table(canvas, (struct box){PICTURE_MARGIN, y, PICTURE_INNER_WIDTH}, &table, MOST_DRAWN_ROWS) +
+        y = draw_table(canvas, (struct box){PICTURE_MARGIN, y, PICTURE_INNER_WIDTH}, &table,
+                       MOST_DRAWN_ROWS) +
             PICTURE_MARGIN;
     }
     canvas->height = y;
@@ -133,7 +138,8 @@ static struct ccviz_error *draw(struct canvas *canvas, const struct scope *scope
         return draw_flame_graph(canvas, scope, &asked.question);
     if (asked.view->needs & NEEDS_TWO_TRACES)
         return draw_both_traces(canvas, scope, &asked.pair);
-    return asked.view->draw ? draw_by_view(canvas, &asked, scope->request) : draw_tables(canvas, scope, asked.view->title);
+    return asked.view->draw ? draw_by_view(canvas, &asked, scope->request)
+                            : draw_tables(canvas, scope, asked.view->title);
 }
 
 struct ccviz_error *answer_save(const struct scope *scope, struct buffer *file)

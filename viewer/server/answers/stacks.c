@@ -52,7 +52,8 @@ static void blend_finish(const struct blend *blend)
     if (!blend->band || blend->band->kind != BAND_BLEND || blend->band->share <= 0)
         return;
     double scale = 1 / (double)blend->band->share;
-    blend->band->color = (rgb)(blend->red * scale) << 16 | (rgb)(blend->green * scale) << 8 | (rgb)(blend->blue * scale);
+    blend->band->color =
+        (rgb)(blend->red * scale) << 16 | (rgb)(blend->green * scale) << 8 | (rgb)(blend->blue * scale);
 }
 
 // Leaves as few bands as look the same: the brief threads become one, and so do the grey ones.
@@ -91,7 +92,8 @@ void stacks_pack(const struct track *track, struct buffer *bytes)
         uint8_t *stack = (uint8_t *)buffer_room(bytes, STACK_BYTES + count * BAND_BYTES);
         uint8_t *last = (uint8_t *)bytes->bytes + latest;
         size_t packed = pack_bands(stack + STACK_BYTES, bands, count);
-        if (last != stack && last[2] == packed && memcmp(last + STACK_BYTES, stack + STACK_BYTES, packed * BAND_BYTES) == 0) {
+        if (last != stack && last[2] == packed &&
+            memcmp(last + STACK_BYTES, stack + STACK_BYTES, packed * BAND_BYTES) == 0) {
             last[1] += ++last[0] == 0;
             continue;
         }
