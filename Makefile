@@ -47,9 +47,11 @@ libraries-found:
 	@pkg-config --print-errors --short-errors --exists $(PACKAGES) || \
 	    { echo 'A library is missing: `make packages` installs them, and docs/install.md lists them.' >&2; exit 1; }
 
-# Touched only when the commands differ from the last build's, so that new flags rebuild everything.
+FLAGS_IN_USE := $(CC) $(VERSION) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+
+# Touched only when these differ from the last build's, so that new flags rebuild everything.
 $(BUILD)/flags: libraries-found | $(BUILD)/
-	@$(file >$@.new,$(COMPILE) $(LINK))cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	@$(file >$@.new,$(FLAGS_IN_USE))cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@echo "compile $<"
