@@ -16,6 +16,7 @@
     X(view)             \
     X(report)           \
     X(export)           \
+    X(symbolize)        \
     X(recover)          \
     X(doctor)
 // clang-format on

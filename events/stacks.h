@@ -16,9 +16,12 @@ struct module {
     string_id name; // "libc.so.6", "kernel"; NO_STRING where the source does not say
     string_id path;
     uint32_t kind;
+    string_id build_id;     // in hexadecimal, of the file that its frames' addresses are in
+    string_id debug_source; // where its debug symbols can be had, in words: "the package libc6-dbg"
 };
 
-// One function of one module, wherever it was inlined. Code with no symbol is one function named "[module]".
+// One function of one module, wherever it was inlined. One with no symbol is named "module+0xADDRESS", and
+// code whose functions are unknown is one function named "[module]".
 struct function {
     string_id name;
     uint32_t module;

@@ -13,6 +13,14 @@ struct build_id build_id_from(const void *bytes, size_t size)
     return id;
 }
 
+struct build_id build_id_parse(const char *hexadecimal)
+{
+    struct build_id id = {0};
+    for (size_t size = MIN(strlen(hexadecimal) / 2, BUILD_ID_BYTES); id.size < size; hexadecimal += 2)
+        id.bytes[id.size++] = strtoul((char[]){hexadecimal[0], hexadecimal[1], '\0'}, NULL, 16);
+    return id;
+}
+
 struct build_id_text build_id_format(const struct build_id *id)
 {
     struct build_id_text hex = {0};

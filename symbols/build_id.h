@@ -18,5 +18,6 @@ struct build_id_text {
 
 struct build_id build_id_from(const void *bytes, size_t size);
 struct build_id build_id_in_notes(const void *notes, size_t size); // ELF notes in this machine's order
+struct build_id build_id_parse(const char *hexadecimal);
 struct build_id_text build_id_format(const struct build_id *id);
 bool build_id_equal(const struct build_id *a, const struct build_id *b); // old perf pads with zeros

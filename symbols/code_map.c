@@ -1,8 +1,11 @@
 // The binaries of a recording, and the sites in them.
 #include "symbols/code_map.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "symbols/search.h"
 
+#include <sys/utsname.h>
 #include <time.h>
 
 #define KERNEL_PATH "[kernel.kallsyms]"
@@ -27,11 +30,14 @@ static uint32_t site_in(struct code_map *code, uint32_t binary_id, uint64_t file
     return index;
 }
 
-void code_map_start(struct code_map *code, bool live, struct strings *strings)
+void code_map_start(struct code_map *code, bool live, struct trace_facts *facts)
 {
-    *code = (struct code_map){.live = live, .started = time(NULL), .strings = strings};
-    array_push(&code->binaries, binary_new(BINARY_UNKNOWN, "", live));
-    array_push(&code->binaries, binary_new(BINARY_KERNEL, KERNEL_PATH, live));
+    struct utsname here = {0};
+    uname(&here);
+    bool is_this_kernel = live || strcmp(strings_text(&facts->strings, facts->kernel), here.release) == 0;
+    *code = (struct code_map){live, time(NULL), {&facts->strings, .is_this_kernel = is_this_kernel}};
+    array_push(&code->binaries, binary_new(&code->context, BINARY_UNKNOWN, "", live));
+    array_push(&code->binaries, binary_new(&code->context, BINARY_KERNEL, KERNEL_PATH, live));
     site_in(code, UNKNOWN_BINARY, 0, false);
 }
 
@@ -47,6 +53,8 @@ void code_map_free(struct code_map *code)
     array_free(&code->site_keys);
     map_free(&code->binary_ids);
     map_free(&code->site_ids);
+    map_free(&code->program_names);
+    buffer_free(&code->context.packages.text);
     strings_free(&code->paths);
     address_spaces_free(&code->spaces);
 }
@@ -106,7 +114,7 @@ static uint32_t binary_for(struct code_map *code, int32_t pid, const struct mapp
     uint32_t index = map_get(&code->binary_ids, key);
     if (index != MAP_ABSENT && !needs_another_look(code->binaries.items[index]))
         return index;
-    struct binary *binary = binary_new(kind, path, code->live);
+    struct binary *binary = binary_new(&code->context, kind, path, code->live);
     binary->expected_id = build_id_from(mapping->build_id.bytes, mapping->build_id.size);
     binary->expected_inode = mapping->inode;
     binary->in_place_since = deleted ? 0 : code->started;
@@ -127,15 +135,53 @@ static void anchor_kernel(struct binary *kernel, const struct mapping *mapping)
     kernel->expected_id = build_id_from(mapping->build_id.bytes, mapping->build_id.size);
 }
 
+void code_map_run_as(struct code_map *code, int32_t pid, const char *name)
+{
+    map_put(&code->program_names, (uint32_t)pid, strings_intern(&code->paths, name));
+}
+
+// A process maps its program before any other file. A program that is run by several names keeps its file's.
+static void name_program(struct code_map *code, int32_t pid, struct binary *program)
+{
+    AUTO_FREE char *root = code->live ? string_format("/proc/%d/root", pid) : string_copy("");
+    uint32_t told = map_get(&code->program_names, (uint32_t)pid);
+    AUTO_FREE char *name = told != MAP_ABSENT ? string_copy(strings_text(&code->paths, told))
+                           : code->live       ? file_text("/proc/%d/comm", pid)
+                                              : NULL;
+    map_put(&code->program_names, (uint32_t)pid, MAP_ABSENT);
+    if (!name || (!code->live && program->state != BINARY_UNOPENED)) // its functions are named by now
+        return;
+    AUTO_FREE char *link = search_link(root, program->path, name);
+    if (!link || (program->run_as && strcmp(program->run_as, link) == 0))
+        return;
+    char *earlier = program->run_as;
+    program->run_as = earlier ? string_copy(basename(program->path)) : STEAL(link);
+    free(earlier);
+}
+
+static void add_jit_dump(struct code_map *code, int32_t pid, const char *path)
+{
+    AUTO_FREE char *root = code->live ? string_format("/proc/%d/root", pid) : string_copy("");
+    uint32_t jit = binary_for(code, pid, &(struct mapping){.path = "//anon"});
+    jit_open_dump(&code->binaries.items[jit]->jit, root, path);
+}
+
 void code_map_add(struct code_map *code, int32_t pid, const struct mapping *mapping)
 {
     if (pid == KERNEL_PID) {
         anchor_kernel(code->binaries.items[KERNEL_BINARY], mapping);
+        code->context.is_this_kernel |= is_running_kernel(&mapping->build_id);
+        return;
+    }
+    if (jit_is_dump(mapping->path)) {
+        add_jit_dump(code, pid, mapping->path);
         return;
     }
     struct region region = {mapping->start, mapping->start + mapping->size, mapping->file_offset,
                             binary_for(code, pid, mapping)};
     enum binary_kind kind = code->binaries.items[region.binary]->kind;
+    if (kind == BINARY_FILE && !address_spaces_find(&code->spaces, pid))
+        name_program(code, pid, code->binaries.items[region.binary]);
     if (kind != BINARY_FILE)
         region.file_offset = kind == BINARY_JIT ? region.start : 0;
     address_spaces_map(&code->spaces, pid, region);
@@ -156,7 +202,7 @@ static uint32_t find_site(struct code_map *code, int32_t pid, uint64_t address, 
             binary->expected_id = *expected_id(code, binary->path);
         binary_open(binary, pid, region);
         if (!code->live)
-            binary_read_details(binary, code->strings);
+            binary_read_details(binary);
     }
     return site_in(code, region->binary, address - region->start + region->file_offset, is_return);
 }

@@ -33,7 +33,8 @@ enum {
 struct code_map {
     bool live;
     time_t started;
-    struct strings *strings;
+    struct binary_context context;
+    struct map program_names; // by pid, until it maps its program: an id among the paths
     ARRAY(struct binary *) binaries;
     struct map binary_ids;
     struct strings paths;
@@ -47,10 +48,11 @@ struct code_map {
 
 #define UNKNOWN_SITE 0
 
-void code_map_start(struct code_map *code, bool live, struct strings *strings);
+void code_map_start(struct code_map *code, bool live, struct trace_facts *facts);
 void code_map_free(struct code_map *code);
 
 void code_map_expect(struct code_map *code, const char *path, const struct build_id *id);
+void code_map_run_as(struct code_map *code, int32_t pid, const char *name);
 void code_map_add(struct code_map *code, int32_t pid, const struct mapping *mapping);
 
 // The index of a site. With KERNEL_PID, the address is the kernel's.

@@ -56,7 +56,7 @@ static Dwarf_Die *find_range(const range_array *ranges, uint64_t address)
 }
 
 // Left to itself, libdw would open whatever path the file names, be it a pipe.
-static bool attach_shared_file(struct debug_info *info)
+static bool attach_shared_file(struct debug_info *info, struct debuginfod *servers)
 {
     const char *path;
     const void *id_bytes;
@@ -65,7 +65,7 @@ static bool attach_shared_file(struct debug_info *info)
         return true;
     struct build_id id = build_id_from(id_bytes, id_size);
     info->shared_file = search_debug_by_build_id("", &id)
-                            ?: elf_file_if_built_as(elf_file_open("%s", path), &id) ?: search_debuginfod(&id);
+                            ?: elf_file_if_built_as(elf_file_open("%s", path), &id) ?: debuginfod_fetch(servers, &id);
     if (info->shared_file)
         info->shared_dwarf = dwarf_begin_elf(info->shared_file->elf, DWARF_C_READ, NULL);
     if (info->shared_dwarf)
@@ -73,12 +73,13 @@ static bool attach_shared_file(struct debug_info *info)
     return info->shared_dwarf;
 }
 
-struct debug_info *debug_info_open(const struct elf_file *file, struct strings *strings)
+struct debug_info *debug_info_open(const struct elf_file *file, struct strings *strings,
+                                   struct debuginfod *servers)
 {
     struct debug_info *info = allocate(1, sizeof *info);
     info->strings = strings;
     info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-    if (!info->dwarf || !attach_shared_file(info)) {
+    if (!info->dwarf || !attach_shared_file(info, servers)) {
         debug_info_close(info);
         return NULL;
     }
@@ -160,10 +161,15 @@ static struct source_frame describe(struct debug_info *info, Dwarf_Die *entry)
     uint32_t index = map_get(&info->described_by_entry, (uintptr_t)origin.addr);
     if (index != MAP_ABSENT)
         return info->described.items[index];
+    Dwarf_Die closure;
+    bool is_lambda = debug_is_lambda(&origin, &closure);
     AUTO_FREE char *name = debug_function_name(&origin);
+    AUTO_FREE char *signature = is_lambda ? NULL : debug_function_signature(&origin);
     struct source_frame frame = {
         .function = strings_intern(info->strings, name),
-        .definition = place_in(info, &origin, DW_AT_decl_file, DW_AT_decl_line),
+        .signature = strings_intern(info->strings, signature),
+        .is_lambda = is_lambda,
+        .definition = place_in(info, is_lambda ? &closure : &origin, DW_AT_decl_file, DW_AT_decl_line),
     };
     map_put(&info->described_by_entry, (uintptr_t)origin.addr, info->described.count);
     array_push(&info->described, frame);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/intern.h"
-#include "symbols/elf_file.h"
+#include "symbols/debuginfod.h"
 
 #include <elfutils/libdw.h>
 
@@ -17,6 +17,8 @@ struct source_place {
 
 struct source_frame {
     string_id function;
+    string_id signature; // with its parameters, where a C++ symbol gives them
+    bool is_lambda;
     struct source_place definition;
     struct source_place running;
 };
@@ -24,7 +26,8 @@ struct source_frame {
 struct debug_info;
 
 // NULL where the file has none. The file and the strings must outlive it.
-struct debug_info *debug_info_open(const struct elf_file *file, struct strings *strings);
+struct debug_info *debug_info_open(const struct elf_file *file, struct strings *strings,
+                                   struct debuginfod *servers);
 void debug_info_close(struct debug_info *info); // accepts NULL
 
 // Fills in the real function and then those inlined into it, and says how many there are: at least one, of

@@ -3,6 +3,7 @@
 
 #include "base/bounds.h"
 #include "base/buffer.h"
+#include "base/text.h"
 #include "symbols/demangle.h"
 
 #include <dwarf.h>
@@ -51,32 +52,73 @@ static bool step_toward(Dwarf_Die *scope, const Dwarf_Die *goal)
     return moved && scope->addr != goal->addr;
 }
 
-static void add_scopes(struct buffer *name, Dwarf_Die *function)
+static bool is_nameless_class(Dwarf_Die *scope)
+{
+    int tag = dwarf_tag(scope);
+    return (tag == DW_TAG_structure_type || tag == DW_TAG_class_type) && !text_of(scope, DW_AT_name);
+}
+
+static bool is_call_operator(Dwarf_Die *entry)
+{
+    return starts_with(text_of(entry, DW_AT_name) ?: "", "operator()");
+}
+
+bool debug_is_lambda(Dwarf_Die *function, Dwarf_Die *closure)
 {
     Dwarf_Die declaration = declaration_of(*function), scope;
-    if (!dwarf_diecu(&declaration, &scope, NULL, NULL))
-        return;
-    while (name->size < MAX_NAME_BYTES && step_toward(&scope, &declaration)) {
-        int tag = dwarf_tag(&scope);
-        const char *unnamed = tag == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed}";
-        if (debug_tag_is_scope(tag))
-            buffer_printf(name, "%.*s::", MAX_NAME_BYTES, text_of(&scope, DW_AT_name) ?: unnamed);
+    if (!is_call_operator(function) || !dwarf_diecu(&declaration, &scope, NULL, NULL))
+        return false;
+    for (*closure = scope; step_toward(&scope, &declaration);)
+        *closure = scope;
+    return is_nameless_class(closure);
+}
+
+// A lambda is named by its line and column: "main::{lambda at 26:19}".
+static void add_name(struct buffer *name, Dwarf_Die *entry, Dwarf_Die *outer)
+{
+    int line = 0, column = 0;
+    if (is_call_operator(entry) && is_nameless_class(outer)) {
+        dwarf_decl_line(outer, &line);
+        dwarf_decl_column(outer, &column);
+        buffer_printf(name, "%s{lambda at %d:%d}", name->size ? "::" : "", line, column);
+    } else if (!is_nameless_class(entry)) {
+        const char *unnamed = dwarf_tag(entry) == DW_TAG_namespace ? "(anonymous namespace)" : "{unnamed}";
+        buffer_printf(name, "%s%.*s", name->size ? "::" : "", MAX_NAME_BYTES,
+                      text_of(entry, DW_AT_name) ?: unnamed);
     }
+}
+
+static char *qualified_name(Dwarf_Die *function)
+{
+    struct buffer name = {0};
+    Dwarf_Die declaration = declaration_of(*function), scope = declaration;
+    bool has_unit = dwarf_diecu(&declaration, &scope, NULL, NULL);
+    Dwarf_Die outer = scope;
+    for (; has_unit && name.size < MAX_NAME_BYTES && step_toward(&scope, &declaration); outer = scope)
+        if (debug_tag_is_scope(dwarf_tag(&scope)))
+            add_name(&name, &scope, &outer);
+    add_name(&name, function, &outer);
+    return buffer_steal(&name);
+}
+
+static const char *mangled_symbol(Dwarf_Die *function)
+{
+    const char *symbol = text_of(function, DW_AT_linkage_name) ?: text_of(function, DW_AT_MIPS_linkage_name);
+    return symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R') ? symbol : NULL;
 }
 
 char *debug_function_name(Dwarf_Die *function)
 {
-    const char *symbol = text_of(function, DW_AT_linkage_name) ?: text_of(function, DW_AT_MIPS_linkage_name);
-    const char *own_name = text_of(function, DW_AT_name);
-    bool is_mangled = symbol && symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
-    if (is_mangled)
+    const char *symbol = mangled_symbol(function); // gcc gives none to a function that is local to its file
+    if (symbol && !debug_is_lambda(function, &(Dwarf_Die){0}))
         return function_name_of(symbol);
-    if (!own_name)
-        return NULL;
-    struct buffer name = {0};
-    add_scopes(&name, function); // gcc gives no symbol to a function that is local to its file
-    buffer_printf(&name, "%.*s", MAX_NAME_BYTES, own_name);
-    return buffer_steal(&name);
+    return text_of(function, DW_AT_name) ? qualified_name(function) : NULL;
+}
+
+char *debug_function_signature(Dwarf_Die *function)
+{
+    const char *symbol = mangled_symbol(function);
+    return symbol ? function_signature_of(symbol) : NULL;
 }
 
 // So that a header is one file, by whatever way it was included.

@@ -23,15 +23,15 @@ static void add_piece(const char *piece, size_t length, void *context)
     buffer_add(&demangling->name, piece, length);
 }
 
-static bool demangle(const char *symbol, struct demangling *demangling)
+static bool demangle(const char *symbol, int options, struct demangling *demangling)
 {
     if (setjmp(demangling->too_long))
         return false;
     // Rust goes first: its older symbols are valid C++ ones too.
     if (rust_demangle_callback(symbol, DMGL_NO_OPTS, add_piece, demangling))
-        return true;
+        return !(options & DMGL_PARAMS); // they hold none
     buffer_clear(&demangling->name);
-    return cplus_demangle_v3_callback(symbol, DMGL_NO_OPTS, add_piece, demangling);
+    return cplus_demangle_v3_callback(symbol, options, add_piece, demangling);
 }
 
 static void drop_suffixes(char *symbol)
@@ -48,13 +48,25 @@ static void drop_suffixes(char *symbol)
         *strrchr(symbol, '.') = '\0';
 }
 
-char *function_name_of(const char *symbol)
+static char *demangled(const char *symbol, int options)
 {
     AUTO_FREE char *plain = string_copy_part(symbol, MIN(strcspn(symbol, "@"), MAX_NAME_BYTES));
     drop_suffixes(plain);
     struct demangling demangling = {0};
-    const char *name = demangle(plain, &demangling) ? buffer_string(&demangling.name) : plain;
-    char *whole = string_format("%s%s", name, ends_with(symbol, "@plt") ? "@plt" : "");
+    const char *name = demangle(plain, options, &demangling) ? buffer_string(&demangling.name)
+                       : options & DMGL_PARAMS               ? NULL
+                                                             : plain;
+    char *whole = name ? string_format("%s%s", name, ends_with(symbol, "@plt") ? "@plt" : "") : NULL;
     buffer_free(&demangling.name);
     return whole;
+}
+
+char *function_name_of(const char *symbol)
+{
+    return demangled(symbol, DMGL_NO_OPTS);
+}
+
+char *function_signature_of(const char *symbol)
+{
+    return demangled(symbol, DMGL_PARAMS | DMGL_RET_DROP);
 }

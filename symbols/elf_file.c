@@ -1,11 +1,18 @@
 // Opening ELF files. They are read, not mapped: a file that is cut short while in use must not raise SIGBUS.
 #include "symbols/elf_file.h"
 
+#include "base/cursor.h"
+
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <link.h>
+#include <lzma.h>
 #include <sys/auxv.h>
 #include <unistd.h>
+
+enum {
+    LARGEST_MINI_DEBUG_INFO_BYTES = 256 << 20
+};
 
 int open_regular_file(int directory, const char *path, int flags, struct stat *status)
 {
@@ -53,18 +60,41 @@ struct elf_file *elf_file_open(const char *path_format, ...)
     return read_headers(file);
 }
 
+// Takes over the image.
+static struct elf_file *open_image(void *image, size_t size)
+{
+    struct elf_file *file = allocate(1, sizeof *file);
+    file->descriptor = -1;
+    file->image = image;
+    elf_version(EV_CURRENT);
+    file->elf = elf_memory(image, size);
+    return read_headers(file);
+}
+
 struct elf_file *elf_file_own_vdso(void)
 {
     const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
     if (!vdso)
         return NULL;
     size_t size = vdso->e_shoff + vdso->e_shnum * vdso->e_shentsize;
-    struct elf_file *file = allocate(1, sizeof *file);
-    file->descriptor = -1;
-    file->image = memcpy(allocate(1, size), vdso, size);
-    elf_version(EV_CURRENT);
-    file->elf = elf_memory(file->image, size);
-    return read_headers(file);
+    return open_image(memcpy(allocate(1, size), vdso, size), size);
+}
+
+struct elf_file *elf_file_mini_debug_info(const struct elf_file *file)
+{
+    Elf_Data *packed = elf_getdata(elf_file_section(file, ".gnu_debugdata", &(GElf_Shdr){0}), NULL);
+    if (!packed || !packed->d_buf || !packed->d_size)
+        return NULL;
+    for (size_t room = 8 * packed->d_size; room <= LARGEST_MINI_DEBUG_INFO_BYTES; room *= 4) {
+        AUTO_FREE uint8_t *image = reallocate(NULL, room, 1);
+        size_t taken = 0, size = 0;
+        lzma_ret outcome =
+            lzma_stream_buffer_decode(&(uint64_t){LARGEST_MINI_DEBUG_INFO_BYTES}, 0, NULL, packed->d_buf,
+                                      &taken, packed->d_size, image, &size, room);
+        if (outcome != LZMA_BUF_ERROR)
+            return outcome == LZMA_OK ? open_image(STEAL(image), size) : NULL;
+    }
+    return NULL;
 }
 
 void elf_file_close(struct elf_file *file)
@@ -84,6 +114,11 @@ struct elf_file *elf_file_if_built_as(struct elf_file *file, const struct build_
         return file;
     elf_file_close(file);
     return NULL;
+}
+
+bool elf_file_is_swapped(const struct elf_file *file)
+{
+    return (file->header.e_ident[EI_DATA] == ELFDATA2MSB) != HOST_IS_BIG_ENDIAN;
 }
 
 bool elf_file_was_overwritten(const struct elf_file *file)

@@ -10,8 +10,8 @@
 
 struct elf_file {
     Elf *elf;
-    int descriptor;     // -1 for the vdso
-    void *image;        // of the vdso
+    int descriptor;     // -1 where there is an image
+    void *image;        // of the vdso, or of a file within another
     struct stat status; // when it was opened
     GElf_Ehdr header;
     struct build_id build_id;
@@ -21,11 +21,13 @@ struct elf_file {
 // Each gives NULL where there is no such ELF file.
 struct elf_file *elf_file_open(const char *path_format, ...) PRINTF_LIKE(1, 2);
 struct elf_file *elf_file_own_vdso(void);
-void elf_file_close(struct elf_file *file); // accepts NULL
+struct elf_file *elf_file_mini_debug_info(const struct elf_file *file); // symbols, packed in .gnu_debugdata
+void elf_file_close(struct elf_file *file);                             // accepts NULL
 
 // Gives the file back if it has that build id, and otherwise closes it. Accepts NULL.
 struct elf_file *elf_file_if_built_as(struct elf_file *file, const struct build_id *id);
 
+bool elf_file_is_swapped(const struct elf_file *file); // its byte order is not this machine's
 bool elf_file_was_overwritten(const struct elf_file *file);
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header); // or NULL
 

@@ -1,12 +1,16 @@
 // Finding binaries and debug files by build id and by debug link.
 #include "symbols/search.h"
 
-#include <dlfcn.h>
+#include <dirent.h>
 #include <elfutils/libdwelf.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #define DEBUG_FOLDER "/usr/lib/debug"
+
+enum {
+    LONGEST_THREAD_NAME = 15
+};
 
 char *perf_cache_path(const struct build_id *id, const char *kind)
 {
@@ -70,21 +74,46 @@ struct elf_file *search_debug_file(const char *root, const char *path, const str
     return file ?: search_perf_cache(&binary->build_id, "debug");
 }
 
-// The client library is loaded only when wanted, as libdw does it: it brings in curl and all that curl needs.
-struct elf_file *search_debuginfod(const struct build_id *id)
+static bool leads_to(const char *folder, const char *name, const struct stat *program)
 {
-    const char *servers = getenv("DEBUGINFOD_URLS");
-    void *library = id->size && servers && *servers ? dlopen("libdebuginfod.so.1", RTLD_NOW) : NULL;
-    if (!library)
-        return NULL;
-    void *(*begin)(void) = dlsym(library, "debuginfod_begin");
-    int (*find)(void *, const uint8_t *, int, char **) = dlsym(library, "debuginfod_find_debuginfo");
-    void (*end)(void *) = dlsym(library, "debuginfod_end");
-    void *client = begin && find && end ? begin() : NULL;
-    if (!client)
-        return NULL;
-    AUTO_FREE char *path = NULL;
-    AUTO_CLOSE int descriptor = find(client, id->bytes, id->size, &path);
-    end(client);
-    return descriptor < 0 ? NULL : elf_file_if_built_as(elf_file_open("%s", path), id);
+    AUTO_FREE char *path = string_format("%s/%s", folder, name);
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_ino == program->st_ino && status.st_dev == program->st_dev;
+}
+
+static char *link_in(const char *folder, const char *thread_name, const struct stat *program)
+{
+    if (leads_to(folder, thread_name, program))
+        return string_copy(thread_name);
+    DIR *entries = strlen(thread_name) == LONGEST_THREAD_NAME ? opendir(folder) : NULL;
+    char *link = NULL;
+    for (struct dirent *entry; entries && !link && (entry = readdir(entries));)
+        if (strncmp(entry->d_name, thread_name, LONGEST_THREAD_NAME) == 0 &&
+            leads_to(folder, entry->d_name, program))
+            link = string_copy(entry->d_name);
+    if (entries)
+        closedir(entries);
+    return link;
+}
+
+char *search_link(const char *root, const char *path, const char *thread_name)
+{
+    if (strncmp(basename(path), thread_name, LONGEST_THREAD_NAME) == 0)
+        return string_copy(basename(path));
+    AUTO_FREE char *rooted = string_format("%s%s", root, path);
+    struct stat program;
+    if (stat(rooted, &program) != 0) { // its process has ended
+        root = "";
+        if (stat(path, &program) != 0)
+            return NULL;
+    }
+    AUTO_FREE char *folders =
+        string_format("%.*s:%s:.", (int)(basename(path) - path), path, getenv("PATH") ?: "");
+    char *link = NULL;
+    for (char *rest = folders, *folder;
+         !link && !strchr(thread_name, '/') && (folder = strsep(&rest, ":"));) {
+        AUTO_FREE char *place = string_format("%s%s", folder[0] == '/' ? root : "", folder);
+        link = link_in(place, thread_name, &program);
+    }
+    return link;
 }

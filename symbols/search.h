@@ -11,5 +11,6 @@ struct elf_file *search_perf_cache(const struct build_id *id, const char *kind);
 struct elf_file *search_debug_by_build_id(const char *root, const struct build_id *id);
 struct elf_file *search_debug_file(const char *root, const char *path, const struct elf_file *binary);
 
-// Asks the servers in DEBUGINFOD_URLS, if the user has set it. It may take long.
-struct elf_file *search_debuginfod(const struct build_id *id);
+// The name of a link to the program at `path`, beside it, on the PATH or in the current folder, that the
+// kernel would shorten to `thread_name`. The caller frees it.
+char *search_link(const char *root, const char *path, const char *thread_name);

@@ -2,6 +2,7 @@
 #include "symbols/symbols.h"
 
 #include "base/units.h"
+#include "symbols/site_names.h"
 #include "symbols/walk.h"
 
 #include <fcntl.h>
@@ -16,6 +17,7 @@ struct symbols {
     struct trace_facts *facts;
     const struct machine *machine;
     struct code_map code;
+    struct site_names names;
     ARRAY(uint32_t) frames; // those of each named site, in a row
     bool provisional;       // the stacks will be refined
     struct map site_by_frame;
@@ -29,7 +31,8 @@ struct symbols *symbols_new(struct trace_facts *facts, const struct symbols_opti
     symbols->facts = facts;
     symbols->machine = machine_named(options->machine);
     symbols->provisional = options->live;
-    code_map_start(&symbols->code, options->live, &facts->strings);
+    code_map_start(&symbols->code, options->live, facts);
+    symbols->names.facts = facts;
     return symbols;
 }
 
@@ -38,6 +41,7 @@ void symbols_free(struct symbols *symbols)
     if (!symbols)
         return;
     code_map_free(&symbols->code);
+    site_names_free(&symbols->names);
     array_free(&symbols->frames);
     map_free(&symbols->site_by_frame);
     free(symbols);
@@ -51,6 +55,11 @@ void symbols_expect_build_id(struct symbols *symbols, const char *path, const st
 void symbols_map(struct symbols *symbols, int32_t pid, const struct mapping *mapping)
 {
     code_map_add(&symbols->code, pid, mapping);
+}
+
+void symbols_run_as(struct symbols *symbols, int32_t pid, const char *name)
+{
+    code_map_run_as(&symbols->code, pid, name);
 }
 
 void symbols_fork(struct symbols *symbols, int32_t parent_pid, int32_t child_pid)
@@ -75,7 +84,8 @@ static void name_site(struct symbols *symbols, uint32_t index)
     struct stacks *stacks = &symbols->facts->stacks;
     struct frame frames[MAX_INLINE_DEPTH];
     site->first_frame = symbols->frames.count;
-    site->frame_count = binary_frames(site->binary, site->address, site->is_return, symbols->facts, frames);
+    site->frame_count =
+        site_names_frames(&symbols->names, site->binary, site->address, site->is_return, frames);
     if (symbols->provisional) { // a frame of its own, since two sites that look alike now may not later
         map_put(&symbols->site_by_frame, stacks->frames.count, index);
         array_push(&symbols->frames, stacks->frames.count);
@@ -141,9 +151,10 @@ uint32_t *symbols_refine(struct symbols *symbols)
 {
     AUTO(stacks_free) struct stacks old = symbols->facts->stacks;
     symbols->facts->stacks = (struct stacks){0};
+    site_names_free(&symbols->names);
     symbols->provisional = false;
     array_each (binary, &symbols->code.binaries)
-        binary_read_details(*binary, &symbols->facts->strings);
+        binary_read_details(*binary);
     array_each (site, &symbols->code.sites)
         site->frame_count = 0;
     uint32_t *new_ids = allocate(old.stacks.count + 1, sizeof *new_ids);
@@ -201,6 +212,10 @@ void symbols_finish(struct symbols *symbols)
             facts_warn(facts, "no function names for the kernel: %s",
                        symbols->code.live ? "/proc/kallsyms hides its addresses (see kernel.kptr_restrict)"
                                           : "its symbols are not at hand");
+    if (symbols->code.context.servers.stalled)
+        facts_warn(facts, "the servers in DEBUGINFOD_URLS were too slow, so names may be missing; %s",
+                   symbols->code.live ? "`ccviz symbolize` asks again, and waits"
+                                      : "DEBUGINFOD_TIMEOUT=90 waits longer");
     if (symbols->ran_out_of_stacks)
         facts_warn(facts, "the recording reached %s distinct stacks; later new ones are truncated",
                    format_count(MOST_LIVE_STACKS).text);

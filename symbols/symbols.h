@@ -2,7 +2,8 @@
 // process maps; it finds the binaries, unwinds, and adds to the trace's stacks. Not for several threads.
 //
 // A binary is used only where its build id is the expected one, if one is expected. Code whose binary is
-// absent or differs is named "[module]", and symbols_finish says so.
+// absent or differs is named "[module]", and symbols_finish says so. A function that has unwind tables but no
+// symbol is "module+0xADDRESS".
 #pragma once
 
 #include "events/facts.h"
@@ -53,6 +54,9 @@ void symbols_free(struct symbols *symbols); // accepts NULL
 void symbols_expect_build_id(struct symbols *symbols, const char *path, const struct build_id *id);
 
 void symbols_map(struct symbols *symbols, int32_t pid, const struct mapping *mapping);
+// The name that the kernel gave it at its exec. Before its mappings; a live process is asked if it is not
+// told.
+void symbols_run_as(struct symbols *symbols, int32_t pid, const char *name);
 void symbols_fork(struct symbols *symbols, int32_t parent_pid, int32_t child_pid); // equal pids do nothing
 void symbols_exec(struct symbols *symbols, int32_t pid);                           // forgets its mappings
 void symbols_exit(struct symbols *symbols, int32_t pid); // of its last thread; only saves memory

@@ -91,6 +91,28 @@ struct unwind_rule *unwind_rule_at(Dwarf_CFI *tables, const struct machine *mach
     return whole;
 }
 
+struct unwind_rule *unwind_rule_fixed(const struct machine *machine, uint32_t frame_bytes)
+{
+    bool pushed = machine->calls_push_return_address;
+    struct unwind_rule *rule = allocate(1, sizeof *rule + 2 * sizeof *rule->operations);
+    rule->return_register = pushed ? machine->program_counter : machine->link_register;
+    rule->frame_address_length = 1;
+    rule->operations[0] = (struct operation){DW_OP_bregx, machine->stack_pointer,
+                                             (int64_t)frame_bytes + (pushed ? WORD_BYTES : 0)};
+    // A call pushes the return address above the frame. A link register is saved at the frame's bottom.
+    rule->operations[1] = (struct operation){DW_OP_bregx, machine->stack_pointer, pushed ? frame_bytes : 0};
+    rule->recoveries[0] = (struct recovery){rule->return_register, 1};
+    rule->recovery_count = pushed || frame_bytes;
+    return rule;
+}
+
+struct unwind_rule *unwind_rule_outermost(void)
+{
+    struct unwind_rule *rule = allocate(1, sizeof *rule);
+    rule->outermost = true;
+    return rule;
+}
+
 static bool read_word(const struct stack_memory *memory, uint64_t address, uint64_t *word)
 {
     if (memory->size < WORD_BYTES || address - memory->start > memory->size - WORD_BYTES)

@@ -30,6 +30,11 @@ struct unwind_rule;
 // NULL where the tables, which may be NULL, do not cover the address. The caller frees it.
 struct unwind_rule *unwind_rule_at(Dwarf_CFI *tables, const struct machine *machine, uint64_t address);
 
+// For code that has moved the stack pointer down by `frame_bytes` since it was called, and for a stack's
+// first.
+NEVER_NULL struct unwind_rule *unwind_rule_fixed(const struct machine *machine, uint32_t frame_bytes);
+NEVER_NULL struct unwind_rule *unwind_rule_outermost(void);
+
 enum unwind_result unwind_by_rule(const struct unwind_rule *rule, const struct machine *machine,
                                   const struct stack_memory *memory, struct registers *registers);
 

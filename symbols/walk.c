@@ -6,7 +6,9 @@
 #include <linux/perf_event.h>
 
 enum {
-    ENTRY_CODE_BYTES = 64
+    ENTRY_CODE_BYTES = 64,
+    LARGEST_VDSO_FRAME_BYTES = 256,
+    PYTHON_TRAMPOLINE_FRAME_BYTES = 8,
 };
 
 static bool add_site(struct walk *walk, uint32_t site)
@@ -63,12 +65,26 @@ static bool load_registers(const struct machine *machine, const struct raw_stack
     return registers->known >> machine->program_counter & registers->known >> machine->stack_pointer & 1;
 }
 
-static const struct unwind_rule *rule_of(struct code_map *code, const struct machine *machine,
-                                         struct site *site)
+// What calls Python's interpreter from anonymous memory is a trampoline of -X perf, which names the function
+// being run. On x86-64 it has neither unwind tables nor, in most builds, a frame pointer.
+static bool is_python_trampoline(const struct machine *machine, const struct site *site,
+                                 const struct site *callee, const struct registers *registers)
+{
+    if (site->binary->kind != BINARY_JIT || !callee || !machine->calls_push_return_address ||
+        registers->values[machine->frame_pointer] == registers->values[machine->stack_pointer])
+        return false;
+    const struct symbol *symbol =
+        symbol_table_find(&callee->binary->symbols, callee->address - callee->is_return);
+    return symbol && starts_with(symbol->name, "_PyEval_EvalFrameDefault");
+}
+
+static const struct unwind_rule *rule_of(const struct machine *machine, struct site *site,
+                                         const struct site *callee, const struct registers *registers)
 {
     if (!site->rule_sought)
-        site->rule =
-            binary_unwind_rule(site->binary, machine, site->address - site->is_return, code->strings);
+        site->rule = is_python_trampoline(machine, site, callee, registers)
+                         ? unwind_rule_fixed(machine, PYTHON_TRAMPOLINE_FRAME_BYTES)
+                         : binary_unwind_rule(site->binary, machine, site->address - site->is_return);
     site->rule_sought = true;
     return site->rule;
 }
@@ -87,10 +103,18 @@ static enum unwind_result guess_caller(const struct code_map *code, const struct
 {
     if (is_entry_code(site))
         return UNWIND_OUTERMOST;
-    if (site->binary->kind != BINARY_JIT && !site->binary->file)
+    // The vdso is built with frame pointers. Where that register points far off, it has yet to make its
+    // frame.
+    bool in_vdso = site->binary->kind == BINARY_VDSO;
+    if (in_vdso && registers->values[machine->frame_pointer] - registers->values[machine->stack_pointer] <=
+                       LARGEST_VDSO_FRAME_BYTES)
+        return unwind_by_frame_pointer(machine, memory, registers);
+    if (site->binary->kind != BINARY_JIT && !site->binary->file && !in_vdso)
         return UNWIND_FAILED; // it may well have tables, and a guess would skip frames
+    if (site->binary->go.function_count && site->is_return)
+        return UNWIND_FAILED; // Go has switched stacks here, and the other one was not copied
     struct registers caller = *registers;
-    if (!site->is_return && site->binary->file &&
+    if (!site->is_return && site->binary->kind != BINARY_JIT &&
         unwind_frameless(machine, memory, &caller) == UNWIND_CALLER &&
         address_space_region(address_spaces_find(&code->spaces, pid),
                              caller.values[machine->program_counter])) {
@@ -111,7 +135,8 @@ static void add_unwound(struct code_map *code, const struct machine *machine, co
         if ((index == UNKNOWN_SITE && walk->count) || !add_site(walk, index) || raw->registers_are_32_bit)
             break;
         struct site *site = &code->sites.items[index];
-        const struct unwind_rule *rule = rule_of(code, machine, site);
+        const struct site *callee = walk->count > 1 ? &code->sites.items[walk->sites[walk->count - 2]] : NULL;
+        const struct unwind_rule *rule = rule_of(machine, site, callee, registers);
         result = rule ? unwind_by_rule(rule, machine, &memory, registers)
                       : guess_caller(code, machine, raw->pid, site, &memory, registers);
     }
@@ -127,8 +152,8 @@ static bool reaches_runtime(const struct code_map *code, const struct walk *walk
     if (starts_with(name, "libc.") || starts_with(name, "libc-") || starts_with(name, "libpthread") ||
         starts_with(name, "ld-"))
         return true;
-    static const char *const entries[] = {"_start", "__libc_start_call_main", "__libc_start_main",
-                                          "start_thread", "runtime.goexit.abi0"};
+    static const char *const entries[] = {"_start",       "__libc_start_call_main", "__libc_start_main",
+                                          "start_thread", "runtime.goexit.abi0",    "runtime.goexit"};
     const struct symbol *symbol =
         symbol_table_find(&outermost->symbols, code->sites.items[walk->sites[walk->count - 1]].address - 1);
     for (size_t i = 0; symbol && i < COUNT_OF(entries); i++)

@@ -37,12 +37,16 @@ struct function_facts function_describe(const struct model *model, uint32_t func
         .line = known->line,
         .address = known->address,
         .kind = module->kind,
+        .debug_source = text_if_known(model, module->debug_source),
     };
 }
 
 bool function_is_unnamed(const struct model *model, uint32_t function)
 {
     struct function_facts facts = function_describe(model, function);
+    if (facts.module && starts_with(facts.name, facts.module) &&
+        starts_with(facts.name + strlen(facts.module), "+0x"))
+        return true;
     if (facts.name[0] != '[')
         return false;
     if (strcmp(facts.name, "[unknown]") == 0)

@@ -31,6 +31,7 @@ struct dat_file {
     struct dat_clock clock;
     ARRAY(struct dat_buffer) buffers;
     struct own_reader *own;
+    bool sections_are_whole;
 
     uint64_t dropped_events; // that the kernel's statistics count, and no page marks
     uint64_t unpacked_bytes; // of all sections so far

@@ -14,12 +14,13 @@ enum {
 // The fields of a section. Each definition takes the next id of its kind, from 1; id 0 is none.
 enum own_field {
     OWN_STRING = 1,
-    OWN_MODULE = 2,   // name, path, kind
+    OWN_MODULE = 2,   // name, path, kind, build id, source of debug symbols
     OWN_FUNCTION = 3, // name, module, file, line, address
     OWN_FRAME = 4,    // function, address, file, line, inlined
     OWN_STACK = 5,    // frame, its own id less its caller's
     OWN_EVENTS = 6,
     OWN_FACTS = 7,
+    OWN_REPLACED_STACK = 20, // a stack, and the one that every event means by it
 };
 
 // The fields of OWN_FACTS, beside those of own_scalars.

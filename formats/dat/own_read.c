@@ -11,7 +11,7 @@ typedef ARRAY(uint32_t) id_array; // the facts' ids, by the file's ids less 1
 // The events of one section.
 struct event_list {
     struct event next;
-    struct cursor rest;
+    struct cursor whole, rest;
     size_t order;
 };
 
@@ -20,7 +20,7 @@ struct own_reader {
     id_array strings, modules, functions, frames, stacks, depths;
     ARRAY(char *) encoded_events;
     ARRAY(struct event_list) lists; // a heap, the earliest on top
-    bool damaged;
+    bool damaged, lists_are_stale;
 };
 
 struct own_reader *own_reader_new(struct trace_facts *facts)
@@ -97,6 +97,19 @@ static void take_stack(struct own_reader *reader, struct cursor *in)
     array_push(&reader->depths, depth);
 }
 
+static void take_replaced_stack(struct own_reader *reader, struct cursor *in)
+{
+    uint64_t old = at_most(in, cursor_varint(in), reader->stacks.count);
+    uint64_t better = at_most(in, cursor_varint(in), reader->stacks.count);
+    in->overran |= !old || !better;
+    if (in->overran)
+        return;
+    reader->stacks.items[old - 1] = reader->stacks.items[better - 1];
+    reader->depths.items[old - 1] = reader->depths.items[better - 1];
+    // The first event of each list is decoded already.
+    reader->lists_are_stale = true;
+}
+
 static void take_definition(struct own_reader *reader, uint32_t field, struct cursor *in)
 {
     struct stacks *stacks = &reader->facts->stacks;
@@ -109,6 +122,8 @@ static void take_definition(struct own_reader *reader, uint32_t field, struct cu
         module.path = take_string(reader, in);
         uint64_t kind = cursor_varint(in);
         module.kind = kind <= MODULE_JIT ? kind : MODULE_USER;
+        module.build_id = cursor_left(in) ? take_string(reader, in) : NO_STRING;
+        module.debug_source = cursor_left(in) ? take_string(reader, in) : NO_STRING;
         array_push(&reader->modules, stacks_module(stacks, module));
     } else if (field == OWN_FUNCTION) {
         struct function function = {.name = take_string(reader, in)};
@@ -128,6 +143,8 @@ static void take_definition(struct own_reader *reader, uint32_t field, struct cu
             array_push(&reader->frames, stacks_frame(stacks, frame));
     } else if (field == OWN_STACK) {
         take_stack(reader, in);
+    } else if (field == OWN_REPLACED_STACK) {
+        take_replaced_stack(reader, in);
     }
 }
 
@@ -283,6 +300,7 @@ static void take_events(struct own_reader *reader, struct cursor *in)
     array_push(&reader->encoded_events, copy);
     struct event_list list = {.rest = cursor_over(copy, cursor_left(in), false),
                               .order = reader->encoded_events.count};
+    list.whole = list.rest;
     if (!list_advance(reader, &list))
         return;
     size_t at = reader->lists.count;
@@ -340,8 +358,25 @@ static void sink_top_list(struct event_list *lists, size_t count)
     }
 }
 
+struct own_definitions own_reader_definitions(const struct own_reader *reader)
+{
+    return (struct own_definitions){reader->strings.count, reader->modules.count, reader->functions.count,
+                                    reader->frames.count,  reader->stacks.count,  reader->stacks.items};
+}
+
+static void restart_lists(struct own_reader *reader)
+{
+    array_each (list, &reader->lists) {
+        *list = (struct event_list){.whole = list->whole, .rest = list->whole, .order = list->order};
+        list_advance(reader, list);
+    }
+    reader->lists_are_stale = false;
+}
+
 size_t own_reader_next(struct own_reader *reader, struct event *out, size_t capacity)
 {
+    if (reader->lists_are_stale)
+        restart_lists(reader);
     size_t count = 0;
     for (struct event_list *top = reader->lists.items; count < capacity && reader->lists.count; count++) {
         out[count] = top->next;

@@ -29,6 +29,17 @@ struct own_writer *own_writer_new(const struct trace_facts *facts)
     return writer;
 }
 
+struct own_writer *own_writer_after(const struct trace_facts *facts, const struct own_definitions *earlier)
+{
+    struct own_writer *writer = own_writer_new(facts);
+    writer->strings.count = earlier->string_count;
+    writer->modules.count = earlier->module_count;
+    writer->functions.count = earlier->function_count;
+    writer->frames.count = earlier->frame_count;
+    writer->stacks.count = earlier->stack_count;
+    return writer;
+}
+
 void own_writer_free(struct own_writer *writer)
 {
     if (!writer)
@@ -82,7 +93,8 @@ static uint32_t define_module(struct own_writer *writer, uint32_t id)
     if (!*known) {
         const struct module *module = &writer->facts->stacks.modules.items[id];
         NUMBERS(&writer->definitions, OWN_MODULE, define_string(writer, module->name),
-                define_string(writer, module->path), module->kind);
+                define_string(writer, module->path), module->kind, define_string(writer, module->build_id),
+                define_string(writer, module->debug_source));
         *known = ++writer->modules.count;
     }
     return *known;
@@ -126,6 +138,11 @@ static uint32_t define_stack(struct own_writer *writer, uint32_t id)
                 defined - caller);
     }
     return defined;
+}
+
+void own_writer_replace_stack(struct own_writer *writer, uint32_t file_stack, uint32_t stack)
+{
+    NUMBERS(&writer->definitions, OWN_REPLACED_STACK, file_stack, define_stack(writer, stack));
 }
 
 static void add_scalar(struct own_writer *writer, const struct own_scalar *scalar)

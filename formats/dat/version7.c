@@ -159,6 +159,7 @@ struct ccviz_error *dat_read_version_7(struct dat_file *file, struct cursor *in)
         TRY(described_parts[i].read(&file->tracing, &body));
     }
     AUTO_ERROR struct ccviz_error *error = read_own_sections(file, *in);
+    file->sections_are_whole = !error;
     if (error) {
         file->facts->partial = true;
         facts_warn(file->facts, "%s: not all of its sections could be read: %s", file->input->name,

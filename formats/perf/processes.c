@@ -66,6 +66,8 @@ static void take_name(struct perf_processes *processes, const struct perf_record
     perf_switches_note_process(processes->switches, &event, pid);
     if (is_exec && processes->symbols)
         symbols_exec(processes->symbols, pid);
+    if (processes->symbols && pid == tid)
+        symbols_run_as(processes->symbols, pid, name);
 }
 
 static void take_fork_or_exit(struct perf_processes *processes, const struct perf_record *record)

@@ -28,7 +28,7 @@ const OUTSIDE_THE_PRODUCT = ["bench", "build", "docs", "examples", "node_modules
 const LIBRARY_USERS = [
   [/^(cairo|pango)/, ["render"]],
   [/^microhttpd/, ["viewer"]],
-  [/^cJSON/, ["render", "viewer"]],
+  [/^cJSON/, ["symbols", "render", "viewer"]],
   [/^(elfutils|libiberty|libelf|gelf|dwarf)/, ["symbols"]],
   [/tracefs\.h/, ["collector"]],
   [/^(traceevent|event-parse|hwloc)/, ["formats", "collector"]],

@@ -82,8 +82,10 @@ test("debug information gives inlined functions, files and lines, with no table 
   ]);
 });
 
-test("code with no symbol shows as its module", () => {
-  assert.deepEqual(functionsIn("stripped.so").names, ["[stripped.so]"]);
+test("code with no symbol is split by its unwind tables, and without them is its module", () => {
+  assert.deepEqual(functionsIn("stripped.so").names, [`stripped.so+0x${at.hidden.toString(16)}`]);
+  run("objcopy", "--remove-section=.eh_frame", "--remove-section=.eh_frame_hdr", "stripped.so", "bare.so");
+  assert.deepEqual(functionsIn("bare.so").names, ["[bare.so]"]);
 });
 
 test("a debug link leads to a separate debug file", () => {

@@ -59,17 +59,17 @@ test("the trace has source files and lines", () => {
 test("frame pointers give stacks too, at the rate asked for", () => {
   const { total_samples, total_cpu_ms } = profile("fp");
   assert.equal(total_cpu_ms, total_samples * 2);
-  assert.match(stacks("fp"), /(start_thread|\[libc\.so\.6\]);(work;)?half/);
+  assert.match(stacks("fp"), /(start_thread|libc\.so\.6\+0x\w+);(work;)?half/);
 });
 
 const places = {
   "a library that was loaded and unloaded": /;main;in_plugin;plugin_work/,
   "the kernel": /;main;in_kernel;getppid;.*(do_syscall_64|el0_svc)/,
   "a signal handler": /;main;raise_signal;.*;in_handler/,
-  "code from a JIT": /;main;in_generated_code;JS:\*countDown app\.js:7/,
+  "code from a JIT": /;main;in_generated_code;countDown/,
   "a forked child": /;main;in_child/,
   "C++, demangled and inlined": /;main;shop::Cart<shop::Item>::total;shop::Item::price;shop::round_price/,
-  "a stripped program": /;\[shares-stripped\];qsort\w*;.*\[shares-stripped\]/,
+  "a stripped program": /;shares-stripped\+0x\w+;qsort\w*;.*shares-stripped\+0x/,
   "a frame larger than the stack copy": /\[truncated\];under_huge_frame/,
 };
 for (const [place, stack] of Object.entries(places)) {
@@ -78,7 +78,9 @@ for (const [place, stack] of Object.entries(places)) {
 
 test("the vdso is a module", () => {
   assert.ok(
-    profile("places").functions.some(({ name, module }) => module === "vdso" && /clock_gettime|\[vdso\]/.test(name)),
+    profile("places").functions.some(
+      ({ name, module }) => module === "vdso" && /clock_gettime|\[vdso\]|vdso\+0x/.test(name),
+    ),
   );
 });
 

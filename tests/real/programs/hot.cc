@@ -4,7 +4,8 @@
 #include <cstdio>
 #include <vector>
 
-namespace digest {
+namespace digest
+{
 __attribute__((noinline)) unsigned long fold(unsigned long value)
 {
     for (int i = 0; i < 20000; i++)
