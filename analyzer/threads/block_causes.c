@@ -1,0 +1,113 @@
+// All that a trace tells of one block.
+#include "analyzer/threads/block_causes.h"
+
+#include "base/text.h"
+#include "base/units.h"
+
+enum {
+    // A stack is stamped within its switch or wake-up, so only other cores' stacks can lie between the two.
+    MOST_STACKS_BETWEEN = 512,
+    LONGEST_EXIT_NS = 10 * NS_PER_MS,
+};
+
+static int64_t runs_again_ns(const struct model *model, uint32_t thread, const struct stretch *block)
+{
+    each_row (stay, thread_stays(model, thread, (struct interval){block->end_ns, INT64_MAX}))
+        if (stay->slice.start_ns >= block->end_ns)
+            return stay->slice.start_ns;
+    return INT64_MAX;
+}
+
+// A switch's stack is stamped a little before or after it: within the slice that it ends or, at the latest,
+// before the thread runs again.
+static const struct wait_stack *find_wait_stack(const struct model *model, uint32_t thread,
+                                                const struct stretch *block)
+{
+    const struct wait_stack *items = model->wait_stacks.items, *before = NULL, *after = NULL;
+    size_t count = model->wait_stacks.count;
+    if (!count || !block->has_slice)
+        return NULL;
+    size_t at = first_at_least(items, count, time_ns, block->start_ns);
+    for (size_t i = at; !before && i > 0 && at - i < MOST_STACKS_BETWEEN; i--) {
+        if (items[i - 1].time_ns < block->slice.start_ns)
+            break;
+        before = items[i - 1].thread == thread ? &items[i - 1] : NULL;
+    }
+    int64_t nearer_than_ns = before ? block->start_ns - before->time_ns : INT64_MAX;
+    for (size_t i = at; !after && i < count && i - at < MOST_STACKS_BETWEEN; i++) {
+        if (items[i].time_ns - block->start_ns > nearer_than_ns)
+            break;
+        after = items[i].thread == thread ? &items[i] : NULL;
+    }
+    if (after && after->time_ns >= block->end_ns && after->time_ns >= runs_again_ns(model, thread, block))
+        after = NULL;
+    return after ?: before;
+}
+
+// A stack taken at a tracepoint ends in the kernel's code for calling those.
+static uint32_t without_tracing(const struct model *model, uint32_t stack)
+{
+    const struct stacks *stacks = &model->facts.stacks;
+    if (stack == NO_STACK)
+        return NO_STACK;
+    uint32_t function = stacks->frames.items[stacks->stacks.items[stack].frame].function;
+    return starts_with(model_text(model, stacks->functions.items[function].name), "__traceiter_")
+               ? stacks->stacks.items[stack].caller
+               : stack;
+}
+
+uint32_t block_stack(const struct model *model, uint32_t thread, const struct stretch *block)
+{
+    const struct wait_stack *wait = find_wait_stack(model, thread, block);
+    return wait ? without_tracing(model, wait->stack) : NO_STACK;
+}
+
+// A stripped C library hides pthread_join, but the kernel wakes a joiner as the other thread exits.
+static bool ends_with_its_waker(const struct model *model, const struct stretch *block)
+{
+    uint32_t waker = block_waker(block);
+    return waker != NO_THREAD && model->threads.items[waker].died_ns - block->end_ns < LONGEST_EXIT_NS;
+}
+
+struct block_cause block_cause(const struct stack_kinds *kinds, uint32_t thread, const struct stretch *block)
+{
+    const struct model *model = kinds->model;
+    const struct wait_stack *wait = find_wait_stack(model, thread, block);
+    struct block_cause cause = {WAIT_UNKNOWN, NO_STACK};
+    if (wait) {
+        cause.stack = without_tracing(model, wait->stack);
+        cause.kind = stack_wait_kind(kinds, cause.stack);
+    }
+    if (block->state == STATE_STOPPED)
+        cause.kind = WAIT_STOPPED;
+    else if (cause.kind == WAIT_FUTEX && ends_with_its_waker(model, block))
+        cause.kind = WAIT_JOIN;
+    return cause;
+}
+
+uint32_t block_waker_stack(const struct model *model, uint32_t thread, const struct stretch *block)
+{
+    (void)model, (void)thread, (void)block;
+    return NO_STACK;
+}
+
+const char *block_interrupt(const struct model *model, const struct stretch *block)
+{
+    (void)model;
+    return block->cause == OCCUPANT_IDLE ? "" : NULL;
+}
+
+bool model_has_reasons(const struct model *model)
+{
+    return model->wait_stacks.count;
+}
+
+void warn_of_missing_causes(const struct model *model, struct result *result)
+{
+    if (!model->has_wakes)
+        result_warn(result, "the trace has no wake-ups, so no block can be followed to the thread that ended "
+                            "it; `ccviz record --why` takes them, given the right to use ftrace");
+    else if (!model->wait_stacks.count)
+        result_warn(result, "the trace has no stacks at waits; `ccviz record --why` would add why and where "
+                            "each thread blocked, the locks' names, and where they were released");
+}

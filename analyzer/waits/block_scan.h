@@ -1,0 +1,20 @@
+// Goes through the blocks of a selection.
+#pragma once
+
+#include "analyzer/waits/sites.h"
+
+struct seen_block {
+    uint32_t thread;
+    const struct stretch *stretch; // whole
+    int64_t ns;                    // within the range
+    struct block_cause cause;
+};
+
+struct block_scan {
+    int64_t least_ns; // shorter ones are skipped. The visitor may raise it
+    void (*visit)(struct block_scan *scan, const struct seen_block *block);
+    void *context;
+};
+
+// Those that the selected threads began by leaving a selected core, after the program's start. One at a time.
+void blocks_scan(const struct wait_lookup *lookup, const struct selection *selection, struct block_scan scan);

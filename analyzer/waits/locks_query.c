@@ -1,0 +1,160 @@
+// The tables of contended locks.
+#include "analyzer/waits/locks.h"
+#include "analyzer/waits/queries.h"
+#include "base/units.h"
+
+static void put_total(struct row_writer *out, const struct wait_total *total)
+{
+    PUT(out, cell_int(total->ns), "waited_ns", "Waited", COLUMN_DURATION, "blocked on it, summed over threads");
+    PUT(out, cell_int((int64_t)total->waits), "waits", "Waits", COLUMN_COUNT);
+    PUT(out, cell_int(total->max_ns), "max_ns", "Longest", COLUMN_DURATION);
+    PUT(out, cell_int(total->max_at_ns), "max_at_ns", "Longest At", COLUMN_TIME, "when it began", COLUMN_DETAIL);
+}
+
+static void put_lock(struct row_writer *out, const struct model *model, const struct lock_set *set, const struct lock *lock)
+{
+    const struct lock_key *key = out->row ? &set->keys.items[lock->id] : NULL;
+    AUTO_BUFFER struct buffer room = {0};
+    PUT(out, cell_int(lock - set->locks.items + 1), "lock", "Lock", COLUMN_ID, "its number in the other tables");
+    PUT(out, cell_text(lock->symbol ? model_text(model, lock->symbol) : NULL), "name", "Name", COLUMN_TEXT,
+        "the global that holds it");
+    PUT(out, cell_int_if(key->address, (int64_t)key->address), "address", "Address", COLUMN_ADDRESS);
+    PUT(out, cell_text(wait_traits[key->kind].key), "kind", "Kind", COLUMN_TEXT, "mutex, futex, kernel_lock or file_lock");
+    put_total(out, &lock->total);
+    PUT(out, cell_int(lock->waiter_count), "threads", "Threads", COLUMN_COUNT, "that waited for it");
+    PUT(out, site_function(model, lock->waiter_site), "waiter_function", "Waited In", COLUMN_TEXT, "for the most time");
+    PUT(out, site_source(model, lock->waiter_site, &room), "waiter_source", "Waited At", COLUMN_TEXT, NULL, COLUMN_DETAIL);
+    PUT(out, site_function(model, lock->releaser_site), "releaser_function", "Released In", COLUMN_TEXT,
+        "where most of the waiting was ended");
+    PUT(out, site_source(model, lock->releaser_site, &room), "releaser_source", "Released At", COLUMN_TEXT, NULL, COLUMN_DETAIL);
+    PUT(out, site_function(model, key->kernel_site), "kernel_function", "Kernel Function", COLUMN_TEXT,
+        "that takes a kernel lock", COLUMN_DETAIL);
+}
+
+struct party {
+    uint32_t lock; // its number
+    uint32_t thread, site;
+    struct wait_total total;
+};
+
+static void put_party(struct row_writer *out, const struct model *model, const struct party *party)
+{
+    AUTO_BUFFER struct buffer room = {0};
+    PUT(out, cell_int(party->lock), "lock", "Lock", COLUMN_ID);
+    PUT(out, thread_name_cell(model, party->thread), "name", "Thread Name", COLUMN_TEXT);
+    PUT(out, thread_tid_cell(model, party->thread), "tid", "TID", COLUMN_ID);
+    put_total(out, &party->total);
+    PUT(out, site_function(model, party->site), "function", "In", COLUMN_TEXT);
+    PUT(out, site_source(model, party->site, &room), "source", "At", COLUMN_TEXT);
+}
+
+static int by_time(const void *left, const void *right)
+{
+    const struct party *a = left, *b = right;
+    return COMPARE(b->total.ns, a->total.ns) ?: COMPARE(a->total.max_at_ns, b->total.max_at_ns) ?: COMPARE(a->thread, b->thread);
+}
+
+static struct table *parties_table(const struct model *model, const struct lock_set *set, bool releases)
+{
+    AUTO_FREE uint32_t *numbers = allocate(set->keys.count, sizeof *numbers);
+    array_each (lock, &set->locks)
+        numbers[lock->id] = lock - set->locks.items + 1;
+    AUTO_ARRAY ARRAY(struct party) parties = {0};
+    array_each (key, &set->parties)
+        if (numbers[key->lock] && key->releases == releases)
+            array_push(&parties, {numbers[key->lock], key->thread, key->site, set->party_totals.items[key - set->parties.items]});
+    array_sort(&parties, by_time);
+    struct table *table = releases ? table_new("releasers", "Who released them, and the waits that this ended", NULL, 0)
+                                   : table_new("waiters", "Who waited", NULL, 0);
+    put_party(HEADING_OF(table), model, NULL);
+    array_each (party, &parties)
+        put_party(NEW_ROW_OF(table, party->thread), model, party);
+    return table;
+}
+
+struct handover {
+    uint32_t waiter, waker;
+    struct wait_total total;
+};
+
+struct handovers {
+    ARRAY(struct handover) all;
+    struct map places;
+};
+
+static void add_handover(struct block_scan *scan, const struct seen_block *block)
+{
+    struct handovers *handovers = scan->context;
+    uint32_t waker = block_waker(block->stretch);
+    if (waker == NO_THREAD)
+        return;
+    uint64_t key = map_key(block->thread, waker);
+    if (map_get(&handovers->places, key) == MAP_ABSENT) {
+        map_put(&handovers->places, key, handovers->all.count);
+        array_push(&handovers->all, {block->thread, waker});
+    }
+    wait_total_add(&handovers->all.items[map_get(&handovers->places, key)].total, block);
+}
+
+static void put_handover(struct row_writer *out, const struct model *model, const struct handover *handover)
+{
+    PUT(out, thread_name_cell(model, handover->waiter), "name", "Thread Name", COLUMN_TEXT);
+    PUT(out, thread_tid_cell(model, handover->waiter), "tid", "TID", COLUMN_ID);
+    PUT(out, thread_name_cell(model, handover->waker), "waker.name", "Woken By", COLUMN_TEXT);
+    PUT(out, thread_tid_cell(model, handover->waker), "waker.tid", "Waker TID", COLUMN_ID);
+    put_total(out, &handover->total);
+}
+
+static int by_waited(const void *left, const void *right)
+{
+    const struct handover *a = left, *b = right;
+    return COMPARE(b->total.ns, a->total.ns) ?: COMPARE(a->waiter, b->waiter) ?: COMPARE(a->waker, b->waker);
+}
+
+static struct table *handovers_table(const struct wait_lookup *lookup, const struct selection *selection)
+{
+    struct handovers handovers = {0};
+    blocks_scan(lookup, selection, (struct block_scan){.visit = add_handover, .context = &handovers});
+    array_sort(&handovers.all, by_waited);
+    struct table *table = table_new("handovers", "Blocks that another thread ended, for any reason", NULL, 0);
+    put_handover(HEADING_OF(table), lookup->model, NULL);
+    array_each (handover, &handovers.all)
+        put_handover(NEW_ROW_OF(table, handover->waiter), lookup->model, handover);
+    array_free(&handovers.all);
+    map_free(&handovers.places);
+    return table;
+}
+
+static char *closing_words(const struct lock_set *set)
+{
+    struct buffer words = {0};
+    buffer_text(&words, set->locks.count ? "" : "No thread blocked on a contended lock. ");
+    buffer_text(&words, "A lock that is taken at once, or after spinning, is not seen.");
+    if (set->parked_ns)
+        buffer_printf(&words, " %s on condition variables, barriers and the like is not contention, and is left out.",
+                      format_duration(set->parked_ns).text);
+    return buffer_steal(&words);
+}
+
+struct result *locks_query(const struct model *model, const struct selection *selection)
+{
+    AUTO_WAIT_LOOKUP struct wait_lookup lookup = wait_lookup_new(model);
+    AUTO_LOCK_SET struct lock_set set = {0};
+    locks_find(&set, &lookup, selection);
+    struct result *result = selection_result(model, selection);
+    struct table *table = result_add_table(result, table_new("locks", "Contended locks", NULL, 0));
+    put_lock(HEADING_OF(table), model, &set, NULL);
+    array_each (lock, &set.locks)
+        put_lock(NEW_ROW_OF(table, lock->id), model, &set, lock);
+    warn_of_missing_causes(model, result);
+    if (!model_has_reasons(model)) {
+        result_add_table(result, handovers_table(&lookup, selection));
+        result->closing = string_copy("This trace cannot tell a lock from any other wait.");
+        return result;
+    }
+    result_set(result, "parked_ns", NULL, COLUMN_DURATION, cell_int(set.parked_ns));
+    result_add_table(result, parties_table(model, &set, false));
+    result_add_table(result, parties_table(model, &set, true));
+    result->closing = closing_words(&set);
+    return result;
+}

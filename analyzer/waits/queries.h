@@ -1,0 +1,24 @@
+// The queries on waiting and blocking. docs/why.md defines their figures.
+#pragma once
+
+#include "analyzer/model/selection.h"
+#include "analyzer/threads/reasons.h"
+
+enum {
+    MOST_LISTED_SEGMENTS = 1000000,
+};
+
+// Tables "chain", "causes", "functions" (with samples) and "segments" (unless `most_segments` is 0).
+MUST_CHECK struct ccviz_error *why_query(const struct model *model, const struct selection *selection,
+                                         size_t most_segments, struct result **result);
+
+// Tables "causes", "functions" and "segments" likewise, and "parallelism".
+MUST_CHECK struct ccviz_error *path_query(const struct model *model, const struct selection *selection,
+                                          size_t most_segments, struct result **result);
+
+// Tables "locks", "waiters" and "releasers"; where the trace has no reasons, "handovers" in place of the last two.
+NEVER_NULL struct result *locks_query(const struct model *model, const struct selection *selection);
+
+// Table "blocks": the `most` longest. `reasons` has a bit for each enum block_reason that is wanted.
+NEVER_NULL struct result *blocks_query(const struct model *model, const struct selection *selection,
+                                       unsigned reasons, size_t most);
