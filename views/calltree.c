@@ -61,6 +61,7 @@ static const struct flag flags[] = {
     SEARCH_FLAG,
     MY_CODE_FLAGS,
     OFF_CPU_FLAG,
+    ON_PATH_FLAG,
     {0},
 };
 

@@ -38,7 +38,7 @@ static void lay_out(const struct question *question, struct result *result, stru
 static const struct flag flags[] = {
     ROOT_FLAGS,    {"search", "TEXT|GLOB", "highlight the functions, or modules, whose name has this"},
     MY_CODE_FLAGS, OFF_CPU_FLAG,
-    {0},
+    ON_PATH_FLAG,  {0},
 };
 
 const struct view flame_view = {

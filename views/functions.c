@@ -10,7 +10,7 @@ static struct ccviz_error *run(const struct question *question, struct result **
     return NULL;
 }
 
-static const struct flag flags[] = {SEARCH_FLAG, OFF_CPU_FLAG, {0}};
+static const struct flag flags[] = {SEARCH_FLAG, OFF_CPU_FLAG, ON_PATH_FLAG, {0}};
 
 const struct view functions_view = {
     .name = "functions",

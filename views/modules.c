@@ -32,7 +32,7 @@ static void lay_out(const struct question *question, struct result *result, stru
     table->never_trimmed = true;
 }
 
-static const struct flag flags[] = {SEARCH_FLAG, OFF_CPU_FLAG, {0}};
+static const struct flag flags[] = {SEARCH_FLAG, OFF_CPU_FLAG, ON_PATH_FLAG, {0}};
 
 const struct view modules_view = {
     .name = "modules",

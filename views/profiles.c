@@ -1,10 +1,22 @@
 // Reads the flags that the views of samples share.
 #include "views/profiles.h"
 
+#include "analyzer/model/load.h"
+#include "analyzer/waits/path.h"
+
 struct ccviz_error *asked_profile_open(struct asked_profile *asked, const struct question *question)
 {
-    return profile_open(&asked->profile, question->model, question->selection,
-                        flag_given(question->arguments, "off-cpu") ? PROFILE_OFF_CPU : PROFILE_CPU);
+    bool off_cpu = flag_given(question->arguments, "off-cpu");
+    const struct selection *selection = question->selection;
+    if (flag_given(question->arguments, "on-path")) {
+        if (off_cpu)
+            return error_usage(
+                "--on-path takes CPU samples, so not --off-cpu; `ccviz path` lists the path's blocks");
+        TRY(model_require_switches(question->model));
+        TRY(path_selection(question->model, selection, &asked->on_path));
+        selection = &asked->on_path;
+    }
+    return profile_open(&asked->profile, question->model, selection, off_cpu ? PROFILE_OFF_CPU : PROFILE_CPU);
 }
 
 void asked_profile_close(struct asked_profile *asked)
@@ -12,6 +24,7 @@ void asked_profile_close(struct asked_profile *asked)
     free(STEAL(asked->ambiguity));
     array_free(&asked->my_code);
     profile_close(&asked->profile);
+    selection_free(&asked->on_path);
 }
 
 struct ccviz_error *function_asked(struct asked_profile *asked, const struct question *question,

@@ -7,7 +7,8 @@
 // Rows for a view's table of flags.
 // clang-format off
 #define SEARCH_FLAG {"search", "TEXT|GLOB", "only the functions, or modules, whose name has this"}
-#define OFF_CPU_FLAG {"off-cpu", NULL, "where threads blocked, by time; needs `record --waits`"}
+#define OFF_CPU_FLAG {"off-cpu", NULL, "where threads blocked, by time; needs `record --why` or --waits"}
+#define ON_PATH_FLAG {"on-path", NULL, "only the samples on the critical path; see `ccviz path`"}
 #define MY_CODE_FLAGS \
     {"external", NULL, "show system and framework code, rather than folding it"}, \
     {"my-code", "GLOB", "the modules, files or functions that are yours; may be repeated"}
@@ -20,6 +21,7 @@
 // The profile that a question asks for. It borrows the question.
 struct asked_profile {
     struct profile profile;
+    struct selection on_path;
     text_array my_code;
     char *ambiguity; // about the function that was named
 };

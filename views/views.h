@@ -9,6 +9,11 @@
     X(summary)       \
     X(cores)         \
     X(threads)       \
+    X(why)           \
+    X(path)          \
+    X(locks)         \
+    X(blocks)        \
+    X(marks)         \
     X(calltree)      \
     X(functions)     \
     X(modules)       \

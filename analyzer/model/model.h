@@ -78,6 +78,7 @@ struct thread {
     uint32_t parent; // who forked it, or NO_THREAD
     int64_t born_ns; // 0 where it was there before the trace
     int64_t died_ns; // INT64_MAX where it outlived the trace
+    int64_t exec_ns; // of its first exec; 0 where there was none
     int64_t run_ns;  // over the whole trace
     bool forked;     // within the trace
     bool is_target;

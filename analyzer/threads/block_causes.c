@@ -1,12 +1,15 @@
 // All that a trace tells of one block.
 #include "analyzer/threads/block_causes.h"
 
+#include "analyzer/events/interrupts.h"
+#include "analyzer/events/spans.h"
 #include "base/text.h"
 #include "base/units.h"
 
 enum {
     // A stack is stamped within its switch or wake-up, so only other cores' stacks can lie between the two.
     MOST_STACKS_BETWEEN = 512,
+    FURTHEST_WAKE_STACK_NS = 10 * NS_PER_MS, // a hypervisor may take the core away in between
     LONGEST_EXIT_NS = 10 * NS_PER_MS,
 };
 
@@ -69,15 +72,28 @@ static bool ends_with_its_waker(const struct model *model, const struct stretch 
     return waker != NO_THREAD && model->threads.items[waker].died_ns - block->end_ns < LONGEST_EXIT_NS;
 }
 
+static enum wait_kind kind_by_system_call(const struct stack_kinds *kinds, uint32_t thread,
+                                          const struct stretch *block)
+{
+    const struct span *call =
+        span_at(kinds->system_calls, kinds->model->threads.items[thread].tid, block->start_ns);
+    return call && call->label ? kinds->of_system_calls[call->label - 1] : WAIT_UNKNOWN;
+}
+
 struct block_cause block_cause(const struct stack_kinds *kinds, uint32_t thread, const struct stretch *block)
 {
     const struct model *model = kinds->model;
     const struct wait_stack *wait = find_wait_stack(model, thread, block);
     struct block_cause cause = {WAIT_UNKNOWN, NO_STACK};
     if (wait) {
-        cause.stack = without_tracing(model, wait->stack);
+        cause = (struct block_cause){WAIT_UNKNOWN, without_tracing(model, wait->stack), wait->address,
+                                     wait->symbol};
         cause.kind = stack_wait_kind(kinds, cause.stack);
     }
+    if (cause.kind == WAIT_UNKNOWN && cause.address)
+        cause.kind = WAIT_FUTEX;
+    if (cause.kind == WAIT_UNKNOWN && kinds->system_calls)
+        cause.kind = kind_by_system_call(kinds, thread, block);
     if (block->state == STATE_STOPPED)
         cause.kind = WAIT_STOPPED;
     else if (cause.kind == WAIT_FUTEX && ends_with_its_waker(model, block))
@@ -87,19 +103,32 @@ struct block_cause block_cause(const struct stack_kinds *kinds, uint32_t thread,
 
 uint32_t block_waker_stack(const struct model *model, uint32_t thread, const struct stretch *block)
 {
-    (void)model, (void)thread, (void)block;
-    return NO_STACK;
+    const struct wake_stack *items = model->wake_stacks.items, *nearest = NULL;
+    size_t count = model->wake_stacks.count, at = first_at_least(items, count, time_ns, block->end_ns);
+    int64_t nearest_ns = FURTHEST_WAKE_STACK_NS;
+    for (int step = -1; step <= 1 && block_waker(block) != NO_THREAD; step += 2) {
+        for (size_t i = at - (step < 0), seen = 0; i < count && seen < MOST_STACKS_BETWEEN;
+             i += step, seen++) {
+            int64_t apart_ns = llabs(items[i].time_ns - block->end_ns);
+            if (apart_ns >= nearest_ns || items[i].time_ns < block->slice.start_ns)
+                break;
+            if (items[i].thread == block->cause && items[i].woken_tid == model->threads.items[thread].tid) {
+                nearest = &items[i];
+                nearest_ns = apart_ns;
+            }
+        }
+    }
+    return nearest ? nearest->stack : NO_STACK;
 }
 
 const char *block_interrupt(const struct model *model, const struct stretch *block)
 {
-    (void)model;
-    return block->cause == OCCUPANT_IDLE ? "" : NULL;
+    return block->cause == OCCUPANT_IDLE ? interrupt_at(model, block->waker_core, block->end_ns) ?: "" : NULL;
 }
 
 bool model_has_reasons(const struct model *model)
 {
-    return model->wait_stacks.count;
+    return model->wait_stacks.count || event_spans(model, &system_call_spans)->lanes.count;
 }
 
 void warn_of_missing_causes(const struct model *model, struct result *result)
@@ -110,4 +139,7 @@ void warn_of_missing_causes(const struct model *model, struct result *result)
     else if (!model->wait_stacks.count)
         result_warn(result, "the trace has no stacks at waits; `ccviz record --why` would add why and where "
                             "each thread blocked, the locks' names, and where they were released");
+    else if (!model->wake_stacks.count)
+        result_warn(result, "the trace has no wakers' stacks, so locks are known by call site; `ccviz record "
+                            "--why` would add their names, and where they were released");
 }

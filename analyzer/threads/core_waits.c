@@ -2,6 +2,8 @@
 //
 // The scheduler never idles a core that has a thread to run, unless that thread is throttled. So a throttle
 // starts where the thread's core goes idle under it, and lasts until one of the program's threads runs there.
+// Where other programs keep the core busy, only a timed refill shows it: the program was throttled on that
+// core from its last switch there until the refill.
 #include "analyzer/threads/core_waits.h"
 
 #include "analyzer/threads/queues.h"
@@ -9,11 +11,13 @@
 
 enum {
     SLOWEST_IDLE_EXIT_NS = 2 * NS_PER_MS,
+    WIDEST_TIMED_REFILL_NS = 10 * NS_PER_MS,
 };
 
 static bool ran_out_of_quota(const struct model *model, uint32_t thread)
 {
-    return model->threads.items[thread].is_target && model->facts.counters.throttled_periods.value > 0;
+    return model->threads.items[thread].is_target &&
+           (model->refills.count || model->facts.counters.throttled_periods.value > 0);
 }
 
 static bool lost_its_core_to_idle(const struct stretch *wait)
@@ -30,15 +34,50 @@ struct throttle_watch {
     const struct model *model;
     const struct stretch *wait;
     bool has_quota, throttled;
+    bool follows_program; // the next part is the first since one of the program's threads held the core
+    int64_t refilled_ns;  // the end of the throttle, where a timed refill gives it; else 0
 };
 
+// The end of the timed refill that the thread waits for, if none of the program runs on its core before that.
+static int64_t awaited_refill_ns(const struct throttle_watch *watch, const struct wait_part *part)
+{
+    const struct model *model = watch->model;
+    size_t next =
+        first_at_least(model->refills.items, model->refills.count, until_ns, part->during.start_ns + 1);
+    if (next == model->refills.count)
+        return 0;
+    const struct refill *refill = &model->refills.items[next];
+    if (refill->until_ns - refill->since_ns > WIDEST_TIMED_REFILL_NS ||
+        refill->since_ns > watch->wait->end_ns || refill->since_ns <= part->during.start_ns)
+        return 0;
+    each_row (slice,
+              core_slices(model, part->core, (struct interval){part->during.start_ns + 1, refill->since_ns}))
+        if (model->threads.items[slice->occupant].is_target)
+            return 0;
+    return refill->until_ns;
+}
+
+// It may shorten the part.
 static void watch_part(struct throttle_watch *watch, struct wait_part *part)
 {
-    if (part->holder == OCCUPANT_IDLE)
+    bool is_program = watch->model->threads.items[part->holder].is_target;
+    if (is_program || (watch->refilled_ns && part->during.start_ns >= watch->refilled_ns)) {
+        watch->throttled = false;
+        watch->refilled_ns = 0;
+        watch->follows_program = true;
+    }
+    if (watch->has_quota && watch->follows_program && !is_program) {
+        watch->follows_program = false;
+        watch->refilled_ns = awaited_refill_ns(watch, part);
+        watch->throttled = watch->refilled_ns;
+    }
+    if (watch->refilled_ns)
+        part->during.end_ns = MIN(part->during.end_ns, watch->refilled_ns);
+    else if (part->holder == OCCUPANT_IDLE)
         watch->throttled |=
             (lost_its_core_to_idle(watch->wait) && part->during.start_ns == watch->wait->start_ns) ||
             (watch->has_quota && part->during.end_ns - part->during.start_ns > SLOWEST_IDLE_EXIT_NS);
-    else if (!watch->has_quota || watch->model->threads.items[part->holder].is_target)
+    else if (!watch->has_quota)
         watch->throttled = false;
     part->throttled = watch->throttled;
 }
@@ -64,15 +103,15 @@ void wait_parts_visit(const struct model *model, uint32_t thread, const struct s
         scanned = (struct interval){MAX(wait->start_ns, range.start_ns), MIN(wait->end_ns, range.end_ns)};
     for (int64_t at_ns = scanned.start_ns; at_ns < scanned.end_ns;) {
         struct queued queued = wait_place(model, thread, wait, at_ns, scanned.end_ns);
-        watch.throttled = false;
+        watch = (struct throttle_watch){model, wait, watch.has_quota, .follows_program = true};
         each_row (slice, core_slices(model, queued.core, queued.during)) {
-            struct wait_part part = {{at_ns, MIN(slice->end_ns, queued.during.end_ns)}, queued.core, slice->occupant};
-            if (part.during.end_ns <= at_ns)
-                continue;
-            watch_part(&watch, &part);
-            if (!visit_within(part, range, visit, context))
-                return;
-            at_ns = part.during.end_ns;
+            for (int64_t end_ns = MIN(slice->end_ns, queued.during.end_ns); at_ns < end_ns;) {
+                struct wait_part part = {{at_ns, end_ns}, queued.core, slice->occupant};
+                watch_part(&watch, &part);
+                if (!visit_within(part, range, visit, context))
+                    return;
+                at_ns = part.during.end_ns;
+            }
         }
         struct wait_part rest = {{at_ns, queued.during.end_ns}, NO_CORE, OCCUPANT_UNOBSERVED};
         if (!visit_within(rest, range, visit, context))
@@ -83,7 +122,18 @@ void wait_parts_visit(const struct model *model, uint32_t thread, const struct s
 
 void warn_of_throttle_precision(const struct model *model, struct result *result)
 {
-    (void)model;
-    result_warn(result, "throttling is inferred from cores that stood idle under a runnable thread, so it is a "
-                        "lower bound; `ccviz record --why` also times the quota's refills");
+    int64_t widest_ns = 0;
+    array_each (refill, &model->refills)
+        widest_ns = MAX(widest_ns, refill->until_ns - refill->since_ns);
+    if (model->refills.count && widest_ns <= WIDEST_TIMED_REFILL_NS)
+        result_warn(result,
+                    "the kernel does not trace throttling: each throttle runs from a switch to a refill of "
+                    "the quota that was timed to within %s",
+                    format_duration(widest_ns).text);
+    else
+        result_warn(
+            result,
+            "the kernel does not trace throttling: it is inferred where a core stood idle under a runnable "
+            "thread, and may be missed where other programs kept the core busy%s",
+            model->wake_stacks.count ? "" : "; `ccviz record --why` times the quota's refills");
 }

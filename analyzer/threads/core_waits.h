@@ -1,5 +1,5 @@
-// A wait for a core, part by part: who held the core that the thread was queued on, and when its cgroup had no
-// quota left.
+// A wait for a core, part by part: who held the core that the thread was queued on, and when its cgroup had
+// no quota left.
 #pragma once
 
 #include "analyzer/threads/states.h"

@@ -1,6 +1,7 @@
 // What a blocked thread waits for, as the functions on its stack tell.
 #include "analyzer/threads/reasons.h"
 
+#include "analyzer/events/spans.h"
 #include "base/text.h"
 
 #include <fnmatch.h>
@@ -107,6 +108,7 @@ static const struct rule {
     {IN_LIBRARY, WAIT_FILE_LOCK, "flock lockf"},
 };
 
+// What read and write block on depends on the file, so they tell nothing.
 static const struct rule system_calls[] = {
     {IN_KERNEL, WAIT_FUTEX, "futex futex_wait futex_waitv futex_time64"},
     {IN_KERNEL, WAIT_CONDITION, "semop semtimedop"},
@@ -200,7 +202,7 @@ enum wait_kind stack_wait_kind(const struct stack_kinds *kinds, uint32_t stack)
     return known - 1;
 }
 
-enum wait_kind system_call_wait_kind(const char *name)
+static enum wait_kind system_call_kind(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(system_calls); i++)
         if (rule_matches(&system_calls[i], name))
@@ -211,12 +213,21 @@ enum wait_kind system_call_wait_kind(const char *name)
 struct stack_kinds stack_kinds_new(const struct model *model)
 {
     const struct stacks *stacks = &model->facts.stacks;
-    return (struct stack_kinds){model, allocate(stacks->stacks.count, 1),
+    struct stack_kinds kinds = {model, allocate(stacks->stacks.count, 1),
                                 allocate(stacks->functions.count, 1)};
+    const struct span_set *calls = event_spans(model, &system_call_spans);
+    if (calls->lanes.count) {
+        kinds.system_calls = calls;
+        kinds.of_system_calls = allocate(calls->labels.texts.count, 1);
+        for (size_t i = 0; i < calls->labels.texts.count; i++)
+            kinds.of_system_calls[i] = system_call_kind(calls->labels.texts.items[i]);
+    }
+    return kinds;
 }
 
 void stack_kinds_free(struct stack_kinds *kinds)
 {
     free((void *)STEAL(kinds->of_stacks));
     free((void *)STEAL(kinds->of_functions));
+    free(STEAL(kinds->of_system_calls));
 }

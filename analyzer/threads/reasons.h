@@ -63,6 +63,8 @@ extern const struct wait_traits wait_traits[WAIT_KIND_COUNT];
 struct stack_kinds {
     const struct model *model;
     _Atomic uint8_t *of_stacks, *of_functions;
+    const struct span_set *system_calls; // NULL where the trace has none
+    uint8_t *of_system_calls;            // by label, less one
 };
 
 struct stack_kinds stack_kinds_new(const struct model *model);
@@ -71,6 +73,3 @@ void stack_kinds_free(struct stack_kinds *kinds); // accepts all zeros
 #define AUTO_STACK_KINDS AUTO(stack_kinds_free)
 
 enum wait_kind stack_wait_kind(const struct stack_kinds *kinds, uint32_t stack); // takes NO_STACK too
-
-// By a system call's name, as "futex". It cannot tell what read and write are used on.
-enum wait_kind system_call_wait_kind(const char *name);

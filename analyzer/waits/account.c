@@ -21,7 +21,8 @@ static void account_free(struct account *account)
     array_free(&account->segments);
 }
 
-static void descend(struct account *account, const struct model *model, uint32_t thread, struct interval range)
+static void descend(struct account *account, const struct model *model, uint32_t thread,
+                    struct interval range)
 {
     array_push(&account->descents, {life_walk(model, thread, range), range});
     map_put(&account->in_chain, thread, 1);
@@ -47,7 +48,8 @@ void account_visit(const struct stack_kinds *kinds, struct trail trail, account_
                                 MIN(stretch.end_ns, descent->range.end_ns)};
         uint32_t stand_in = stretch_stand_in(model, thread, &stretch);
         if (stand_in != NO_THREAD && map_get(&account.in_chain, stand_in) != 1) {
-            array_push(&account.links, {thread, stretch, stretch_is_unborn(model, thread, &stretch), ++serial});
+            array_push(&account.links,
+                       {thread, stretch, stretch_is_unborn(model, thread, &stretch), ++serial});
             descend(&account, model, stand_in, part);
             continue;
         }

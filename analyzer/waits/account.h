@@ -16,4 +16,5 @@ struct link {
 typedef void account_visitor(void *context, const struct segment *segment, const struct link *links);
 
 // Visits segments that tile the range, in the order of time.
-void account_visit(const struct stack_kinds *kinds, struct trail trail, account_visitor *visit, void *context);
+void account_visit(const struct stack_kinds *kinds, struct trail trail, account_visitor *visit,
+                   void *context);

@@ -20,12 +20,15 @@ static void scan_thread(struct scanning *scanning, uint32_t thread, struct inter
     if (model->threads.items[thread].is_target)
         from_ns = MAX(from_ns, scanning->program_start_ns);
     struct stretch stretch;
-    for (struct state_walk walk = state_walk(model, thread, window.start_ns, window.end_ns); state_next(&walk, &stretch);) {
+    for (struct state_walk walk = state_walk(model, thread, window.start_ns, window.end_ns);
+         state_next(&walk, &stretch);) {
         int64_t ns = stretch_ns_within(&stretch, selection);
         if (!stretch_is_block(&stretch) || !stretch.has_slice || ns < MAX(scanning->scan.least_ns, 1) ||
-            stretch.start_ns < from_ns || (selection->by_core && !core_set_has(&selection->cores, stretch.core)))
+            stretch.start_ns < from_ns ||
+            (selection->by_core && !core_set_has(&selection->cores, stretch.core)))
             continue;
-        struct seen_block block = {thread, &stretch, ns, block_cause(&scanning->lookup->kinds, thread, &stretch)};
+        struct seen_block block = {thread, &stretch, ns,
+                                   block_cause(&scanning->lookup->kinds, thread, &stretch)};
         scanning->scan.visit(&scanning->scan, &block);
     }
 }

@@ -58,7 +58,8 @@ static struct cell waker_cell(const struct model *model, const struct stretch *b
     return cell_text(room->bytes);
 }
 
-static void put_block(struct row_writer *out, const struct wait_lookup *lookup, const struct kept_block *block)
+static void put_block(struct row_writer *out, const struct wait_lookup *lookup,
+                      const struct kept_block *block)
 {
     const struct model *model = lookup->model;
     const struct block_cause *cause = &block->cause;
@@ -78,13 +79,18 @@ static void put_block(struct row_writer *out, const struct wait_lookup *lookup, 
     PUT(out, site_function(model, site), "function", "In", COLUMN_TEXT);
     PUT(out, site_source(model, site, &room), "source", "At", COLUMN_TEXT);
     PUT(out, waker_cell(model, &block->stretch, &room), "waker.name", "Woken By", COLUMN_TEXT);
-    PUT(out, thread_tid_cell(model, block_waker(&block->stretch)), "waker.tid", "Waker TID", COLUMN_ID, NULL, COLUMN_DETAIL);
-    PUT(out, site_function(model, stack_site(lookup, waker_stack)), "waker.function", "Woken From", COLUMN_TEXT);
-    PUT(out, stack_cell(model, cause->stack, &room), "stack", "Stack", COLUMN_TEXT, "innermost first", COLUMN_DETAIL);
-    PUT(out, stack_cell(model, waker_stack, &room), "waker.stack", "Waker's Stack", COLUMN_TEXT, NULL, COLUMN_DETAIL);
+    PUT(out, thread_tid_cell(model, block_waker(&block->stretch)), "waker.tid", "Waker TID", COLUMN_ID, NULL,
+        COLUMN_DETAIL);
+    PUT(out, site_function(model, stack_site(lookup, waker_stack)), "waker.function", "Woken From",
+        COLUMN_TEXT);
+    PUT(out, stack_cell(model, cause->stack, &room), "stack", "Stack", COLUMN_TEXT, "innermost first",
+        COLUMN_DETAIL);
+    PUT(out, stack_cell(model, waker_stack, &room), "waker.stack", "Waker's Stack", COLUMN_TEXT, NULL,
+        COLUMN_DETAIL);
 }
 
-struct result *blocks_query(const struct model *model, const struct selection *selection, unsigned reasons, size_t most)
+struct result *blocks_query(const struct model *model, const struct selection *selection, unsigned reasons,
+                            size_t most)
 {
     AUTO_WAIT_LOOKUP struct wait_lookup lookup = wait_lookup_new(model);
     struct longest longest = {reasons, MAX(most, 1)};

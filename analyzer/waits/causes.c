@@ -16,7 +16,8 @@ static void add_samples(struct causes *causes, const struct segment *segment)
             map_put(&causes->stack_places, key, causes->stacks.count);
             array_push(&causes->stacks, {sample->thread, sample->stack});
         }
-        causes->stacks.items[map_get(&causes->stack_places, key)].amount += (double)sample_weight(model, sample).amount;
+        causes->stacks.items[map_get(&causes->stack_places, key)].amount +=
+            (double)sample_weight(model, sample).amount;
     }
 }
 
@@ -33,7 +34,8 @@ void causes_add(struct causes *causes, const struct segment *segment)
     causes->total_ns += ns;
     causes->state_ns[segment->state] += ns;
     causes->throttled_ns += segment->throttled ? ns : 0;
-    causes->queued_ns += segment->state == SEGMENT_WAITING && !segment->throttled && segment->behind != OCCUPANT_IDLE ? ns : 0;
+    causes->queued_ns +=
+        segment->state == SEGMENT_WAITING && !segment->throttled && segment->behind != OCCUPANT_IDLE ? ns : 0;
     if (causes->segment_count++ < causes->most_segments)
         array_push(&causes->segments, *segment);
     if (segment->state == SEGMENT_RUNNING)
@@ -65,7 +67,8 @@ uint32_t causes_hottest_site(const struct causes *causes, uint32_t thread)
     }
     uint32_t best = sites.count ? sites.items[0] : NO_SITE;
     array_each (site, &sites)
-        if ((COMPARE(of_functions[stacks->frames.items[*site].function], of_functions[stacks->frames.items[best].function])
+        if ((COMPARE(of_functions[stacks->frames.items[*site].function],
+                     of_functions[stacks->frames.items[best].function])
                  ?: COMPARE(of_sites[*site], of_sites[best])) > 0)
             best = *site;
     return best;
@@ -83,7 +86,8 @@ static void put_cause(struct row_writer *out, const struct causes *causes, const
     PUT(out, thread_tid_cell(model, sum->thread), "tid", "TID", COLUMN_ID);
     PUT(out, cell_text(segment_state_keys[sum->state]), "state", "State", COLUMN_TEXT,
         "running, waiting for a core, blocked or unknown");
-    PUT(out, cell_text(sum->reason), "reason", "Reason", COLUMN_TEXT, "of a block; throttled, for such a wait");
+    PUT(out, cell_text(sum->reason), "reason", "Reason", COLUMN_TEXT,
+        "of a block; throttled, for such a wait");
     PUT(out, cell_int(sum->ns), "time_ns", "Time", COLUMN_DURATION);
     PUT(out, cell_real(percent_of_total(causes, (double)sum->ns)), "percent", "Share", COLUMN_PERCENT);
 }
@@ -111,10 +115,10 @@ struct function_time {
     const struct sampled_stack *counted; // so that a recursion counts once
 };
 
-static int by_self_time(const void *left, const void *right)
+static int by_total_time(const void *left, const void *right)
 {
     const struct function_time *a = left, *b = right;
-    return COMPARE(b->self_ns, a->self_ns) ?: COMPARE(b->total_ns, a->total_ns) ?: COMPARE(a->function, b->function);
+    return COMPARE(b->total_ns, a->total_ns) ?: COMPARE(a->self_ns, b->self_ns) ?: COMPARE(a->function, b->function);
 }
 
 // A thread's running time is known exactly; its samples only divide it.
@@ -143,6 +147,8 @@ static struct function_time *function_times(const struct causes *causes)
             times[stacks->frames.items[site].function].self_ns += ns;
         for (uint32_t at = sampled->stack; at != NO_STACK; at = stacks->stacks.items[at].caller) {
             uint32_t function = stacks->frames.items[stacks->stacks.items[at].frame].function;
+            if (!causes->lookup->mine[function] && stacks->stacks.items[at].frame != site)
+                continue;
             times[function].function = function;
             times[function].total_ns += times[function].counted == sampled ? 0 : ns;
             times[function].counted = sampled;
@@ -151,15 +157,16 @@ static struct function_time *function_times(const struct causes *causes)
     return times;
 }
 
-static void put_function(struct row_writer *out, const struct causes *causes, const struct function_time *time,
-                         struct function_facts facts)
+static void put_function(struct row_writer *out, const struct causes *causes,
+                         const struct function_time *time, struct function_facts facts)
 {
     PUT(out, cell_function(time->function, cell_text(facts.name)), "name", "Function Name", COLUMN_TEXT);
-    PUT(out, cell_real(percent_of_total(causes, time->self_ns)), "self_percent", "Self", COLUMN_PERCENT,
-        "of the whole time: in its own code, and in the libraries and the kernel that it calls");
     PUT(out, cell_real(percent_of_total(causes, time->total_ns)), "path_percent", "Total", COLUMN_PERCENT,
         "of the whole time: in it and in all that it calls");
-    PUT(out, cell_int((int64_t)time->total_ns), "time_ns", "Total Time", COLUMN_DURATION, "estimated from samples");
+    PUT(out, cell_real(percent_of_total(causes, time->self_ns)), "self_percent", "Self", COLUMN_PERCENT,
+        "of the whole time: in its own code, and in the libraries and the kernel that it calls");
+    PUT(out, cell_int((int64_t)time->total_ns), "time_ns", "Total Time", COLUMN_DURATION,
+        "estimated from samples");
     PUT(out, cell_text(facts.module), "module", "Module", COLUMN_TEXT);
     PUT(out, cell_text(facts.file), "source_file", "Source File", COLUMN_TEXT, NULL, COLUMN_DETAIL);
     PUT(out, cell_int_if(facts.line, facts.line), "source_line", "Line", COLUMN_ID, NULL, COLUMN_DETAIL);
@@ -170,16 +177,17 @@ static struct table *functions_table(const struct causes *causes)
     const struct model *model = causes->lookup->model;
     size_t count = model->facts.stacks.functions.count;
     AUTO_FREE struct function_time *times = function_times(causes);
-    qsort(times, count, sizeof *times, by_self_time);
+    qsort(times, count, sizeof *times, by_total_time);
     struct table *table = table_new("functions", "Functions that ran in it", NULL, 0);
     put_function(HEADING_OF(table), causes, NULL, (struct function_facts){0});
     for (const struct function_time *time = times; time < times + count && time->total_ns > 0; time++)
-        if (time->self_ns > 0 || causes->lookup->mine[time->function])
-            put_function(NEW_ROW_OF(table, time->function), causes, time, function_describe(model, time->function));
+        put_function(NEW_ROW_OF(table, time->function), causes, time,
+                     function_describe(model, time->function));
     return table;
 }
 
-static void put_segment(struct row_writer *out, const struct model *model, const struct segment *segment, uint32_t site)
+static void put_segment(struct row_writer *out, const struct model *model, const struct segment *segment,
+                        uint32_t site)
 {
     PUT(out, cell_int(segment->start_ns), "start_ns", "From", COLUMN_TIME);
     PUT(out, cell_int(segment->end_ns), "end_ns", "To", COLUMN_TIME, NULL, COLUMN_DETAIL);
@@ -190,8 +198,10 @@ static void put_segment(struct row_writer *out, const struct model *model, const
     PUT(out, cell_text(segment_reason(segment)), "reason", "Reason", COLUMN_TEXT);
     PUT(out, cell_int_if(segment->core != NO_CORE, segment->core), "core", "Core", COLUMN_ID,
         "that it ran on, or was queued on");
-    PUT(out, thread_name_cell(model, segment->behind), "behind.name", "Behind", COLUMN_TEXT, "who held that core");
-    PUT(out, thread_tid_cell(model, segment->behind), "behind.tid", "Behind TID", COLUMN_ID, NULL, COLUMN_DETAIL);
+    PUT(out, thread_name_cell(model, segment->behind), "behind.name", "Behind", COLUMN_TEXT,
+        "who held that core");
+    PUT(out, thread_tid_cell(model, segment->behind), "behind.tid", "Behind TID", COLUMN_ID, NULL,
+        COLUMN_DETAIL);
     PUT(out, site_function(model, site), "function", "Blocked In", COLUMN_TEXT);
     PUT(out, site_file(model, site), "file", "File", COLUMN_TEXT, NULL, COLUMN_DETAIL);
     PUT(out, site_line(model, site), "line", "Line", COLUMN_ID, NULL, COLUMN_DETAIL);
@@ -212,14 +222,16 @@ static struct table *segments_table(struct causes *causes)
     put_segment(HEADING_OF(table), model, NULL, NO_SITE);
     array_sort(&causes->segments, by_start);
     array_each (segment, &causes->segments)
-        put_segment(NEW_ROW_OF(table, segment->thread), model, segment, stack_site(causes->lookup, segment->cause.stack));
+        put_segment(NEW_ROW_OF(table, segment->thread), model, segment,
+                    stack_site(causes->lookup, segment->cause.stack));
     table->rows_left_out = causes->segment_count - causes->segments.count;
     return table;
 }
 
 void causes_describe(struct causes *causes, struct trail trail, struct result *result)
 {
-    static const char *const titles[SEGMENT_STATES] = {"  running", "  waiting for a core", "  blocked", "  unknown"};
+    static const char *const titles[SEGMENT_STATES] = {"  running", "  waiting for a core", "  blocked",
+                                                       "  unknown"};
     const struct model *model = causes->lookup->model;
     result_set(result, "range.start_ns", "From", COLUMN_TIME, cell_int(trail.range.start_ns));
     result_set(result, "range.end_ns", NULL, COLUMN_TIME, cell_int(trail.range.end_ns));
@@ -228,7 +240,8 @@ void causes_describe(struct causes *causes, struct trail trail, struct result *r
     result_set(result, "time_ns", "Length", COLUMN_DURATION, cell_int(causes->total_ns));
     for (enum segment_state state = 0; state < SEGMENT_STATES; state++) {
         AUTO_FREE char *key = string_format("%s_ns", segment_state_keys[state]);
-        result_set(result, key, causes->state_ns[state] ? titles[state] : NULL, COLUMN_DURATION, cell_int(causes->state_ns[state]));
+        result_set(result, key, causes->state_ns[state] ? titles[state] : NULL, COLUMN_DURATION,
+                   cell_int(causes->state_ns[state]));
     }
     result_add_table(result, causes_table(causes));
     if (causes->stacks.count)
@@ -236,8 +249,10 @@ void causes_describe(struct causes *causes, struct trail trail, struct result *r
     if (causes->most_segments)
         result_add_table(result, segments_table(causes));
     if (causes->most_segments && causes->segment_count > causes->most_segments)
-        result_warn(result, "only %s of the %s segments are listed, though all are summed; --zoom to see the rest",
-                    format_count((int64_t)causes->most_segments).text, format_count((int64_t)causes->segment_count).text);
+        result_warn(result,
+                    "only %s of the %s segments are listed, though all are summed; --zoom to see the rest",
+                    format_count((int64_t)causes->most_segments).text,
+                    format_count((int64_t)causes->segment_count).text);
     if (causes->throttled_ns)
         warn_of_throttle_precision(model, result);
     warn_of_missing_causes(model, result);

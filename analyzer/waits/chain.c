@@ -28,8 +28,10 @@ static uint32_t step_for_link(struct chain *chain, uint32_t parent, const struct
 {
     const struct wait_lookup *lookup = chain->causes.lookup;
     struct block_cause cause = block_cause(&lookup->kinds, link->thread, &link->block);
-    struct step_key key = {cause.address, parent, link->thread, stack_site(lookup, cause.stack), NO_THREAD,
-                           .state = SEGMENT_BLOCKED, .kind = cause.kind, .role = link->is_birth ? STEP_BIRTH : STEP_LINK};
+    struct step_key key = {cause.address,      parent,
+                           link->thread,       stack_site(lookup, cause.stack),
+                           NO_THREAD,          .state = SEGMENT_BLOCKED,
+                           .kind = cause.kind, .role = link->is_birth ? STEP_BIRTH : STEP_LINK};
     bool is_queue = queues_for_same_lock(&chain->keys.items[parent], &key);
     uint32_t index = is_queue ? parent : step_for(chain, &key, cause.symbol);
     struct step *step = &chain->steps.items[index];
@@ -55,10 +57,11 @@ static void add_segment(void *context, const struct segment *segment, const stru
         parent = step_for_link(chain, parent, &links[depth]);
         array_push(&chain->followed, (struct followed_link){links[depth].serial, parent});
     }
-    struct step_key key = {segment->cause.address, parent, segment->thread,
-                           stack_site(chain->causes.lookup, segment->cause.stack), segment->behind,
-                           strings_intern(&chain->interrupts, segment->interrupt), segment->state,
-                           segment->cause.kind, segment->throttled, STEP_OWN};
+    struct step_key key = {segment->cause.address, parent,
+                           segment->thread,        stack_site(chain->causes.lookup, segment->cause.stack),
+                           segment->behind,        strings_intern(&chain->interrupts, segment->interrupt),
+                           segment->state,         segment->cause.kind,
+                           segment->throttled,     STEP_OWN};
     uint32_t step = step_for(chain, &key, segment->cause.symbol);
     chain->steps.items[step].ns += segment->end_ns - segment->start_ns;
 }
@@ -91,10 +94,13 @@ static void sum_and_order(struct chain *chain)
     }
 }
 
-void chain_follow(struct chain *chain, const struct wait_lookup *lookup, struct trail trail, size_t most_segments)
+void chain_follow(struct chain *chain, const struct wait_lookup *lookup, struct trail trail,
+                  size_t most_segments)
 {
     *chain = (struct chain){{lookup, most_segments}};
-    step_for(chain, &(struct step_key){.parent = UINT32_MAX, .thread = trail.thread, .state = SEGMENT_UNKNOWN}, NO_STRING);
+    step_for(chain,
+             &(struct step_key){.parent = UINT32_MAX, .thread = trail.thread, .state = SEGMENT_UNKNOWN},
+             NO_STRING);
     account_visit(&lookup->kinds, trail, add_segment, chain);
     sum_and_order(chain);
 }
@@ -181,7 +187,7 @@ void chain_tell(struct buffer *out, const struct chain *chain, const char *separ
         uint32_t site = site_of_step(chain, key);
         buffer_text(out, nth ? separator : "");
         word_step(out, chain, step, length);
-        buffer_text(out, key->state == SEGMENT_RUNNING && site != NO_SITE ? ", most of all" : "");
+        buffer_text(out, key->state == SEGMENT_RUNNING && site != NO_SITE ? ", chiefly" : "");
         site_add_words(out, chain->causes.lookup->model, site);
         word_interrupt(out, chain, key);
     }
@@ -212,15 +218,17 @@ static void put_step(struct row_writer *out, const struct chain *chain, uint32_t
     PUT(out, site_source(model, site, &room), "source", "At", COLUMN_TEXT);
     PUT(out, site_file(model, site), "file", "File", COLUMN_TEXT, NULL, COLUMN_DETAIL);
     PUT(out, site_line(model, site), "line", "Line", COLUMN_ID, NULL, COLUMN_DETAIL);
-    PUT(out, cell_text(step->symbol ? model_text(model, step->symbol) : NULL), "lock", "Lock", COLUMN_TEXT, NULL,
-        COLUMN_DETAIL);
+    PUT(out, cell_text(step->symbol ? model_text(model, step->symbol) : NULL), "lock", "Lock", COLUMN_TEXT,
+        NULL, COLUMN_DETAIL);
     PUT(out, site_function(model, step->released_at), "waker_function", "Woken From", COLUMN_TEXT,
         "where the waker was when it ended the wait");
-    PUT(out, site_source(model, step->released_at, &room), "waker_source", "Woken At", COLUMN_TEXT, NULL, COLUMN_DETAIL);
+    PUT(out, site_source(model, step->released_at, &room), "waker_source", "Woken At", COLUMN_TEXT, NULL,
+        COLUMN_DETAIL);
 }
 
 // The depth is bounded, and so is the recursion.
-static void add_children(struct table *table, const struct chain *chain, uint32_t parent, uint32_t depth) // NOLINT(misc-no-recursion)
+static void add_children(struct table *table, const struct chain *chain, uint32_t parent,
+                         uint32_t depth) // NOLINT(misc-no-recursion)
 {
     const struct step *steps = chain->steps.items;
     for (uint32_t step = steps[parent].first_child; step; step = steps[step].next_sibling) {

@@ -44,7 +44,8 @@ struct chain {
 };
 
 // `most_segments` are kept in chain->causes.
-void chain_follow(struct chain *chain, const struct wait_lookup *lookup, struct trail trail, size_t most_segments);
+void chain_follow(struct chain *chain, const struct wait_lookup *lookup, struct trail trail,
+                  size_t most_segments);
 void chain_free(struct chain *chain);
 
 #define AUTO_CHAIN AUTO(chain_free)

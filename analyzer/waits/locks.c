@@ -91,7 +91,8 @@ static void choose_sites(struct lock_set *set)
     }
 }
 
-// Threads take turns at a lock, so its releasers are among its waiters. A pool's feeder never waits with the pool.
+// Threads take turns at a lock, so its releasers are among its waiters. A pool's feeder never waits with the
+// pool.
 static void drop_parked_futexes(struct lock_set *set)
 {
     AUTO(map_free) struct map waiters = {0};
@@ -128,7 +129,8 @@ void locks_find(struct lock_set *set, const struct wait_lookup *lookup, const st
     *set = (struct lock_set){0};
     if (!model_has_reasons(lookup->model))
         return;
-    blocks_scan(lookup, selection, (struct block_scan){.visit = add_block, .context = &(struct finding){set, lookup}});
+    blocks_scan(lookup, selection,
+                (struct block_scan){.visit = add_block, .context = &(struct finding){set, lookup}});
     choose_sites(set);
     drop_parked_futexes(set);
     array_sort(&set->locks, most_waited_first);
@@ -144,7 +146,8 @@ void lock_set_free(struct lock_set *set)
     map_free(&set->party_places);
 }
 
-void lock_add_words(struct buffer *out, const struct model *model, const struct lock_set *set, const struct lock *lock)
+void lock_add_words(struct buffer *out, const struct model *model, const struct lock_set *set,
+                    const struct lock *lock)
 {
     const struct lock_key *key = &set->keys.items[lock->id];
     if (lock->symbol)

@@ -1,4 +1,5 @@
-// The locks that threads blocked on. A lock that nobody blocked on leaves no event, so there are no hold times.
+// The locks that threads blocked on. A lock that nobody blocked on leaves no event, so there are no hold
+// times.
 #pragma once
 
 #include "analyzer/waits/block_scan.h"
@@ -49,4 +50,5 @@ void lock_set_free(struct lock_set *set);
 void wait_total_add(struct wait_total *total, const struct seen_block *block);
 
 // "`table`", "the mutex at 0x5581c0", "a mutex"
-void lock_add_words(struct buffer *out, const struct model *model, const struct lock_set *set, const struct lock *lock);
+void lock_add_words(struct buffer *out, const struct model *model, const struct lock_set *set,
+                    const struct lock *lock);

@@ -5,30 +5,38 @@
 
 static void put_total(struct row_writer *out, const struct wait_total *total)
 {
-    PUT(out, cell_int(total->ns), "waited_ns", "Waited", COLUMN_DURATION, "blocked on it, summed over threads");
+    PUT(out, cell_int(total->ns), "waited_ns", "Waited", COLUMN_DURATION,
+        "blocked on it, summed over threads");
     PUT(out, cell_int((int64_t)total->waits), "waits", "Waits", COLUMN_COUNT);
     PUT(out, cell_int(total->max_ns), "max_ns", "Longest", COLUMN_DURATION);
-    PUT(out, cell_int(total->max_at_ns), "max_at_ns", "Longest At", COLUMN_TIME, "when it began", COLUMN_DETAIL);
+    PUT(out, cell_int(total->max_at_ns), "max_at_ns", "Longest At", COLUMN_TIME, "when it began",
+        COLUMN_DETAIL);
 }
 
-static void put_lock(struct row_writer *out, const struct model *model, const struct lock_set *set, const struct lock *lock)
+static void put_lock(struct row_writer *out, const struct model *model, const struct lock_set *set,
+                     const struct lock *lock)
 {
     const struct lock_key *key = out->row ? &set->keys.items[lock->id] : NULL;
     AUTO_BUFFER struct buffer room = {0};
-    PUT(out, cell_int(lock - set->locks.items + 1), "lock", "Lock", COLUMN_ID, "its number in the other tables");
+    PUT(out, cell_int(lock - set->locks.items + 1), "lock", "Lock", COLUMN_ID,
+        "its number in the other tables");
     PUT(out, cell_text(lock->symbol ? model_text(model, lock->symbol) : NULL), "name", "Name", COLUMN_TEXT,
         "the global that holds it");
     PUT(out, cell_int_if(key->address, (int64_t)key->address), "address", "Address", COLUMN_ADDRESS);
-    PUT(out, cell_text(wait_traits[key->kind].key), "kind", "Kind", COLUMN_TEXT, "mutex, futex, kernel_lock or file_lock");
+    PUT(out, cell_text(wait_traits[key->kind].key), "kind", "Kind", COLUMN_TEXT,
+        "mutex, futex, kernel_lock or file_lock");
     put_total(out, &lock->total);
     PUT(out, cell_int(lock->waiter_count), "threads", "Threads", COLUMN_COUNT, "that waited for it");
-    PUT(out, site_function(model, lock->waiter_site), "waiter_function", "Waited In", COLUMN_TEXT, "for the most time");
-    PUT(out, site_source(model, lock->waiter_site, &room), "waiter_source", "Waited At", COLUMN_TEXT, NULL, COLUMN_DETAIL);
+    PUT(out, site_function(model, lock->waiter_site), "waiter_function", "Waited In", COLUMN_TEXT,
+        "for the most time");
+    PUT(out, site_source(model, lock->waiter_site, &room), "waiter_source", "Waited At", COLUMN_TEXT, NULL,
+        COLUMN_DETAIL);
     PUT(out, site_function(model, lock->releaser_site), "releaser_function", "Released In", COLUMN_TEXT,
         "where most of the waiting was ended");
-    PUT(out, site_source(model, lock->releaser_site, &room), "releaser_source", "Released At", COLUMN_TEXT, NULL, COLUMN_DETAIL);
+    PUT(out, site_source(model, lock->releaser_site, &room), "releaser_source", "Released At", COLUMN_TEXT,
+        NULL, COLUMN_DETAIL);
     PUT(out, site_function(model, key->kernel_site), "kernel_function", "Kernel Function", COLUMN_TEXT,
-        "that takes a kernel lock", COLUMN_DETAIL);
+        "that takes a kernel lock");
 }
 
 struct party {
@@ -62,10 +70,12 @@ static struct table *parties_table(const struct model *model, const struct lock_
     AUTO_ARRAY ARRAY(struct party) parties = {0};
     array_each (key, &set->parties)
         if (numbers[key->lock] && key->releases == releases)
-            array_push(&parties, {numbers[key->lock], key->thread, key->site, set->party_totals.items[key - set->parties.items]});
+            array_push(&parties, {numbers[key->lock], key->thread, key->site,
+                                  set->party_totals.items[key - set->parties.items]});
     array_sort(&parties, by_time);
-    struct table *table = releases ? table_new("releasers", "Who released them, and the waits that this ended", NULL, 0)
-                                   : table_new("waiters", "Who waited", NULL, 0);
+    struct table *table =
+        releases ? table_new("releasers", "Who released them, and the waits that this ended", NULL, 0)
+                 : table_new("waiters", "Who waited", NULL, 0);
     put_party(HEADING_OF(table), model, NULL);
     array_each (party, &parties)
         put_party(NEW_ROW_OF(table, party->thread), model, party);
@@ -131,7 +141,8 @@ static char *closing_words(const struct lock_set *set)
     buffer_text(&words, set->locks.count ? "" : "No thread blocked on a contended lock. ");
     buffer_text(&words, "A lock that is taken at once, or after spinning, is not seen.");
     if (set->parked_ns)
-        buffer_printf(&words, " %s on condition variables, barriers and the like is not contention, and is left out.",
+        buffer_printf(&words,
+                      " %s on condition variables, barriers and the like is not contention, and is left out.",
                       format_duration(set->parked_ns).text);
     return buffer_steal(&words);
 }

@@ -50,9 +50,10 @@ struct ccviz_error *path_selection(const struct model *model, const struct selec
 {
     struct trail trail;
     TRY(trail_choose(model, whole, false, &trail));
-    *on_path = (struct selection){whole->start_ns, whole->end_ns, allocate(model->threads.count, sizeof(bool)),
-                                  whole->cores, .by_thread = true, .by_core = whole->by_core, .span = whole->span,
-                                  .on_path = true};
+    *on_path = (struct selection){
+        whole->start_ns,     whole->end_ns,     allocate(model->threads.count, sizeof(bool)),
+        whole->cores,        .by_thread = true, .by_core = whole->by_core,
+        .span = whole->span, .on_path = true};
     AUTO_STACK_KINDS struct stack_kinds kinds = stack_kinds_new(model);
     path_visit(&kinds, trail, keep_running, on_path);
     array_sort(&on_path->path, by_start);

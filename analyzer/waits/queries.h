@@ -12,11 +12,12 @@ enum {
 MUST_CHECK struct ccviz_error *why_query(const struct model *model, const struct selection *selection,
                                          size_t most_segments, struct result **result);
 
-// Tables "causes", "functions" and "segments" likewise, and "parallelism".
+// Tables "causes", "functions" and "segments" likewise, and "parallelism" in so many intervals.
 MUST_CHECK struct ccviz_error *path_query(const struct model *model, const struct selection *selection,
-                                          size_t most_segments, struct result **result);
+                                          size_t most_segments, size_t intervals, struct result **result);
 
-// Tables "locks", "waiters" and "releasers"; where the trace has no reasons, "handovers" in place of the last two.
+// Tables "locks", "waiters" and "releasers"; where the trace has no reasons, "handovers" in place of the last
+// two.
 NEVER_NULL struct result *locks_query(const struct model *model, const struct selection *selection);
 
 // Table "blocks": the `most` longest. `reasons` has a bit for each enum block_reason that is wanted.

@@ -29,7 +29,8 @@ static bool add_part(void *context, const struct wait_part *part)
     bool is_named = part->holder == OCCUPANT_IDLE || part->holder >= FIRST_THREAD;
     segment.behind = is_named && !part->throttled ? part->holder : NO_THREAD;
     struct segment *last = segment.start_ns > waiting->plain.start_ns ? array_last(waiting->segments) : NULL;
-    if (last && last->core == segment.core && last->throttled == segment.throttled && last->behind == segment.behind)
+    if (last && last->core == segment.core && last->throttled == segment.throttled &&
+        last->behind == segment.behind)
         last->end_ns = segment.end_ns;
     else
         array_push(waiting->segments, segment);
@@ -39,11 +40,17 @@ static bool add_part(void *context, const struct wait_part *part)
 void segments_add(segment_list *segments, const struct stack_kinds *kinds, uint32_t thread,
                   const struct stretch *stretch, struct interval range)
 {
-    struct segment segment = {MAX(stretch->start_ns, range.start_ns), MIN(stretch->end_ns, range.end_ns), thread,
-                              SEGMENT_UNKNOWN, .core = NO_CORE, .behind = NO_THREAD, .cause.stack = NO_STACK};
+    struct segment segment = {MAX(stretch->start_ns, range.start_ns),
+                              MIN(stretch->end_ns, range.end_ns),
+                              thread,
+                              SEGMENT_UNKNOWN,
+                              .core = NO_CORE,
+                              .behind = NO_THREAD,
+                              .cause.stack = NO_STACK};
     if (stretch->state == STATE_PREEMPTED || stretch->state == STATE_WOKEN) {
         segment.state = SEGMENT_WAITING;
-        wait_parts_visit(kinds->model, thread, stretch, range, add_part, &(struct waiting){segments, segment});
+        wait_parts_visit(kinds->model, thread, stretch, range, add_part,
+                         &(struct waiting){segments, segment});
         return;
     }
     if (stretch->state == STATE_RUNNING) {
@@ -66,7 +73,8 @@ uint32_t stretch_stand_in(const struct model *model, uint32_t thread, const stru
 
 struct life_walk life_walk(const struct model *model, uint32_t thread, struct interval range)
 {
-    return (struct life_walk){state_walk(model, thread, range.start_ns, range.end_ns), range.start_ns, range.end_ns};
+    return (struct life_walk){state_walk(model, thread, range.start_ns, range.end_ns), range.start_ns,
+                              range.end_ns};
 }
 
 // Where nothing was lost, a thread whose first event is a wake-up has slept since the recording began.
@@ -111,7 +119,8 @@ int64_t program_start_ns(const struct model *model)
 {
     for (uint32_t i = FIRST_THREAD; i < model->threads.count; i++) {
         const struct thread *thread = &model->threads.items[i];
-        bool made_by_recorder = thread->parent != NO_THREAD && !model->threads.items[thread->parent].is_target;
+        bool made_by_recorder =
+            thread->parent != NO_THREAD && !model->threads.items[thread->parent].is_target;
         if (thread->is_target && (made_by_recorder || (model->facts.wall_ns.known && !thread->forked)))
             return thread->exec_ns;
     }
@@ -129,7 +138,8 @@ static struct ccviz_error *choose_thread(const struct model *model, const struct
                                          bool only_one, struct trail *trail)
 {
     uint32_t marker = selection->span.mark.thread;
-    if (selection->span.nth && marker >= FIRST_THREAD && (!selection->by_thread || selection->threads[marker])) {
+    if (selection->span.nth && marker >= FIRST_THREAD &&
+        (!selection->by_thread || selection->threads[marker])) {
         trail->thread = marker;
         return NULL;
     }
@@ -150,10 +160,11 @@ static struct ccviz_error *choose_thread(const struct model *model, const struct
         return error_new("%s: no selected thread is alive from %s on; choose an earlier --zoom", model->name,
                          format_seconds(trail->range.start_ns).text);
     if (only_one && alive > 1)
-        return error_usage("%s threads are selected, and this follows one: give --thread TID, such as %d for %s, "
-                           "or --zoom mark:NAME#slowest. `ccviz blocks` lists the longest waits",
-                           format_count((int64_t)alive).text, model->threads.items[trail->thread].tid,
-                           thread_name(model, trail->thread));
+        return error_usage(
+            "%s threads are selected, and this follows one: give --thread TID, such as %d for %s, "
+            "or --zoom mark:NAME#slowest. `ccviz blocks` lists the longest waits",
+            format_count((int64_t)alive).text, model->threads.items[trail->thread].tid,
+            thread_name(model, trail->thread));
     return NULL;
 }
 

@@ -54,7 +54,8 @@ struct life_walk {
 struct life_walk life_walk(const struct model *model, uint32_t thread, struct interval range);
 bool life_next(struct life_walk *walk, struct stretch *stretch); // each has a length
 
-static inline bool stretch_is_unborn(const struct model *model, uint32_t thread, const struct stretch *stretch)
+static inline bool stretch_is_unborn(const struct model *model, uint32_t thread,
+                                     const struct stretch *stretch)
 {
     const struct thread *life = &model->threads.items[thread];
     return life->forked && stretch->start_ns <= life->born_ns && !stretch->has_slice &&
@@ -67,8 +68,8 @@ struct trail {
     struct interval range;
 };
 
-// The thread of the zoomed span, or the selected thread that ran last. With `only_one`, it is an error for the
-// selection to leave the choice open.
+// The thread of the zoomed span, or the selected thread that ran last. With `only_one`, it is an error for
+// the selection to leave the choice open.
 MUST_CHECK struct ccviz_error *trail_choose(const struct model *model, const struct selection *selection,
                                             bool only_one, struct trail *trail);
 

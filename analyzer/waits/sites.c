@@ -21,11 +21,12 @@ static const struct frame *frame_of(const struct model *model, uint32_t site)
 
 uint32_t stack_kernel_site(const struct model *model, uint32_t stack)
 {
-    static const char *const plumbing[] = {"schedule", "mutex_lock", "rwsem", "down_", "__down", "rt_spin",
-                                           "rtlock",   "rwbase",     "lock_sock"};
+    static const char *const plumbing[] = {"schedule", "mutex_lock", "rwsem",  "down_",    "__down",
+                                           "rt_spin",  "rtlock",     "rwbase", "lock_sock"};
     const struct stack *stacks = model->facts.stacks.stacks.items;
     for (; stack != NO_STACK; stack = stacks[stack].caller) {
-        struct function_facts facts = function_describe(model, frame_of(model, stacks[stack].frame)->function);
+        struct function_facts facts =
+            function_describe(model, frame_of(model, stacks[stack].frame)->function);
         size_t part = 0;
         while (part < COUNT_OF(plumbing) && !strstr(facts.name, plumbing[part]))
             part++;
@@ -103,5 +104,6 @@ struct cell thread_name_cell(const struct model *model, uint32_t thread)
 
 struct cell thread_tid_cell(const struct model *model, uint32_t thread)
 {
-    return thread == NO_THREAD || thread < FIRST_THREAD ? CELL_NULL : cell_int(model->threads.items[thread].tid);
+    return thread == NO_THREAD || thread < FIRST_THREAD ? CELL_NULL
+                                                        : cell_int(model->threads.items[thread].tid);
 }

@@ -18,8 +18,8 @@ void wait_lookup_free(struct wait_lookup *lookup);
 
 #define AUTO_WAIT_LOOKUP AUTO(wait_lookup_free)
 
-// A site is a frame: the innermost of the user's own; else the innermost outside the kernel; else the innermost
-// that is not the scheduler's. NO_SITE for NO_STACK.
+// A site is a frame: the innermost of the user's own; else the innermost outside the kernel; else the
+// innermost that is not the scheduler's. NO_SITE for NO_STACK.
 uint32_t stack_site(const struct wait_lookup *lookup, uint32_t stack);
 
 // These take NO_SITE too, and then give a null or add nothing.
@@ -27,7 +27,8 @@ struct cell site_function(const struct model *model, uint32_t site);
 struct cell site_file(const struct model *model, uint32_t site);
 struct cell site_line(const struct model *model, uint32_t site);
 struct cell site_source(const struct model *model, uint32_t site, struct buffer *room); // "server.c:42"
-void site_add_words(struct buffer *out, const struct model *model, uint32_t site); // " in lookup() at server.c:42"
+void site_add_words(struct buffer *out, const struct model *model,
+                    uint32_t site); // " in lookup() at server.c:42"
 
 // The innermost kernel function that says more than "schedule" or "down_read": which kernel lock this is.
 uint32_t stack_kernel_site(const struct model *model, uint32_t stack);

@@ -2,8 +2,8 @@
 #include "analyzer/waits/chain.h"
 #include "analyzer/waits/queries.h"
 
-struct ccviz_error *why_query(const struct model *model, const struct selection *selection, size_t most_segments,
-                              struct result **result)
+struct ccviz_error *why_query(const struct model *model, const struct selection *selection,
+                              size_t most_segments, struct result **result)
 {
     struct trail trail;
     TRY(trail_choose(model, selection, true, &trail));

@@ -93,6 +93,8 @@ void life_exec(struct builder *builder, const struct event *event)
     uint32_t thread = life_of(builder, event->tid);
     builder->lives.items[thread].other_tid = event->tid;
     builder->model->threads.items[thread].leader = thread;
+    if (!builder->model->threads.items[thread].exec_ns)
+        builder->model->threads.items[thread].exec_ns = builder->now_ns;
     life_name(builder, thread, event->name);
 }
 

@@ -1,0 +1,43 @@
+// ccviz path: the critical path.
+#include "analyzer/waits/queries.h"
+#include "render/terminal/print_timeline.h"
+#include "views/brief.h"
+
+enum {
+    BRIEF_ROWS = 8,
+    INTERVALS = 100,
+    WIDEST_CHART = 120,
+};
+
+static struct ccviz_error *run(const struct question *question, struct result **result)
+{
+    if (!wants_brief(question))
+        return path_query(question->model, question->selection, MOST_LISTED_SEGMENTS, INTERVALS, result);
+    size_t columns = CLAMP_TO(question->terminal->columns ?: 80, 40, WIDEST_CHART);
+    return path_query(question->model, question->selection, 0, columns - TIMELINE_LABEL_COLUMNS, result);
+}
+
+static void lay_out(const struct question *question, struct result *result, struct buffer *above)
+{
+    if (!wants_brief(question))
+        return;
+    struct table *parallelism = result_table(result, "parallelism");
+    print_timeline(above, parallelism, question->terminal);
+    result_remove_table(result, parallelism);
+    make_brief(question, result, BRIEF_ROWS);
+}
+
+const struct view path_view = {
+    .name = "path",
+    .title = "Path",
+    .group = "Waits",
+    .summary = "the critical path: what limits wall time",
+    .details =
+        "Goes back from the range's end, moving to the waker at the end of each block. It starts from "
+        "--thread, a mark's thread, or the thread that ran last. Its tables are causes, functions, segments "
+        "and parallelism; `calltree --on-path` and `flame --on-path` show its samples.",
+    .examples = {"ccviz path trace.dat", "ccviz path trace.dat --zoom mark:frame#3 --table functions"},
+    .needs = NEEDS_SWITCHES,
+    .run = run,
+    .lay_out = lay_out,
+};

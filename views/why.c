@@ -1,0 +1,35 @@
+// ccviz why: one thread's time, followed through those that it waited for.
+#include "analyzer/waits/queries.h"
+#include "views/brief.h"
+
+enum {
+    BRIEF_ROWS = 6
+};
+
+static struct ccviz_error *run(const struct question *question, struct result **result)
+{
+    return why_query(question->model, question->selection, wants_brief(question) ? 0 : MOST_LISTED_SEGMENTS,
+                     result);
+}
+
+static void lay_out(const struct question *question, struct result *result, struct buffer *above)
+{
+    (void)above;
+    make_brief(question, result, BRIEF_ROWS);
+}
+
+const struct view why_view = {
+    .name = "why",
+    .title = "Why",
+    .group = "Waits",
+    .summary = "follow a thread's waits to their cause",
+    .details =
+        "Accounts for one thread's time. While it is blocked, the time goes to the thread that woke it, "
+        "and so on down the chain. Name the thread with --thread, or zoom to a mark's span. Its tables are "
+        "chain, causes, functions and segments.",
+    .examples = {"ccviz why trace.dat --zoom 'mark:request#slowest'",
+                 "ccviz why trace.dat --thread worker-0 --zoom 1.2-1.6s --table segments"},
+    .needs = NEEDS_SWITCHES,
+    .run = run,
+    .lay_out = lay_out,
+};
