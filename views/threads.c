@@ -9,15 +9,18 @@ static struct ccviz_error *run(const struct question *question, struct result **
     return NULL;
 }
 
-// The table is too wide for a terminal, so it is printed in two halves.
+// The table is too wide for a terminal, so it is printed in parts.
 static void lay_out(const struct question *question, struct result *result, struct buffer *above)
 {
     (void)above;
     if (flag_given(question->arguments, "columns"))
         return;
     struct table *whole = result->tables.items[0];
-    result_add_table(result, threads_table_half(whole, HALF_OF_STATES));
-    result_add_table(result, threads_table_half(whole, HALF_OF_WAITS));
+    for (enum threads_part which = 0; which < THREADS_PARTS; which++) {
+        struct table *part = threads_table_part(whole, which);
+        if (part)
+            result_add_table(result, part);
+    }
     result_remove_table(result, whole);
 }
 
@@ -30,7 +33,7 @@ const struct view threads_view = {
     .summary = "the Threads View: states, waits for a core, wakers",
     .details =
         "Draws a row for each thread, to threads.svg unless -o says otherwise. The table gives its time in "
-        "each state, how long it waited for a core, and who woke and preempted it most.",
+        "each state, how long it waited for a core and behind whom, and why and by whom it was blocked.",
     .examples = {"ccviz threads trace.dat --thread 'worker-*' --zoom 2.0-3.5s -o threads.png",
                  "ccviz threads trace.dat --sort p99 --top 10 --format json"},
     .needs = NEEDS_SWITCHES,

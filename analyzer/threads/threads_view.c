@@ -2,48 +2,25 @@
 #include "analyzer/threads/threads_view.h"
 
 #include "analyzer/model/tally.h"
+#include "analyzer/threads/blame.h"
+#include "analyzer/threads/core_waits.h"
 #include "base/text.h"
 
-// The columns of states stand in the order of their enum.
-static const struct column thread_columns[] = {
-    {"name", "Thread Name", COLUMN_TEXT, "the last name the thread had"},
-    {"tid", "TID", COLUMN_ID},
-    {"pid", "PID", COLUMN_ID, NULL, COLUMN_DETAIL},
-    {"life_ns", "Life", COLUMN_DURATION, "within the range; the states add up to it", COLUMN_DETAIL},
-    {"run_ns", "Running", COLUMN_DURATION},
-    {"preempted_ns", "Preempted", COLUMN_DURATION, "waiting for a core after losing one"},
-    {"woken_ns", "Woken", COLUMN_DURATION, "waiting for a core after a wake-up"},
-    {"sleeping_ns", "Sleeping", COLUMN_DURATION},
-    {"uninterruptible_ns", "Uninterruptible", COLUMN_DURATION, "in uninterruptible wait, mostly for I/O",
-     COLUMN_DETAIL},
-    {"stopped_ns", "Stopped", COLUMN_DURATION, "by a signal or a debugger", COLUMN_DETAIL},
-    {"unknown_ns", "Unknown", COLUMN_DURATION, "before the trace names it, or in a gap or a pause",
-     COLUMN_DETAIL},
-    {"elsewhere_ns", "Other Cores", COLUMN_DURATION, "running on or waiting for a core that is not selected",
-     COLUMN_DETAIL},
-    {"voluntary_switches", "Voluntary Switches", COLUMN_COUNT, "it blocked, stopped or exited"},
-    {"involuntary_switches", "Involuntary Switches", COLUMN_COUNT, "it was still runnable"},
-    {"waited_ns", "Waited", COLUMN_DURATION, "for a core: preempted plus woken", COLUMN_DETAIL},
-    {"beside_idle_ns", "Beside Idle Core", COLUMN_DURATION, "queued on a busy core while another stood idle"},
-    {"beside_allowed_idle_ns", "Beside Allowed Idle Core", COLUMN_DURATION,
-     "the same, of cores that its affinity allowed", COLUMN_DETAIL},
-    {"latency.count", "Waits", COLUMN_COUNT, "waits for a core that ended in the range"},
-    {"latency.median_ns", "Median Wait", COLUMN_DURATION, "from a wake-up or a preemption to running"},
-    {"latency.p99_ns", "p99 Wait", COLUMN_DURATION},
-    {"latency.max_ns", "Max Wait", COLUMN_DURATION},
-    {"latency.max_at_ns", "Max Wait At", COLUMN_TIME, "when the longest wait began"},
-    {"woken_by.name", "Woken Most By", COLUMN_TEXT},
-    {"woken_by.tid", "Waker TID", COLUMN_ID, NULL, COLUMN_DETAIL},
-    {"woken_by.count", "Wake-Ups by It", COLUMN_COUNT, NULL, COLUMN_DETAIL},
-    {"preempted_by.name", "Preempted Most By", COLUMN_TEXT},
-    {"preempted_by.tid", "Preempter TID", COLUMN_ID, NULL, COLUMN_DETAIL},
-    {"preempted_by.count", "Preemptions by It", COLUMN_COUNT, NULL, COLUMN_DETAIL},
-    {"affinity", "Affinity", COLUMN_TEXT, "the cores that it was allowed at the range's end", COLUMN_DETAIL},
+#define BLOCKED_TITLE "Blocked: "
+
+// One thread's row.
+struct thread_row {
+    uint32_t thread;
+    const struct thread_times *times;
+    const struct thread_blame *blame;
+    const struct tally *tally;
+    bool idle_known;
 };
 
-enum {
-    FIRST_STATE_COLUMN = 4
-};
+static unsigned shown_if(int64_t sum_ns)
+{
+    return sum_ns ? 0 : COLUMN_DETAIL;
+}
 
 struct cause_cells cause_describe(const struct model *model, uint32_t cause, bool woke)
 {
@@ -51,35 +28,114 @@ struct cause_cells cause_describe(const struct model *model, uint32_t cause, boo
         return (struct cause_cells){cell_text(woke ? "(interrupt)" : "(idle)")};
     if (cause == NO_THREAD || cause < FIRST_THREAD)
         return (struct cause_cells){0};
-    return (struct cause_cells){cell_text(thread_name(model, cause)),
+    return (struct cause_cells){cell_thread(cause, cell_text(thread_name(model, cause))),
                                 cell_int(model->threads.items[cause].tid)};
 }
 
-static void add_row(struct table *table, const struct model *model, const struct selection_times *all,
-                    uint32_t thread, const struct tally *tally)
+static void put_states(struct row_writer *out, const struct model *model, const struct thread_row *row)
 {
-    const struct thread_times *times = &all->threads[thread];
+    const int64_t *ns = row->times->state_ns;
+    PUT(out, cell_int(life_ns(row->times)), "life_ns", "Life", COLUMN_DURATION,
+        "within the range; the states add up to it", COLUMN_DETAIL);
+    PUT(out, cell_int(ns[STATE_RUNNING]), "run_ns", "Running", COLUMN_DURATION);
+    PUT(out, cell_int(ns[STATE_PREEMPTED]), "preempted_ns", "Preempted", COLUMN_DURATION,
+        "waiting for a core after losing one");
+    PUT(out, cell_int_if(model->has_wakes || ns[STATE_WOKEN], ns[STATE_WOKEN]), "woken_ns", "Woken",
+        COLUMN_DURATION, "waiting for a core after a wake-up");
+    PUT(out, cell_int(ns[STATE_SLEEPING]), "sleeping_ns", "Sleeping", COLUMN_DURATION);
+    // The rare states take room only where they occur: the heading's row has the sums.
+    PUT(out, cell_int(ns[STATE_UNINTERRUPTIBLE]), "uninterruptible_ns", "Uninterruptible", COLUMN_DURATION,
+        "in uninterruptible wait, mostly for I/O", shown_if(ns[STATE_UNINTERRUPTIBLE]));
+    PUT(out, cell_int(ns[STATE_STOPPED]), "stopped_ns", "Stopped", COLUMN_DURATION,
+        "by a signal or a debugger", shown_if(ns[STATE_STOPPED]));
+    PUT(out, cell_int(ns[STATE_UNKNOWN]), "unknown_ns", "Unknown", COLUMN_DURATION,
+        "before the trace names it, or in a gap or a pause", shown_if(ns[STATE_UNKNOWN]));
+    PUT(out, cell_int(ns[STATE_ELSEWHERE]), "elsewhere_ns", "Other Cores", COLUMN_DURATION,
+        "running on or waiting for a core that is not selected", shown_if(ns[STATE_ELSEWHERE]));
+    PUT(out, cell_int(row->tally->switches - row->tally->preemptions), "voluntary_switches",
+        "Voluntary Switches", COLUMN_COUNT, "it blocked, stopped or exited");
+    PUT(out, cell_int(row->tally->preemptions), "involuntary_switches", "Involuntary Switches", COLUMN_COUNT,
+        "it was still runnable");
+}
+
+static void put_waits(struct row_writer *out, const struct thread_row *row)
+{
+    const struct thread_times *times = row->times;
     const struct latency *latency = &times->latency;
-    const int64_t *ns = times->state_ns;
+    PUT(out, cell_int(waited_ns(times)), "waited_ns", "Waited", COLUMN_DURATION,
+        "for a core: preempted plus woken", COLUMN_DETAIL);
+    PUT(out, cell_int_if(row->idle_known, times->beside_idle_ns), "beside_idle_ns", "Beside Idle Core",
+        COLUMN_DURATION, "queued on a busy core while another stood idle");
+    PUT(out, cell_int_if(times->allowed_known, times->beside_allowed_idle_ns), "beside_allowed_idle_ns",
+        "Beside Allowed Idle Core", COLUMN_DURATION, "the same, of cores that its affinity allowed",
+        COLUMN_DETAIL);
+    PUT(out, cell_int(latency->count), "latency.count", "Waits", COLUMN_COUNT,
+        "waits for a core that ended in the range");
+    PUT(out, cell_int_if(latency->count, latency->median_ns), "latency.median_ns", "Median Wait",
+        COLUMN_DURATION, "from a wake-up or a preemption to running");
+    PUT(out, cell_int_if(latency->count, latency->p99_ns), "latency.p99_ns", "p99 Wait", COLUMN_DURATION);
+    PUT(out, cell_int_if(latency->count, latency->max_ns), "latency.max_ns", "Max Wait", COLUMN_DURATION);
+    PUT(out, cell_int_if(latency->count, latency->max_at_ns), "latency.max_at_ns", "Max Wait At", COLUMN_TIME,
+        "when the longest wait began");
+}
+
+static void put_most_frequent(struct row_writer *out, const struct model *model,
+                              const struct thread_times *times)
+{
     struct cause_cells waker = cause_describe(model, times->waker.count ? times->waker.who : NO_THREAD, true);
     struct cause_cells preempter =
         cause_describe(model, times->preempter.count ? times->preempter.who : NO_THREAD, false);
-    int32_t pid = thread_pid(model, thread);
-    table_add(table, cell_text(thread_name(model, thread)), cell_int(model->threads.items[thread].tid),
-              cell_int_if(pid >= 0, pid), cell_int(life_ns(times)), cell_int(ns[STATE_RUNNING]),
-              cell_int(ns[STATE_PREEMPTED]),
-              cell_int_if(model->has_wakes || ns[STATE_WOKEN], ns[STATE_WOKEN]), cell_int(ns[STATE_SLEEPING]),
-              cell_int(ns[STATE_UNINTERRUPTIBLE]), cell_int(ns[STATE_STOPPED]), cell_int(ns[STATE_UNKNOWN]),
-              cell_int(ns[STATE_ELSEWHERE]), cell_int(tally->switches - tally->preemptions),
-              cell_int(tally->preemptions), cell_int(waited_ns(times)),
-              cell_int_if(all->idle_known, times->beside_idle_ns),
-              cell_int_if(times->allowed_known, times->beside_allowed_idle_ns), cell_int(latency->count),
-              cell_int_if(latency->count, latency->median_ns), cell_int_if(latency->count, latency->p99_ns),
-              cell_int_if(latency->count, latency->max_ns), cell_int_if(latency->count, latency->max_at_ns),
-              waker.name, waker.tid, cell_int_if(times->waker.count, times->waker.count), preempter.name,
-              preempter.tid, cell_int_if(times->preempter.count, times->preempter.count),
-              cell_text(times->affinity ? model_text(model, times->affinity) : NULL))
-        ->id = thread;
+    PUT(out, waker.name, "woken_by.name", "Woken Most By", COLUMN_TEXT, "most often", COLUMN_DETAIL);
+    PUT(out, waker.tid, "woken_by.tid", "Waker TID", COLUMN_ID, NULL, COLUMN_DETAIL);
+    PUT(out, cell_int_if(times->waker.count, times->waker.count), "woken_by.count", "Wake-Ups by It",
+        COLUMN_COUNT, NULL, COLUMN_DETAIL);
+    PUT(out, preempter.name, "preempted_by.name", "Preempted Most By", COLUMN_TEXT, "most often",
+        COLUMN_DETAIL);
+    PUT(out, preempter.tid, "preempted_by.tid", "Preempter TID", COLUMN_ID, NULL, COLUMN_DETAIL);
+    PUT(out, cell_int_if(times->preempter.count, times->preempter.count), "preempted_by.count",
+        "Preemptions by It", COLUMN_COUNT, NULL, COLUMN_DETAIL);
+}
+
+static void put_blame(struct row_writer *out, const struct model *model, const struct thread_blame *blame)
+{
+    struct cause_cells holder = cause_describe(model, blame->waited_behind.thread, false);
+    struct cause_cells waker = cause_describe(model, blame->blocked_by.thread, true);
+    PUT(out, cell_int(blame->throttled_ns), "throttled_ns", "Throttled", COLUMN_DURATION,
+        "the part of its waiting for a core in which its cgroup had no quota left",
+        shown_if(blame->throttled_ns));
+    PUT(out, holder.name, "waited_behind.name", "Waited Behind", COLUMN_TEXT,
+        "the thread that held its core for most of its waiting");
+    PUT(out, holder.tid, "waited_behind.tid", "Holder TID", COLUMN_ID, NULL, COLUMN_DETAIL);
+    PUT(out, cell_int_if(holder.tid.known, blame->waited_behind.ns), "waited_behind.time_ns", "Behind It",
+        COLUMN_DURATION);
+    for (enum block_reason reason = 0; reason < REASON_COUNT; reason++) {
+        AUTO_FREE char *key = out->row ? NULL : string_format("blocked.%s_ns", reason_names[reason].key);
+        AUTO_FREE char *title =
+            out->row ? NULL : string_format(BLOCKED_TITLE "%s", reason_names[reason].title);
+        PUT(out, cell_int(blame->blocked_ns[reason]), key, title, COLUMN_DURATION, reason_names[reason].help,
+            shown_if(blame->blocked_ns[reason]));
+    }
+    PUT(out, waker.name, "blocked_by.name", "Blocked By", COLUMN_TEXT,
+        "the thread whose wake-ups ended most of its blocked time");
+    PUT(out, waker.tid, "blocked_by.tid", "Blocker TID", COLUMN_ID, NULL, COLUMN_DETAIL);
+    PUT(out, cell_int_if(waker.tid.known, blame->blocked_by.ns), "blocked_by.time_ns", "By It",
+        COLUMN_DURATION);
+}
+
+static void put_thread(struct row_writer *out, const struct model *model, const struct thread_row *row)
+{
+    string_id affinity = row->times->affinity;
+    PUT(out, cell_text(thread_name(model, row->thread)), "name", "Thread Name", COLUMN_TEXT,
+        "the last name the thread had");
+    PUT(out, cell_int(model->threads.items[row->thread].tid), "tid", "TID", COLUMN_ID);
+    PUT(out, cell_int_if(thread_pid(model, row->thread) >= 0, thread_pid(model, row->thread)), "pid", "PID",
+        COLUMN_ID, NULL, COLUMN_DETAIL);
+    put_states(out, model, row);
+    put_waits(out, row);
+    put_most_frequent(out, model, row->times);
+    PUT(out, cell_text(affinity ? model_text(model, affinity) : NULL), "affinity", "Affinity", COLUMN_TEXT,
+        "the cores that it was allowed at the range's end", COLUMN_DETAIL);
+    put_blame(out, model, row->blame);
 }
 
 struct ranked {
@@ -114,6 +170,41 @@ static void set_pooled_fields(struct result *result, const struct selection_time
                cell_int_if(latency->count, latency->max_at_ns));
 }
 
+static struct thread_blame sum_blames(const struct model *model, const struct selection_times *times,
+                                      const struct thread_blame *blames)
+{
+    struct thread_blame sum = {.blocked_by = {NO_THREAD}, .waited_behind = {NO_THREAD}};
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        if (!times->threads[thread].listed)
+            continue;
+        for (enum block_reason reason = 0; reason < REASON_COUNT; reason++)
+            sum.blocked_ns[reason] += blames[thread].blocked_ns[reason];
+        sum.throttled_ns += blames[thread].throttled_ns;
+        sum.behind_is_partial |= blames[thread].behind_is_partial;
+    }
+    return sum;
+}
+
+static void set_blame_fields(struct result *result, const struct model *model, const struct thread_blame *sum)
+{
+    result_set(result, "throttled_ns", sum->throttled_ns ? "Throttled" : NULL, COLUMN_DURATION,
+               cell_int(sum->throttled_ns));
+    for (enum block_reason reason = 0; reason < REASON_COUNT; reason++) {
+        AUTO_FREE char *key = string_format("blocked.%s_ns", reason_names[reason].key);
+        AUTO_FREE char *title = string_format(BLOCKED_TITLE "%s", reason_names[reason].title);
+        bool is_shown = sum->blocked_ns[reason] && model_has_reasons(model);
+        result_set(result, key, is_shown ? title : NULL, COLUMN_DURATION, cell_int(sum->blocked_ns[reason]));
+    }
+    if (sum->throttled_ns)
+        warn_of_throttle_precision(model, result);
+    if (sum->behind_is_partial)
+        result_warn(result,
+                    "some waits saw hundreds of switches go by, and were searched only in part: the time "
+                    "waited behind a thread is a lower bound");
+    if (!model_has_reasons(model))
+        result->closing = string_copy("`ccviz record --why` would give each block's reason.");
+}
+
 struct result *threads_query(const struct model *model, const struct selection *selection)
 {
     AUTO_SELECTION_TIMES struct selection_times times = {0};
@@ -129,13 +220,17 @@ struct result *threads_query(const struct model *model, const struct selection *
 
     struct result *result = selection_result(model, selection);
     set_pooled_fields(result, &times);
-    struct table *table =
-        result_add_table(result, table_new("threads", NULL, thread_columns, COUNT_OF(thread_columns)));
-    array_each (ranked, &order)
-        add_row(table, model, &times, ranked->thread, &tallies[ranked->thread]);
-    for (unsigned state = 0; state < SHOWN_STATES; state++)
-        if (times.all.state_ns[state]) // the rare states take room only where they occur
-            table_show_columns(table, thread_columns[FIRST_STATE_COLUMN + state].key);
+    AUTO_FREE struct thread_blame *blames = blame_threads(model, selection);
+    struct thread_blame blamed = sum_blames(model, &times, blames);
+    set_blame_fields(result, model, &blamed);
+    struct table *table = result_add_table(result, table_new("threads", NULL, NULL, 0));
+    put_thread(HEADING_OF(table), model, &(struct thread_row){NO_THREAD, &times.all, &blamed});
+    array_each (ranked, &order) {
+        uint32_t thread = ranked->thread;
+        put_thread(NEW_ROW_OF(table, thread), model,
+                   &(struct thread_row){thread, &times.threads[thread], &blames[thread], &tallies[thread],
+                                        times.idle_known});
+    }
     if (!model->has_wakes)
         result_warn(result,
                     "the trace has no wake-ups, so a wait for a core after one counts as sleep, and the "
@@ -143,17 +238,20 @@ struct result *threads_query(const struct model *model, const struct selection *
     return result;
 }
 
-static enum threads_half half_of(const char *key)
+static enum threads_part part_of(const char *key)
 {
-    bool of_waits = strchr(key, '.') || starts_with(key, "beside_") || strcmp(key, "waited_ns") == 0;
-    return of_waits ? HALF_OF_WAITS : HALF_OF_STATES;
+    if (starts_with(key, "blocked"))
+        return PART_OF_BLOCKS;
+    bool of_waits = strchr(key, '.') || starts_with(key, "beside_") || strcmp(key, "waited_ns") == 0 ||
+                    strcmp(key, "throttled_ns") == 0;
+    return of_waits ? PART_OF_WAITS : PART_OF_STATES;
 }
 
-struct table *threads_table_half(const struct table *whole, enum threads_half half)
+struct table *threads_table_part(const struct table *whole, enum threads_part part)
 {
-    AUTO_TABLE struct table *table = half == HALF_OF_STATES
-                                         ? table_new("states", "Time in each state", NULL, 0)
-                                         : table_new("waits", "Waits for a core", NULL, 0);
+    static const char *const names[THREADS_PARTS][2] = {
+        {"states", "Time in each state"}, {"waits", "Waits for a core"}, {"blocks", "Time blocked"}};
+    AUTO_TABLE struct table *table = table_new(names[part][0], names[part][1], NULL, 0);
     array_each (row, &whole->rows)
         table_add_cells(table, NULL, 0)->id = row->id;
     table->rows_left_out = whole->rows_left_out;
@@ -161,11 +259,13 @@ struct table *threads_table_half(const struct table *whole, enum threads_half ha
     for (size_t from = 0; from < whole->columns.count; from++) {
         const struct column *column = &whole->columns.items[from].is;
         bool names_thread = strcmp(column->key, "name") == 0 || strcmp(column->key, "tid") == 0;
-        if (column->flags & COLUMN_DETAIL || (!names_thread && half_of(column->key) != half))
+        if (column->flags & COLUMN_DETAIL || (!names_thread && part_of(column->key) != part))
             continue;
         has_figures |= !names_thread;
         size_t to = table->columns.count;
-        table_insert_column(table, to, column);
+        struct column shown = *column;
+        shown.title += starts_with(shown.title, BLOCKED_TITLE) ? strlen(BLOCKED_TITLE) : 0;
+        table_insert_column(table, to, &shown);
         for (size_t i = 0; i < whole->rows.count; i++)
             table_set(table, &table->rows.items[i], to, table_get(whole, &whole->rows.items[i], from));
     }

@@ -7,13 +7,16 @@
 // ran or waited for a core. Its fields pool the waits of them all.
 NEVER_NULL struct result *threads_query(const struct model *model, const struct selection *selection);
 
-enum threads_half {
-    HALF_OF_STATES,
-    HALF_OF_WAITS,
+enum threads_part {
+    PART_OF_STATES,
+    PART_OF_WAITS,
+    PART_OF_BLOCKS,
+    THREADS_PARTS,
 };
 
-// That table is too wide for a page, so the eye gets it in two. NULL where it has none of the half's columns.
-struct table *threads_table_half(const struct table *whole, enum threads_half half);
+// That table is too wide for a page, so the eye gets it in parts. NULL where it has none of the part's
+// columns.
+struct table *threads_table_part(const struct table *whole, enum threads_part part);
 
 // One pixel column of a thread's row. Outside the thread's life the times fall short of the column's width.
 struct state_column {
@@ -34,7 +37,10 @@ NEVER_NULL struct state_column *state_totals_query(const struct model *model,
 // null outside the thread's life), "start_ns", "end_ns", "duration_ns", "core", "previous_core", and
 // "woken_by.name", "woken_by.tid", "preempted_by.name" and "preempted_by.tid". Its table "stack" has the
 // frames at which the thread blocked, innermost first ("function", "module", "file", "line"), where they were
-// recorded; a wait after a wake-up has those of the block before it.
+// recorded; a wait after a wake-up has those of the block before it. Of that block there are also the fields
+// "reason", "kind", "lock", "interrupt" and "woken_at_ns", and the table "waker_stack". Of a wait for a core,
+// or of the one after a block: "throttled_ns", and the table "behind" ("name", "tid", "core", "time_ns"),
+// longest first.
 NEVER_NULL struct result *stretch_query(const struct model *model, uint32_t thread, int64_t time_ns);
 
 // A waker or a preempter as these results name it: a thread, "(interrupt)" or "(idle)", or nulls.

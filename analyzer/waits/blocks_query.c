@@ -1,6 +1,7 @@
 // The longest blocks.
-#include "analyzer/waits/block_scan.h"
+#include "analyzer/threads/block_scan.h"
 #include "analyzer/waits/queries.h"
+#include "analyzer/waits/sites.h"
 
 struct kept_block {
     uint32_t thread;
@@ -94,7 +95,7 @@ struct result *blocks_query(const struct model *model, const struct selection *s
 {
     AUTO_WAIT_LOOKUP struct wait_lookup lookup = wait_lookup_new(model);
     struct longest longest = {reasons, MAX(most, 1)};
-    blocks_scan(&lookup, selection, (struct block_scan){.visit = offer, .context = &longest});
+    blocks_scan(&lookup.kinds, selection, (struct block_scan){.visit = offer, .context = &longest});
     trim(&longest);
     struct result *result = selection_result(model, selection);
     struct table *table = result_add_table(result, table_new("blocks", "The longest blocks", NULL, 0));

@@ -129,7 +129,7 @@ void locks_find(struct lock_set *set, const struct wait_lookup *lookup, const st
     *set = (struct lock_set){0};
     if (!model_has_reasons(lookup->model))
         return;
-    blocks_scan(lookup, selection,
+    blocks_scan(&lookup->kinds, selection,
                 (struct block_scan){.visit = add_block, .context = &(struct finding){set, lookup}});
     choose_sites(set);
     drop_parked_futexes(set);

@@ -2,7 +2,8 @@
 // times.
 #pragma once
 
-#include "analyzer/waits/block_scan.h"
+#include "analyzer/threads/block_scan.h"
+#include "analyzer/waits/sites.h"
 
 // A lock is known by its address, or where the trace has none, by the site of its waits. It has no padding.
 struct lock_key {

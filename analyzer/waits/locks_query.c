@@ -124,7 +124,7 @@ static int by_waited(const void *left, const void *right)
 static struct table *handovers_table(const struct wait_lookup *lookup, const struct selection *selection)
 {
     struct handovers handovers = {0};
-    blocks_scan(lookup, selection, (struct block_scan){.visit = add_handover, .context = &handovers});
+    blocks_scan(&lookup->kinds, selection, (struct block_scan){.visit = add_handover, .context = &handovers});
     array_sort(&handovers.all, by_waited);
     struct table *table = table_new("handovers", "Blocks that another thread ended, for any reason", NULL, 0);
     put_handover(HEADING_OF(table), lookup->model, NULL);

@@ -1,6 +1,7 @@
 // What `why` and `path` are made of.
 #include "analyzer/waits/segments.h"
 
+#include "analyzer/threads/block_scan.h"
 #include "analyzer/threads/core_waits.h"
 #include "base/units.h"
 
@@ -113,18 +114,6 @@ bool life_next(struct life_walk *walk, struct stretch *stretch)
         recognize_first_sleep(model, walk->states.thread, stretch);
     walk->at_ns = stretch->end_ns;
     return true;
-}
-
-int64_t program_start_ns(const struct model *model)
-{
-    for (uint32_t i = FIRST_THREAD; i < model->threads.count; i++) {
-        const struct thread *thread = &model->threads.items[i];
-        bool made_by_recorder =
-            thread->parent != NO_THREAD && !model->threads.items[thread->parent].is_target;
-        if (thread->is_target && (made_by_recorder || (model->facts.wall_ns.known && !thread->forked)))
-            return thread->exec_ns;
-    }
-    return 0;
 }
 
 static int64_t last_ran_ns(const struct model *model, uint32_t thread, struct interval range)

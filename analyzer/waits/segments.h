@@ -72,6 +72,3 @@ struct trail {
 // the selection to leave the choice open.
 MUST_CHECK struct ccviz_error *trail_choose(const struct model *model, const struct selection *selection,
                                             bool only_one, struct trail *trail);
-
-// When the recorded program was executed; 0 where ccviz did not launch it. Before that it is the recorder's.
-int64_t program_start_ns(const struct model *model);

@@ -48,14 +48,14 @@ void draw_threads_view(const struct question *question, struct result *threads, 
     chart.threads_left_out = table->rows_left_out;
     chart.most_lanes = MOST_THREAD_LANES;
 
-    AUTO_RESULT struct result *halves = result_new();
-    for (enum threads_half half = HALF_OF_STATES; half <= HALF_OF_WAITS; half++) {
-        struct table *part = threads_table_half(table, half);
+    AUTO_RESULT struct result *parts = result_new();
+    for (enum threads_part which = 0; which < THREADS_PARTS; which++) {
+        struct table *part = threads_table_part(table, which);
         if (part)
-            result_add_table(halves, part);
+            result_add_table(parts, part);
     }
     double y = draw_view_heading(canvas, PICTURE_MARGIN, question,
                                  (struct heading){"Threads View", NULL, figures, COUNT_OF(figures)}, threads);
-    draw_view_tables(canvas, draw_view_chart(canvas, y, &chart), halves, THREADS_TABLE_ROWS,
+    draw_view_tables(canvas, draw_view_chart(canvas, y, &chart), parts, THREADS_TABLE_ROWS,
                      THREADS_TABLE_ROWS);
 }

@@ -1,7 +1,7 @@
 // Goes through the blocks of a selection.
 #pragma once
 
-#include "analyzer/waits/sites.h"
+#include "analyzer/threads/block_causes.h"
 
 struct seen_block {
     uint32_t thread;
@@ -17,4 +17,7 @@ struct block_scan {
 };
 
 // Those that the selected threads began by leaving a selected core, after the program's start. One at a time.
-void blocks_scan(const struct wait_lookup *lookup, const struct selection *selection, struct block_scan scan);
+void blocks_scan(const struct stack_kinds *kinds, const struct selection *selection, struct block_scan scan);
+
+// When the recorded program was executed; 0 where ccviz did not launch it. Before that it is the recorder's.
+int64_t program_start_ns(const struct model *model);

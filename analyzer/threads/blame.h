@@ -1,0 +1,20 @@
+// Each thread's blocked time by reason, its throttled time, and who cost it the most time.
+#pragma once
+
+#include "analyzer/threads/block_causes.h"
+
+struct blamed {
+    uint32_t thread; // NO_THREAD where nobody is to blame
+    int64_t ns;
+};
+
+struct thread_blame {
+    int64_t blocked_ns[REASON_COUNT]; // they add up to its sleeping, uninterruptible and stopped time
+    int64_t throttled_ns;             // a part of its waiting for a core
+    struct blamed blocked_by;         // the waker of its blocks
+    struct blamed waited_behind;      // the holder of the cores that it was queued on
+    bool behind_is_partial;           // some of its waits were too crowded to be searched to their end
+};
+
+// By index in model->threads, for the selected ones. The caller frees it.
+NEVER_NULL struct thread_blame *blame_threads(const struct model *model, const struct selection *selection);
