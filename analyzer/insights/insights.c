@@ -8,13 +8,23 @@ static const struct {
     const char *name;
     rule_function *find;
 } rules[] = {
-    {"idle_cores", find_idle_cores},           {"pinned_together", find_pinned_together},
-    {"smt_siblings", find_smt_siblings},       {"bouncing", find_bouncing},
-    {"oversubscribed", find_oversubscription}, {"far_wakers", find_far_wakers},
-    {"noisy_neighbour", find_noisy_neighbour}, {"throttled", find_throttling},
-    {"steal_time", find_steal_time},           {"interrupt_time", find_interrupt_time},
-    {"serial_phase", find_serial_phase},       {"lock_time", find_lock_time},
-    {"allocator_time", find_allocator_time},   {"spin_time", find_spin_time},
+    {"idle_cores", find_idle_cores},
+    {"pinned_together", find_pinned_together},
+    {"smt_siblings", find_smt_siblings},
+    {"bouncing", find_bouncing},
+    {"oversubscribed", find_oversubscription},
+    {"far_wakers", find_far_wakers},
+    {"noisy_neighbour", find_noisy_neighbour},
+    {"throttled", find_throttling},
+    {"steal_time", find_steal_time},
+    {"interrupt_time", find_interrupt_time},
+    {"serial_phase", find_serial_phase},
+    {"lock_time", find_lock_time},
+    {"allocator_time", find_allocator_time},
+    {"spin_time", find_spin_time},
+    {"stall", find_stalls},
+    {"lock_contention", find_lock_contention},
+    {"bottleneck", find_teamwork_faults}, // also imbalance, and a serial_phase of many short ones
 };
 
 static const struct column insight_columns[] = {
@@ -41,7 +51,16 @@ enum {
 
 void insight_list_add(struct insight_list *insights, struct insight insight)
 {
-    array_push(&insights->all, (struct ruled_insight){insights->rule, insight, insights->all.count});
+    array_push(&insights->all,
+               (struct ruled_insight){insight.rule ?: insights->rule, insight, insights->all.count});
+}
+
+bool insight_list_has(const struct insight_list *insights, const char *rule)
+{
+    array_each (found, &insights->all)
+        if (strcmp(found->rule, rule) == 0)
+            return true;
+    return false;
 }
 
 static void insight_list_free(struct insight_list *insights)
@@ -51,6 +70,7 @@ static void insight_list_free(struct insight_list *insights)
         free(found->is.evidence);
         free(found->is.advice);
         free(found->is.cores);
+        free(found->is.zoom);
         array_free(&found->is.threads);
     }
     array_free(&insights->all);
@@ -110,6 +130,11 @@ static char *command_for(const struct model *model, const struct insight *insigh
         buffer_printf(&command, " --%s", insight->view);
     if (insight->function)
         add_word(&command, insight->function);
+    if (insight->zoom) {
+        buffer_text(&command, " --zoom");
+        add_word(&command, insight->zoom);
+        return buffer_steal(&command);
+    }
     if (insight->when.start_ns > 0 || insight->when.end_ns <= model->end_ns)
         buffer_printf(&command, " --zoom %s-%s", format_seconds(insight->when.start_ns).text,
                       insight->when.end_ns <= model->end_ns ? format_seconds(insight->when.end_ns).text : "");
@@ -191,6 +216,8 @@ static void survey_free(struct survey *survey)
     selection_times_free(&survey->times);
     free(survey->tallies);
     free(survey->windows);
+    wait_lookup_free(&survey->lookup);
+    lock_set_free(&survey->locks);
 }
 
 struct table *insights_add(struct result *result, const struct model *model,
@@ -203,7 +230,11 @@ struct table *insights_add(struct result *result, const struct model *model,
         .recorded_ns = model_recorded_ns(model, selection->start_ns, selection->end_ns),
         .tallies = tally_threads(model, selection),
         .windows = state_totals_query(model, selection, WINDOWS),
+        .lookup = wait_lookup_new(model),
+        .program_ns =
+            model_recorded_ns(model, MAX(selection->start_ns, program_start_ns(model)), selection->end_ns),
     };
+    locks_find(&survey.locks, &survey.lookup, selection);
     selection_times_query(model, selection, &survey.times);
     AUTO(insight_list_free) struct insight_list insights = {0};
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
@@ -225,5 +256,6 @@ struct table *insights_add(struct result *result, const struct model *model,
         else
             table->rows_left_out++;
     }
+    describe_coverage(result, &survey, !insights.all.count);
     return result_add_table(result, table);
 }

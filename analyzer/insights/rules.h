@@ -4,6 +4,7 @@
 
 #include "analyzer/model/tally.h"
 #include "analyzer/threads/threads_view.h"
+#include "analyzer/waits/locks.h"
 #include "base/buffer.h"
 #include "base/units.h"
 
@@ -20,6 +21,9 @@ struct survey {
     struct selection_times times;
     struct tally *tallies;
     struct state_column *windows; // the selected threads' states in each
+    struct wait_lookup lookup;
+    struct lock_set locks;
+    int64_t program_ns; // recorded_ns, without the recorder's set-up before a launched program
 };
 
 // A cost spread over the windows.
@@ -40,6 +44,7 @@ struct suspect {
 
 // Its strings and suspects pass to insight_list_add.
 struct insight {
+    const char *rule; // NULL for the one now running
     char *title, *evidence, *advice;
     int64_t cost_ns;
     struct interval when;
@@ -48,7 +53,8 @@ struct insight {
     int32_t pid;                   // stands for them where they are a whole process; otherwise 0
     char *cores;
     const char *function;
-    bool all; // the command needs --all
+    char *zoom; // in the command, in place of `when` and the threads: "mark:request#slowest"
+    bool all;   // the command needs --all
 };
 
 struct insight_list {
@@ -61,6 +67,7 @@ struct insight_list {
 };
 
 void insight_list_add(struct insight_list *insights, struct insight insight);
+bool insight_list_has(const struct insight_list *insights, const char *rule);
 
 // Sorts its threads, the heaviest first, and names them: "a (412), b (413) and 2 more".
 char *insight_name_threads(struct insight *insight, const struct model *model);
@@ -89,10 +96,27 @@ static inline struct interval stretch_interval(const struct stretch *stretch)
 
 bool survey_is_throttled(const struct survey *survey);
 
+// Whether the selection is one program's threads. A whole machine has no phases, and no side to take.
+static inline bool survey_has_program(const struct survey *survey)
+{
+    const struct selection *selection = survey->selection;
+    return selection->by_thread || (!selection->all && survey->model->facts.has_target);
+}
+
+// The waiting for a lock, without the part that overlaps its longest wait: that may be a single stall.
+struct wait_total lock_steady_waits(const struct survey *survey, const struct lock *lock);
+bool is_lock_contention(const struct survey *survey, struct wait_total steady);
+
+// Says what the rules looked at, and what the trace kept them from seeing.
+void describe_coverage(struct result *result, const struct survey *survey, bool all_clear);
+
 typedef void rule_function(const struct survey *survey, struct insight_list *insights);
 
 rule_function find_idle_cores, find_throttling, find_noisy_neighbour;                         // waiting.c
 rule_function find_pinned_together, find_smt_siblings;                                        // pinning.c
 rule_function find_bouncing, find_far_wakers;                                                 // travel.c
-rule_function find_oversubscription, find_serial_phase, find_steal_time, find_interrupt_time; // load.c
+rule_function find_oversubscription, find_serial_phase, find_steal_time, find_interrupt_time; // demand.c
+rule_function find_stalls;                                                                    // stalls.c
+rule_function find_lock_contention;                                                           // contention.c
+rule_function find_teamwork_faults;                                                           // teamwork.c
 rule_function find_lock_time, find_allocator_time, find_spin_time;                            // functions.c

@@ -18,18 +18,18 @@ enum {
 };
 
 // In percent of one core.
-struct load {
+struct demand {
     double running, runnable;
     int64_t width_ns, waited_ns;
 };
 
-static struct load load_in(const struct survey *survey, size_t window)
+static struct demand demand_in(const struct survey *survey, size_t window)
 {
     struct interval interval = window_interval(survey, window, 1);
     const int64_t *ns = survey->windows[window].ns;
     int64_t width_ns = interval.end_ns - interval.start_ns, waited = ns[STATE_PREEMPTED] + ns[STATE_WOKEN];
-    return (struct load){percent_of(ns[STATE_RUNNING], width_ns),
-                         percent_of(ns[STATE_RUNNING] + waited, width_ns), width_ns, waited};
+    return (struct demand){percent_of(ns[STATE_RUNNING], width_ns),
+                           percent_of(ns[STATE_RUNNING] + waited, width_ns), width_ns, waited};
 }
 
 void find_oversubscription(const struct survey *survey, struct insight_list *insights)
@@ -39,13 +39,13 @@ void find_oversubscription(const struct survey *survey, struct insight_list *ins
     int64_t crowded_ns = 0;
     double runnable_ns = 0;
     for (size_t i = 0; i < WINDOWS; i++) {
-        struct load load = load_in(survey, i);
-        if (!load.waited_ns || load.runnable < CROWDED_RUNNABLE_PERCENT * cores ||
-            load.running < CROWDED_RUNNING_PERCENT * cores)
+        struct demand demand = demand_in(survey, i);
+        if (!demand.waited_ns || demand.runnable < CROWDED_RUNNABLE_PERCENT * cores ||
+            demand.running < CROWDED_RUNNING_PERCENT * cores)
             continue;
-        history_add(&waiting, survey, window_interval(survey, i, 1), load.waited_ns);
-        crowded_ns += load.width_ns;
-        runnable_ns += load.runnable / 100 * load.width_ns;
+        history_add(&waiting, survey, window_interval(survey, i, 1), demand.waited_ns);
+        crowded_ns += demand.width_ns;
+        runnable_ns += demand.runnable / 100 * demand.width_ns;
     }
     if (crowded_ns < LEAST_COST_NS || percent_of(crowded_ns, survey->recorded_ns) < LEAST_CROWDED_PERCENT)
         return;
@@ -86,23 +86,22 @@ static uint32_t find_soloist(const struct survey *survey, struct interval phase)
 
 void find_serial_phase(const struct survey *survey, struct insight_list *insights)
 {
-    const struct selection *selection = survey->selection;
-    if (!selection->by_thread && (selection->all || !survey->model->facts.has_target))
-        return; // a whole machine has no phases
+    if (!survey_has_program(survey))
+        return;
     size_t streak = 0, longest = 0, first = 0, parallel = 0;
     double parallel_cores = 0;
     for (size_t i = 0; i < WINDOWS; i++) {
-        struct load load = load_in(survey, i);
+        struct demand demand = demand_in(survey, i);
         bool serial =
-            load.running >= SERIAL_LEAST_RUNNING_PERCENT && load.runnable <= SERIAL_MOST_RUNNABLE_PERCENT;
+            demand.running >= SERIAL_LEAST_RUNNING_PERCENT && demand.runnable <= SERIAL_MOST_RUNNABLE_PERCENT;
         streak = serial ? streak + 1 : 0;
         if (streak > longest) {
             longest = streak;
             first = i + 1 - streak;
         }
-        if (load.running >= PARALLEL_RUNNING_PERCENT) {
+        if (demand.running >= PARALLEL_RUNNING_PERCENT) {
             parallel++;
-            parallel_cores += load.running / 100;
+            parallel_cores += demand.running / 100;
         }
     }
     struct interval phase = window_interval(survey, first, longest);

@@ -1,0 +1,52 @@
+// What the rules looked at, and what the trace kept them from seeing.
+#include "analyzer/insights/rules.h"
+
+static void add_item(struct buffer *list, const char *item)
+{
+    buffer_printf(list, "%s%s", list->size ? "; " : "", item);
+}
+
+void describe_coverage(struct result *result, const struct survey *survey, bool all_clear)
+{
+    const struct model *model = survey->model;
+    const struct trace_facts *facts = &model->facts;
+    bool switches = model->switch_count;
+    const struct {
+        bool applies, seen;
+        const char *what, *want;
+    } checks[] = {
+        {true, switches, "waits for a core", "no switches, so nothing on cores, waits or locks"},
+        {switches, !facts->targets_only, "idle cores and neighbours", "other processes were not recorded"},
+        {switches, facts->topology.cores.count, "moves between far cores", "no --topology"},
+        {switches, model->wait_stacks.count, "contended locks and long blocks",
+         "no wait stacks: record --why"},
+        {switches, model->has_wakes && survey_has_program(survey), "bottlenecks, imbalance and serial phases",
+         model->has_wakes ? "choose a program with --process or --thread" : "no wake-ups"},
+        {switches, model->marks.count, "slow marked spans", "no marks"},
+        {switches, facts->counters.steal_ns.known, "quota, steal and interrupt time",
+         "only `ccviz record` counts them"},
+        {true, model->samples.count, "CPU time in locks, allocators and spinning", "no samples"},
+    };
+    AUTO_BUFFER struct buffer seen = {0}, unseen = {0};
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        if (!checks[i].applies)
+            continue;
+        add_item(checks[i].seen ? &seen : &unseen, checks[i].what);
+        if (!checks[i].seen)
+            buffer_printf(&unseen, " (%s)", checks[i].want);
+    }
+    if (model->gaps.count || facts->partial)
+        add_item(&unseen, "whatever happened where events are missing");
+    result_set(result, "looked_at", NULL, COLUMN_TEXT, cell_text(seen.bytes));
+    result_set(result, "not_seen", NULL, COLUMN_TEXT, cell_text(unseen.bytes));
+    AUTO_BUFFER struct buffer words = {0};
+    if (all_clear && seen.size)
+        buffer_printf(&words, "Looked at: %s.", seen.bytes);
+    if (all_clear && unseen.size)
+        buffer_printf(&words, "%sCould not check: %s.", words.size ? "\n" : "", unseen.bytes);
+    result_set(result, "all_clear", NULL, COLUMN_TEXT, cell_text(words.bytes));
+    if (!words.size)
+        return;
+    AUTO_FREE char *earlier = result->closing;
+    result->closing = string_format("%s%s%s", words.bytes, earlier ? "\n" : "", earlier ?: "");
+}

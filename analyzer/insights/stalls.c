@@ -1,0 +1,197 @@
+// The rule on single long delays, each with the chain of threads that caused it.
+//
+// An idle thread also blocks for long. So a delay counts only where it cannot be idleness: within a marked
+// span, on a contended lock, on the disk, or waiting for a core.
+#include "analyzer/insights/rules.h"
+#include "analyzer/marks/marks.h"
+#include "analyzer/waits/chain.h"
+
+enum {
+    LEAST_SPAN_NS = 50 * NS_PER_MS,
+    LEAST_WAIT_NS = 100 * NS_PER_MS, // for a lock or a core
+    LEAST_IO_NS = 250 * NS_PER_MS,
+    LEAST_TIMES_USUAL = 10,
+    LEAST_USUAL_COUNT = 5, // from which the usual length is known
+};
+
+struct stall {
+    struct trail trail;
+    char *title;
+    char *zoom;
+};
+
+typedef ARRAY(struct stall) stall_list;
+
+static int64_t length_ns(struct interval interval)
+{
+    return interval.end_ns - interval.start_ns;
+}
+
+static void add_slow_spans(stall_list *stalls, const struct survey *survey)
+{
+    const struct model *model = survey->model;
+    AUTO_ARRAY mark_summaries summaries = marks_summarize(model, survey->selection);
+    array_each (marks, &summaries) {
+        const struct mark *span = &marks->longest;
+        struct interval during = {span->start_ns,
+                                  MIN(span->end_ns, model->threads.items[span->thread].died_ns)};
+        int64_t ns = length_ns(during);
+        if (span->thread < FIRST_THREAD || marks->count < LEAST_USUAL_COUNT || ns < LEAST_SPAN_NS ||
+            ns / LEAST_TIMES_USUAL < marks->median_ns)
+            continue;
+        const char *name = model_text(model, marks->name);
+        array_push(stalls, {{span->thread, during},
+                            string_format("One '%s' took %s, where the median is %s", name,
+                                          format_duration(ns).text, format_duration(marks->median_ns).text),
+                            string_format("mark:%s#%zu", name, marks->longest_nth)});
+    }
+}
+
+static void add_stall(stall_list *stalls, const struct survey *survey, uint32_t thread, int64_t start_ns,
+                      int64_t ns, const char *on)
+{
+    start_ns = MAX(start_ns, survey->selection->start_ns);
+    array_push(stalls, {{thread, {start_ns, start_ns + ns}},
+                        string_format("%s stalled for %s%s%s", thread_name(survey->model, thread),
+                                      format_duration(ns).text, on ? ", waiting for " : "", on ?: "")});
+}
+
+static void add_lock_waits(stall_list *stalls, const struct survey *survey)
+{
+    array_each (lock, &survey->locks.locks) {
+        const struct wait_total *total = &lock->total;
+        if (total->max_ns < LEAST_WAIT_NS ||
+            !wait_traits[survey->locks.keys.items[lock->id].kind].is_contention)
+            continue;
+        struct wait_total steady = lock_steady_waits(survey, lock);
+        if (is_lock_contention(survey, steady) &&
+            total->max_ns / LEAST_TIMES_USUAL < steady.ns / (int64_t)steady.waits)
+            continue;
+        AUTO_BUFFER struct buffer name = {0};
+        lock_add_words(&name, survey->model, &survey->locks, lock);
+        add_stall(stalls, survey, total->max_thread, total->max_at_ns, total->max_ns, name.bytes);
+    }
+}
+
+struct longest_io {
+    struct wait_total total;
+    enum wait_kind kind;
+};
+
+static void offer_io(struct block_scan *scan, const struct seen_block *block)
+{
+    struct longest_io *longest = scan->context;
+    const struct wait_traits *traits = &wait_traits[block->cause.kind];
+    bool is_io = block->cause.kind == WAIT_UNKNOWN ? block->stretch->state == STATE_UNINTERRUPTIBLE
+                                                   : !traits->is_voluntary && !traits->is_contention;
+    if (!is_io)
+        return;
+    longest->kind = block->ns > longest->total.max_ns ? block->cause.kind : longest->kind;
+    wait_total_add(&longest->total, block);
+}
+
+static void add_io_wait(stall_list *stalls, const struct survey *survey)
+{
+    struct selection suspects = *survey->selection;
+    AUTO_FREE bool *threads = suspects.threads = allocate(survey->model->threads.count, sizeof *threads);
+    each_listed_thread (thread, survey)
+        threads[thread] = survey->times.threads[thread].state_ns[STATE_UNINTERRUPTIBLE] >= LEAST_IO_NS;
+    struct longest_io longest = {0};
+    blocks_scan(&survey->lookup.kinds, &suspects, (struct block_scan){LEAST_IO_NS, offer_io, &longest});
+    if (longest.total.waits)
+        add_stall(stalls, survey, longest.total.max_thread, longest.total.max_at_ns, longest.total.max_ns,
+                  wait_traits[longest.kind].object);
+}
+
+// Steady queueing is for the other rules, so this one wait must be most of the thread's waiting.
+static void add_core_waits(stall_list *stalls, const struct survey *survey)
+{
+    each_listed_thread (thread, survey) {
+        const struct thread_times *times = &survey->times.threads[thread];
+        const struct latency *latency = &times->latency;
+        if (latency->max_ns >= LEAST_WAIT_NS && latency->max_ns > waited_ns(times) / 2 &&
+            latency->count >= LEAST_USUAL_COUNT &&
+            latency->max_at_ns >= MAX(survey->selection->start_ns, program_start_ns(survey->model)))
+            add_stall(stalls, survey, thread, latency->max_at_ns, latency->max_ns, "a core");
+    }
+}
+
+static const char *advice_on(const struct step_key *culprit)
+{
+    if (culprit->state == SEGMENT_RUNNING)
+        return "Shorten the work at the chain's end, or do it where nobody waits for it, such as outside the "
+               "lock.";
+    if (culprit->throttled)
+        return "Raise the CPU quota, or run fewer busy threads under it.";
+    if (culprit->state == SEGMENT_WAITING)
+        return "The thread at the chain's end lacked a core. Raise its priority, or keep the thread that it "
+               "waited "
+               "behind off its core. If others wait for its lock, make that PTHREAD_PRIO_INHERIT.";
+    if (culprit->state == SEGMENT_UNKNOWN)
+        return "The trace lacks what the thread at the chain's end did. Record again with a larger "
+               "--buffer-size.";
+    if (culprit->kind == WAIT_UNKNOWN)
+        return "`ccviz record --why` would say where and why the thread at the chain's end blocked.";
+    return "Move the wait at the chain's end to where nobody waits for it: outside the lock, or off the "
+           "request's path.";
+}
+
+static void tell_stall(const struct survey *survey, struct stall *stall, struct insight_list *insights)
+{
+    AUTO_CHAIN struct chain chain = {0};
+    chain_follow(&chain, &survey->lookup, stall->trail, 0);
+    struct buffer evidence = {0};
+    chain_tell(&evidence, &chain, " ← ");
+    buffer_text(&evidence, ".");
+    struct insight insight = {
+        .title = STEAL(stall->title),
+        .evidence = buffer_steal(&evidence),
+        .advice = string_copy(advice_on(chain_culprit(&chain))),
+        .cost_ns = length_ns(stall->trail.range),
+        .when = stall->trail.range,
+        .view = "why",
+        .zoom = STEAL(stall->zoom),
+    };
+    array_push(&insight.threads, (struct suspect){stall->trail.thread});
+    insight_list_add(insights, insight);
+}
+
+static int spans_then_longest(const void *left, const void *right)
+{
+    const struct stall *a = left, *b = right;
+    return COMPARE(!a->zoom, !b->zoom) ?: COMPARE(length_ns(b->trail.range), length_ns(a->trail.range)) ?: COMPARE(a->trail.thread, b->trail.thread);
+}
+
+// One cause holds up many threads at once.
+static bool coincide(struct interval a, struct interval b)
+{
+    struct interval both = {MAX(a.start_ns, b.start_ns), MIN(a.end_ns, b.end_ns)};
+    return length_ns(both) > MIN(length_ns(a), length_ns(b)) / 2;
+}
+
+void find_stalls(const struct survey *survey, struct insight_list *insights)
+{
+    if (!survey->model->switch_count)
+        return;
+    AUTO_ARRAY stall_list stalls = {0};
+    add_slow_spans(&stalls, survey);
+    add_lock_waits(&stalls, survey);
+    if (survey_has_program(survey)) {
+        add_io_wait(&stalls, survey);
+        add_core_waits(&stalls, survey);
+    }
+    array_sort(&stalls, spans_then_longest);
+    struct interval told[MOST_OF_ONE_RULE];
+    size_t count = 0;
+    array_each (stall, &stalls) {
+        bool is_new = count < COUNT_OF(told);
+        for (size_t i = 0; i < count; i++)
+            is_new &= !coincide(told[i], stall->trail.range);
+        if (is_new) {
+            told[count++] = stall->trail.range;
+            tell_stall(survey, stall, insights);
+        }
+        free(stall->title);
+        free(stall->zoom);
+    }
+}

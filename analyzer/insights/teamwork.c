@@ -1,0 +1,233 @@
+// Rules on threads that wait for one thread's work: a serial section, an uneven share, or a slow stage.
+#include "analyzer/insights/rules.h"
+#include "analyzer/profile/names.h"
+#include "analyzer/waits/rounds.h"
+
+enum {
+    LEAST_ROUNDS = 4,
+    LEAST_SERIAL_PERCENT = 15, // of the range
+    LEAST_SERIAL_NS = 100 * NS_PER_MS,
+    LEAST_TEAM_PERCENT = 25,          // the others' running, of the soloist's: less is an idle pool
+    LEAST_IDLE_PERCENT = 25,          // of the team's running and idling
+    LEAST_IDLE_PERCENT_IN_TURNS = 40, // where no one thread causes half of it
+    LEAST_STAGE_BUSY_PERCENT = 80,    // of the range
+    LEAST_STAGE_WAITED_PERCENT = 40,  // of the range
+    LEAST_HANDOVERS = 10,
+    LEAST_FED_PERCENT = 5, // a waiter's running, of the stage's: less is an idle pool
+    LEAST_FED_TOTAL_PERCENT = 15,
+    LEAST_TELLING_PERCENT = 50, // of a soloist's samples, for a function to be named
+};
+
+static int64_t run_ns(const struct survey *survey, uint32_t thread)
+{
+    return survey->times.threads[thread].state_ns[STATE_RUNNING];
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct thread_interval *a = left, *b = right;
+    return COMPARE(a->start_ns, b->start_ns);
+}
+
+// Names the user's function that most sets these samples apart from the rest of the selection's.
+static void add_telling_function(struct buffer *words, const struct survey *survey, struct selection *part)
+{
+    const struct model *model = survey->model;
+    array_sort(&part->path, by_start);
+    AUTO_PROFILE struct profile own = {0}, all = {0};
+    AUTO_ERROR struct ccviz_error *error = profile_open(&own, model, part, PROFILE_CPU)
+                                               ?: profile_open(&all, model, survey->selection, PROFILE_CPU);
+    uint32_t best = NO_FUNCTION;
+    double best_score = 0;
+    for (uint32_t function = 0; !error && function < function_no_stack(model); function++) {
+        double percent = profile_percent(&own, own.functions[function].total);
+        // Where they all do the same, the function that does the work itself wins.
+        double score = percent - profile_percent(&all, all.functions[function].total) +
+                       profile_percent(&own, own.functions[function].self) / 10;
+        if (survey->lookup.mine[function] && percent >= LEAST_TELLING_PERCENT &&
+            (best == NO_FUNCTION || score > best_score)) {
+            best = function;
+            best_score = score;
+        }
+    }
+    if (best != NO_FUNCTION)
+        buffer_printf(words, ", chiefly in %s", function_describe(model, best).name);
+}
+
+// The rounds of one sort, summed.
+struct round_sums {
+    size_t count;
+    int64_t solo_run_ns, idle_ns;
+    struct selection solos;
+    struct insight insight; // its threads are the releasers, weighted by the time that they caused
+};
+
+static void round_sums_free(struct round_sums *sums)
+{
+    array_free(&sums->solos.path);
+    array_free(&sums->insight.threads);
+}
+
+static void sum_rounds(struct round_sums *sums, const struct survey *survey, const struct teamwork *teamwork,
+                       bool serial)
+{
+    *sums =
+        (struct round_sums){.solos = *survey->selection, .insight = {.view = "path", .when = {INT64_MAX, 0}}};
+    sums->solos.on_path = true;
+    AUTO_FREE int64_t *caused_ns = allocate(survey->model->threads.count, sizeof *caused_ns);
+    array_each (round, &teamwork->rounds) {
+        // A thread that sleeps or queues while the others wait is no sign of too much work.
+        if (round->is_serial != serial || 2 * round->solo_run_ns < round->solo.end_ns - round->solo.start_ns)
+            continue;
+        sums->count++;
+        sums->solo_run_ns += round->solo_run_ns;
+        sums->idle_ns += round->idle_ns;
+        caused_ns[round->releaser] += serial ? round->solo_run_ns : round->idle_ns;
+        sums->insight.when.start_ns = MIN(sums->insight.when.start_ns, round->solo.start_ns);
+        sums->insight.when.end_ns = MAX(sums->insight.when.end_ns, round->solo.end_ns);
+        array_push(&sums->solos.path, {round->solo.start_ns, round->solo.end_ns, round->releaser});
+    }
+    each_listed_thread (thread, survey)
+        if (caused_ns[thread])
+            array_push(&sums->insight.threads, (struct suspect){thread, caused_ns[thread]});
+}
+
+// The path is the whole program's, so the command selects no thread.
+static void add_round_insight(struct insight_list *insights, struct round_sums *sums)
+{
+    array_free(&sums->insight.threads);
+    insight_list_add(insights, sums->insight);
+}
+
+// Whether the threads that were released did real work, and nothing else ran during the solos.
+static bool team_works(const struct survey *survey, const struct teamwork *teamwork, int64_t solo_run_ns)
+{
+    int64_t most_ns = 0, all_ns = survey->times.all.state_ns[STATE_RUNNING];
+    uint32_t waiters = 0;
+    each_listed_thread (thread, survey)
+        most_ns = MAX(most_ns, run_ns(survey, thread));
+    array_each (round, &teamwork->rounds)
+        waiters = MAX(waiters, round->waiters);
+    return percent_of(all_ns - most_ns, most_ns) >= LEAST_TEAM_PERCENT &&
+           all_ns - solo_run_ns <= (survey->program_ns - solo_run_ns) * (waiters + 1);
+}
+
+static void find_serial_sections(const struct survey *survey, const struct teamwork *teamwork,
+                                 struct insight_list *insights)
+{
+    AUTO(round_sums_free) struct round_sums sums;
+    sum_rounds(&sums, survey, teamwork, true);
+    double percent = percent_of(sums.solo_run_ns, survey->program_ns);
+    if (sums.count < LEAST_ROUNDS || sums.solo_run_ns < LEAST_SERIAL_NS || percent < LEAST_SERIAL_PERCENT ||
+        !team_works(survey, teamwork, sums.solo_run_ns) || insight_list_has(insights, "serial_phase"))
+        return;
+    AUTO_FREE char *names = insight_name_threads(&sums.insight, survey->model);
+    struct buffer evidence = {0};
+    buffer_printf(&evidence, "%s times, the other threads waited while %s ran alone, for %s in all",
+                  format_count((int64_t)sums.count).text, names, format_duration(sums.solo_run_ns).text);
+    add_telling_function(&evidence, survey, &sums.solos);
+    buffer_text(&evidence, ".");
+    sums.insight.rule = "serial_phase";
+    sums.insight.title = string_format("Serial sections take %.0f%% of the time", percent);
+    sums.insight.evidence = buffer_steal(&evidence);
+    sums.insight.advice = string_format("Split that work, or overlap it with the next round. While it stays "
+                                        "serial, no number of cores makes the "
+                                        "program more than %.1f times as fast.",
+                                        100 / percent);
+    sums.insight.cost_ns = sums.solo_run_ns;
+    add_round_insight(insights, &sums);
+}
+
+static void find_imbalance(const struct survey *survey, const struct teamwork *teamwork,
+                           struct insight_list *insights)
+{
+    AUTO(round_sums_free) struct round_sums sums;
+    sum_rounds(&sums, survey, teamwork, false);
+    if (sums.count < LEAST_ROUNDS || sums.idle_ns < LEAST_SERIAL_NS || !sums.insight.threads.count ||
+        !team_works(survey, teamwork, sums.solo_run_ns))
+        return;
+    free(insight_name_threads(&sums.insight, survey->model)); // which sorts them
+    struct suspect last = sums.insight.threads.items[0];
+    bool is_one = 2 * last.weight >= sums.idle_ns;
+    double percent = percent_of(sums.idle_ns, sums.idle_ns + survey->times.all.state_ns[STATE_RUNNING]);
+    if (percent < (is_one ? LEAST_IDLE_PERCENT : LEAST_IDLE_PERCENT_IN_TURNS))
+        return;
+    const char *name = thread_name(survey->model, last.thread);
+    struct buffer evidence = {0};
+    buffer_printf(
+        &evidence,
+        "In %s rounds, threads that had finished waited %s for the last one, which ran alone for %s",
+        format_count((int64_t)sums.count).text, format_duration(sums.idle_ns).text,
+        format_duration(sums.solo_run_ns).text);
+    add_telling_function(&evidence, survey, &sums.solos);
+    buffer_printf(&evidence, ". %s (%d) caused %.0f%% of that waiting.", name,
+                  survey->model->threads.items[last.thread].tid, percent_of(last.weight, sums.idle_ns));
+    sums.insight.rule = "imbalance";
+    sums.insight.title =
+        string_format("Work is shared unevenly: threads spend %.0f%% of their time waiting for %s", percent,
+                      is_one ? name : "the last one");
+    sums.insight.evidence = buffer_steal(&evidence);
+    sums.insight.advice =
+        string_copy("Even out the shares, or cut the work finer and let each thread take the next "
+                    "piece, as schedule(dynamic) and work stealing do.");
+    sums.insight.cost_ns = sums.idle_ns;
+    add_round_insight(insights, &sums);
+}
+
+static void check_stage(const struct survey *survey, const struct handover_sum *sums, size_t count,
+                        struct insight_list *insights)
+{
+    uint32_t stage = sums->waker;
+    int64_t busy_ns = run_ns(survey, stage) + waited_ns(&survey->times.threads[stage]), blocked_ns = 0,
+            fed_ns = 0;
+    if (percent_of(busy_ns, survey->program_ns) < LEAST_STAGE_BUSY_PERCENT ||
+        2 * run_ns(survey, stage) < busy_ns)
+        return;
+    struct insight insight = {.view = "path", .when = window_interval(survey, 0, WINDOWS)};
+    for (const struct handover_sum *sum = sums; sum < sums + count; sum++) {
+        if (sum->count < LEAST_HANDOVERS ||
+            percent_of(sum->ns, survey->program_ns) < LEAST_STAGE_WAITED_PERCENT ||
+            percent_of(run_ns(survey, sum->waiter), run_ns(survey, stage)) < LEAST_FED_PERCENT)
+            continue;
+        blocked_ns += sum->ns;
+        fed_ns += run_ns(survey, sum->waiter);
+        array_push(&insight.threads, (struct suspect){sum->waiter, sum->ns});
+    }
+    AUTO_FREE char *names = insight_name_threads(&insight, survey->model);
+    array_free(&insight.threads);
+    if (blocked_ns < LEAST_COST_NS || percent_of(fed_ns, run_ns(survey, stage)) < LEAST_FED_TOTAL_PERCENT)
+        return;
+    struct selection own = *survey->selection;
+    own.on_path = true;
+    array_push(&own.path, {own.start_ns, own.end_ns, stage});
+    const char *name = thread_name(survey->model, stage);
+    struct buffer evidence = {0};
+    buffer_printf(&evidence, "%s (%d) was busy for %.0f%% of the time", name,
+                  survey->model->threads.items[stage].tid, percent_of(busy_ns, survey->program_ns));
+    add_telling_function(&evidence, survey, &own);
+    array_free(&own.path);
+    buffer_printf(&evidence, ". %s spent %s waiting for it to take work or to hand it on.", names,
+                  format_duration(blocked_ns).text);
+    insight.title = string_format("%s is the bottleneck: the threads around it wait for it", name);
+    insight.evidence = buffer_steal(&evidence);
+    insight.advice = string_copy(
+        "Make this stage faster, or run several of it. Longer queues and faster neighbours will not help.");
+    insight.cost_ns = blocked_ns;
+    insight_list_add(insights, insight);
+}
+
+void find_teamwork_faults(const struct survey *survey, struct insight_list *insights)
+{
+    if (!survey->model->has_wakes || !survey_has_program(survey))
+        return;
+    AUTO_TEAMWORK struct teamwork teamwork = {0};
+    teamwork_find(&teamwork, &survey->lookup, survey->selection);
+    find_serial_sections(survey, &teamwork, insights);
+    find_imbalance(survey, &teamwork, insights);
+    const struct handover_sum *sums = teamwork.handovers.items;
+    for (size_t first = 0, end = 0; first < teamwork.handovers.count; first = end) {
+        while (end < teamwork.handovers.count && sums[end].waker == sums[first].waker)
+            end++;
+        check_stage(survey, sums + first, end - first, insights);
+    }
+}
