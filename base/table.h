@@ -22,6 +22,7 @@ enum column_flags {
     COLUMN_DETAIL = 1, // for programs: left off the terminal and pictures unless asked for
     COLUMN_TREE = 2,   // indented by the row's depth
     COLUMN_SIGNED = 4, // a change: the eye gets a + too
+    COLUMN_JSON = 8,   // text that is a JSON value, and goes into JSON as that
 };
 
 struct column {
@@ -128,7 +129,8 @@ NEVER_NULL struct row *table_add_cells(struct table *table, const struct cell *c
 //
 //     static void put_lock(struct row_writer *out, const struct lock *lock)
 //     {
-//         PUT(out, cell_int(lock->waits), "waits", "Waits", COLUMN_COUNT, "times that a thread blocked on it");
+//         PUT(out, cell_int(lock->waits), "waits", "Waits", COLUMN_COUNT, "times that a thread blocked on
+//         it");
 //     }
 //
 //     put_lock(HEADING_OF(table), NULL);
@@ -144,9 +146,10 @@ struct row_writer {
 
 #define HEADING_OF(table) (&(struct row_writer){table})
 #define NEW_ROW_OF(table, id) (&(struct row_writer){table, table_add_row(table, id)})
-#define PUT(out, value, ...)                                                            \
-    ((out)->row ? table_set((out)->table, (out)->row, (out)->column++, value)           \
-                : table_insert_column((out)->table, (out)->table->columns.count, &(struct column){__VA_ARGS__}))
+#define PUT(out, value, ...)                                           \
+    ((out)->row                                                        \
+         ? table_set((out)->table, (out)->row, (out)->column++, value) \
+         : table_insert_column((out)->table, (out)->table->columns.count, &(struct column){__VA_ARGS__}))
 
 NEVER_NULL struct row *table_add_row(struct table *table, uint32_t id); // of nulls
 

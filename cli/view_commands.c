@@ -104,7 +104,7 @@ static void make_command(struct made_command *made, const struct view *view)
         .summary = view->summary,
         .details = view->details,
         .most_operands = operand ? 2 : 1,
-        .run = run,
+        .run = strcmp(view->name, "events") == 0 ? events_run : run,
     };
     const struct flag *groups[] = {view->flags[0], view->flags[1], view->draw ? picture_flags : NULL,
                                    view->needs & NEEDS_WHOLE_TRACE ? reading_flags : selection_flags,

@@ -9,6 +9,7 @@
     X(summary)       \
     X(cores)         \
     X(threads)       \
+    X(interrupts)    \
     X(why)           \
     X(path)          \
     X(locks)         \
@@ -20,6 +21,7 @@
     X(callers)       \
     X(source)        \
     X(flame)         \
+    X(events)        \
     X(compare)       \
     X(info)
 // clang-format on

@@ -1,16 +1,43 @@
 // A field's value as text.
 #include "analyzer/events/field_text.h"
 
-#include <inttypes.h>
+char *put_decimal(char *at, uint64_t number)
+{
+    char *end = at + 1;
+    for (uint64_t limit = 10; number >= limit && end < at + LONGEST_INTEGER; limit *= 10)
+        end++;
+    for (char *digit = end; digit > at; number /= 10)
+        *--digit = (char)('0' + number % 10);
+    return end;
+}
+
+char *put_signed(char *at, int64_t number)
+{
+    *at = '-';
+    return put_decimal(at + (number < 0), number < 0 ? -(uint64_t)number : (uint64_t)number);
+}
+
+static char *put_hex(char *at, uint64_t number)
+{
+    *at++ = '0';
+    *at++ = 'x';
+    for (int shift = (63 - __builtin_clzll(number | 1)) / 4 * 4; shift >= 0; shift -= 4)
+        *at++ = "0123456789abcdef"[number >> shift & 0xf];
+    return at;
+}
+
+char *put_field_integer(char *at, const struct event_field *field, int64_t integer, bool addresses_in_hex)
+{
+    if (field->is_signed)
+        return put_signed(at, integer);
+    bool is_address = field->type == FIELD_ADDRESS || (field->type == FIELD_ARRAY && field->item_size == 8);
+    return addresses_in_hex && is_address ? put_hex(at, integer) : put_decimal(at, integer);
+}
 
 static void add_integer(struct buffer *out, const struct event_field *field, int64_t integer)
 {
-    if (field->type == FIELD_ADDRESS)
-        buffer_printf(out, "0x%" PRIx64, (uint64_t)integer);
-    else if (field->is_signed)
-        buffer_printf(out, "%" PRId64, integer);
-    else
-        buffer_printf(out, "%" PRIu64, (uint64_t)integer);
+    char *at = buffer_room(out, LONGEST_INTEGER);
+    buffer_advance(out, put_field_integer(at, field, integer, true) - at);
 }
 
 void field_add_text(struct buffer *out, const struct kernel_event *event, const struct event_field *field)

@@ -82,6 +82,7 @@ cJSON *json_of_cell(const struct column *column, struct cell cell)
     print_plain(&text, column, cell);
     bool is_string =
         column->type == COLUMN_TEXT || column->type == COLUMN_ADDRESS || column->type == COLUMN_COLOR;
+    is_string &= !(column->flags & COLUMN_JSON);
     return made((is_string ? cJSON_CreateString : cJSON_CreateRaw)(buffer_string(&text)));
 }
 
