@@ -58,6 +58,11 @@ void facts_damage(struct trace_facts *facts, const char *format, ...)
     facts_warn(facts, "%s", warning);
 }
 
+void facts_clock_counts_ticks(struct trace_facts *facts, const char *remedy)
+{
+    facts_warn(facts, "its clock counts ticks, not time: counts and order hold, but times are unknown, and each tick is shown as a nanosecond; %s", remedy);
+}
+
 void facts_free(struct trace_facts *facts)
 {
     event_log_free(STEAL(facts->log));

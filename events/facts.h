@@ -97,4 +97,7 @@ void facts_detail(struct trace_facts *facts, const char *label, const char *form
 void facts_warn(struct trace_facts *facts, const char *format, ...) PRINTF_LIKE(2, 3); // a repeat is dropped
 void facts_damage(struct trace_facts *facts, const char *format, ...) PRINTF_LIKE(2, 3); // and is partial
 
+// For a clock that orders events and measures nothing.
+void facts_clock_counts_ticks(struct trace_facts *facts, const char *remedy);
+
 void facts_free(struct trace_facts *facts);

@@ -217,10 +217,7 @@ static void describe(const struct reading *reading)
     bool counts_ticks = !strcmp(buffer->clock, "counter") || !strcmp(buffer->clock, "uptime") ||
                         !strcmp(buffer->clock, "x86-tsc") || !strcmp(buffer->clock, "ppc-tb");
     if (counts_ticks && !file->clock.tsc_multiplier)
-        facts_warn(
-            file->facts,
-            "its clock, %s, counts ticks, which are shown as if they were nanoseconds; record with `-C mono`",
-            buffer->clock);
+        facts_clock_counts_ticks(file->facts, "record with `-C mono`");
     array_each (other, &file->buffers)
         if (other->extents.count && !same_clock(other, buffer))
             facts_warn(file->facts, "the instance '%s' is on another clock, %s, and is left out", other->name,

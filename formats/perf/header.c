@@ -256,12 +256,14 @@ static char *usual_name(const struct perf_header *header, const struct perf_attr
     static const char *const software[] = {"cpu-clock", "task-clock", "page-faults", "context-switches",
                                            "cpu-migrations"};
     const char *name = NULL;
-    if (attr->type == PERF_TYPE_HARDWARE && attr->config < COUNT_OF(hardware))
-        name = hardware[attr->config];
+    if (attr->type == PERF_TYPE_HARDWARE && (uint32_t)attr->config < COUNT_OF(hardware))
+        name = hardware[(uint32_t)attr->config];
     else if (attr->type == PERF_TYPE_SOFTWARE && attr->config < COUNT_OF(software))
         name = software[attr->config];
     else if (attr->type == PERF_TYPE_TRACEPOINT && header->tracing.tracepoints)
         name = tracepoints_name(header->tracing.tracepoints, attr->config);
+    if (name && attr->type == PERF_TYPE_HARDWARE && attr->config > UINT32_MAX) // the top half is a kind of core
+        return string_format("cpu_%" PRIu64 "/%s/", attr->config >> 32, name);
     return name && *name ? string_copy(name)
                          : string_format("event-%" PRIu32 "-%#" PRIx64, attr->type, attr->config);
 }

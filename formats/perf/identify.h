@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bounds.h"
+#include "formats/perf/event_name.h"
 #include "formats/perf/record.h"
 
 #define LATEST_TIME_NS (INT64_MAX / 2)
@@ -47,7 +48,8 @@ static inline __attribute__((always_inline)) bool perf_record_identify(const str
     uint64_t time_ns = FIELD(time, 8, 8, 0);
     uint32_t core = FIELD(core, 8, 4, UINT32_MAX);
 #undef FIELD
-    record->time_ns = time_ns == UINT64_MAX ? 0 : time_ns;
+    record->is_summary = time_ns >= OFF_CPU_SUMMARY_NS && time_ns != UINT64_MAX;
+    record->time_ns = time_ns >= OFF_CPU_SUMMARY_NS ? 0 : time_ns;
     record->core = core == UINT32_MAX ? NO_CORE : core;
     return (uint64_t)record->time_ns <= LATEST_TIME_NS && record->tid >= TID_UNKNOWN &&
            (core < MAX_CORES || core == UINT32_MAX);

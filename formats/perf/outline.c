@@ -61,7 +61,13 @@ static void count_record(struct walk *walk, struct perf_record *record)
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
         walk->header->events.items[record->attr].samples++;
+        outline->summaries += record->is_summary;
+        if (record->is_summary)
+            return;
         break;
+    case RECORD_DEFERRED_CALLCHAIN:
+        deferred_chains_add(&outline->deferred, record);
+        return;
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         outline->switch_records++;
@@ -92,7 +98,7 @@ static struct ccviz_error *walk_piece(struct walk *walk, struct cursor *in, stru
         if (record.type < TOOL_RECORD_ATTR) {
             if (!perf_record_identify(&walk->header->attrs, &record))
                 continue;                                  // counted when it is decoded
-            if (record.type != PERF_RECORD_LOST_SAMPLES) { // perf adds these at the end, with no time
+            if (record.type != PERF_RECORD_LOST_SAMPLES && !record.is_summary) { // perf adds these at the end, with no time
                 piece->earliest_ns = MIN(piece->earliest_ns, record.time_ns);
                 piece->latest_ns = MAX(piece->latest_ns, record.time_ns);
             }
@@ -144,5 +150,6 @@ struct ccviz_error *perf_outline_make(struct perf_outline *outline, struct perf_
 void perf_outline_free(struct perf_outline *outline)
 {
     array_free(&outline->pieces);
+    deferred_chains_free(&outline->deferred);
     input_close(&outline->unpacked);
 }

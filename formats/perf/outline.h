@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/progress.h"
+#include "formats/perf/deferred.h"
 #include "formats/perf/header.h"
 #include "formats/perf/switches.h"
 
@@ -17,7 +18,8 @@ struct perf_outline {
     ARRAY(struct perf_piece) pieces;
     struct input unpacked; // the records that were compressed
     struct switch_kinds switch_kinds;
-    uint64_t switch_records;
+    struct deferred_chains deferred;
+    uint64_t switch_records, summaries;
     uint64_t lost_records, lost_samples; // two accounts of much the same loss
 };
 

@@ -27,7 +27,8 @@ struct reading {
     struct perf_switches switches;
     struct perf_processes processes;
     struct event_queue queue;
-    size_t sampled, switching; // the events that give the samples and the switches, or NO_EVENT
+    size_t switching; // the event that gives the switches, or NO_EVENT
+    int64_t end_ns;   // where totals with no time are put
     size_t released_pieces;
     uint64_t damaged;
     struct decoded_piece slots[PIPELINE_SLOTS];
@@ -66,7 +67,7 @@ static bool decode_sample(const struct reading *reading, struct decoded_piece *p
     if (!perf_sample_raw(attr, record->body, &raw))
         return false;
     waiting.kind = WAITING_STACK;
-    if (record->attr == reading->sampled) {
+    if (reading->header.events.items[record->attr].is_sampled) {
         waiting.detail = EVENT_SAMPLE;
         array_push(&piece->events, waiting);
     }
@@ -119,7 +120,7 @@ static bool decode_record(const struct reading *reading, struct decoded_piece *p
     const uint8_t *start = record->body.at - sizeof(struct perf_event_header), *end = record->body.end;
     if (!perf_record_identify(&reading->header.attrs, record))
         return false;
-    struct event waiting = {record->time_ns, WAITING_RECORD, .stack = end - start,
+    struct event waiting = {record->is_summary ? reading->end_ns : record->time_ns, WAITING_RECORD, .stack = end - start,
                             .amount = (uintptr_t)start};
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
@@ -175,6 +176,10 @@ static void take_event(void *context, struct event *event)
     struct perf_record record;
     if (!perf_record_next(&in, &record) || !perf_record_identify(&reading->header.attrs, &record))
         return;
+    if (record.is_summary) {
+        record.time_ns = event->time_ns;
+        record.core = NO_CORE;
+    }
     if (event->kind == WAITING_STACK)
         perf_processes_take_stack(&reading->processes, &record, event->detail);
     else
@@ -234,22 +239,25 @@ static struct ccviz_error *choose_events(struct reading *reading, const char *as
     struct trace_facts *facts = header->facts;
     TRY(check_event_formats(header));
     perf_header_name_events(header);
-    TRY(choose_sampled_event(&header->events, asked, facts, &reading->sampled));
+    bool has_samples;
+    TRY(choose_sampled_event(&header->events, asked, facts, &has_samples));
     facts_count_events(facts, "switch records", outline->switch_records);
 
     reading->switching = find_tracepoint(header, "sched_switch");
     outline->switch_kinds.tracepoints = reading->switching != NO_EVENT;
     outline->switch_kinds.per_task = header->per_task;
     reading->switches = perf_switches_start(reading->sink, outline->switch_kinds);
-    reading->processes = (struct perf_processes){header, &reading->switches};
+    reading->processes = (struct perf_processes){header, &reading->switches, &outline->deferred};
 
-    if (reading->sampled != NO_EVENT) {
-        const struct perf_attr *attr = &header->attrs.list.items[reading->sampled];
+    array_each (event, &header->events) {
+        const struct perf_attr *attr = &header->attrs.list.items[event - header->events.items];
+        if (!event->is_sampled)
+            continue;
         facts->sampling.untimed = !(attr->sample_type & PERF_SAMPLE_TIME);
         facts->sampling.amount_is_ns &= attr->period || attr->sample_type & PERF_SAMPLE_PERIOD;
         facts->sampling.lost = MAX(outline->lost_records, outline->lost_samples);
     }
-    if (reading->sampled != NO_EVENT ||
+    if (has_samples ||
         (reading->switching != NO_EVENT && has_stacks(&header->attrs.list.items[reading->switching])))
         perf_processes_want_stacks(&reading->processes);
     return NULL;
@@ -262,6 +270,9 @@ static void report_losses(const struct reading *reading, struct trace_facts *fac
         reading->switches.source != SWITCHES_NONE)
         facts_damage(facts, "perf lost %s events in all; give `perf record` a larger buffer with -m",
                      format_count(reading->outline.lost_samples).text);
+    uint64_t unfinished = reading->processes.unfinished_stacks;
+    if (unfinished)
+        facts_warn(facts, "the deferred user frames of %s stack%s were never recorded", format_count(unfinished).text, plural(unfinished));
     if (reading->damaged)
         facts_damage(facts, "%s damaged record%s could not be read", format_count(reading->damaged).text,
                      plural(reading->damaged));
@@ -276,6 +287,9 @@ static struct ccviz_error *read_perf_data(const struct input *input, const struc
     struct cursor records;
     TRY(perf_header_read(&reading.header, input, &records));
     TRY(perf_outline_make(&reading.outline, &reading.header, input, records, options->progress));
+    if (!facts->span.known && reading.outline.summaries)
+        facts_note_time(facts, NO_CORE, 0);
+    reading.end_ns = facts->span.last_ns;
     if (!facts->span.known)
         return error_new("it has no samples and no switches%s",
                          facts->partial ? ", and is cut short or damaged; copy or record it again"

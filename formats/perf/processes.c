@@ -1,6 +1,9 @@
 // Follows a perf.data's processes, and names its stacks.
 #include "formats/perf/processes.h"
 
+#include "base/text.h"
+#include "formats/perf/event_name.h"
+
 enum {
     MISC_MMAP_BUILD_ID = 1 << 14, // newer than some kernels' headers
     FILE_IDENTITY_BYTES = 24,
@@ -111,19 +114,36 @@ static const uint64_t *copy_words(word_list *words, struct cursor in)
     return words->count ? words->items : NULL;
 }
 
-void perf_processes_take_stack(struct perf_processes *processes, const struct perf_record *record,
+// Since perf 6.16, a BPF program writes --off-cpu's samples, so their fields lie in the raw part.
+static void unpack_off_cpu(struct perf_record *record, struct perf_sample *sample)
+{
+    struct cursor in = sample->raw;
+    record->pid = cursor_u32(&in);
+    record->tid = cursor_u32(&in);
+    record->tid = MAX(record->tid, TID_UNKNOWN);
+    record->period = cursor_u64(&in);
+    uint64_t count = cursor_u64(&in);
+    sample->callchain = cursor_take(&in, MIN(count, cursor_left(&in) / sizeof count) * sizeof count);
+}
+
+void perf_processes_take_stack(struct perf_processes *processes, struct perf_record *record,
                                enum event_kind kind)
 {
     const struct perf_attr *attr = &processes->header->attrs.list.items[record->attr];
     struct perf_sample sample;
     if (!perf_sample_read(attr, record->body, &sample))
         return;
+    if (cursor_left(&sample.raw) && starts_with(processes->header->events.items[record->attr].name, OFF_CPU_EVENT))
+        unpack_off_cpu(record, &sample);
+    word_list *callchain = &processes->callchain;
+    copy_words(callchain, sample.callchain);
+    processes->unfinished_stacks += !deferred_chains_complete(processes->deferred, record->tid, callchain);
     struct raw_stack raw = {
         .pid = record->pid,
         .ip = record->ip,
         .in_kernel = processor_mode(record) == PERF_RECORD_MISC_KERNEL,
-        .callchain = copy_words(&processes->callchain, sample.callchain),
-        .callchain_count = cursor_left(&sample.callchain) / sizeof(uint64_t),
+        .callchain = callchain->count ? callchain->items : NULL,
+        .callchain_count = callchain->count,
     };
     if (cursor_left(&sample.user_registers) && attr->sample_type & PERF_SAMPLE_STACK_USER) {
         raw.registers = copy_words(&processes->registers, sample.user_registers);

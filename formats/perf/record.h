@@ -6,6 +6,10 @@
 
 #include <linux/perf_event.h>
 
+// Newer than some kernels' headers.
+#define RECORD_DEFERRED_CALLCHAIN 22
+#define CONTEXT_USER_DEFERRED ((uint64_t)-640) // ends a sample's call chain, with a cookie after it
+
 // Those that the perf tool adds to the kernel's.
 enum {
     TOOL_RECORD_ATTR = 64,
@@ -54,6 +58,7 @@ struct perf_record {
     int32_t pid, tid; // TID_UNKNOWN where not told
     uint16_t core;
     int64_t time_ns; // 0 where not told
+    bool is_summary; // one of --off-cpu's totals, which has no time
     uint64_t ip, period;
 };
 

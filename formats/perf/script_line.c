@@ -1,23 +1,78 @@
 // Tells perf script's lines apart, and reads its side-band records.
 #include "formats/perf/script_line.h"
 
-#include "formats/perf/script_stack.h"
+#include "formats/perf/script_frame.h"
+#include "formats/perf/script_head.h"
 #include "formats/perf/switches.h"
 #include "formats/text/lines.h"
 
-enum script_line classify_script_line(struct span line, struct head *head)
+enum {
+    TELLING_LINES = 2000
+};
+
+// A head's name may read as an address ("dd", "cc1"), but a head never starts with a tab.
+static bool is_tabbed_frame(struct span line)
 {
-    // A head's name may read as an address ("dd", "cc1"), but a head never starts with a tab.
-    if (span_begins(line, SPAN("\t")) && is_frame_text(line))
-        return SCRIPT_FRAME;
-    if (!parse_perf_head(line, head)) {
-        if (is_remark(line))
-            return SCRIPT_OTHER;
-        if (!parse_untimed_perf_head(line, head))
-            return span_begins(line, SPAN(" ")) && is_frame_text(line) ? SCRIPT_FRAME : SCRIPT_OTHER;
+    return span_begins(line, SPAN("\t")) && is_frame_text(line);
+}
+
+struct script_layout learn_script_layout(struct span opening)
+{
+    size_t timed = 0, with_tid = 0, frames = 0, others = 0;
+    for (size_t lines = 0; lines < TELLING_LINES && !span_is_empty(opening);) {
+        struct span line = take_line(&opening);
+        struct head head;
+        if (is_tabbed_frame(line)) {
+            frames++;
+        } else if (parse_perf_head(line, true, &head)) {
+            timed++;
+            with_tid += head.shows_tid;
+        } else if (span_is_empty(line) || is_remark(line)) {
+            continue;
+        } else {
+            others += !span_begins(line, SPAN("  ")) || !frames; // not a frame's source line
+        }
+        lines++;
     }
-    struct span record = {head->event.at, line.end};
-    if (!take_text(&record, SPAN("PERF_RECORD_")))
+    return (struct script_layout){timed > 0, with_tid * 2 > timed, frames > 0, frames && !timed && !others};
+}
+
+static bool is_frame(const struct script_layout *layout, struct span line)
+{
+    return is_tabbed_frame(line) || (!layout->tabbed_frames && span_begins(line, SPAN(" ")) && is_frame_text(line));
+}
+
+// Beside timed lines, only an id and an event together make a head. Elsewhere a frame will do.
+static bool is_untimed_head(const struct script_layout *layout, struct span line, struct span after, struct head *head)
+{
+    if (span_is_empty(line) || is_remark(line) || is_stack_trailer(line) || is_one_of(*line.at, "\t|"))
+        return false;
+    parse_untimed_perf_head(line, head);
+    bool has_event = !span_is_empty(head->event) || span_begins(head->rest, SPAN("PERF_RECORD_"));
+    bool has_id = head->shows_tid || head->core != NO_CORE;
+    if (has_event && has_id)
+        return true;
+    if (layout->timed || layout->headless)
+        return false;
+    struct span next = take_line(&after);
+    if (first_address_column(line) == line.at) // an ip alone, or a pasted frame
+        return !layout->tabbed_frames && span_size(line) >= IP_COLUMNS && !is_blank(line.at[IP_COLUMNS - 1]) &&
+               (span_size(line) == IP_COLUMNS || is_blank(line.at[IP_COLUMNS]));
+    bool is_source_line = span_begins(line, SPAN("  ")) && !is_blank(line.at[2]) && !has_id && !head->period &&
+                          !has_event && head->rest.at == line.end;
+    return !is_source_line && (head->rest.at < line.end || is_tabbed_frame(next) ||
+                               (!is_blank(*line.at) && is_frame(layout, next)));
+}
+
+enum script_line classify_script_line(const struct script_layout *layout, struct span line, struct span after,
+                                      struct head *head)
+{
+    if (is_tabbed_frame(line))
+        return SCRIPT_FRAME;
+    if (!parse_perf_head(line, layout->has_tid, head) && !is_untimed_head(layout, line, after, head))
+        return is_frame(layout, line) ? SCRIPT_FRAME : SCRIPT_OTHER;
+    struct span record = skip_blanks(head->rest);
+    if (!span_is_empty(head->event) || !take_text(&record, SPAN("PERF_RECORD_")))
         return SCRIPT_EVENT;
     head->rest = record;
     return SCRIPT_RECORD;
@@ -67,7 +122,7 @@ bool parse_script_record(const struct head *head, struct strings *strings, struc
 {
     struct span text = head->rest;
     *event = (struct event){head->time_ns, .core = head->core, .tid = head->tid, .other_tid = TID_UNKNOWN};
-    if (!span_begins(head->task, SPAN(":")))
+    if (!span_is_empty(head->task) && !span_begins(head->task, SPAN(":")))
         event->name = strings_intern_part(strings, head->task.at, span_size(head->task));
     int64_t lost = 0;
     if (take_text(&text, SPAN("SWITCH")))
@@ -83,14 +138,4 @@ bool parse_script_record(const struct head *head, struct strings *strings, struc
     event->kind = span_begins(text, SPAN("EXIT(")) ? RECORD_TASK_EXIT : RECORD_TASK_EXEC;
     return event->tid > TID_IDLE &&
            (event->kind == RECORD_TASK_EXIT || span_begins(text, SPAN("COMM exec:")));
-}
-
-bool names_tracepoint(struct span event)
-{
-    if (span_find(event, SPAN("/")) || !take_past(&event, SPAN(":")))
-        return false;
-    for (; !span_is_empty(event); event.at++)
-        if (!strchr("ukhHGpPSDIWeb", *event.at))
-            return true;
-    return false;
 }

@@ -10,11 +10,19 @@ enum script_line {
     SCRIPT_OTHER,
 };
 
-// Fills in the head for an event or a record.
-enum script_line classify_script_line(struct span line, struct head *head);
+// What a single line cannot tell, and the file's opening does.
+struct script_layout {
+    bool timed, has_tid;
+    bool tabbed_frames; // so an address after blanks is no frame
+    bool headless;      // only stacks, with blank lines between them
+};
+
+struct script_layout learn_script_layout(struct span opening);
+
+// `after` is the text that follows the line. Fills in the head for an event or a record.
+enum script_line classify_script_line(const struct script_layout *layout, struct span line, struct span after,
+                                      struct head *head);
 
 // A switch, fork, exec, exit or loss, in the terms of formats/perf/switches.h. False for any other record.
 bool parse_script_record(const struct head *head, struct strings *strings, struct event *event,
                          bool *is_of_core);
-
-bool names_tracepoint(struct span event); // "sched:sched_switch", but not "cycles:uppp"

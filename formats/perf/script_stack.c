@@ -1,20 +1,18 @@
 // The frames that perf script prints.
 #include "formats/perf/script_stack.h"
 
+#include "formats/perf/script_columns.h"
+#include "formats/perf/script_frame.h"
 #include "symbols/demangle.h"
 
 #define FIRST_KERNEL_ADDRESS (UINT64_C(1) << 63)
 
-static bool take_address(struct span *text, uint64_t *address)
+static void drop_offset(struct span *name)
 {
-    take_blanks(text);
-    return take_hex(text, address) && (take_blanks(text) || span_is_empty(*text));
-}
-
-bool is_frame_text(struct span text)
-{
-    uint64_t address;
-    return take_address(&text, &address);
+    struct span rest = *name;
+    drop_hex_digits(&rest);
+    if (drop_text(&rest, SPAN("+0x")))
+        *name = rest;
 }
 
 // Both the symbol and the path may hold brackets, but only the path's have a blank before them and end the
@@ -31,58 +29,53 @@ static struct span drop_module(struct span *text)
         struct span path = {at + 1, text->end - 1};
         text->end = at;
         drop_blanks(text);
+        drop_offset(&path);
         drop_text(&path, SPAN(" (deleted)"));
         return path;
     }
     return SPAN("");
 }
 
-static void drop_offset(struct span *symbol)
-{
-    struct span rest = *symbol;
-    while (!span_is_empty(rest) && hex_digit(rest.end[-1]) >= 0)
-        rest.end--;
-    if (drop_text(&rest, SPAN("+0x")))
-        *symbol = rest;
-}
-
 // An inlined frame does not name its module, which is its caller's.
-static uint32_t add_frame(struct trace_facts *facts, struct span text, struct span callers_line)
+static uint32_t add_frame(struct script_stack *stack, struct frame_line line, struct span callers_line)
 {
+    struct span text = line.text;
     struct named_frame frame = {0};
-    take_address(&text, &frame.address);
+    stack->columns |= take_frame_address(&text, &frame.address) ? SCRIPT_IP : 0;
     frame.kind = frame.address >= FIRST_KERNEL_ADDRESS ? MODULE_KERNEL : MODULE_USER;
     frame.path = drop_module(&text);
-    frame.inlined = span_equal(frame.path, SPAN("inlined"));
+    frame.inlined = line.inlined || span_equal(frame.path, SPAN("inlined"));
     if (frame.inlined)
         frame.path = drop_module(&callers_line);
+    stack->columns |= (span_is_empty(text) ? 0 : SCRIPT_SYM) | (span_is_empty(frame.path) ? 0 : SCRIPT_DSO);
     drop_offset(&text);
     AUTO_FREE char *symbol = string_copy_part(text.at, span_size(text));
     AUTO_FREE char *name = function_name_of(symbol);
     frame.function = span_of(name);
-    return add_named_frame(facts, frame);
+    return add_named_frame(stack->facts, frame);
 }
 
 uint32_t script_stack_finish(struct script_stack *stack)
 {
     if (!stack->lines.count)
-        array_push(&stack->lines, SPAN("0"));
+        array_push(&stack->lines, {SPAN("")});
     uint32_t id = NO_STACK;
     struct span callers_line = SPAN("");
     while (stack->lines.count) {
-        struct span line = stack->lines.items[--stack->lines.count], rest = line;
-        bool is_inlined = drop_text(&rest, SPAN(" (inlined)"));
-        uint64_t key = hash_bytes(line.at, span_size(line));
+        struct frame_line line = stack->lines.items[--stack->lines.count];
+        struct span rest = line.text;
+        bool is_inlined = line.inlined || drop_text(&rest, SPAN(" (inlined)"));
+        uint64_t key = hash_bytes(line.text.at, span_size(line.text));
         if (is_inlined)
             key = hash_mix(key, hash_bytes(callers_line.at, span_size(callers_line)));
         uint32_t frame = map_get(&stack->frame_by_line, key);
         if (frame == MAP_ABSENT) {
-            frame = add_frame(stack->facts, line, callers_line);
+            frame = add_frame(stack, line, callers_line);
             map_put(&stack->frame_by_line, key, frame);
         }
         id = stacks_push(&stack->facts->stacks, id, frame);
         if (!is_inlined)
-            callers_line = line;
+            callers_line = line.text;
     }
     return id;
 }

@@ -3,15 +3,18 @@
 
 #include "formats/text/frames.h"
 
+struct frame_line {
+    struct span text;
+    bool inlined; // as its source line says, with -F +srcline
+};
+
 // Start from {facts}.
 struct script_stack {
     struct trace_facts *facts;
-    ARRAY(struct span) lines;
+    ARRAY(struct frame_line) lines;
+    unsigned columns; // of enum script_column, that some frame has had
     struct map frame_by_line;
 };
-
-// "7f443cc6f090 main+0x1c (/usr/bin/server)", where all but the address may be absent.
-bool is_frame_text(struct span text);
 
 // The stack of the lines gathered so far, which are then forgotten.
 uint32_t script_stack_finish(struct script_stack *stack);

@@ -1,9 +1,10 @@
 // Matches an event's text against layouts.
 #include "formats/text/fields.h"
 
+#include "formats/text/head.h"
+
 enum {
     EXACT_NAME_BYTES = 15, // the kernel's limit
-    LOOSE_NAME_BYTES = 80, // room for trace-cmd's "ARRAY[68, 6f, …]"
     LOOSE_TEXT_BYTES = 4096,
 };
 
@@ -13,7 +14,7 @@ static bool match_text_field(const struct step *step, struct span text, bool exa
 {
     size_t longest = exact                              ? EXACT_NAME_BYTES
                      : step->field == FIELD_UNUSED_TEXT ? LOOSE_TEXT_BYTES
-                                                        : LOOSE_NAME_BYTES;
+                                                        : LONGEST_TASK_NAME;
     const char *last = span_start(text, longest + 1).end;
     for (const char *end = text.at; end < last; end++) {
         if (*end == *step[1].before.at &&

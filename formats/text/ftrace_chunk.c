@@ -77,12 +77,15 @@ static void read_marker(struct ftrace_chunk *chunk, const struct head *head)
 
 static bool read_event(struct ftrace_chunk *chunk, const struct head *head, struct span instance)
 {
+    if (head->counts_ticks != chunk->counts_ticks)
+        return false;
     chunk->found.event_lines++;
     note_time(chunk, head);
     note_process(chunk, head);
     const struct sched_kind *kind = tally(chunk, head->event);
     if (!kind) {
-        read_marker(chunk, head);
+        if (head->tid != TID_UNKNOWN)
+            read_marker(chunk, head);
         return !span_is_empty(head->event) || !looks_like_sched_event(head->rest);
     }
     if (!span_equal(head->instance, instance)) {
@@ -150,7 +153,7 @@ static bool may_be_whole(struct span line, struct span instance)
     struct event loss;
     if (parse_ftrace_head(line, &head))
         return !span_is_empty(head.event) && !span_is_empty(head.rest);
-    return is_remark(line) || (parse_loss(line, instance, &loss) && !is_digit(line.end[-1]));
+    return is_closing_remark(line) || (parse_loss(line, instance, &loss) && !is_digit(line.end[-1]));
 }
 
 void ftrace_chunk_parse(struct ftrace_chunk *chunk, struct span text, const char *stop, struct span instance)

@@ -19,6 +19,7 @@ struct ftrace_header {
 // Start from {.parser.names = {strings}}. Each parse replaces what the last one found.
 struct ftrace_chunk {
     struct sched_parser parser;
+    bool counts_ticks; // the file's clock does, so a line with any other time is damaged
     ARRAY(struct event) events;
     ARRAY(struct event_tally) tallies;
     ARRAY(struct event_span) core_spans;

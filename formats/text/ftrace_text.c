@@ -1,5 +1,6 @@
 // Reads ftrace text: the kernel's trace and trace_pipe, trace-cmd report, and Android's atrace.
 #include "formats/event_queue.h"
+#include "formats/perf/script_head.h"
 #include "formats/pipeline.h"
 #include "formats/reader.h"
 #include "formats/text/ftrace_chunk.h"
@@ -9,6 +10,7 @@
 enum {
     CHUNK_BYTES = 1 << 20,
     LAST_LINES_BYTES = 1024,
+    TELLING_HEADS = 200,
 };
 
 struct reading {
@@ -32,17 +34,40 @@ static void reading_free(struct reading *reading)
         ftrace_chunk_free(&reading->chunks[i]);
 }
 
-static bool is_ftrace_text(const struct input *input)
+// How the opening's lines read.
+struct head_counts {
+    size_t timed, ticking, perfs;
+    bool has_header;
+};
+
+// perf script's line reads as ftrace's too where it has no tid and a name like "worker-3", or the tid -1. Only
+// perf has a system before an event's name, or a period.
+static bool is_perfs(const struct head *head)
 {
-    for (struct span text = opening_of(input); !span_is_empty(text);) {
+    return span_begins(head->task, SPAN(":-1")) || span_find_byte(head->event, ':') < head->event.end ||
+           (span_is_empty(head->event) && !span_is_empty(head->rest) && is_digit(*head->rest.at));
+}
+
+static struct head_counts count_heads(const struct input *input)
+{
+    struct head_counts counts = {0};
+    for (struct span text = opening_of(input);
+         !span_is_empty(text) && counts.timed + counts.ticking + counts.perfs < TELLING_HEADS;) {
         struct span line = take_line(&text);
         struct head head;
-        // perf script's line for a thread with no tid left, ":-1  -1 [003]", reads as ftrace's too.
-        if (span_begins(line, SPAN("# tracer: ")) ||
-            (parse_ftrace_head(line, &head) && !span_begins(head.task, SPAN(":-1"))))
-            return true;
+        counts.has_header |= span_begins(line, SPAN("# tracer: "));
+        if (parse_ftrace_head(line, &head) && !is_perfs(&head))
+            ++*(head.counts_ticks ? &counts.ticking : &counts.timed);
+        else
+            counts.perfs += !is_remark(line) && parse_perf_head(line, true, &head);
     }
-    return false;
+    return counts;
+}
+
+static bool is_ftrace_text(const struct input *input)
+{
+    struct head_counts counts = count_heads(input);
+    return counts.has_header || counts.timed + counts.ticking > counts.perfs;
 }
 
 // From the first line that starts within a chunk's length of `offset`, to the end.
@@ -180,16 +205,21 @@ static struct ccviz_error *read_ftrace_text(const struct input *input, const str
     reading.queue = (struct event_queue){emit, &reading};
     reading.instance = first_instance_with_switches(&reading);
     reading.ascends = times_ascend(&reading);
-    for (size_t i = 0; i < PIPELINE_SLOTS; i++)
+    struct head_counts counts = count_heads(input);
+    for (size_t i = 0; i < PIPELINE_SLOTS; i++) {
         reading.chunks[i].parser.names.strings = &facts->strings;
+        reading.chunks[i].counts_ticks = counts.ticking > counts.timed;
+    }
+    if (counts.ticking > counts.timed)
+        facts_clock_counts_ticks(facts, "write mono to trace_clock");
     facts->format = strings_intern(&facts->strings, ftrace_text_reader.name);
 
     size_t chunks = howmany(span_size(reading.text), CHUNK_BYTES);
     TRY(pipeline_run(&(struct pieces){chunks, &reading, parse_chunk, use_chunk, sink}));
     if (!reading.found.event_lines && reading.found.bad.count)
         return error_new("none of its scheduler events could be read, from line %" PRIu64
-                         " on; each needs its thread, a core below %d and a time in seconds, so record with "
-                         "trace_clock at mono and current_tracer at nop",
+                         " on; each needs its thread, a core below %d and a time, so record with "
+                         "current_tracer at nop, or with options/funcgraph-abstime at 1",
                          reading.found.bad.first[0], MAX_CORES);
     if (!reading.found.event_lines)
         return error_new("it is ftrace text with no events; record again with events/sched enabled and "

@@ -4,58 +4,57 @@
 #include "events/event.h"
 
 enum {
-    LONGEST_HEAD = 256,
+    LONGEST_HEAD = 2 * LONGEST_TASK_NAME,
     LEAST_DECIMALS = 6, // which leaves a thread's name no room to pose as a head
     TASK_COLUMNS = 16,
     LATENCY_TASK_COLUMNS = 8,
-    INTERRUPT_FLAG_AT = 2,
+    INTERRUPT_FLAG_AT = 2, // or one later, after a real-time kernel's flag for lazy preemption
 };
 
 #define LARGEST_SECONDS (INT64_MAX / NS_PER_S / 2)
 
-static const struct head blank_head = {.tid = TID_UNKNOWN, .pid = TID_UNKNOWN, .core = NO_CORE};
-
 // "12.345678", or the kernel's latency format: "345us+".
-static bool drop_time(struct span *text, int64_t *time_ns)
+bool drop_time(struct span *stamp, int64_t *time_ns)
 {
     static const int64_t scales[] = {1000, 100, 10, 1};
-    const char *end = text->end;
+    struct span text = *stamp;
     int64_t seconds, fraction;
-    if (drop_number(text, NS_PER_S - 1, &fraction)) {
-        size_t finer = end - text->end - LEAST_DECIMALS;
-        if (finer >= COUNT_OF(scales) || !drop_text(text, SPAN(".")) ||
-            !drop_number(text, LARGEST_SECONDS, &seconds))
+    if (drop_number(&text, NS_PER_S - 1, &fraction)) {
+        size_t finer = stamp->end - text.end - LEAST_DECIMALS;
+        if (finer >= COUNT_OF(scales) || !drop_text(&text, SPAN(".")) ||
+            !drop_number(&text, LARGEST_SECONDS, &seconds))
             return false;
         *time_ns = seconds * NS_PER_S + fraction * scales[finer];
-        return true;
+    } else {
+        text.end -= !span_is_empty(text);
+        if (!drop_text(&text, SPAN("us")) || !drop_number(&text, LARGEST_SECONDS * 1000000, &fraction))
+            return false;
+        *time_ns = fraction * NS_PER_US;
     }
-    text->end -= !span_is_empty(*text);
-    if (!drop_text(text, SPAN("us")) || !drop_number(text, LARGEST_SECONDS * 1000000, &fraction))
-        return false;
-    *time_ns = fraction * NS_PER_US;
+    *stamp = text;
     return true;
 }
 
 // Tries each time in the line until what stands before it fits.
-static inline bool parse_around_time(struct span line, struct head *head,
+bool parse_around_time(struct span line, struct head *head, bool (*drop_stamp)(struct span *text, int64_t *time_ns),
                                      bool (*parse_columns)(struct span columns, struct head *head))
 {
     struct span search = span_start(line, LONGEST_HEAD);
     for (const char *colon; (colon = span_find_byte(search, ':')) < search.end; search.at = colon + 1) {
         struct span columns = {line.at, colon}, rest = {colon + 1, line.end};
-        *head = blank_head;
-        if ((take_blanks(&rest) || span_is_empty(rest)) && drop_time(&columns, &head->time_ns) &&
+        *head = BLANK_HEAD;
+        if ((take_blanks(&rest) || span_is_empty(rest)) && drop_stamp(&columns, &head->time_ns) &&
             (drop_blanks(&columns) || span_is_empty(columns)) && parse_columns(columns, head)) {
             head->timed = true;
             head->event = (struct span){rest.at, rest.at};
-            head->rest = rest;
+            head->rest = (struct span){colon + 1, line.end};
             return true;
         }
     }
     return false;
 }
 
-static bool drop_bracketed_core(struct span *columns, struct head *head)
+bool drop_bracketed_core(struct span *columns, struct head *head)
 {
     struct span rest = *columns;
     int64_t core;
@@ -68,10 +67,30 @@ static bool drop_bracketed_core(struct span *columns, struct head *head)
     return true;
 }
 
+static uint8_t interrupt_flags_of(struct span flags)
+{
+    for (size_t at = INTERRUPT_FLAG_AT; at < MIN(span_size(flags), INTERRUPT_FLAG_AT + 2); at++)
+        if (is_one_of(flags.at[at], "hHszZ"))
+            return flags.at[at] == 's' ? TRACE_FLAGS_SOFT_INTERRUPT : TRACE_FLAGS_HARD_INTERRUPT;
+    return 0;
+}
+
+// "[003]-0x2d", from `report -R` of trace-cmd 3.3 and later.
+static bool drop_core_and_raw_flags(struct span *columns, struct head *head)
+{
+    struct span rest = *columns, digits = drop_hex_digits(&rest);
+    uint64_t flags;
+    if (!drop_text(&rest, SPAN("-0x")) || !take_hex(&digits, &flags) || !drop_bracketed_core(&rest, head))
+        return false;
+    head->interrupt_flags = flags & (TRACE_FLAGS_SOFT_INTERRUPT | TRACE_FLAGS_HARD_INTERRUPT);
+    *columns = rest;
+    return true;
+}
+
 // "[003]", "[003] d.h2." or, in the latency layout, "3d.h2.".
 static bool drop_core_and_flags(struct span *columns, struct head *head, bool *is_latency)
 {
-    if (drop_bracketed_core(columns, head))
+    if (drop_bracketed_core(columns, head) || drop_core_and_raw_flags(columns, head))
         return true;
     struct span flags = drop_word(columns);
     drop_blanks(columns);
@@ -82,11 +101,7 @@ static bool drop_core_and_flags(struct span *columns, struct head *head, bool *i
         head->core = core;
         *is_latency = true;
     }
-    if (span_size(flags) > INTERRUPT_FLAG_AT && is_one_of(flags.at[INTERRUPT_FLAG_AT], "hHszZ"))
-        head->interrupt_flags =
-            flags.at[INTERRUPT_FLAG_AT] == 's' ? TRACE_FLAGS_SOFT_INTERRUPT : TRACE_FLAGS_HARD_INTERRUPT;
-    else
-        head->interrupt_flags = 0;
+    head->interrupt_flags = interrupt_flags_of(flags);
     return true;
 }
 
@@ -135,14 +150,59 @@ static bool parse_ftrace_columns(struct span columns, struct head *head)
     return true;
 }
 
-static void take_event(struct head *head)
+bool take_event_name(struct head *head)
 {
-    struct span rest = head->rest, word = take_word(&rest);
-    if (!drop_text(&word, SPAN(":")))
-        return;
+    struct span rest = head->rest;
     take_blanks(&rest);
+    struct span word = take_word(&rest);
+    if (!drop_text(&word, SPAN(":")))
+        return false;
     head->event = word;
     head->rest = rest;
+    return true;
+}
+
+// The clocks `counter`, `uptime` and `x86-tsc` print a whole number.
+static bool drop_ticks(struct span *text, int64_t *ticks)
+{
+    return drop_number(text, LARGEST_SECONDS * NS_PER_S, ticks);
+}
+
+// One of the columns between function_graph's core and its text: "alpha-101", "d.h2." or a duration.
+static void read_graph_column(struct span column, struct head *head)
+{
+    int64_t tid;
+    take_blanks(&column);
+    drop_blanks(&column);
+    struct span task = column;
+    if (drop_number(&task, INT32_MAX, &tid) && drop_text(&task, SPAN("-")))
+        head->tid = tid;
+    else if (span_find_byte(column, ' ') == column.end)
+        head->interrupt_flags = interrupt_flags_of(column);
+}
+
+// "100.000000 |   0)  alpha-101  |        |  /* sched_switch: … */", where a function's line has no event.
+static bool parse_graph_head(struct span line, struct head *head)
+{
+    int64_t core;
+    *head = BLANK_HEAD;
+    take_blanks(&line);
+    struct span time = take_word(&line);
+    if (!drop_time(&time, &head->time_ns) || !span_is_empty(time) || !take_text(&line, SPAN(" |")))
+        return false;
+    take_blanks(&line);
+    if (!take_number(&line, MAX_CORES - 1, &core) || !take_text(&line, SPAN(")")))
+        return false;
+    head->core = core;
+    head->timed = true;
+    head->task = head->instance = head->event = head->rest = (struct span){line.at, line.at};
+    struct span columns = {line.at, span_find(line, SPAN(" /* "))};
+    if (!columns.end)
+        return true;
+    head->rest = (struct span){columns.end + strlen(" /* "), line.end};
+    for (const char *bar; (bar = span_find_byte(columns, '|')) < columns.end; columns.at = bar + 1)
+        read_graph_column((struct span){columns.at, bar}, head);
+    return drop_text(&head->rest, SPAN(" */"));
 }
 
 // A system call's own event has no name before it: "sys_read(fd: 3, …)", then "sys_read -> 0x1".
@@ -161,106 +221,17 @@ static bool name_system_call(struct head *head)
 
 bool parse_ftrace_head(struct span line, struct head *head)
 {
-    if (!parse_around_time(line, head, parse_ftrace_columns))
-        return false;
-    if (take_text(&head->rest, SPAN("(+"))) { // trace-cmd report --ts-diff
+    if (!parse_around_time(line, head, drop_time, parse_ftrace_columns) && !parse_graph_head(line, head)) {
+        if (!parse_around_time(line, head, drop_ticks, parse_ftrace_columns))
+            return false;
+        head->counts_ticks = true;
+    }
+    take_blanks(&head->rest);
+    if (take_text(&head->rest, SPAN("(+"))) // trace-cmd report --ts-diff
         take_word(&head->rest);
-        take_blanks(&head->rest);
-    }
+    take_blanks(&head->rest);
     if (!name_system_call(head))
-        take_event(head);
+        take_event_name(head);
+    take_blanks(&head->rest);
     return true;
-}
-
-// perf shows a thread that has been reaped as -1.
-static bool drop_id(struct span *text, int32_t *id)
-{
-    int64_t number;
-    if (!drop_number(text, INT32_MAX, &number))
-        return false;
-    *id = number == 1 && drop_text(text, SPAN("-")) ? TID_UNKNOWN : number;
-    return true;
-}
-
-// "412" or "410/412", as a whole word.
-static bool drop_thread_ids(struct span *columns, struct head *head)
-{
-    struct span rest = *columns, word = drop_word(&rest);
-    int32_t tid, pid = TID_UNKNOWN;
-    if (!drop_id(&word, &tid) || (drop_text(&word, SPAN("/")) && !drop_id(&word, &pid)) ||
-        !span_is_empty(word))
-        return false;
-    drop_blanks(&rest);
-    head->tid = tid;
-    head->pid = pid;
-    *columns = rest;
-    return true;
-}
-
-// The `misc` field: K for the kernel, U for user space, and so on.
-static void drop_mode(struct span *columns)
-{
-    struct span rest = *columns, word = drop_word(&rest);
-    drop_blanks(&rest);
-    if (span_size(word) <= 3 && !span_is_empty(rest) && is_one_of(*word.at, "KUHGgMESp") &&
-        (rest.end[-1] == ']' || is_digit(rest.end[-1])))
-        *columns = rest;
-}
-
-static bool parse_perf_columns(struct span columns, struct head *head)
-{
-    drop_mode(&columns);
-    if (drop_text(&columns, SPAN(" [-01]")))
-        drop_blanks(&columns);
-    drop_bracketed_core(&columns, head);
-    drop_thread_ids(&columns, head);
-    take_blanks(&columns);
-    head->task = columns;
-    return true;
-}
-
-// A number is the period where an event's name or nothing follows; otherwise it is an address.
-static void take_period_and_event(struct head *head)
-{
-    struct head after = *head;
-    if (take_number(&after.rest, INT64_MAX, &after.period) &&
-        (take_blanks(&after.rest) || span_is_empty(after.rest))) {
-        take_event(&after);
-        if (!span_is_empty(after.event) || span_is_empty(after.rest)) {
-            *head = after;
-            return;
-        }
-    }
-    take_event(head);
-}
-
-bool parse_perf_head(struct span line, struct head *head)
-{
-    if (!parse_around_time(line, head, parse_perf_columns))
-        return false;
-    take_period_and_event(head);
-    return true;
-}
-
-// "java 412 [003] 250000 cycles:", where the core and the period may be absent.
-bool parse_untimed_perf_head(struct span line, struct head *head)
-{
-    struct span search = span_start(line, LONGEST_HEAD);
-    for (const char *colon; (colon = span_find_byte(search, ':')) < search.end; search.at = colon + 1) {
-        struct span columns = {line.at, colon};
-        *head = blank_head;
-        head->rest = (struct span){colon + 1, line.end};
-        head->event = drop_word(&columns);
-        if (!(take_blanks(&head->rest) || span_is_empty(head->rest)) || span_is_empty(head->event))
-            continue;
-        drop_blanks(&columns);
-        struct span before_period = columns;
-        if (drop_number(&before_period, INT64_MAX, &head->period) && drop_blanks(&before_period) &&
-            parse_perf_columns(before_period, head) && head->tid != TID_UNKNOWN)
-            return true;
-        head->period = 0;
-        if (parse_perf_columns(columns, head) && head->tid != TID_UNKNOWN)
-            return true;
-    }
-    return false;
 }

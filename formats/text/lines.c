@@ -3,6 +3,11 @@
 
 #include <inttypes.h>
 
+enum {
+    PROMPT_BYTES = 256,
+    ESCAPE = 0x1b,
+};
+
 void bad_lines_add(struct bad_lines *bad, uint64_t line)
 {
     if (bad->count < COUNT_OF(bad->first))
@@ -53,7 +58,7 @@ static bool ends_prompt(struct span word)
 }
 
 // "$ cat", "me@host:~$ cat", "[me@host ~]# cat", "PS C:\> type", "C:\>type"
-bool is_remark(struct span line)
+static bool is_plain_remark(struct span line)
 {
     take_blanks(&line);
     if (span_begins(line, SPAN("#")) || span_begins(line, SPAN("PS ")) ||
@@ -67,4 +72,35 @@ bool is_remark(struct span line)
     bool names_host = span_find(first, SPAN("@")) || span_find(first, SPAN(":/"));
     return span_size(first) == 1 ? ends_prompt(first)
                                  : names_host && (ends_prompt(first) || ends_prompt(second));
+}
+
+// Leaves out colours, "ESC[01;32m", and a window's title, "ESC]0;…BEL".
+static struct span without_escapes(struct span line, char plain[static PROMPT_BYTES])
+{
+    size_t size = 0;
+    while (!span_is_empty(line) && size < PROMPT_BYTES) {
+        if (take_text(&line, SPAN("\x1b]"))) {
+            take_past(&line, SPAN("\a"));
+        } else if (take_text(&line, SPAN("\x1b["))) {
+            while (!span_is_empty(line) && *line.at++ < '@')
+                continue;
+        } else {
+            plain[size++] = *line.at++;
+        }
+    }
+    return (struct span){plain, plain + size};
+}
+
+bool is_remark(struct span line)
+{
+    char plain[PROMPT_BYTES];
+    return is_plain_remark(memchr(line.at, ESCAPE, MIN(span_size(line), PROMPT_BYTES)) ? without_escapes(line, plain) : line);
+}
+
+// "bash-5.2#", "/sys/kernel/tracing #", "^C", or a theme's own sign after a colour.
+bool is_closing_remark(struct span line)
+{
+    return is_remark(line) || span_equal(line, SPAN("^C")) || span_begins(line, SPAN("\x1b")) ||
+           (!span_is_empty(line) && !is_blank(*line.at) && *line.at != '<' && span_size(line) < PROMPT_BYTES &&
+            span_find_byte(line, ';') == line.end && ends_prompt(line));
 }

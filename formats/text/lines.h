@@ -23,3 +23,6 @@ MUST_CHECK NEVER_NULL struct ccviz_error *stack_too_deep(uint64_t line);
 
 // A comment, or a shell's prompt with what was typed at it.
 bool is_remark(struct span line);
+
+// For a last line with no line ending: a remark, or any prompt at which nothing was typed.
+bool is_closing_remark(struct span line);

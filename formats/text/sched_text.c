@@ -83,6 +83,7 @@ const struct sched_kind *sched_kind_named(struct span name)
 {
     if (!take_text(&name, SPAN("sched:")))
         take_text(&name, SPAN("task:"));
+    name.end = MIN(span_find_byte(name, '/'), span_find_byte(name, ':')); // perf's terms and modifiers
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (span_equal(name, span_of(kinds[i].name)))
             return &kinds[i];

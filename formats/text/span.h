@@ -106,6 +106,12 @@ static inline bool take_blanks(struct span *span)
     return span->at > start;
 }
 
+static inline struct span skip_blanks(struct span span)
+{
+    take_blanks(&span);
+    return span;
+}
+
 static inline bool drop_blanks(struct span *span)
 {
     const char *end = span->end;
@@ -136,6 +142,15 @@ static inline struct span drop_digits(struct span *span)
 {
     struct span digits = {span->end, span->end};
     while (digits.at > span->at && is_digit(digits.at[-1]))
+        digits.at--;
+    span->end = digits.at;
+    return digits;
+}
+
+static inline struct span drop_hex_digits(struct span *span)
+{
+    struct span digits = {span->end, span->end};
+    while (digits.at > span->at && hex_digit(digits.at[-1]) >= 0)
         digits.at--;
     span->end = digits.at;
     return digits;
