@@ -2,22 +2,21 @@
 #include "base/bounds.h"
 #include "formats/log/open.h"
 #include "formats/log/text_fields.h"
+#include "formats/perf/event_name.h"
+#include "formats/perf/script_frame.h"
+#include "formats/perf/script_head.h"
+#include "formats/perf/script_line.h"
 #include "formats/reader.h"
 #include "formats/text/head.h"
 
 // Splits "sched:sched_switch/call-graph=no/". False for a sampled event, as "cycles" or "cycles:ppp".
 static bool split_tracepoint(struct span *name, struct span *system)
 {
-    name->end = span_find_byte(*name, '/');
-    *system = (struct span){name->at, span_find_byte(*name, ':')};
-    if (system->end == name->end)
+    if (!names_tracepoint(*name))
         return false;
-    name->at = system->end + 1;
-    name->end = span_find_byte(*name, ':');
-    for (const char *at = name->at; at < name->end; at++)
-        if (!is_one_of(*at, "ukhIGHpPSDWebR"))
-            return true;
-    return false;
+    *system = (struct span){name->at, span_find_byte(*name, ':')};
+    *name = tracepoint_of(*name);
+    return true;
 }
 
 // "CPU:1 [LOST 220 EVENTS]" or "CPU:1 [220 EVENTS DROPPED]", perhaps after an instance's name.
@@ -29,16 +28,27 @@ static void note_loss(struct log_store *store, struct span line)
         log_store_loss(store, core);
 }
 
+// Leaves head->rest as the event's own text, without the frame that may follow it.
+static bool parse_perf_line(struct span line, bool has_tid, struct head *head)
+{
+    if (!parse_perf_head(line, has_tid, head) || head->time_ns == SUMMARY_TIME)
+        return false;
+    head->rest.end = find_own_frame(head->rest, true).at;
+    take_blanks(&head->rest);
+    return true;
+}
+
 static struct ccviz_error *read_lines(const struct input *input, bool is_perf, struct event_log *log)
 {
     AUTO(record_maker_free) struct record_maker maker = {log, log_store_new(log)};
     AUTO(text_layouts_free) struct text_layouts *layouts = text_layouts_new();
+    bool has_tid = is_perf && learn_script_layout(opening_of(input)).has_tid;
     size_t released = 0;
     for (struct span text = text_of(input); !span_is_empty(text);) {
         struct span line = span_start(take_line(&text), MAX_LINE_BYTES), system = SPAN("");
         struct head head;
         reading_reached(input, NULL, &released, text.at);
-        if (!(is_perf ? parse_perf_head(line, &head) : parse_ftrace_head(line, &head))) {
+        if (!(is_perf ? parse_perf_line(line, has_tid, &head) : parse_ftrace_head(line, &head))) {
             note_loss(maker.store, line);
         } else if (is_perf && span_begins(head.rest, SPAN("PERF_RECORD_LOST"))) {
             log_store_loss(maker.store, head.core);

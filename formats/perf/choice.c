@@ -75,8 +75,8 @@ static void count_events(const recorded_events *events, struct trace_facts *fact
     }
 }
 
-struct ccviz_error *choose_sampled_event(recorded_events *events, const char *asked, struct trace_facts *facts,
-                                         bool *found)
+struct ccviz_error *choose_sampled_event(recorded_events *events, const char *asked,
+                                         struct trace_facts *facts, bool *found)
 {
     count_events(events, facts);
     AUTO(strings_free) struct strings names = {0};
@@ -91,7 +91,8 @@ struct ccviz_error *choose_sampled_event(recorded_events *events, const char *as
         event->is_sampled = event_merit && (shared || !group->members);
         if (!event->is_sampled)
             continue;
-        *group = (struct group){event_merit, group->samples + event->samples, group->members + 1, event->name};
+        *group =
+            (struct group){event_merit, group->samples + event->samples, group->members + 1, event->name};
         if ((COMPARE(group->merit, best->merit) ?: COMPARE(group->samples, best->samples)) > 0)
             best = group;
     }
@@ -100,13 +101,18 @@ struct ccviz_error *choose_sampled_event(recorded_events *events, const char *as
     *found = best->members;
     AUTO_FREE char *others = list_events(events, *found);
     if (!*found)
-        return asked ? error_usage("it has no samples of \"%s\"; it has %s", asked, *others ? others : "none at all") : NULL;
+        return asked ? error_usage("it has no samples of \"%s\"; it has %s", asked,
+                                   *others ? others : "none at all")
+                     : NULL;
     const char *shared = strings_text(&names, best - groups);
-    const char *name = best->members > 1 || (asked && !strstr(best->member_name, asked)) ? shared : best->member_name;
+    const char *name =
+        best->members > 1 || (asked && !strstr(best->member_name, asked)) ? shared : best->member_name;
     facts->sampling.event = *name ? strings_intern(&facts->strings, name) : NO_STRING;
-    facts->sampling.amount_is_ns = has_word(name, "cpu-clock") || has_word(name, "task-clock") || has_word(name, OFF_CPU_EVENT);
+    facts->sampling.amount_is_ns =
+        has_word(name, "cpu-clock") || has_word(name, "task-clock") || has_word(name, OFF_CPU_EVENT);
     if (has_word(name, OFF_CPU_EVENT))
-        facts_warn(facts, "its samples are time off a core; perf's totals for each stack have no time, and stand at the trace's end");
+        facts_warn(facts, "its samples are time off a core; perf's totals for each stack have no time, and "
+                          "stand at the trace's end");
     if (!asked && *others)
         facts_warn(facts, "the samples are those of %s (%s); --event picks another: %s", name,
                    format_count(best->samples).text, others);

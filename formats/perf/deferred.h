@@ -14,7 +14,8 @@ struct deferred_chains {
 
 void deferred_chains_add(struct deferred_chains *chains, const struct perf_record *record);
 
-// Puts the user frames in place of the cookie that a call chain may end in. False where they were never recorded.
+// Puts the user frames in place of the cookie that a call chain may end in. False where they were never
+// recorded.
 bool deferred_chains_complete(const struct deferred_chains *chains, int32_t tid, word_list *callchain);
 
 void deferred_chains_free(struct deferred_chains *chains);

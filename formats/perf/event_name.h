@@ -13,6 +13,6 @@ bool names_tracepoint(struct span event);
 // "sched_switch", for a tracepoint's name with its system, terms and modifiers.
 struct span tracepoint_of(struct span event);
 
-// A hybrid processor has each counter once for each kind of core. "cycles:P" for "cpu_atom/cycles/P", and NULL
-// for an event of any other unit. The caller frees it.
+// A hybrid processor has each counter once for each kind of core. "cycles:P" for "cpu_atom/cycles/P", and
+// NULL for an event of any other unit. The caller frees it.
 char *name_on_any_core(const char *event);

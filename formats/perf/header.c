@@ -262,7 +262,8 @@ static char *usual_name(const struct perf_header *header, const struct perf_attr
         name = software[attr->config];
     else if (attr->type == PERF_TYPE_TRACEPOINT && header->tracing.tracepoints)
         name = tracepoints_name(header->tracing.tracepoints, attr->config);
-    if (name && attr->type == PERF_TYPE_HARDWARE && attr->config > UINT32_MAX) // the top half is a kind of core
+    if (name && attr->type == PERF_TYPE_HARDWARE &&
+        attr->config > UINT32_MAX) // the top half is a kind of core
         return string_format("cpu_%" PRIu64 "/%s/", attr->config >> 32, name);
     return name && *name ? string_copy(name)
                          : string_format("event-%" PRIu32 "-%#" PRIx64, attr->type, attr->config);

@@ -97,8 +97,9 @@ static struct ccviz_error *walk_piece(struct walk *walk, struct cursor *in, stru
     while (in->at - piece->records.at < PIECE_BYTES && perf_record_next(in, &record)) {
         if (record.type < TOOL_RECORD_ATTR) {
             if (!perf_record_identify(&walk->header->attrs, &record))
-                continue;                                  // counted when it is decoded
-            if (record.type != PERF_RECORD_LOST_SAMPLES && !record.is_summary) { // perf adds these at the end, with no time
+                continue; // counted when it is decoded
+            if (record.type != PERF_RECORD_LOST_SAMPLES &&
+                !record.is_summary) { // perf adds these at the end, with no time
                 piece->earliest_ns = MIN(piece->earliest_ns, record.time_ns);
                 piece->latest_ns = MAX(piece->latest_ns, record.time_ns);
             }

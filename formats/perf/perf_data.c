@@ -120,8 +120,8 @@ static bool decode_record(const struct reading *reading, struct decoded_piece *p
     const uint8_t *start = record->body.at - sizeof(struct perf_event_header), *end = record->body.end;
     if (!perf_record_identify(&reading->header.attrs, record))
         return false;
-    struct event waiting = {record->is_summary ? reading->end_ns : record->time_ns, WAITING_RECORD, .stack = end - start,
-                            .amount = (uintptr_t)start};
+    struct event waiting = {record->is_summary ? reading->end_ns : record->time_ns, WAITING_RECORD,
+                            .stack = end - start, .amount = (uintptr_t)start};
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
         return decode_sample(reading, piece, record, waiting);
@@ -272,7 +272,8 @@ static void report_losses(const struct reading *reading, struct trace_facts *fac
                      format_count(reading->outline.lost_samples).text);
     uint64_t unfinished = reading->processes.unfinished_stacks;
     if (unfinished)
-        facts_warn(facts, "the deferred user frames of %s stack%s were never recorded", format_count(unfinished).text, plural(unfinished));
+        facts_warn(facts, "the deferred user frames of %s stack%s were never recorded",
+                   format_count(unfinished).text, plural(unfinished));
     if (reading->damaged)
         facts_damage(facts, "%s damaged record%s could not be read", format_count(reading->damaged).text,
                      plural(reading->damaged));

@@ -133,7 +133,8 @@ void perf_processes_take_stack(struct perf_processes *processes, struct perf_rec
     struct perf_sample sample;
     if (!perf_sample_read(attr, record->body, &sample))
         return;
-    if (cursor_left(&sample.raw) && starts_with(processes->header->events.items[record->attr].name, OFF_CPU_EVENT))
+    if (cursor_left(&sample.raw) &&
+        starts_with(processes->header->events.items[record->attr].name, OFF_CPU_EVENT))
         unpack_off_cpu(record, &sample);
     word_list *callchain = &processes->callchain;
     copy_words(callchain, sample.callchain);

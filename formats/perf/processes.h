@@ -13,7 +13,7 @@ struct perf_processes {
     struct perf_switches *switches;
     const struct deferred_chains *deferred;
     uint64_t unfinished_stacks; // whose deferred frames never came
-    struct symbols *symbols; // NULL where no stack is wanted
+    struct symbols *symbols;    // NULL where no stack is wanted
     word_list callchain, registers;
 };
 

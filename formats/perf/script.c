@@ -52,8 +52,8 @@ static void reading_free(struct reading *reading)
     script_stack_free(&reading->stack);
 }
 
-// A time alone, as in any log, is not enough: a head has a thread's id or a core, and an event or a frame. With
-// fewer columns, most lines must be frames as perf aligns them.
+// A time alone, as in any log, is not enough: a head has a thread's id or a core, and an event or a frame.
+// With fewer columns, most lines must be frames as perf aligns them.
 static bool is_perf_script(const struct input *input)
 {
     struct script_layout layout = learn_script_layout(opening_of(input));
@@ -68,10 +68,13 @@ static bool is_perf_script(const struct input *input)
             continue;
         }
         bool has_own_frame = !span_is_empty(find_own_frame(head.rest, false));
-        bool has_frame = has_own_frame || classify_script_line(&layout, next_line, ahead, &next) == SCRIPT_FRAME;
-        bool has_event = kind == SCRIPT_RECORD || !span_is_empty(head.event) || looks_like_sched_event(head.rest);
+        bool has_frame =
+            has_own_frame || classify_script_line(&layout, next_line, ahead, &next) == SCRIPT_FRAME;
+        bool has_event =
+            kind == SCRIPT_RECORD || !span_is_empty(head.event) || looks_like_sched_event(head.rest);
         int signs = has_frame + has_event + head.timed + (head.shows_tid || head.core != NO_CORE);
-        if (signs >= 3 || kind == SCRIPT_RECORD || (signs == 2 && names_tracepoint(head.event) && sched_kind_named(head.event)))
+        if (signs >= 3 || kind == SCRIPT_RECORD ||
+            (signs == 2 && names_tracepoint(head.event) && sched_kind_named(head.event)))
             return true;
         frames += has_own_frame && first_address_column(head.rest) < head.rest.end;
     }
@@ -111,7 +114,9 @@ static struct ccviz_error *count_event(struct reading *reading, const struct hea
         map_put(&reading->event_by_hash, hash_bytes(head->event.at, span_size(head->event)),
                 reading->events.count - 1);
     }
-    reading->kinds.tracepoints = reading->kinds.tracepoints || (sched_kind_is_switch(sched_kind_named(head->event)) && !lacked_columns(head, SCRIPT_EVENT));
+    reading->kinds.tracepoints =
+        reading->kinds.tracepoints ||
+        (sched_kind_is_switch(sched_kind_named(head->event)) && !lacked_columns(head, SCRIPT_EVENT));
     reading->events.items[event_index(reading, head->event)].samples++;
     return NULL;
 }
@@ -134,7 +139,8 @@ static struct ccviz_error *count_events(struct reading *reading)
                 TRY(count_event(reading, &head));
         } else if (kind == SCRIPT_RECORD && take_text(&head.rest, SPAN("SWITCH"))) {
             *(span_begins(head.rest, SPAN("_")) ? &reading->kinds.core_records
-                                                : &reading->kinds.own_records) |= !lacked_columns(&head, kind);
+                                                : &reading->kinds.own_records) |=
+                !lacked_columns(&head, kind);
         } else {
             reading->has_task_records |= kind == SCRIPT_RECORD && (span_begins(head.rest, SPAN("COMM")) ||
                                                                    span_begins(head.rest, SPAN("EXIT")));
@@ -248,8 +254,9 @@ static void read_record(struct reading *reading, const struct head *head)
     bool is_switch = event.kind == RECORD_SWITCH_IN || event.kind == RECORD_SWITCH_OUT;
     if (is_switch && !reading->kinds.tracepoints && lacked_columns(head, SCRIPT_RECORD))
         reading->columns.lacked_by_events |= lacked_columns(head, SCRIPT_RECORD);
-    else if (is_switch ? reading->switches.source == (is_of_core ? SWITCHES_CORE_RECORDS : SWITCHES_OWN_RECORDS)
-                  : reading->switches.source != SWITCHES_NONE)
+    else if (is_switch
+                 ? reading->switches.source == (is_of_core ? SWITCHES_CORE_RECORDS : SWITCHES_OWN_RECORDS)
+                 : reading->switches.source != SWITCHES_NONE)
         event_queue_add(&reading->queue, &event, 1);
 }
 

@@ -43,11 +43,15 @@ static void drop_mode(struct span *columns)
         *columns = rest;
 }
 
-// The `tod` field: "2026-01-31 23:59:59.123456".
+// The `tod` field: "2026-01-31 23:59:59.123456", or a word where the recording has no such clock.
 static void drop_time_of_day(struct span *columns)
 {
     struct span rest = *columns, time = drop_word(&rest);
     drop_blanks(&rest);
+    if (span_equal(time, SPAN("disabled")) && !span_is_empty(rest)) {
+        *columns = rest;
+        return;
+    }
     struct span date = drop_word(&rest);
     if (span_size(date) != strlen("2026-01-31") || date.at[strlen("2026")] != '-' ||
         span_size(time) < strlen("23:59:59") || time.at[strlen("23")] != ':')
@@ -82,8 +86,8 @@ static bool parse_columns(struct span columns, struct head *head)
     return true;
 }
 
-// simpleperf, whose columns have tabs between them, once printed microseconds with no leading zeros. The totals
-// of --off-cpu have a stand-in for a time.
+// simpleperf, whose columns have tabs between them, once printed microseconds with no leading zeros. The
+// totals of --off-cpu have a stand-in for a time.
 static bool drop_perf_time(struct span *text, int64_t *time_ns)
 {
     if (drop_time(text, time_ns))
@@ -133,7 +137,8 @@ static void parse_columns_and_period(struct span columns, struct head *head)
     drop_blanks(&columns);
     struct span before = columns;
     struct head with_period = *head;
-    if (drop_number(&before, INT64_MAX, &with_period.period) && (drop_blanks(&before) || span_is_empty(before))) {
+    if (drop_number(&before, INT64_MAX, &with_period.period) &&
+        (drop_blanks(&before) || span_is_empty(before))) {
         parse_columns(before, &with_period);
         if (columns.end - before.end >= PERIOD_COLUMNS || with_period.core != NO_CORE ||
             (with_period.shows_tid && columns.end - before.end < PERIOD_COLUMNS - 4)) {

@@ -27,7 +27,7 @@ struct script_layout learn_script_layout(struct span opening)
         } else if (parse_perf_head(line, true, &head)) {
             timed++;
             with_tid += head.shows_tid;
-        } else if (span_is_empty(line) || is_remark(line)) {
+        } else if (span_is_empty(line) || is_remark(line) || span_find(line, SPAN("PERF_RECORD_"))) {
             continue;
         } else {
             others += !span_begins(line, SPAN("  ")) || !frames; // not a frame's source line
@@ -39,11 +39,13 @@ struct script_layout learn_script_layout(struct span opening)
 
 static bool is_frame(const struct script_layout *layout, struct span line)
 {
-    return is_tabbed_frame(line) || (!layout->tabbed_frames && span_begins(line, SPAN(" ")) && is_frame_text(line));
+    return is_tabbed_frame(line) ||
+           (!layout->tabbed_frames && span_begins(line, SPAN(" ")) && is_frame_text(line));
 }
 
 // Beside timed lines, only an id and an event together make a head. Elsewhere a frame will do.
-static bool is_untimed_head(const struct script_layout *layout, struct span line, struct span after, struct head *head)
+static bool is_untimed_head(const struct script_layout *layout, struct span line, struct span after,
+                            struct head *head)
 {
     if (span_is_empty(line) || is_remark(line) || is_stack_trailer(line) || is_one_of(*line.at, "\t|"))
         return false;
@@ -56,10 +58,11 @@ static bool is_untimed_head(const struct script_layout *layout, struct span line
         return false;
     struct span next = take_line(&after);
     if (first_address_column(line) == line.at) // an ip alone, or a pasted frame
-        return !layout->tabbed_frames && span_size(line) >= IP_COLUMNS && !is_blank(line.at[IP_COLUMNS - 1]) &&
+        return !layout->tabbed_frames && span_size(line) >= IP_COLUMNS &&
+               !is_blank(line.at[IP_COLUMNS - 1]) &&
                (span_size(line) == IP_COLUMNS || is_blank(line.at[IP_COLUMNS]));
-    bool is_source_line = span_begins(line, SPAN("  ")) && !is_blank(line.at[2]) && !has_id && !head->period &&
-                          !has_event && head->rest.at == line.end;
+    bool is_source_line = span_begins(line, SPAN("  ")) && !is_blank(line.at[2]) && !has_id &&
+                          !head->period && !has_event && head->rest.at == line.end;
     return !is_source_line && (head->rest.at < line.end || is_tabbed_frame(next) ||
                                (!is_blank(*line.at) && is_frame(layout, next)));
 }

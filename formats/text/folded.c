@@ -92,10 +92,12 @@ static struct counting learn_counting(const struct input *input)
 static void report_counting(struct counting counting, struct trace_facts *facts)
 {
     if (counting.is_differential)
-        facts_warn(facts, "it is a differential profile, with two counts a line; the second ones are shown. To see "
-                          "the change, give the two original files to `ccviz compare`");
+        facts_warn(facts,
+                   "it is a differential profile, with two counts a line; the second ones are shown. To see "
+                   "the change, give the two original files to `ccviz compare`");
     if (counting.scale > 1)
-        facts_warn(facts, "its counts are fractions, and are shown multiplied by %s", format_count((int64_t)counting.scale).text);
+        facts_warn(facts, "its counts are fractions, and are shown multiplied by %s",
+                   format_count((int64_t)counting.scale).text);
 }
 
 // FlameGraph's tools and async-profiler mark a frame's kind with a suffix; DTrace puts "module`" before it.
@@ -121,8 +123,8 @@ static struct named_frame parse_frame(struct span text, enum module_kind callers
     return frame;
 }
 
-// A method may be interpreted, compiled and inlined in one profile, and is still one function: it keeps the kind
-// that it first had. Only the kernel's functions stand apart from their namesakes.
+// A method may be interpreted, compiled and inlined in one profile, and is still one function: it keeps the
+// kind that it first had. Only the kernel's functions stand apart from their namesakes.
 static enum module_kind settle_kind(struct map *kinds, const struct named_frame *frame)
 {
     uint64_t key = hash_bytes(frame->function.at, span_size(frame->function));

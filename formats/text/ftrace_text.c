@@ -40,8 +40,8 @@ struct head_counts {
     bool has_header;
 };
 
-// perf script's line reads as ftrace's too where it has no tid and a name like "worker-3", or the tid -1. Only
-// perf has a system before an event's name, or a period.
+// perf script's line reads as ftrace's too where it has no tid and a name like "worker-3", or the tid -1.
+// Only perf has a system before an event's name, or a period.
 static bool is_perfs(const struct head *head)
 {
     return span_begins(head->task, SPAN(":-1")) || span_find_byte(head->event, ':') < head->event.end ||

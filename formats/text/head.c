@@ -36,8 +36,9 @@ bool drop_time(struct span *stamp, int64_t *time_ns)
 }
 
 // Tries each time in the line until what stands before it fits.
-bool parse_around_time(struct span line, struct head *head, bool (*drop_stamp)(struct span *text, int64_t *time_ns),
-                                     bool (*parse_columns)(struct span columns, struct head *head))
+bool parse_around_time(struct span line, struct head *head,
+                       bool (*drop_stamp)(struct span *text, int64_t *time_ns),
+                       bool (*parse_columns)(struct span columns, struct head *head))
 {
     struct span search = span_start(line, LONGEST_HEAD);
     for (const char *colon; (colon = span_find_byte(search, ':')) < search.end; search.at = colon + 1) {

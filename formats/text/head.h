@@ -17,7 +17,7 @@ struct head {
     int32_t tid, pid;        // TID_UNKNOWN where not shown
     uint16_t core;           // NO_CORE where not shown
     uint8_t interrupt_flags; // as in a tracepoint's common_flags
-    bool shows_tid; // perf only, which may show it as -1
+    bool shows_tid;          // perf only, which may show it as -1
     bool timed;
     bool counts_ticks; // in place of nanoseconds
     int64_t time_ns;
@@ -31,7 +31,8 @@ struct head {
 bool parse_ftrace_head(struct span line, struct head *head);
 
 // The parts that perf's heads have too.
-bool parse_around_time(struct span line, struct head *head, bool (*drop_stamp)(struct span *text, int64_t *time_ns),
+bool parse_around_time(struct span line, struct head *head,
+                       bool (*drop_stamp)(struct span *text, int64_t *time_ns),
                        bool (*parse_columns)(struct span columns, struct head *head));
 bool drop_time(struct span *stamp, int64_t *time_ns);
 bool drop_bracketed_core(struct span *columns, struct head *head);

@@ -94,13 +94,14 @@ static struct span without_escapes(struct span line, char plain[static PROMPT_BY
 bool is_remark(struct span line)
 {
     char plain[PROMPT_BYTES];
-    return is_plain_remark(memchr(line.at, ESCAPE, MIN(span_size(line), PROMPT_BYTES)) ? without_escapes(line, plain) : line);
+    return is_plain_remark(
+        memchr(line.at, ESCAPE, MIN(span_size(line), PROMPT_BYTES)) ? without_escapes(line, plain) : line);
 }
 
 // "bash-5.2#", "/sys/kernel/tracing #", "^C", or a theme's own sign after a colour.
 bool is_closing_remark(struct span line)
 {
     return is_remark(line) || span_equal(line, SPAN("^C")) || span_begins(line, SPAN("\x1b")) ||
-           (!span_is_empty(line) && !is_blank(*line.at) && *line.at != '<' && span_size(line) < PROMPT_BYTES &&
-            span_find_byte(line, ';') == line.end && ends_prompt(line));
+           (!span_is_empty(line) && !is_blank(*line.at) && *line.at != '<' &&
+            span_size(line) < PROMPT_BYTES && span_find_byte(line, ';') == line.end && ends_prompt(line));
 }

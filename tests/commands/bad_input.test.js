@@ -18,7 +18,7 @@ test("what is no trace is named, with the cause", () => {
     [saved("Dear diary,\nit rained.\n"), /not a trace that ccviz can read/],
     [saved("[    0.123456] usb 1-1: new device\n"), /not a trace that ccviz can read/],
     [saved("# tracer: nop\n#\n"), /no events; record again/],
-    [saved("sh-7 [000] 123456789: sched_switch: a:1 [120] S ==> b:2 [120]\n"), /from line 1 on.*trace_clock/],
+    [saved(" 0)   |  /* sched_switch: a:1 [120] S ==> b:2 [120] */\n"), /from line 1 on.*funcgraph-abstime/],
     [saved("<!DOCTYPE html>\n<p>hello</p>\n"), /no systrace data/],
     [saved('{"traceEvents": []}'), /systemTraceEvents/],
     [saved("FLR\0\0\x02\0\x01"), /Flight Recorder.*jfrconv/],
