@@ -5,6 +5,7 @@
 #include "collector/ftrace/instance.h"
 #include "collector/perf_ring.h"
 #include "collector/samples/sampler.h"
+#include "collector/kernel_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,8 +45,8 @@ struct ccviz_error *access_check_switch_records(void)
         return error_new("this kernel has no perf events; use one built with CONFIG_PERF_EVENTS");
     if (cause == EACCES && strtol(paranoid, NULL, 10) > 2)
         return error_new("perf events are barred, as kernel.perf_event_paranoid is %s: allow them with "
-                         "`sudo sysctl kernel.perf_event_paranoid=2`",
-                         paranoid);
+                         "`sudo sysctl kernel.perf_event_paranoid=2`, or %s",
+                         paranoid, geteuid() ? "use sudo" : "give the container --cap-add SYS_ADMIN");
     return error_new("perf events cannot be opened (%s); a container needs --cap-add PERFMON for them",
                      strerror(cause));
 }
@@ -56,9 +57,7 @@ struct ccviz_error *access_check_namespaces(void)
     if (readlink("/proc/self", self, sizeof self - 1) < 0 || strtol(self, NULL, 10) != getpid())
         return error_new("/proc is missing, or is another pid namespace's; mount this one's with "
                          "`mount -t proc proc /proc`");
-    AUTO_FREE char *offsets = file_text("/proc/self/timens_offsets");
-    char *at = offsets ? strstr(offsets, "monotonic") : NULL;
-    if (at && (strtoll(at + strlen("monotonic"), &at, 10) || strtoll(at, NULL, 10)))
+    if (monotonic_offset_ns(getpid()))
         return error_new("this time namespace's clock is not the kernel's; record from outside it");
     return NULL;
 }

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "collector/access.h"
 #include "collector/ftrace/tracer.h"
-#include "collector/perf_ring.h"
+#include "collector/samples/attributes.h"
 #include "formats/topology.h"
 
 #include <errno.h>
@@ -46,31 +46,50 @@ static struct ccviz_error *try_own_switches(void)
     return no_perf && !no_ftrace ? try_ftrace() : STEAL(no_perf);
 }
 
-// `most_paranoid` is the highest kernel.perf_event_paranoid at which an ordinary user may do this.
-static struct ccviz_error *try_sampling_the_kernel(pid_t pid, int most_paranoid)
+// With the very attributes of a recording: of its samples, or with `in_kernel` of all its stacks.
+static bool can_sample(pid_t pid, bool in_kernel)
 {
-    struct perf_event_attr clock = {
-        .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK, .disabled = true};
-    AUTO_CLOSE int event = perf_open(clock, pid, sched_getcpu(), 0);
-    int cause = errno;
-    if (event >= 0)
+    struct stream streams[STREAM_KINDS];
+    if (!attributes_choose(&(struct sampler_options){.why = in_kernel}, streams))
+        return false;
+    for (struct stream *stream = streams; stream < streams + STREAM_KINDS; stream++) {
+        stream->attributes.exclude_kernel &= !in_kernel;
+        AUTO_CLOSE int event = stream->wanted ? perf_open(stream->attributes, pid, sched_getcpu(), 0) : -1;
+        if (stream->wanted && event < 0)
+            return false;
+    }
+    return true;
+}
+
+// `most_paranoid` is the highest kernel.perf_event_paranoid at which an ordinary user may do this. Debian's
+// level 3 takes no less than CAP_SYS_ADMIN.
+static struct ccviz_error *try_sampling(pid_t pid, int most_paranoid)
+{
+    if (can_sample(pid, most_paranoid < 2))
         return access_check_namespaces();
-    if (cause == EACCES && kernel_setting("perf_event_paranoid").integer > most_paranoid)
+    int cause = errno;
+    int64_t paranoid = kernel_setting("perf_event_paranoid").integer;
+    if (cause == EACCES && paranoid > most_paranoid && most_paranoid < 2)
         return error_new("%s, or `sudo sysctl kernel.perf_event_paranoid=%d`",
-                         geteuid() ? "use sudo" : "give the container --cap-add PERFMON", most_paranoid);
+                         geteuid() ? "use sudo" : paranoid > 2 ? "give the container --cap-add SYS_ADMIN" : "give the container --cap-add PERFMON", most_paranoid);
     TRY(try_perf());
-    return error_new("the kernel cannot be sampled (%s); a lockdown or a security policy must allow it",
+    return error_new("samples cannot be taken (%s); a lockdown or a security policy must allow them",
                      strerror(cause));
+}
+
+static struct ccviz_error *try_own_samples(void)
+{
+    return try_sampling(0, 2);
 }
 
 static struct ccviz_error *try_kernel_samples(void)
 {
-    return try_sampling_the_kernel(0, 1);
+    return try_sampling(0, 1);
 }
 
 static struct ccviz_error *try_all_samples(void)
 {
-    return try_sampling_the_kernel(-1, 0);
+    return try_sampling(-1, 0);
 }
 
 static struct ccviz_error *try_call_counts(void)
@@ -126,8 +145,8 @@ static const struct {
 } features[] = {
     {"own_switches", "switches of your own programs", try_own_switches}, // the least that a recording needs
     {"all_switches", "switches, wake-ups and migrations of all threads", try_ftrace},
-    {"own_samples", "CPU samples and marks of your own programs", try_perf},
-    {"kernel_samples", "samples in the kernel, and --waits", try_kernel_samples},
+    {"own_samples", "CPU samples and marks of your own programs", try_own_samples},
+    {"kernel_samples", "samples in the kernel, --waits and --why", try_kernel_samples},
     {"kernel_names", "names of the kernel's functions", try_kernel_names},
     {"all_samples", "samples of the whole machine or a cgroup", try_all_samples},
     {"call_counts", "call counts, with --count", try_call_counts},

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "collector/process_tree.h"
+#include "base/units.h"
 
 #include <unistd.h>
 
@@ -30,4 +31,12 @@ struct core_set online_cores(void)
 int64_t machine_memory_bytes(void)
 {
     return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+}
+
+int64_t monotonic_offset_ns(int tid)
+{
+    AUTO_FREE char *offsets = file_text("/proc/%d/timens_offsets", tid);
+    char *at = offsets ? strstr(offsets, "monotonic") : NULL;
+    int64_t seconds = at ? strtoll(at + strlen("monotonic"), &at, 10) : 0;
+    return at ? seconds * NS_PER_S + strtoll(at, NULL, 10) : 0;
 }

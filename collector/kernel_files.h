@@ -8,3 +8,6 @@ uint64_t labelled_number(const char *text, const char *label);
 
 struct core_set online_cores(void); // without sysfs, those that the caller may use
 int64_t machine_memory_bytes(void);
+
+// How far the monotonic clock of this thread's time namespace is ahead of the kernel's.
+int64_t monotonic_offset_ns(int tid);

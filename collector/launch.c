@@ -10,6 +10,13 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <sys/syscall.h>
+#include <sched.h>
+
+enum order {
+    ORDER_EXEC,
+    ORDER_RENEW,
+};
 
 static bool is_id(const char *text, int64_t *id)
 {
@@ -84,15 +91,33 @@ static bool become(const struct account *account)
             setuid(account->uid) == 0);
 }
 
+// Tells the parent the new pid, or a negated errno. Returns only in the new process.
+static void pass_on(int channel)
+{
+#ifdef __s390__
+    int pid = syscall(SYS_clone, 0L, CLONE_PARENT | SIGCHLD, 0L, 0L, 0L);
+#else
+    int pid = syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0L, 0L, 0L, 0L);
+#endif
+    int answer = pid < 0 ? -errno : pid;
+    if (pid)
+        _exit(write(channel, &answer, sizeof answer) < 0);
+}
+
 // Tells the parent 0 once it is ready, and an errno wherever it fails.
 static _Noreturn void be_child(const struct launch_options *options, int channel, char **entries)
 {
     int cause = become(options->account) ? 0 : errno;
     if (!cause && options->prepare)
         options->prepare(options->context);
-    char go;
-    if (write(channel, &cause, sizeof cause) < 0 || cause || TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
+    if (write(channel, &cause, sizeof cause) < 0 || cause)
         _exit(EXIT_OWN_FAILURE);
+    for (char order = ORDER_RENEW; order == ORDER_RENEW;) {
+        if (TEMP_FAILURE_RETRY(read(channel, &order, 1)) != 1)
+            _exit(EXIT_OWN_FAILURE);
+        if (order == ORDER_RENEW)
+            pass_on(channel);
+    }
     if (options->signal_mask)
         sigprocmask(SIG_SETMASK, options->signal_mask, NULL);
     execvpe(options->program[0], options->program, entries);
@@ -136,9 +161,20 @@ struct ccviz_error *launch_hold(struct launch *launch, const struct launch_optio
                      strerror(cause));
 }
 
+struct ccviz_error *launch_renew(struct launch *launch)
+{
+    send(launch->channel, &(char){ORDER_RENEW}, 1, MSG_NOSIGNAL);
+    int answer = await_child(launch);
+    if (answer <= 0)
+        return error_new("cannot start %s: %s", launch->name, strerror(-answer ?: ESRCH));
+    TEMP_FAILURE_RETRY(waitpid(launch->pid, NULL, 0));
+    launch->pid = answer;
+    return NULL;
+}
+
 struct ccviz_error *launch_release(struct launch *launch, int *status)
 {
-    send(launch->channel, "", 1, MSG_NOSIGNAL);
+    send(launch->channel, &(char){ORDER_EXEC}, 1, MSG_NOSIGNAL);
     int cause = await_child(launch);
     if (!cause) {
         close_descriptor(&launch->channel);

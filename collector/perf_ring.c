@@ -29,11 +29,11 @@ struct perf_event_attr perf_idle_attributes(void)
     };
 }
 
-bool perf_ring_open(struct perf_ring *ring, int core, size_t size_bytes)
+bool perf_ring_open(struct perf_ring *ring, int core, size_t size_bytes, size_t waking_bytes)
 {
     struct perf_event_attr owner = perf_idle_attributes();
     owner.watermark = true;
-    owner.wakeup_watermark = size_bytes / 4;
+    owner.wakeup_watermark = waking_bytes;
     int descriptor = perf_open(owner, 0, core, 0);
     if (descriptor < 0)
         return false;

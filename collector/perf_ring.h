@@ -14,7 +14,7 @@ struct perf_event_attr perf_idle_attributes(void);
 // The ring belongs to an idle event of the recorder's own, so it outlives every thread that writes to it, and
 // polling `descriptor` never reports a hang-up. All zeros is a closed ring.
 struct perf_ring {
-    int descriptor; // readable once the ring is a quarter full
+    int descriptor; // readable each time that `waking_bytes` more were written
     struct perf_event_mmap_page *control;
     size_t size_bytes;
     uint64_t head, tail;
@@ -23,7 +23,7 @@ struct perf_ring {
 
 // `size_bytes` is a power of two, at least a page. False, with errno, on failure: EPERM where the user may
 // not lock that much memory.
-MUST_CHECK bool perf_ring_open(struct perf_ring *ring, int core, size_t size_bytes);
+MUST_CHECK bool perf_ring_open(struct perf_ring *ring, int core, size_t size_bytes, size_t waking_bytes);
 MUST_CHECK bool perf_ring_attach(const struct perf_ring *ring, int event); // one opened on the same core
 void perf_ring_close(struct perf_ring *ring);
 

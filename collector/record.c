@@ -67,10 +67,7 @@ static struct ccviz_error *open_parts(struct recorder *recorder)
     TRY(spool_create(recorder->options, &recorder->spool));
     journal_open(&recorder->journal, &recorder->facts, recorder->spool);
     describe_machine(&recorder->facts);
-    TRY(scheduler_open(&recorder->scheduler, recorder->options, &recorder->facts));
-    scheduler_enable(&recorder->scheduler, !recorder->paused);
-    recorder->start_ns = monotonic_ns();
-    return NULL;
+    return scheduler_open(&recorder->scheduler, recorder->options, &recorder->facts);
 }
 
 struct ccviz_error *recorder_open(const struct record_options *options, struct record_listener *listener,
@@ -126,24 +123,32 @@ static struct ccviz_error *start_sources(struct recorder *recorder, const struct
     return sampler_start(&recorder->options->sampler, &watched, &recorder->facts, &recorder->sampler);
 }
 
+static void watch_for_end(struct recorder *recorder)
+{
+    const struct record_target *target = &recorder->scan.target;
+    if (target->pid && !target->adopts_orphans && !target->is_stand_in)
+        recorder->target_ends = syscall(SYS_pidfd_open, target->pid, 0); // without it, a look finds out
+}
+
+static void begin_collecting(struct recorder *recorder)
+{
+    scheduler_enable(&recorder->scheduler, !recorder->paused);
+    recorder->start_ns = monotonic_ns();
+}
+
 struct ccviz_error *recorder_follow(struct recorder *recorder, const struct record_target *target)
 {
-    // Only ftrace has seen a program's fork. Any other trace begins when all is ready.
-    bool has_begun = target->program && !recorder->paused && !recorder->scheduler.why_not_ftrace;
-    if (!has_begun)
-        scheduler_enable(&recorder->scheduler, false);
     TRY(thread_scan_open(&recorder->scan, target, &recorder->scheduler, &recorder->journal.sink));
     target = &recorder->scan.target;
     describe_target(&recorder->facts, target);
-    if (target->pid && !target->adopts_orphans)
-        recorder->target_ends = syscall(SYS_pidfd_open, target->pid, 0); // without it, a look finds out
+    watch_for_end(recorder);
     TRY(with_remedy(start_sources(recorder, target)));
-    if (!has_begun) {
-        scheduler_enable(&recorder->scheduler, !recorder->paused);
+    if (target->is_stand_in && recorder->scheduler.why_not_ftrace) // perf's records would be of the stand-in
         recorder->start_ns = monotonic_ns();
-    }
+    else
+        begin_collecting(recorder);
     recorder->hotplug = hotplug_start(&recorder->facts, recorder->start_ns);
-    recorder_begin_stretch(recorder, has_begun ? monotonic_ns() : recorder->start_ns); // after the fork
+    recorder_begin_stretch(recorder, recorder->start_ns);
     journal_add_facts(&recorder->journal);
     recorder->followed_ns = monotonic_ns();
     recorder_commit(recorder, recorder->followed_ns);
@@ -152,6 +157,16 @@ struct ccviz_error *recorder_follow(struct recorder *recorder, const struct reco
         return error_new("cannot write %s: %s; make room, or choose another place with -o",
                          recorder->options->path, strerror(cause));
     return NULL;
+}
+
+void recorder_follow_fork(struct recorder *recorder, pid_t pid, int64_t since_ns)
+{
+    recorder->start_ns = since_ns;
+    if (recorder->scheduler.why_not_ftrace)
+        begin_collecting(recorder);
+    thread_scan_follow_fork(&recorder->scan, pid, recorder->start_ns);
+    watch_for_end(recorder);
+    recorder->followed_ns = monotonic_ns();
 }
 
 const struct trace_facts *recorder_facts(const struct recorder *recorder)
@@ -223,7 +238,7 @@ void recorder_close(struct recorder **closed)
     sampler_free(recorder->sampler);
     scheduler_close(&recorder->scheduler);
     thread_scan_close(&recorder->scan);
-    counters_free(&recorder->counters);
+    quotas_free(&recorder->counters.quotas);
     journal_close(&recorder->journal);
     spool_close(recorder->spool, recorder->keeps_spool);
     facts_free(&recorder->facts);

@@ -1,7 +1,8 @@
 // Recording as a library call. In order, from one thread:
 //
-//     recorder_open      collection starts
+//     recorder_open      sets up the kernel's side
 //     recorder_follow    names the target, which may be a child that was forked just now and waits to exec
+//     recorder_follow_fork   only for a stand-in
 //     recorder_run       until the target ends, a limit is reached, or recorder_request asks it to stop
 //     recorder_finish    writes the trace
 //     recorder_close
@@ -37,6 +38,7 @@ struct record_target {
     char *const *program; // where `pid` waits to exec: its command, ending in NULL
     bool adopts_orphans;  // the caller is a subreaper that reaps its children, which all belong to the target
     const char *cgroup;   // its directory
+    bool is_stand_in;     // `pid` has yet to fork the process that will exec: see launch_renew
 };
 
 struct record_status {
@@ -78,6 +80,10 @@ struct recorder;
 MUST_CHECK struct ccviz_error *recorder_open(const struct record_options *options,
                                              struct record_listener *listener, struct recorder **opened);
 MUST_CHECK struct ccviz_error *recorder_follow(struct recorder *recorder, const struct record_target *target);
+
+// The stand-in has forked `pid`, since this time, and has been reaped. The trace begins here.
+void recorder_follow_fork(struct recorder *recorder, pid_t pid, int64_t since_ns);
+
 enum record_end recorder_run(struct recorder *recorder);
 
 const struct trace_facts *recorder_facts(const struct recorder *recorder); // with the warnings so far

@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "symbols/site_names.h"
 #include "symbols/walk.h"
+#include "symbols/variables.h"
 
 #include <fcntl.h>
 
@@ -23,6 +24,7 @@ struct symbols {
     struct map site_by_frame;
     bool ran_out_of_stacks;
     struct walk walk;
+    struct variables variables;
 };
 
 struct symbols *symbols_new(struct trace_facts *facts, const struct symbols_options *options)
@@ -40,6 +42,7 @@ void symbols_free(struct symbols *symbols)
 {
     if (!symbols)
         return;
+    variables_free(&symbols->variables);
     code_map_free(&symbols->code);
     site_names_free(&symbols->names);
     array_free(&symbols->frames);
@@ -145,6 +148,11 @@ uint32_t symbols_stack(struct symbols *symbols, const struct raw_stack *raw)
     for (size_t i = walk->count; i--;)
         stack = push_site(symbols, stack, walk->sites[i], &inlined_count);
     return stack;
+}
+
+string_id symbols_variable(struct symbols *symbols, int32_t pid, uint64_t address)
+{
+    return variables_name(&symbols->variables, &symbols->code, pid, address, &symbols->facts->strings);
 }
 
 uint32_t *symbols_refine(struct symbols *symbols)

@@ -64,6 +64,9 @@ void symbols_exit(struct symbols *symbols, int32_t pid); // of its last thread; 
 // Never NO_STACK. One that could not be unwound to its thread's entry hangs under stacks_truncated_root.
 uint32_t symbols_stack(struct symbols *symbols, const struct raw_stack *raw);
 
+// The global variable at that address, as "table" or "stats+0x28"; else NO_STRING.
+string_id symbols_variable(struct symbols *symbols, int32_t pid, uint64_t address);
+
 // After a live recording: replaces the facts' stacks by ones with all that debug information, the kernel and
 // JIT maps can add. Returns the new id of each old stack; the caller frees it.
 NEVER_NULL uint32_t *symbols_refine(struct symbols *symbols);

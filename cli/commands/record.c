@@ -43,6 +43,7 @@ static struct ccviz_error *hold_program(struct recording *recording, const sigse
                     &(struct launch_options){request->target.program, &request->account, usual_mask}));
     signal(SIGCHLD, SIG_DFL); // were it ignored, the program's status would be lost
     request->target.pid = recording->launch.pid;
+    request->target.is_stand_in = true;
     return NULL;
 }
 
@@ -66,6 +67,20 @@ static void announce(const struct recording *recording)
     console_note("Recording %s", buffer_string(&line));
 }
 
+// All that is slow was set up on a stand-in, so the trace has the program's whole life and little before it.
+static struct ccviz_error *start_program(struct recording *recording, int *status)
+{
+    struct record_target *target = &recording->request.target;
+    int64_t fork_ns = monotonic_ns();
+    TRY(launch_renew(&recording->launch));
+    target->pid = recording->launch.pid;
+    recording->placer = placer_start(&recording->request.placement, target->pid);
+    recorder_follow_fork(recording->recorder, target->pid, fork_ns);
+    struct child child = {target->program[0], target->pid, target->adopts_orphans, monotonic_ns()};
+    TRY(launch_release(&recording->launch, status));
+    return controls_start(&recording->controls, recording->recorder, &child);
+}
+
 static struct ccviz_error *begin(struct recording *recording, int *status)
 {
     struct recording_request *request = &recording->request;
@@ -76,7 +91,8 @@ static struct ccviz_error *begin(struct recording *recording, int *status)
         TRY(hold_program(recording, &usual_mask));
     if (core_set_count(&request->recorder_cores) && !affinity_set(0, &request->recorder_cores))
         return error_usage("--recorder-cores names no core that ccviz may run on");
-    recording->placer = placer_start(&request->placement, request->target.pid);
+    if (!request->target.program)
+        recording->placer = placer_start(&request->placement, request->target.pid);
     TRY(recorder_follow(recording->recorder, &request->target));
     recording->warnings_shown = report_warnings(recorder_facts(recording->recorder), 0);
     if (!request->target.program) {
@@ -85,10 +101,7 @@ static struct ccviz_error *begin(struct recording *recording, int *status)
         return NULL;
     }
     announce(recording);
-    struct child child = {request->target.program[0], request->target.pid, request->target.adopts_orphans,
-                          monotonic_ns()};
-    TRY(launch_release(&recording->launch, status));
-    return controls_start(&recording->controls, recording->recorder, &child);
+    return start_program(recording, status);
 }
 
 static struct ccviz_error *finish(struct recording *recording, enum record_end end)

@@ -116,6 +116,7 @@ static struct ccviz_error *parse_sampling(struct recording_request *request,
     options->stacks = stacks;
     options->no_samples = flag_given(arguments, "no-samples");
     options->waits = flag_given(arguments, "waits");
+    options->why = flag_given(arguments, "why");
     request->counted = flag_texts(arguments, "count");
     options->counted = request->counted.items;
     options->counted_count = request->counted.count;

@@ -1,7 +1,7 @@
 // The kernel's own counts over a recording, its pauses left out.
 #pragma once
 
-#include "collector/record.h"
+#include "collector/recording/quotas.h"
 
 enum machine_count {
     TICKS_ALL,
@@ -24,13 +24,10 @@ double machine_busy_percent(const struct machine_reading *before,
 // All zeros has counted nothing.
 struct counters {
     struct machine_reading begun, total;
-    ARRAY(struct quota) quotas; // of the target's cgroup and of those above it
+    struct quotas quotas;
 };
 
 void counters_begin(struct counters *counters, const struct record_target *target);
-void counters_update(struct counters *counters,
-                     const struct record_target *target); // a cgroup may vanish, or change
-void counters_end(struct counters *counters, const struct record_target *target);
+void counters_end(struct counters *counters, struct event_sink *sink);
 
 struct machine_counters counters_total(const struct counters *counters);
-void counters_free(struct counters *counters);

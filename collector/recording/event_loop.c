@@ -36,7 +36,7 @@ static void toggle_pause(struct recorder *recorder)
     recorder->paused = !recorder->paused;
     scheduler_enable(&recorder->scheduler, !recorder->paused);
     if (recorder->paused) {
-        counters_end(&recorder->counters, &recorder->scan.target);
+        counters_end(&recorder->counters, &recorder->journal.sink);
     } else {
         time_ns = monotonic_ns();
         sink_emit(&recorder->journal.sink, &(struct event){time_ns, EVENT_RESUME, .core = NO_CORE});
@@ -55,8 +55,10 @@ static int64_t look(struct recorder *recorder, int64_t *last_cost_ns)
     int64_t before_ns = thread_cpu_ns();
     thread_scan_tell_changes(&recorder->scan);
     hotplug_tell_changes(&recorder->hotplug, &recorder->journal.sink);
-    if (!recorder->paused)
-        counters_update(&recorder->counters, &recorder->scan.target);
+    if (!recorder->paused) {
+        quotas_read(&recorder->counters.quotas, &recorder->journal.sink);
+        quotas_find(&recorder->counters.quotas, &recorder->scan.target);
+    }
     int64_t this_cost_ns = thread_cpu_ns() - before_ns, now_ns = monotonic_ns();
     int64_t cost_ns = MIN(this_cost_ns, *last_cost_ns); // one slow look must not put off the next
     *last_cost_ns = this_cost_ns;
@@ -98,6 +100,12 @@ static void write_snapshot(struct recorder *recorder)
                      numbered);
 }
 
+static int64_t next_quota_reading_ns(const struct recorder *recorder)
+{
+    bool is_wanted = recorder->options->sampler.why && !recorder->paused;
+    return is_wanted ? quotas_next_reading_ns(&recorder->counters.quotas) : INT64_MAX;
+}
+
 static void await_work(struct recorder *recorder, struct agenda *agenda)
 {
     enum {
@@ -114,7 +122,7 @@ static void await_work(struct recorder *recorder, struct agenda *agenda)
         [SAMPLER] = {sampler_descriptor(recorder->sampler), POLLIN},
     };
     int64_t due_ns = MIN(MIN(agenda->look_ns, agenda->commit_ns), MIN(agenda->rescan_ns, agenda->end_ns));
-    int64_t wait_ns = MAX(due_ns - monotonic_ns(), 0);
+    int64_t wait_ns = MAX(MIN(due_ns, next_quota_reading_ns(recorder)) - monotonic_ns(), 0);
     ppoll(watched, WATCHED, &(struct timespec){wait_ns / NS_PER_S, wait_ns % NS_PER_S}, NULL);
     if (watched[ALARM].revents)
         eventfd_read(recorder->alarm, &(eventfd_t){0});
@@ -131,6 +139,8 @@ static void await_work(struct recorder *recorder, struct agenda *agenda)
 static void do_due_work(struct recorder *recorder, struct agenda *agenda)
 {
     int64_t now_ns = monotonic_ns();
+    if (now_ns >= next_quota_reading_ns(recorder))
+        quotas_read(&recorder->counters.quotas, &recorder->journal.sink);
     if (take_requests(recorder, REQUEST_TOGGLE_PAUSE) % 2)
         toggle_pause(recorder);
     if (take_requests(recorder, REQUEST_SNAPSHOT) && recorder->options->last_ns)
@@ -177,6 +187,8 @@ enum record_end recorder_run(struct recorder *recorder)
     };
     int usual_nice = thread_raise_priority();
     recorder->at_last_status = machine_read();
+    if (recorder->scan.target.program)
+        recorder_commit(recorder, now_ns); // its fork came after the first
     while (!has_ended(recorder, &agenda)) {
         do_due_work(recorder, &agenda);
         if (has_ended(recorder, &agenda))

@@ -55,10 +55,10 @@ void recorder_stop(struct recorder *recorder)
     recorder->stopped = true;
     if (recorder->options->last_ns)
         recorder_rescan(recorder);
+    if (!recorder->paused)
+        counters_end(&recorder->counters, &recorder->journal.sink);
     int64_t end_ns = monotonic_ns();
     scheduler_end(&recorder->scheduler, end_ns);
-    if (!recorder->paused)
-        counters_end(&recorder->counters, &recorder->scan.target);
     sampler_stop(recorder->sampler, &recorder->journal.sink);
     recorder_commit(recorder, end_ns);
     tracer_stop_saving(&recorder->scheduler.tracer);

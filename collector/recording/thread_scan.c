@@ -73,6 +73,7 @@ struct ccviz_error *thread_scan_open(struct thread_scan *scan, const struct reco
 void thread_scan_close(struct thread_scan *scan)
 {
     process_tree_free(&scan->tree);
+    process_tree_free(&scan->machine);
     map_free(&scan->affinities);
 }
 
@@ -94,6 +95,8 @@ static bool tell(const struct thread_scan *scan, const struct live_thread *threa
 // With `since_ns` 0, a new thread is told of as it is found.
 static void tell_threads(struct thread_scan *scan, int64_t since_ns)
 {
+    if (scan->target.is_stand_in)
+        return;
     if (has_target(scan))
         list_target(scan);
     else
@@ -128,6 +131,8 @@ static int by_claim_to_core(const void *left, const void *right)
 
 static void tell_running(const struct thread_scan *scan, struct process_tree *tree, int64_t since_ns)
 {
+    if (scan->target.is_stand_in)
+        return;
     int told_core = -1;
     pid_t self = getpid();
     array_sort(&tree->threads, by_claim_to_core);
@@ -148,11 +153,28 @@ void thread_scan_tell_all(struct thread_scan *scan, int64_t since_ns)
         tell_running(scan, &scan->tree, since_ns);
         return;
     }
-    AUTO_PROCESS_TREE struct process_tree machine = {0};
-    list_machine(&machine);
-    array_each (thread, &machine.threads)
-        tell(scan, thread, EVENT_PROCESS, since_ns, thread->name);
-    tell_running(scan, &machine, since_ns);
+    list_machine(&scan->machine);
+    array_each (thread, &scan->machine.threads)
+        if (!scan->target.is_stand_in || thread->pid != scan->target.pid)
+            tell(scan, thread, EVENT_PROCESS, since_ns, thread->name);
+    tell_running(scan, &scan->machine, since_ns);
+}
+
+// Reading every thread again would hold the program up, so only those that were runnable are.
+void thread_scan_follow_fork(struct thread_scan *scan, pid_t pid, int64_t since_ns)
+{
+    scan->target.pid = pid;
+    scan->target.is_stand_in = false;
+    process_tree_free(&scan->tree);
+    scan->tree = (struct process_tree){0};
+    process_tree_add(&scan->tree, pid);
+    if (scan->target.adopts_orphans)
+        process_tree_add(&scan->tree, getpid());
+    tell_threads(scan, monotonic_ns());
+    array_each (thread, &scan->machine.threads)
+        if (thread->runnable && !live_thread_read(thread->pid, thread->tid, thread))
+            thread->runnable = false;
+    tell_running(scan, &scan->machine, since_ns);
 }
 
 void thread_scan_tell_changes(struct thread_scan *scan)

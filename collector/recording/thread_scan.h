@@ -11,6 +11,7 @@ struct thread_scan {
     struct scheduler *scheduler;
     struct event_sink *sink;
     struct process_tree tree; // the target's; without one, every thread
+    struct process_tree machine; // as it was before a stand-in forked
     struct map affinities;    // a hash of each thread's, as it was last told
 };
 
@@ -21,6 +22,10 @@ void thread_scan_close(struct thread_scan *scan);
 
 // Tells everything, as holding from a time since which the scheduler has been recorded.
 void thread_scan_tell_all(struct thread_scan *scan, int64_t since_ns);
+
+// Of a stand-in nothing is told. This tells of the process that it forked, and who holds the cores now.
+void thread_scan_follow_fork(struct thread_scan *scan, pid_t pid, int64_t since_ns);
+
 void thread_scan_tell_changes(struct thread_scan *scan);
 
 bool thread_scan_target_is_gone(struct thread_scan *scan);

@@ -3,7 +3,7 @@
 
 #include "base/cursor.h"
 #include "collector/samples/attributes.h"
-#include "collector/samples/marks.h"
+#include "collector/samples/futexes.h"
 
 static struct event event_at(const struct record_reader *reader, const struct core_ring *from,
                              const struct record_origin *origin)
@@ -23,9 +23,39 @@ static void take_user_state(struct cursor *in, const struct perf_event_attr *att
             (const void *)cursor_bytes(in, __builtin_popcountll(raw->register_mask) * sizeof(uint64_t));
         raw->registers_are_32_bit = abi == PERF_SAMPLE_REGS_ABI_32;
     }
+    if (!(attributes->sample_type & PERF_SAMPLE_STACK_USER))
+        return;
     uint64_t room_bytes = cursor_u64(in);
     raw->memory = cursor_bytes(in, room_bytes);
     raw->memory_bytes = room_bytes ? cursor_u64(in) : 0;
+}
+
+// Each gives false where the stack is of no use.
+static bool describe_wait(struct record_reader *reader, struct cursor tracepoint, const struct raw_stack *raw,
+                          struct event *event)
+{
+    if (cursor_left(&tracepoint)) {
+        cursor_skip(&tracepoint, sizeof(uint32_t)); // its type and flags
+        event->tid = cursor_u32(&tracepoint);
+    }
+    event->kind = EVENT_WAIT_STACK;
+    event->amount = futex_address(raw);
+    if (event->amount)
+        event->name = symbols_variable(reader->processes.symbols, raw->pid, event->amount);
+    return event->tid != TID_IDLE;
+}
+
+static bool describe_wake(struct record_reader *reader, struct cursor tracepoint, struct raw_stack *raw,
+                          struct event *event)
+{
+    struct event wake;
+    if (tracepoint_decode(reader->wake_decoder, tracepoint.at, cursor_left(&tracepoint), &wake) != DECODED_EVENT)
+        return false;
+    event->kind = EVENT_WAKE_STACK;
+    event->tid = wake.other_tid;
+    event->amount = wake.tid;
+    raw->in_kernel = false; // the stack starts at the system call
+    return event->tid > TID_IDLE && (raw->memory_bytes || raw->callchain_count > 1);
 }
 
 static void take_sample(struct record_reader *reader, const struct core_ring *from,
@@ -41,17 +71,16 @@ static void take_sample(struct record_reader *reader, const struct core_ring *fr
     cursor_skip(in, sizeof origin);
     raw.callchain_count = cursor_u64(in);
     raw.callchain = (const void *)cursor_bytes(in, raw.callchain_count * sizeof(uint64_t));
-    if (attributes->sample_type & PERF_SAMPLE_RAW) {
-        struct cursor tracepoint = cursor_take(in, cursor_u32(in));
-        cursor_skip(&tracepoint, sizeof(uint32_t)); // its type and flags
-        event.tid = cursor_u32(&tracepoint);
-    }
+    struct cursor tracepoint = cursor_take(in, attributes->sample_type & PERF_SAMPLE_RAW ? cursor_u32(in) : 0);
     if (attributes->sample_type & PERF_SAMPLE_REGS_USER)
         take_user_state(in, attributes, &raw);
-    if (in->overran || (from->kind == STREAM_WAITS && event.tid == TID_IDLE))
+    event.kind = EVENT_SAMPLE;
+    event.amount = attributes->sample_period;
+    if (in->overran || (from->kind == STREAM_WAITS && !describe_wait(reader, tracepoint, &raw, &event)) ||
+        (from->kind == STREAM_WAKES && !describe_wake(reader, tracepoint, &raw, &event)))
         return;
-    event.kind = from->kind == STREAM_WAITS ? EVENT_WAIT_STACK : EVENT_SAMPLE;
-    event.amount = from->kind == STREAM_WAITS ? 0 : attributes->sample_period;
+    if (!attributes->sample_stack_user)
+        raw.registers = NULL; // they came for the futex alone
     event.stack = symbols_stack(reader->processes.symbols, &raw);
     sink_emit(reader->sink, &event);
 }
@@ -68,11 +97,8 @@ static void take_mapping(struct record_reader *reader, const struct core_ring *f
     mapping.inode = cursor_u64(in);
     cursor_skip(in, sizeof(uint64_t) + 2 * sizeof(uint32_t)); // the inode's generation; protection and flags
     mapping.path = cursor_string(in);
-    struct event mark = event_at(reader, from, origin);
-    if (!marks_decode(mapping.path, &reader->sink->facts->strings, &mark))
+    if (!marks_take_notice(&reader->marks, mapping.path, origin->pid, event_at(reader, from, origin), reader->sink))
         symbols_map(reader->processes.symbols, origin->pid, &mapping);
-    else if (mark.time_ns < reader->paused_ns || mark.time_ns >= reader->resumed_ns)
-        sink_emit(reader->sink, &mark);
 }
 
 static void take_fork(struct record_reader *reader, struct cursor *in)
@@ -101,7 +127,8 @@ void records_take(void *context, const struct core_ring *from, const struct perf
     struct record_reader *reader = context;
     struct record_origin origin = record_origin(record);
     struct cursor in = cursor_over(record + 1, record->size - sizeof *record, false);
-    if (!reader->streams->sees_strangers)
+    bool sees_strangers = reader->streams->of[from->kind].sees_strangers;
+    if (!sees_strangers)
         processes_adopt(&reader->processes, origin.pid);
     // A core that idles without ticks is throttled at any rate, since it is the tick that resets its
     // allowance.
@@ -112,7 +139,7 @@ void records_take(void *context, const struct core_ring *from, const struct perf
     }
     if (record->type == PERF_RECORD_FORK)
         take_fork(reader, &in);
-    if ((reader->streams->sees_strangers && !processes_has(&reader->processes, origin.pid)) ||
+    if ((sees_strangers && !processes_has(&reader->processes, origin.pid)) ||
         is_repeat(reader, from, &origin))
         return;
     if (record->type == PERF_RECORD_SAMPLE)

@@ -3,13 +3,16 @@
 
 #include "collector/samples/processes.h"
 #include "collector/samples/streams.h"
+#include "collector/samples/marks.h"
+#include "formats/ftrace/tracepoints.h"
 
 struct record_reader {
     const struct streams *streams;
     struct followed_processes processes;
     struct event_sink *sink;
     bool tids_differ;
-    int64_t paused_ns, resumed_ns; // the latest pause
+    struct marks marks;
+    struct tracepoint_decoder *wake_decoder; // where wakers' stacks are taken
     struct map event_by_thread;    // and ring: the one that counts, where a thread may have two
     uint64_t lost[STREAM_KINDS];
     bool throttled;

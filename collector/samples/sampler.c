@@ -7,30 +7,29 @@
 #include "collector/samples/call_counts.h"
 #include "collector/samples/marks.h"
 #include "collector/samples/records.h"
+#include "collector/access.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/epoll.h>
+#include <tracefs.h>
 
 struct sampler {
     struct trace_facts *facts;
     struct streams streams;
     struct record_reader reader;
-    struct mark_invitation invitation;
+    struct tracepoints *tracepoints; // the layout of wake-ups
     struct call_counters counters;
 };
 
 static char *explain_refusal(int cause)
 {
-    AUTO_FREE char *paranoid = file_text("/proc/sys/kernel/perf_event_paranoid");
-    if (cause == EACCES || cause == EPERM)
-        return string_format(
-            "perf events are not allowed (kernel.perf_event_paranoid is %s); record as root, and "
-            "in a container with CAP_PERFMON",
-            paranoid ?: "unknown");
+    AUTO_ERROR struct ccviz_error *barred = access_check_switch_records();
     if (cause == EMFILE)
         return string_copy("too few files may be open; raise `ulimit -Hn`");
-    return string_format("perf events cannot be opened: %s", strerror(cause));
+    if (barred)
+        return string_copy(barred->message);
+    return string_format("perf events cannot be opened on the target (%s); record as root", strerror(cause));
 }
 
 static struct ccviz_error *check_frequency(const struct sampler_options *options)
@@ -47,6 +46,7 @@ static void enable_stacks(const struct sampler *sampler, bool enabled)
 {
     streams_enable(&sampler->streams, STREAM_SAMPLES, enabled);
     streams_enable(&sampler->streams, STREAM_WAITS, enabled);
+    streams_enable(&sampler->streams, STREAM_WAKES, enabled);
 }
 
 static bool watch_target(struct sampler *sampler, const struct sampler_target *target)
@@ -55,13 +55,16 @@ static bool watch_target(struct sampler *sampler, const struct sampler_target *t
     for (size_t i = 0; i < target->pid_count; i++)
         process_tree_add(&tree, target->pids[i]);
     process_tree_refresh(&tree);
+    for (enum stream_kind kind = STREAM_SAMPLES; kind < STREAM_KINDS; kind++)
+        sampler->streams.of[kind].attributes.enable_on_exec = !target->paused && target->program;
     if (!streams_open(&sampler->streams, target, &tree))
         return false;
     array_each (process, &tree.processes)
         processes_adopt(&sampler->reader.processes, process->pid);
-    marks_invite(&sampler->invitation);
-    if (!target->paused && !target->program) // a program's exec does it
-        enable_stacks(sampler, true);
+    marks_invite(&sampler->reader.marks);
+    for (enum stream_kind kind = STREAM_SAMPLES; kind < STREAM_KINDS && !target->paused; kind++)
+        if (!target->program || sampler->streams.of[kind].sees_strangers) // a program's exec enables its own
+            streams_enable(&sampler->streams, kind, true);
     return true;
 }
 
@@ -88,20 +91,37 @@ static void describe_sampling(const struct sampler *sampler)
                    "time in the kernel was not sampled: that needs root, or kernel.perf_event_paranoid=1");
 }
 
+static struct ccviz_error *prepare_for_wakes(struct sampler *sampler)
+{
+    if (!sampler->streams.of[STREAM_WAKES].wanted) {
+        facts_warn(sampler->facts, "--why took no stacks of wakers, and no interrupts: they need root");
+        return NULL;
+    }
+    AUTO_FREE char *format = tracefs_event_file_read(NULL, "sched", "sched_waking", "format", NULL);
+    if (!format)
+        return error_errno("cannot read the format of sched_waking");
+    sampler->tracepoints = tracepoints_new(false);
+    TRY(tracepoints_add(sampler->tracepoints, format, strlen(format)));
+    sampler->reader.wake_decoder = tracepoint_decoder_new(sampler->tracepoints, &sampler->facts->strings);
+    return NULL;
+}
+
 static struct ccviz_error *open_streams(struct sampler *sampler, const struct sampler_options *options,
                                         const struct sampler_target *target)
 {
-    bool allowed = attributes_choose(options, target, sampler->streams.of);
-    if (allowed && options->waits && sampler->streams.of[STREAM_WAITS].attributes.exclude_kernel)
-        return error_new("--waits takes its stacks in the kernel, which needs root, or "
-                         "`sysctl kernel.perf_event_paranoid=1`");
+    bool allowed = attributes_choose(options, sampler->streams.of), takes_waits = options->waits || options->why;
+    if (allowed && takes_waits && sampler->streams.of[STREAM_WAITS].attributes.exclude_kernel)
+        return error_new("%s takes its stacks in the kernel, which needs root, or "
+                         "`sysctl kernel.perf_event_paranoid=1`", options->why ? "--why" : "--waits");
+    if (allowed && options->why)
+        TRY(prepare_for_wakes(sampler));
     if (allowed && watch_target(sampler, target)) {
         describe_sampling(sampler);
         return NULL;
     }
     AUTO_FREE char *why = explain_refusal(errno);
     streams_close(&sampler->streams);
-    if (options->waits)
+    if (takes_waits)
         return error_new("cannot take the stacks of waits: %s", why);
     if (!options->no_samples)
         facts_warn(sampler->facts, "there are no CPU samples or marks: %s", why);
@@ -128,7 +148,7 @@ struct ccviz_error *sampler_start(const struct sampler_options *options, const s
         .streams = &sampler->streams,
         .processes.symbols = symbols_new(facts, &(struct symbols_options){.live = true}),
         .tids_differ = target->tids_differ,
-        .resumed_ns = target->paused ? INT64_MAX : 0,
+        .marks = {.tids_differ = target->tids_differ, .resumed_ns = target->paused ? INT64_MAX : 0},
     };
     sampler->streams.poller = epoll_create1(EPOLL_CLOEXEC);
     struct ccviz_error *error = start(sampler, options, target);
@@ -151,13 +171,14 @@ void sampler_drain(struct sampler *sampler, struct event_sink *sink)
     processes_note_ended(&sampler->reader.processes);
     streams_read(&sampler->streams, monotonic_ns(), records_take, &sampler->reader);
     processes_forget_ended(&sampler->reader.processes);
+    marks_drain(&sampler->reader.marks, sink);
 }
 
 void sampler_pause(struct sampler *sampler, bool paused)
 {
     if (paused)
-        sampler->reader.paused_ns = monotonic_ns();
-    sampler->reader.resumed_ns = paused ? INT64_MAX : monotonic_ns();
+        sampler->reader.marks.paused_ns = monotonic_ns();
+    sampler->reader.marks.resumed_ns = paused ? INT64_MAX : monotonic_ns();
     enable_stacks(sampler, !paused);
     call_counters_enable(&sampler->counters, !paused);
 }
@@ -173,6 +194,9 @@ static void report_losses(struct sampler *sampler)
     if (lost[STREAM_WAITS])
         facts_warn(sampler->facts, "the stacks of %s waits were lost; lower --stack-size, or use --stacks fp",
                    format_count(lost[STREAM_WAITS]).text);
+    if (lost[STREAM_WAKES])
+        facts_warn(sampler->facts, "the stacks of %s wakers were lost; lower --stack-size, or use --stacks fp",
+                   format_count(lost[STREAM_WAKES]).text);
     if (lost[STREAM_MAPPINGS])
         facts_warn(sampler->facts,
                    "%s records of marks and loaded code were lost, so some marks or names may be missing",
@@ -183,12 +207,12 @@ static void report_losses(struct sampler *sampler)
 
 void sampler_stop(struct sampler *sampler, struct event_sink *sink)
 {
-    marks_withdraw(&sampler->invitation);
     for (enum stream_kind kind = STREAM_KINDS; kind--;)
         streams_enable(&sampler->streams, kind, false);
     call_counters_enable(&sampler->counters, false);
     sampler_drain(sampler, sink);
     report_losses(sampler);
+    marks_finish(&sampler->reader.marks, sampler->facts);
     call_counters_report(&sampler->counters, sampler->facts);
 }
 
@@ -205,7 +229,9 @@ void sampler_free(struct sampler *sampler)
 {
     if (!sampler)
         return;
-    marks_withdraw(&sampler->invitation);
+    marks_free(&sampler->reader.marks);
+    tracepoint_decoder_free(sampler->reader.wake_decoder);
+    tracepoints_free(sampler->tracepoints);
     call_counters_free(&sampler->counters);
     streams_close(&sampler->streams);
     close_descriptor(&sampler->streams.poller);

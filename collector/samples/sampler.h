@@ -1,4 +1,4 @@
-// The part of a recording that comes from perf events: CPU samples, the stacks of waits, marks and call
+// The part of a recording that comes from perf events: CPU samples, the stacks of waits and wakers, marks and call
 // counts. All calls come from one thread, and times are CLOCK_MONOTONIC's.
 #pragma once
 
@@ -23,6 +23,7 @@ struct sampler_options {
     enum stack_method stacks;
     int64_t stack_copy_bytes;
     bool waits;
+    bool why; // the stacks of waits and wakers, from smaller copies unless `waits` is set too
     const char *const *counted; // globs of the functions whose calls to count
     size_t counted_count;
 };
@@ -49,8 +50,7 @@ MUST_CHECK struct ccviz_error *sampler_start(const struct sampler_options *optio
 // Readable when sampler_drain is due. Draining at other times does no harm.
 int sampler_descriptor(const struct sampler *sampler);
 
-// Emits EVENT_SAMPLE, EVENT_WAIT_STACK and EVENT_MARK. They are in time order, except that one which the
-// kernel was still writing comes with the next call. The facts' strings and stacks only grow, and are a valid
+// Emits samples, the stacks of waits and wakers, and marks, in no certain order. The facts' strings and stacks only grow, and are a valid
 // table after each call, with the names that symbol tables give.
 void sampler_drain(struct sampler *sampler, struct event_sink *sink);
 

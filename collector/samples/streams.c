@@ -33,6 +33,7 @@ static void close_events(struct streams *streams)
         array_each (event, &stream->events)
             close(*event);
         array_free(&stream->events);
+        stream->sees_strangers = false;
     }
     errno = cause;
 }
@@ -49,9 +50,10 @@ static bool map_rings(struct streams *streams, const struct core_set *cores)
     for (enum stream_kind kind = 0; kind < STREAM_KINDS; kind++)
         core_set_each (core, cores) {
             struct core_ring ring = {.kind = kind, .core = core};
-            if (!streams->of[kind].wanted)
+            const struct stream *stream = &streams->of[kind];
+            if (!stream->wanted)
                 continue;
-            if (!perf_ring_open(&ring.ring, core, streams->of[kind].ring_bytes))
+            if (!perf_ring_open(&ring.ring, core, stream->ring_bytes, stream->waking_bytes ?: stream->ring_bytes / 4))
                 return false;
             array_push(&streams->rings, ring);
         }
@@ -90,33 +92,45 @@ static bool open_rings(struct streams *streams)
 }
 
 // `who` is a thread, a cgroup's descriptor with PERF_FLAG_PID_CGROUP, or -1 for everyone.
-static bool watch(struct streams *streams, int who, unsigned long flags)
+static bool watch_on_core(struct stream *stream, const struct core_ring *ring, int who, unsigned long flags)
 {
-    array_each (ring, &streams->rings) {
-        struct stream *stream = &streams->of[ring->kind];
-        struct perf_event_attr attributes = stream->attributes;
-        attributes.inherit = who >= 0 && !flags;
-
-        int event = perf_open(attributes, who, ring->core, flags);
-        if (event < 0)
-            return false;
-        array_push(&stream->events, event);
-        if (!perf_ring_attach(&ring->ring, event))
-            return false;
-        if (attributes.type == PERF_TYPE_TRACEPOINT)
-            ioctl(event, PERF_EVENT_IOC_SET_FILTER, BLOCKING_SWITCH); // it only saves work
-        if (ring->kind == STREAM_MAPPINGS)
-            ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
-    }
+    struct perf_event_attr attributes = stream->attributes;
+    attributes.inherit = who >= 0 && !flags;
+    int event = perf_open(attributes, who, ring->core, flags);
+    if (event < 0)
+        return false;
+    array_push(&stream->events, event);
+    if (!perf_ring_attach(&ring->ring, event))
+        return false;
+    if (stream->filter)
+        ioctl(event, PERF_EVENT_IOC_SET_FILTER, stream->filter);
+    if (ring->kind == STREAM_MAPPINGS)
+        ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
     return true;
 }
 
-static bool watch_strangers_too(struct streams *streams)
+static bool watch(struct streams *streams, int who, unsigned long flags)
 {
-    streams->sees_strangers = watch(streams, -1, 0);
-    if (!streams->sees_strangers)
-        close_events(streams);
-    return streams->sees_strangers;
+    array_each (ring, &streams->rings)
+        if (!streams->of[ring->kind].sees_strangers && !watch_on_core(&streams->of[ring->kind], ring, who, flags))
+            return false;
+    return true;
+}
+
+// For all streams, or those that prefer it. Where the kernel refuses, none is left open.
+static bool watch_strangers_too(struct streams *streams, bool all)
+{
+    array_each (ring, &streams->rings) {
+        struct stream *stream = &streams->of[ring->kind];
+        if (!all && !stream->prefers_cores)
+            continue;
+        if (!watch_on_core(stream, ring, -1, 0)) {
+            close_events(streams);
+            return false;
+        }
+        stream->sees_strangers = true;
+    }
+    return true;
 }
 
 // How many threads can have events of their own.
@@ -161,14 +175,13 @@ static bool watch_processes(struct streams *streams, const struct sampler_target
 {
     // A thread's own events add to the cost of its every switch, which marks alone are not worth.
     bool only_marks = !streams->of[STREAM_SAMPLES].wanted && !streams->of[STREAM_WAITS].wanted;
-    if (only_marks && watch_strangers_too(streams))
-        return true;
-    if (target->program)
-        return watch(streams, target->pids[0], 0);
     bool too_many =
         tree->threads.count > MIN(thread_budget(streams), MOST_THREAD_EVENTS / streams->rings.count);
+    if ((only_marks || too_many) && watch_strangers_too(streams, true))
+        return true;
+    watch_strangers_too(streams, false);
     errno = ESRCH;
-    return (too_many && watch_strangers_too(streams)) || watch_threads(streams, tree);
+    return target->program ? watch(streams, target->pids[0], 0) : watch_threads(streams, tree);
 }
 
 // A cgroup may lack the perf_event controller. Then all are sampled, and the views pick out its threads.

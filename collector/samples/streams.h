@@ -7,9 +7,10 @@
 #include "collector/samples/sampler.h"
 
 enum stream_kind {
-    STREAM_MAPPINGS, // and forks, execs, exits and marks
+    STREAM_MAPPINGS, // and forks, execs, exits and marks' notices
     STREAM_SAMPLES,
     STREAM_WAITS,
+    STREAM_WAKES,
     STREAM_KINDS,
 };
 
@@ -17,6 +18,10 @@ struct stream {
     bool wanted;
     struct perf_event_attr attributes;
     size_t ring_bytes;
+    size_t waking_bytes; // 0 is a quarter of the ring
+    const char *filter;  // of a tracepoint; it only saves work
+    bool prefers_cores;  // to a target's threads, where whole cores may be watched
+    bool sees_strangers; // whole cores are watched for the sake of some processes
     ARRAY(int) events;
 };
 
@@ -35,7 +40,6 @@ struct streams {
     struct stream of[STREAM_KINDS];
     ARRAY(struct core_ring) rings;
     int poller;
-    bool sees_strangers; // the whole machine is watched for the sake of some processes
     bool may_repeat;     // a thread may have inherited events, and have its own too
     size_t threads_left_out;
     ARRAY(struct waiting_ring) queue; // a heap

@@ -158,7 +158,7 @@ void perf_processes_take_stack(struct perf_processes *processes, struct perf_rec
                           .core = record->core,
                           .tid = record->tid,
                           .stack = symbols_stack(processes->symbols, &raw),
-                          .amount = CLAMP_TO(record->period, 1, LARGEST_PERIOD)};
+                          .amount = kind == EVENT_SAMPLE ? CLAMP_TO(record->period, 1, LARGEST_PERIOD) : 0};
     perf_switches_note_process(processes->switches, &event, record->pid);
     sink_emit(processes->switches->sink, &event);
 }

@@ -185,6 +185,7 @@ static void close_event(struct reading *reading)
     if (open.is_sample)
         event_queue_add(&reading->queue, &open.event, 1);
     open.event.kind = EVENT_WAIT_STACK;
+    open.event.amount = 0;
     if (open.is_wait)
         event_queue_add(&reading->queue, &open.event, 1);
 }

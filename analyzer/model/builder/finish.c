@@ -132,7 +132,7 @@ static void place_loose_events(struct builder *builder)
             array_push(&model->wake_stacks, {event->time_ns, thread, event->stack, event->amount});
         else
             array_push(&model->wait_stacks,
-                       {event->time_ns, thread, event->stack, event->amount, event->name});
+                       {event->time_ns, thread, event->stack, event->amount, event->amount ? event->name : NO_STRING});
     }
     map_free(&open.innermost);
     array_free(&open.outer);
