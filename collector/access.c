@@ -3,9 +3,9 @@
 
 #include "base/file.h"
 #include "collector/ftrace/instance.h"
+#include "collector/kernel_files.h"
 #include "collector/perf_ring.h"
 #include "collector/samples/sampler.h"
-#include "collector/kernel_files.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,8 +4,8 @@
 #include "base/file.h"
 
 #include <fts.h>
-#include <unistd.h>
 #include <glob.h>
+#include <unistd.h>
 
 #define HIERARCHY "/sys/fs/cgroup"
 
@@ -18,7 +18,8 @@ bool cgroup_exists(const char *directory)
 // Version 2 has one tree. Version 1 has one for each controller; these come first as they group by service.
 static void list_trees(glob_t *trees)
 {
-    glob(cgroup_exists(HIERARCHY) ? HIERARCHY : HIERARCHY "/{unified,systemd,cpu,*}/", GLOB_BRACE, NULL, trees);
+    glob(cgroup_exists(HIERARCHY) ? HIERARCHY : HIERARCHY "/{unified,systemd,cpu,*}/", GLOB_BRACE, NULL,
+         trees);
 }
 
 struct ccviz_error *cgroup_find(const char *name, char **directory)
@@ -26,7 +27,9 @@ struct ccviz_error *cgroup_find(const char *name, char **directory)
     AUTO(globfree) glob_t trees = {0};
     list_trees(&trees);
     AUTO_FREE char *within = string_format(HIERARCHY "/%s", name);
-    *directory = cgroup_exists(name) ? realpath(name, NULL) : cgroup_exists(within) ? realpath(within, NULL) : NULL;
+    *directory = cgroup_exists(name)     ? realpath(name, NULL)
+                 : cgroup_exists(within) ? realpath(within, NULL)
+                                         : NULL;
     for (size_t i = 0; i < trees.gl_pathc && !*directory; i++) {
         AUTO_FREE char *path = string_format("%s/%s", trees.gl_pathv[i], name);
         *directory = cgroup_exists(path) ? realpath(path, NULL) : NULL;

@@ -71,7 +71,10 @@ static struct ccviz_error *try_sampling(pid_t pid, int most_paranoid)
     int64_t paranoid = kernel_setting("perf_event_paranoid").integer;
     if (cause == EACCES && paranoid > most_paranoid && most_paranoid < 2)
         return error_new("%s, or `sudo sysctl kernel.perf_event_paranoid=%d`",
-                         geteuid() ? "use sudo" : paranoid > 2 ? "give the container --cap-add SYS_ADMIN" : "give the container --cap-add PERFMON", most_paranoid);
+                         geteuid()      ? "use sudo"
+                         : paranoid > 2 ? "give the container --cap-add SYS_ADMIN"
+                                        : "give the container --cap-add PERFMON",
+                         most_paranoid);
     TRY(try_perf());
     return error_new("samples cannot be taken (%s); a lockdown or a security policy must allow them",
                      strerror(cause));

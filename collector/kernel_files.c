@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "collector/process_tree.h"
 #include "base/units.h"
+#include "collector/process_tree.h"
 
 #include <unistd.h>
 

@@ -46,8 +46,8 @@ struct launch {
 
 MUST_CHECK struct ccviz_error *launch_hold(struct launch *launch, const struct launch_options *options);
 
-// The waiting child forks another in its place, as the caller's own child, and ends. So whatever was set up on
-// the first, however slowly, holds for a process that is new. Not for a launch with `prepare`.
+// The waiting child forks another in its place, as the caller's own child, and ends. So whatever was set up
+// on the first, however slowly, holds for a process that is new. Not for a launch with `prepare`.
 MUST_CHECK struct ccviz_error *launch_renew(struct launch *launch);
 
 // Returns once the child has exec'ed. If it could not, it is reaped, and *status is what a shell would give.

@@ -21,3 +21,9 @@ $(SHARES)-linked: $(SHARES)-stripped $(SHARES).debug
 	@$(OBJCOPY) --add-gnu-debuglink=$(SHARES).debug $< $@
 
 guest-programs: $(SHARES)-fp $(SHARES)-linked
+
+# With the header of release 0.1.0, as programs in use were built.
+$(BUILD)/workloads/errands-v1: tests/guest/workloads/errands.c
+	$(call build_program,$(CC) -Itests/fixtures/marks-v1)
+
+guest-programs: $(BUILD)/workloads/errands-v1

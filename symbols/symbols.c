@@ -3,8 +3,8 @@
 
 #include "base/units.h"
 #include "symbols/site_names.h"
-#include "symbols/walk.h"
 #include "symbols/variables.h"
+#include "symbols/walk.h"
 
 #include <fcntl.h>
 

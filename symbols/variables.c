@@ -12,12 +12,15 @@ static void add_variables(struct symbol_table *table, const struct elf_file *fil
     GElf_Sym symbol;
     for (int at = 0; gelf_getsym(data, at, &symbol); at++) {
         const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
-        if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size && symbol.st_shndx != SHN_UNDEF && name && *name)
-            array_push(&table->symbols, {symbol.st_value, symbol.st_value + symbol.st_size, name, .sized = true});
+        if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_size && symbol.st_shndx != SHN_UNDEF &&
+            name && *name)
+            array_push(&table->symbols,
+                       {symbol.st_value, symbol.st_value + symbol.st_size, name, .sized = true});
     }
 }
 
-static const struct symbol_table *table_of(struct variables *variables, uint32_t index, const struct binary *binary)
+static const struct symbol_table *table_of(struct variables *variables, uint32_t index,
+                                           const struct binary *binary)
 {
     if (index >= variables->by_binary.count)
         array_extend(&variables->by_binary, index + 1 - variables->by_binary.count);

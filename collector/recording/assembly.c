@@ -5,8 +5,8 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "collector/recording/page_trim.h"
-#include "formats/dat/write.h"
 #include "collector/samples/futexes.h"
+#include "formats/dat/write.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -52,7 +52,8 @@ static void add_event(struct work *work, struct event event)
     if (event_traits[event.kind].has_stack && event.stack != NO_STACK && work->plan->stack_ids)
         event.stack = work->plan->stack_ids[event.stack];
     work->outcome->events += event_traits[event.kind].from_scheduler;
-    if (event.kind == EVENT_WAIT_STACK && event.amount && !stack_waits_on_futex(work->plan->facts, event.stack)) {
+    if (event.kind == EVENT_WAIT_STACK && event.amount &&
+        !stack_waits_on_futex(work->plan->facts, event.stack)) {
         event.amount = 0;
         event.name = NO_STRING;
     }

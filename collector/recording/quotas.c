@@ -50,7 +50,8 @@ static bool is_watched(const struct quotas *quotas, const char *cgroup)
 
 void quotas_find(struct quotas *quotas, const struct record_target *target)
 {
-    AUTO_FREE char *cgroup = target->cgroup ? cgroup_limiting(target->cgroup) : cgroup_of_process(target->pid);
+    AUTO_FREE char *cgroup =
+        target->cgroup ? cgroup_limiting(target->cgroup) : cgroup_of_process(target->pid);
     for (char *slash; cgroup && cgroup_exists(cgroup) && (slash = strrchr(cgroup, '/')); *slash = '\0') {
         struct quota quota = {.read_ns = monotonic_ns()};
         if (is_watched(quotas, cgroup))
@@ -96,7 +97,8 @@ static void read_quota(struct quota *quota, struct event_sink *sink)
     int64_t after_ns = monotonic_ns(), throttled_ns = MAX(now.throttled_ns - quota->latest.throttled_ns, 0);
     if (throttled_ns)
         sink_emit(sink, &(struct event){after_ns, EVENT_REFILL, .core = NO_CORE, .amount = throttled_ns,
-                                        .window_us = MIN(howmany(after_ns - quota->read_ns, NS_PER_US), INT32_MAX)});
+                                        .window_us =
+                                            MIN(howmany(after_ns - quota->read_ns, NS_PER_US), INT32_MAX)});
     quota->total.periods += MAX(now.periods - quota->latest.periods, 0);
     quota->total.throttled_periods += MAX(now.throttled_periods - quota->latest.throttled_periods, 0);
     quota->total.throttled_ns += throttled_ns;
@@ -116,7 +118,8 @@ int64_t quotas_next_reading_ns(const struct quotas *quotas)
     int64_t next_ns = INT64_MAX;
     array_each (quota, &quotas->watched)
         if (quota->period_ns)
-            next_ns = MIN(next_ns, MAX(quota->read_ns + STEP_NS, quota->is_settling ? 0 : quota->expected_ns));
+            next_ns =
+                MIN(next_ns, MAX(quota->read_ns + STEP_NS, quota->is_settling ? 0 : quota->expected_ns));
     return next_ns;
 }
 

@@ -14,8 +14,8 @@ struct quotas {
 };
 
 void quotas_begin(struct quotas *quotas, const struct record_target *target); // again after each pause
-void quotas_find(struct quotas *quotas, const struct record_target *target);  // a target may change its cgroup
-void quotas_read(struct quotas *quotas, struct event_sink *sink);             // emits EVENT_REFILL
+void quotas_find(struct quotas *quotas, const struct record_target *target); // a target may change its cgroup
+void quotas_read(struct quotas *quotas, struct event_sink *sink);            // emits EVENT_REFILL
 
 // When to read next so as to know each refill within about a millisecond; INT64_MAX where there is no quota.
 int64_t quotas_next_reading_ns(const struct quotas *quotas);

@@ -10,9 +10,9 @@ struct thread_scan {
     struct record_target target;
     struct scheduler *scheduler;
     struct event_sink *sink;
-    struct process_tree tree; // the target's; without one, every thread
+    struct process_tree tree;    // the target's; without one, every thread
     struct process_tree machine; // as it was before a stand-in forked
-    struct map affinities;    // a hash of each thread's, as it was last told
+    struct map affinities;       // a hash of each thread's, as it was last told
 };
 
 // Fails where the target is not there.

@@ -2,13 +2,13 @@
 #include "collector/samples/attributes.h"
 
 #include "base/units.h"
-#include "symbols/machine.h"
 #include "collector/samples/futexes.h"
+#include "symbols/machine.h"
 
 #include <tracefs.h>
 #include <unistd.h>
 
-#define BLOCKING_SWITCH "prev_state & 255"       // any higher bit is a preemption's
+#define BLOCKING_SWITCH "prev_state & 255"        // any higher bit is a preemption's
 #define WAKE_BY_A_THREAD "!(common_flags & 0x18)" // not in a hard or soft interrupt
 
 enum {
@@ -50,8 +50,8 @@ static int64_t default_frequency_hz(void)
     return CLAMP_TO(MOST_DEFAULT_SAMPLES_A_SECOND / core_count() - 1, LEAST_DEFAULT_HZ, DEFAULT_HZ);
 }
 
-static void ask_for_stacks(const struct sampler_options *options, int64_t usual_copy_bytes, int64_t per_second,
-                           struct stream *stream)
+static void ask_for_stacks(const struct sampler_options *options, int64_t usual_copy_bytes,
+                           int64_t per_second, struct stream *stream)
 {
     struct perf_event_attr *attributes = &stream->attributes;
     const struct machine *machine = machine_named(NULL);
@@ -94,7 +94,8 @@ static void ask_for_waits(const struct sampler_options *options, struct stream *
     attributes->config = PERF_COUNT_SW_CONTEXT_SWITCHES;
     attributes->sample_period = 1;
     ask_for_tracepoint("sched_switch", BLOCKING_SWITCH, stream);
-    ask_for_stacks(options, options->waits ? DEFAULT_STACK_COPY_BYTES : WAIT_STACK_COPY_BYTES, MAX_SAMPLE_HZ, stream);
+    ask_for_stacks(options, options->waits ? DEFAULT_STACK_COPY_BYTES : WAIT_STACK_COPY_BYTES, MAX_SAMPLE_HZ,
+                   stream);
     if (FUTEX_REGISTERS) {
         attributes->sample_type |= PERF_SAMPLE_REGS_USER;
         attributes->sample_regs_user |= FUTEX_REGISTERS;
@@ -107,7 +108,8 @@ static void ask_for_wakes(const struct sampler_options *options, struct stream *
 {
     stream->wanted = ask_for_tracepoint("sched_waking", WAKE_BY_A_THREAD, stream);
     stream->prefers_cores = true;
-    ask_for_stacks(options, options->waits ? DEFAULT_STACK_COPY_BYTES : WAKE_STACK_COPY_BYTES, MAX_SAMPLE_HZ, stream);
+    ask_for_stacks(options, options->waits ? DEFAULT_STACK_COPY_BYTES : WAKE_STACK_COPY_BYTES, MAX_SAMPLE_HZ,
+                   stream);
     stream->attributes.exclude_callchain_kernel = true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "collector/samples/streams.h"
 
-#define READ_FORMAT_LOST (1U << 4)         // PERF_FORMAT_LOST, which older headers lack
+#define READ_FORMAT_LOST (1U << 4) // PERF_FORMAT_LOST, which older headers lack
 
 // Every record has these: a sample at its start, the others at their end.
 struct record_origin {
@@ -15,6 +15,7 @@ struct record_origin {
 struct record_origin record_origin(const struct perf_event_header *record);
 
 // Fills in the streams. False, with errno set, where no perf event at all may be opened.
-MUST_CHECK bool attributes_choose(const struct sampler_options *options,                                   struct stream streams[static STREAM_KINDS]);
+MUST_CHECK bool attributes_choose(const struct sampler_options *options,
+                                  struct stream streams[static STREAM_KINDS]);
 
 bool attributes_are_allowed(struct perf_event_attr attributes); // on the caller itself; else errno says why

@@ -1,5 +1,5 @@
-// Which futex a blocked thread waits on. Its system call's arguments are still in the registers that come with
-// its stack, so this takes no further event.
+// Which futex a blocked thread waits on. Its system call's arguments are still in the registers that come
+// with its stack, so this takes no further event.
 #pragma once
 
 #include "events/facts.h"

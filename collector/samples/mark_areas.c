@@ -75,7 +75,8 @@ static bool is_overwritten(const struct area *area, unsigned ring, uint32_t posi
 // Gives how many cells it has dealt with.
 static uint32_t read_cell(struct mark_areas *areas, struct area *area, unsigned ring, uint32_t position)
 {
-    const union ccviz_mark_cell_ *cells = area->shared->cells[ring], *first = &cells[position % CCVIZ_MARK_CELLS_];
+    const union ccviz_mark_cell_ *cells = area->shared->cells[ring],
+                                 *first = &cells[position % CCVIZ_MARK_CELLS_];
     uint32_t stamp = __atomic_load_n(&first->first.stamp, __ATOMIC_ACQUIRE);
     if (stamp != CCVIZ_MARK_FIRST_STAMP_(position)) {
         if (stamp != CCVIZ_MARK_MORE_STAMP_(position) && !is_overwritten(area, ring, position) &&
@@ -159,14 +160,16 @@ static int open_area(pid_t tid, int descriptor, struct stat *status)
     AUTO_FREE char *own_link = string_format("/proc/self/fd/%d", place);
     char name[64] = "";
     errno = EBADF;
-    if (readlink(own_link, name, sizeof name - 1) < 0 || !starts_with(name, "/memfd:" CCVIZ_MARK_AREA_NAME_ " ") ||
-        fstat(place, status) < 0 || !S_ISREG(status->st_mode))
+    if (readlink(own_link, name, sizeof name - 1) < 0 ||
+        !starts_with(name, "/memfd:" CCVIZ_MARK_AREA_NAME_ " ") || fstat(place, status) < 0 ||
+        !S_ISREG(status->st_mode))
         return -1;
     int file = open(own_link, O_RDWR | O_CLOEXEC);
     if (file < 0)
         return -1;
     int seals = fcntl(file, F_GET_SEALS); // one that could shrink would crash its reader
-    if (seals < 0 || !(seals & F_SEAL_SHRINK) || lseek(file, 0, SEEK_END) != sizeof(struct ccviz_mark_area_)) {
+    if (seals < 0 || !(seals & F_SEAL_SHRINK) ||
+        lseek(file, 0, SEEK_END) != sizeof(struct ccviz_mark_area_)) {
         close_descriptor(&file);
         errno = EBADF;
     }
@@ -203,7 +206,8 @@ bool mark_areas_add(struct mark_areas *areas, pid_t tid, int descriptor, bool ke
         return false;
     pthread_mutex_lock(&areas->lock);
     struct area *area = find_area(areas, status.st_ino);
-    if (!area && (area = follow(areas, (struct area){NULL, file, status.st_ino, keeps_tids, clock_offset_ns})))
+    if (!area &&
+        (area = follow(areas, (struct area){NULL, file, status.st_ino, keeps_tids, clock_offset_ns})))
         file = -1;
     if (area)
         __atomic_store_n(&area->shared->top.state.is_read, true, __ATOMIC_RELAXED);

@@ -53,7 +53,8 @@ static void emit(const struct marks *marks, struct event event, char kind, const
                  struct event_sink *sink)
 {
     struct strings *strings = &sink->facts->strings;
-    if (event.time_ns < marks->invited_ns || (event.time_ns >= marks->paused_ns && event.time_ns < marks->resumed_ns))
+    if (event.time_ns < marks->invited_ns ||
+        (event.time_ns >= marks->paused_ns && event.time_ns < marks->resumed_ns))
         return;
     event.kind = EVENT_MARK;
     event.detail = kind == CCVIZ_MARK_BEGIN_ ? MARK_BEGIN : kind == CCVIZ_MARK_END_ ? MARK_END : MARK_MOMENT;
@@ -80,7 +81,8 @@ static void open_area(struct marks *marks, const char *notice, pid_t pid, pid_t 
     }
 }
 
-bool marks_take_notice(struct marks *marks, const char *path, pid_t pid, struct event event, struct event_sink *sink)
+bool marks_take_notice(struct marks *marks, const char *path, pid_t pid, struct event event,
+                       struct event_sink *sink)
 {
     if (!starts_with(path, PATH_PREFIX) || !ends_with(path, PATH_SUFFIX))
         return false;
@@ -102,7 +104,8 @@ void marks_drain(struct marks *marks, struct event_sink *sink)
         memcpy(name, mark->first.text, CCVIZ_MARK_FIRST_TEXT_);
         for (size_t done = CCVIZ_MARK_FIRST_TEXT_; done < mark->first.length; done += CCVIZ_MARK_MORE_TEXT_)
             memcpy(name + done, cells.items[at++].more.text, CCVIZ_MARK_MORE_TEXT_);
-        struct event event = {mark->first.time_ns, .core = mark->first.core < MAX_CORES ? mark->first.core : NO_CORE,
+        struct event event = {mark->first.time_ns,
+                              .core = mark->first.core < MAX_CORES ? mark->first.core : NO_CORE,
                               .tid = mark->first.tid > 0 ? mark->first.tid : TID_RUNNING};
         if (event.time_ns <= now_ns)
             emit(marks, event, mark->first.kind, name, mark->first.length, sink);
@@ -131,9 +134,10 @@ void marks_finish(struct marks *marks, struct trace_facts *facts)
     uint64_t lost = marks->areas ? mark_areas_lost(marks->areas) : 0;
     withdraw(marks);
     if (lost)
-        facts_warn(facts,
-                   "%s marks were lost, so some spans are missing or too long; mark less often, or give ccviz a "
-                   "core with --recorder-cores",
-                   format_count(lost).text);
+        facts_warn(
+            facts,
+            "%s marks were lost, so some spans are missing or too long; mark less often, or give ccviz a "
+            "core with --recorder-cores",
+            format_count(lost).text);
     warn_of_unread(marks, facts);
 }

@@ -18,7 +18,8 @@ void marks_invite(struct marks *marks); // programs make marks from now on
 void marks_free(struct marks *marks);
 
 // False where a mapping of this path is no notice. `event` has the mapping's time, core and thread.
-bool marks_take_notice(struct marks *marks, const char *path, pid_t pid, struct event event, struct event_sink *sink);
+bool marks_take_notice(struct marks *marks, const char *path, pid_t pid, struct event event,
+                       struct event_sink *sink);
 void marks_drain(struct marks *marks, struct event_sink *sink);
 
 // After the last drain: withdraws the invitation, and warns of marks that were lost.

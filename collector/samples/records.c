@@ -49,7 +49,8 @@ static bool describe_wake(struct record_reader *reader, struct cursor tracepoint
                           struct event *event)
 {
     struct event wake;
-    if (tracepoint_decode(reader->wake_decoder, tracepoint.at, cursor_left(&tracepoint), &wake) != DECODED_EVENT)
+    if (tracepoint_decode(reader->wake_decoder, tracepoint.at, cursor_left(&tracepoint), &wake) !=
+        DECODED_EVENT)
         return false;
     event->kind = EVENT_WAKE_STACK;
     event->tid = wake.other_tid;
@@ -71,7 +72,8 @@ static void take_sample(struct record_reader *reader, const struct core_ring *fr
     cursor_skip(in, sizeof origin);
     raw.callchain_count = cursor_u64(in);
     raw.callchain = (const void *)cursor_bytes(in, raw.callchain_count * sizeof(uint64_t));
-    struct cursor tracepoint = cursor_take(in, attributes->sample_type & PERF_SAMPLE_RAW ? cursor_u32(in) : 0);
+    struct cursor tracepoint =
+        cursor_take(in, attributes->sample_type & PERF_SAMPLE_RAW ? cursor_u32(in) : 0);
     if (attributes->sample_type & PERF_SAMPLE_REGS_USER)
         take_user_state(in, attributes, &raw);
     event.kind = EVENT_SAMPLE;
@@ -97,7 +99,8 @@ static void take_mapping(struct record_reader *reader, const struct core_ring *f
     mapping.inode = cursor_u64(in);
     cursor_skip(in, sizeof(uint64_t) + 2 * sizeof(uint32_t)); // the inode's generation; protection and flags
     mapping.path = cursor_string(in);
-    if (!marks_take_notice(&reader->marks, mapping.path, origin->pid, event_at(reader, from, origin), reader->sink))
+    if (!marks_take_notice(&reader->marks, mapping.path, origin->pid, event_at(reader, from, origin),
+                           reader->sink))
         symbols_map(reader->processes.symbols, origin->pid, &mapping);
 }
 

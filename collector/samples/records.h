@@ -1,9 +1,9 @@
 // From the kernel's records to neutral events.
 #pragma once
 
+#include "collector/samples/marks.h"
 #include "collector/samples/processes.h"
 #include "collector/samples/streams.h"
-#include "collector/samples/marks.h"
 #include "formats/ftrace/tracepoints.h"
 
 struct record_reader {
@@ -13,7 +13,7 @@ struct record_reader {
     bool tids_differ;
     struct marks marks;
     struct tracepoint_decoder *wake_decoder; // where wakers' stacks are taken
-    struct map event_by_thread;    // and ring: the one that counts, where a thread may have two
+    struct map event_by_thread;              // and ring: the one that counts, where a thread may have two
     uint64_t lost[STREAM_KINDS];
     bool throttled;
 };

@@ -3,11 +3,11 @@
 
 #include "base/file.h"
 #include "base/units.h"
+#include "collector/access.h"
 #include "collector/samples/attributes.h"
 #include "collector/samples/call_counts.h"
 #include "collector/samples/marks.h"
 #include "collector/samples/records.h"
-#include "collector/access.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -109,10 +109,12 @@ static struct ccviz_error *prepare_for_wakes(struct sampler *sampler)
 static struct ccviz_error *open_streams(struct sampler *sampler, const struct sampler_options *options,
                                         const struct sampler_target *target)
 {
-    bool allowed = attributes_choose(options, sampler->streams.of), takes_waits = options->waits || options->why;
+    bool allowed = attributes_choose(options, sampler->streams.of),
+         takes_waits = options->waits || options->why;
     if (allowed && takes_waits && sampler->streams.of[STREAM_WAITS].attributes.exclude_kernel)
         return error_new("%s takes its stacks in the kernel, which needs root, or "
-                         "`sysctl kernel.perf_event_paranoid=1`", options->why ? "--why" : "--waits");
+                         "`sysctl kernel.perf_event_paranoid=1`",
+                         options->why ? "--why" : "--waits");
     if (allowed && options->why)
         TRY(prepare_for_wakes(sampler));
     if (allowed && watch_target(sampler, target)) {
@@ -195,7 +197,8 @@ static void report_losses(struct sampler *sampler)
         facts_warn(sampler->facts, "the stacks of %s waits were lost; lower --stack-size, or use --stacks fp",
                    format_count(lost[STREAM_WAITS]).text);
     if (lost[STREAM_WAKES])
-        facts_warn(sampler->facts, "the stacks of %s wakers were lost; lower --stack-size, or use --stacks fp",
+        facts_warn(sampler->facts,
+                   "the stacks of %s wakers were lost; lower --stack-size, or use --stacks fp",
                    format_count(lost[STREAM_WAKES]).text);
     if (lost[STREAM_MAPPINGS])
         facts_warn(sampler->facts,

@@ -1,5 +1,5 @@
-// The part of a recording that comes from perf events: CPU samples, the stacks of waits and wakers, marks and call
-// counts. All calls come from one thread, and times are CLOCK_MONOTONIC's.
+// The part of a recording that comes from perf events: CPU samples, the stacks of waits and wakers, marks and
+// call counts. All calls come from one thread, and times are CLOCK_MONOTONIC's.
 #pragma once
 
 #include "events/sink.h"
@@ -50,8 +50,8 @@ MUST_CHECK struct ccviz_error *sampler_start(const struct sampler_options *optio
 // Readable when sampler_drain is due. Draining at other times does no harm.
 int sampler_descriptor(const struct sampler *sampler);
 
-// Emits samples, the stacks of waits and wakers, and marks, in no certain order. The facts' strings and stacks only grow, and are a valid
-// table after each call, with the names that symbol tables give.
+// Emits samples, the stacks of waits and wakers, and marks, in no certain order. The facts' strings and
+// stacks only grow, and are a valid table after each call, with the names that symbol tables give.
 void sampler_drain(struct sampler *sampler, struct event_sink *sink);
 
 void sampler_pause(struct sampler *sampler, bool paused);

@@ -53,7 +53,8 @@ static bool map_rings(struct streams *streams, const struct core_set *cores)
             const struct stream *stream = &streams->of[kind];
             if (!stream->wanted)
                 continue;
-            if (!perf_ring_open(&ring.ring, core, stream->ring_bytes, stream->waking_bytes ?: stream->ring_bytes / 4))
+            if (!perf_ring_open(&ring.ring, core, stream->ring_bytes,
+                                stream->waking_bytes ?: stream->ring_bytes / 4))
                 return false;
             array_push(&streams->rings, ring);
         }
@@ -112,7 +113,8 @@ static bool watch_on_core(struct stream *stream, const struct core_ring *ring, i
 static bool watch(struct streams *streams, int who, unsigned long flags)
 {
     array_each (ring, &streams->rings)
-        if (!streams->of[ring->kind].sees_strangers && !watch_on_core(&streams->of[ring->kind], ring, who, flags))
+        if (!streams->of[ring->kind].sees_strangers &&
+            !watch_on_core(&streams->of[ring->kind], ring, who, flags))
             return false;
     return true;
 }

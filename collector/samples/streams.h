@@ -40,7 +40,7 @@ struct streams {
     struct stream of[STREAM_KINDS];
     ARRAY(struct core_ring) rings;
     int poller;
-    bool may_repeat;     // a thread may have inherited events, and have its own too
+    bool may_repeat; // a thread may have inherited events, and have its own too
     size_t threads_left_out;
     ARRAY(struct waiting_ring) queue; // a heap
 };

@@ -27,10 +27,12 @@
     {                                              \
         "/proc/self/ns/user", "/proc/self/ns/time" \
     }
-/* Every recorder locks this byte. One that reads rings also locks a later byte, which its start time picks. */
+/* Every recorder locks this byte. One that reads rings also locks a later byte, which its start time picks.
+ */
 #define CCVIZ_MARK_LOCKED_BYTE_ 0x63637a
 
-/* The first letter of a notice. The last two go on with the area's descriptor and the pid, in 8 hex digits each. */
+/* The first letter of a notice. The last two go on with the area's descriptor and the pid, in 8 hex digits
+ * each. */
 #define CCVIZ_MARK_MOMENT_ 'M'
 #define CCVIZ_MARK_BEGIN_ 'B'
 #define CCVIZ_MARK_END_ 'E'
@@ -97,7 +99,8 @@ extern long ccviz_syscall_(long number, ...) __asm__("syscall");
 extern int ccviz_clock_gettime_(int clock, long *seconds_and_ns) __asm__("clock_gettime");
 extern int ccviz_getcpu_(void) __asm__("sched_getcpu");
 extern unsigned long ccviz_self_(void) __asm__("pthread_self");
-static int ccviz_cpu_clock_(unsigned long thread, int *clock) __attribute__((weakref("pthread_getcpuclockid")));
+static int ccviz_cpu_clock_(unsigned long thread, int *clock)
+    __attribute__((weakref("pthread_getcpuclockid")));
 
 /* One for each program or library. A child of fork goes on with its parent's area. */
 struct ccviz_mark_state_ {
@@ -175,13 +178,16 @@ static __inline__ struct ccviz_mark_area_ *ccviz_make_area_(void)
     ccviz_syscall_(SYS_prlimit64, 0, CCVIZ_RLIMIT_FSIZE_, 0L, largest_file);
     if (largest_file[0] < sizeof *area) /* the kernel would end the program */
         return 0;
-    file = ccviz_syscall_(SYS_memfd_create, CCVIZ_MARK_AREA_NAME_, CCVIZ_MFD_CLOEXEC_ | CCVIZ_MFD_ALLOW_SEALING_);
+    file = ccviz_syscall_(SYS_memfd_create, CCVIZ_MARK_AREA_NAME_,
+                          CCVIZ_MFD_CLOEXEC_ | CCVIZ_MFD_ALLOW_SEALING_);
     if (file < 0)
         return 0;
     if (ccviz_syscall_(SYS_ftruncate, file, size) == 0 &&
         ccviz_syscall_(SYS_fcntl, file, CCVIZ_F_ADD_SEALS_, CCVIZ_MARK_SEALS_) == 0 &&
-        ccviz_syscall_(SYS_flock, file, CCVIZ_LOCK_SH_) == 0) /* it tells the recorder that the area is in use */
-        address = ccviz_syscall_(SYS_mmap, 0L, size, 0L + (PROT_READ | PROT_WRITE), 0L + MAP_SHARED, file, 0L);
+        ccviz_syscall_(SYS_flock, file, CCVIZ_LOCK_SH_) ==
+            0) /* it tells the recorder that the area is in use */
+        address =
+            ccviz_syscall_(SYS_mmap, 0L, size, 0L + (PROT_READ | PROT_WRITE), 0L + MAP_SHARED, file, 0L);
     if (address == -1) {
         ccviz_syscall_(SYS_close, file);
         return 0;
@@ -236,14 +242,15 @@ static __inline__ int ccviz_look_for_recorder_(long tenth)
     long known = CCVIZ_LOAD_(state->newest_recorder);
     long newer = found ? ccviz_locked_byte_(1 + (known ? known : CCVIZ_MARK_LOCKED_BYTE_)) : 0;
     int had_found = __atomic_exchange_n(&state->last_look, tenth * 2 + found, __ATOMIC_RELAXED) & 1;
-    if (newer &&
-        __atomic_compare_exchange_n(&state->newest_recorder, &known, newer, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    if (newer && __atomic_compare_exchange_n(&state->newest_recorder, &known, newer, 0, __ATOMIC_RELAXED,
+                                             __ATOMIC_RELAXED)) {
         CCVIZ_STORE_(state->last_notice, tenth);
         ccviz_greet_recorder_();
     } else if (area && !found && had_found) {
         ccviz_syscall_(SYS_madvise, area->cells, sizeof area->cells, CCVIZ_MADV_REMOVE_);
     } else if (area && found && !CCVIZ_LOAD_(area->top.state.is_read) &&
-               CCVIZ_LOAD_(area->top.state.notices_left) <= 0 && tenth >= CCVIZ_LOAD_(state->last_notice) + 10) {
+               CCVIZ_LOAD_(area->top.state.notices_left) <= 0 &&
+               tenth >= CCVIZ_LOAD_(state->last_notice) + 10) {
         CCVIZ_STORE_(state->last_notice, tenth); /* the program may have joined a recorded cgroup since */
         ccviz_tell_of_area_(CCVIZ_MARK_AREA_UNREAD_);
     }
@@ -269,14 +276,17 @@ static __inline__ int ccviz_own_tid_(void)
     return ~(clock >> 3);
 }
 
-/* Takes cells in a ring. Its first lap maps them in a few steps, as a fault for each page could take a lock. */
+/* Takes cells in a ring. Its first lap maps them in a few steps, as a fault for each page could take a lock.
+ */
 static __inline__ unsigned ccviz_take_cells_(struct ccviz_mark_area_ *area, unsigned ring, unsigned count)
 {
-    unsigned long before = __atomic_fetch_add(&area->top.state.rings[ring].head, count + (1UL << 32), __ATOMIC_ACQUIRE);
+    unsigned long before =
+        __atomic_fetch_add(&area->top.state.rings[ring].head, count + (1UL << 32), __ATOMIC_ACQUIRE);
     unsigned position = before & 0xffffffff, last = position + count - 1;
     unsigned used = (before - CCVIZ_LOAD_(area->top.state.rings[ring].head_found)) & 0xffffffff;
     if (used < CCVIZ_MARK_CELLS_ && last % CCVIZ_CELLS_MAPPED_AT_ONCE_ < count && position)
-        ccviz_syscall_(SYS_madvise, &area->cells[ring][(last - last % CCVIZ_CELLS_MAPPED_AT_ONCE_) % CCVIZ_MARK_CELLS_],
+        ccviz_syscall_(SYS_madvise,
+                       &area->cells[ring][(last - last % CCVIZ_CELLS_MAPPED_AT_ONCE_) % CCVIZ_MARK_CELLS_],
                        CCVIZ_CELLS_MAPPED_AT_ONCE_ * sizeof area->cells[0][0], CCVIZ_MADV_POPULATE_WRITE_);
     return position;
 }
@@ -308,7 +318,8 @@ static __inline__ void ccviz_write_mark_(struct ccviz_mark_area_ *area, char kin
         first->first.text[done] = name[done];
     for (i = 1; i < count; i++, done += CCVIZ_MARK_MORE_TEXT_) {
         union ccviz_mark_cell_ *cell = &cells[(position + i) % CCVIZ_MARK_CELLS_];
-        __builtin_memcpy(cell->more.text, name + done, i + 1 < count ? sizeof cell->more.text : length - done);
+        __builtin_memcpy(cell->more.text, name + done,
+                         i + 1 < count ? sizeof cell->more.text : length - done);
         CCVIZ_STORE_(cell->more.stamp, CCVIZ_MARK_MORE_STAMP_(position + i));
     }
     __atomic_store_n(&first->first.stamp, CCVIZ_MARK_FIRST_STAMP_(position), __ATOMIC_RELEASE);

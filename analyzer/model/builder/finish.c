@@ -131,8 +131,8 @@ static void place_loose_events(struct builder *builder)
         else if (event->kind == EVENT_WAKE_STACK)
             array_push(&model->wake_stacks, {event->time_ns, thread, event->stack, event->amount});
         else
-            array_push(&model->wait_stacks,
-                       {event->time_ns, thread, event->stack, event->amount, event->amount ? event->name : NO_STRING});
+            array_push(&model->wait_stacks, {event->time_ns, thread, event->stack, event->amount,
+                                             event->amount ? event->name : NO_STRING});
     }
     map_free(&open.innermost);
     array_free(&open.outer);
