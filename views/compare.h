@@ -8,6 +8,8 @@ extern const struct flag basis_flags[];
 struct comparing {
     struct judging judging;
     ARRAY(double) metrics; // of each trace, or none
+    const char *mark_metric;
+    char *metric_name;
     run_list runs[SIDES];
 };
 
@@ -19,4 +21,6 @@ void comparing_free(struct comparing *comparing);
 // Those before come first. The trace may be let go afterwards.
 void comparing_add(struct comparing *comparing, enum side side, struct compared_trace trace);
 
-NEVER_NULL struct result *comparing_conclude(const struct comparing *comparing, struct verdict *verdict);
+// The verdict borrows from `comparing`.
+MUST_CHECK struct ccviz_error *comparing_conclude(struct comparing *comparing, struct verdict *verdict,
+                                                  struct result **result);

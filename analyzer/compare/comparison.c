@@ -1,6 +1,7 @@
 // A comparison as a result.
 #include "analyzer/compare/comparison.h"
 
+#include "analyzer/compare/mark_changes.h"
 #include "analyzer/compare/movers.h"
 #include "analyzer/compare/wording.h"
 
@@ -25,7 +26,9 @@ static struct table *figures_table(const struct verdict *verdict)
     for (enum figure figure = 0; figure < FIGURE_COUNT; figure++) {
         const struct figure_name *name = &figure_names[figure];
         struct change change = verdict->changes[figure];
-        if (figure < FIGURE_COST && isnan(change.before) && isnan(change.after))
+        bool is_absent = isnan(change.before) && isnan(change.after);
+        if ((figure < FIGURE_COST && is_absent) ||
+            (figure >= FIGURE_BLOCKED_ON && !(change.before > 0) && !(change.after > 0)))
             continue;
         struct row *row =
             table_add(table, cell_text(name->key), cell_text(name->title), cell_text(name->unit),
@@ -77,6 +80,7 @@ struct result *comparison_query(const run_list *before, const run_list *after, c
     describe_side(result, before, "before", "Before");
     describe_side(result, after, "after", "After");
     result_add_table(result, figures_table(verdict));
+    add_mark_table(result, (const run_list *[]){before, after}, verdict->judging.confidence);
     add_thread_tables(result, (const run_list *[]){before, after});
     add_function_table(result, (const run_list *[]){before, after});
     return result;

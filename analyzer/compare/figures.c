@@ -4,6 +4,9 @@
 #include <math.h>
 #include <stdio.h>
 
+#define BLOCKED_ON(reason, word) \
+    [FIGURE_BLOCKED_ON + (reason)] = {"blocked_" word "_ms_per_s", word, "ms/s", true}
+
 const struct figure_name figure_names[FIGURE_COUNT] = {
     [FIGURE_METRIC] = {"metric", "Your metric", ""},
     [FIGURE_WALL] = {"wall_s", "Wall time", "s"},
@@ -26,6 +29,19 @@ const struct figure_name figure_names[FIGURE_COUNT] = {
     [FIGURE_WAIT_MAX] = {"wait_max_us", "longest wait", "µs", true},
     [FIGURE_RUNNING] = {"run_ms_per_s", "Running time", "ms/s"},
     [FIGURE_IMBALANCE] = {"core_imbalance_percent", "Core imbalance", "%"},
+    [FIGURE_BLOCKED] = {"blocked_ms_per_s", "Blocked", "ms/s"},
+    BLOCKED_ON(REASON_LOCK, "lock"),
+    BLOCKED_ON(REASON_DISK, "disk"),
+    BLOCKED_ON(REASON_NETWORK, "network"),
+    BLOCKED_ON(REASON_POLL, "poll"),
+    BLOCKED_ON(REASON_PIPE, "pipe"),
+    BLOCKED_ON(REASON_TIMER, "timer"),
+    BLOCKED_ON(REASON_MEMORY, "memory"),
+    BLOCKED_ON(REASON_CHILD, "child"),
+    BLOCKED_ON(REASON_STOPPED, "stopped"),
+    BLOCKED_ON(REASON_OTHER, "other"),
+    BLOCKED_ON(REASON_UNKNOWN, "unknown"),
+    [FIGURE_THROTTLED] = {"throttled_ms_per_s", "Throttled", "ms/s"},
 };
 
 struct short_text format_figure(double value)

@@ -1,6 +1,7 @@
 // The figures by which runs are compared. Counts are rates, since runs differ in length.
 #pragma once
 
+#include "analyzer/threads/reasons.h"
 #include "base/units.h"
 
 enum figure {
@@ -25,6 +26,9 @@ enum figure {
     FIGURE_WAIT_MAX,
     FIGURE_RUNNING,
     FIGURE_IMBALANCE,
+    FIGURE_BLOCKED,
+    FIGURE_BLOCKED_ON, // one for each enum block_reason
+    FIGURE_THROTTLED = FIGURE_BLOCKED_ON + REASON_COUNT,
     FIGURE_COUNT,
 };
 

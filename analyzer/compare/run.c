@@ -2,9 +2,10 @@
 #include "analyzer/compare/run.h"
 
 #include "analyzer/cores/occupancy.h"
+#include "analyzer/marks/marks.h"
 #include "analyzer/model/tally.h"
 #include "analyzer/profile/names.h"
-#include "analyzer/threads/thread_times.h"
+#include "analyzer/threads/blame.h"
 
 #include <math.h>
 
@@ -52,6 +53,34 @@ static void set_rates(double *figures, const struct model *model, double seconds
     figures[FIGURE_RUNNING] = ms_per_s(tally->run_ns, seconds);
 }
 
+static void measure_blocks(struct run *run, struct compared_trace trace, const struct selection_times *times,
+                           double seconds)
+{
+    const struct model *model = trace.model;
+    AUTO_FREE struct thread_blame *blames = blame_threads(model, trace.selection);
+    struct thread_blame sum = blame_sum(model, times, blames);
+    int64_t blocked_ns = 0;
+    for (enum block_reason reason = 0; reason < REASON_COUNT; reason++)
+        blocked_ns += sum.blocked_ns[reason];
+    for (enum block_reason reason = 0; reason < REASON_COUNT; reason++)
+        run->figures[FIGURE_BLOCKED_ON + reason] =
+            if_known(model_has_reasons(model) || !blocked_ns, ms_per_s(sum.blocked_ns[reason], seconds));
+    run->figures[FIGURE_BLOCKED] = ms_per_s(blocked_ns, seconds);
+    run->figures[FIGURE_THROTTLED] = ms_per_s(sum.throttled_ns, seconds);
+}
+
+static void measure_marks(struct run *run, struct compared_trace trace)
+{
+    AUTO_ARRAY mark_summaries summaries = marks_summarize(trace.model, trace.selection);
+    array_each (marks, &summaries) {
+        double ms = if_known(marks->is_span, 1.0 / NS_PER_MS);
+        array_push(&run->marks, {strings_intern(&run->strings, model_text(trace.model, marks->name)),
+                                 {marks->per_s, ms * (double)marks->total_ns / (double)marks->count,
+                                  ms * (double)marks->median_ns, ms * (double)marks->p99_ns,
+                                  ms * (double)(marks->longest.end_ns - marks->longest.start_ns)}});
+    }
+}
+
 static void measure_threads(struct run *run, struct compared_trace trace)
 {
     const struct model *model = trace.model;
@@ -78,6 +107,7 @@ static void measure_threads(struct run *run, struct compared_trace trace)
     run->figures[FIGURE_WAIT_BESIDE_IDLE] =
         if_known(times.idle_known && model->has_wakes, ms_per_s(times.all.beside_idle_ns, seconds));
     run->preempted_ms_per_s = ms_per_s(times.all.state_ns[STATE_PREEMPTED], seconds);
+    measure_blocks(run, trace, &times, seconds);
 }
 
 // How much longer the selected threads ran on their busiest core than on the average one.
@@ -136,6 +166,7 @@ struct run *runs_add_trace(run_list *runs, struct compared_trace trace)
     measure_wall_time(run, trace);
     measure_threads(run, trace);
     measure_functions(run, trace);
+    measure_marks(run, trace);
     run->figures[FIGURE_IMBALANCE] = core_imbalance_percent(trace);
     return run;
 }
@@ -147,6 +178,7 @@ void runs_free(run_list *runs)
         strings_free(&run->strings);
         array_free(&run->threads);
         array_free(&run->functions);
+        array_free(&run->marks);
         array_each (warning, &run->warnings)
             free(*warning);
         array_free(&run->warnings);

@@ -30,6 +30,20 @@ struct run_function {
     double self_percent;
 };
 
+enum mark_figure {
+    MARK_RATE,
+    MARK_MEAN,
+    MARK_MEDIAN,
+    MARK_P99,
+    MARK_MAX,
+    MARK_FIGURE_COUNT,
+};
+
+struct run_mark {
+    string_id name;
+    double figures[MARK_FIGURE_COUNT]; // a second, or in ms. Moments have only a rate
+};
+
 struct run {
     char *name;
     double figures[FIGURE_COUNT]; // NAN where unknown. The three costs depend on all runs: see verdict.h
@@ -38,6 +52,7 @@ struct run {
     struct strings strings;
     ARRAY(struct run_thread) threads;
     ARRAY(struct run_function) functions; // empty without samples
+    ARRAY(struct run_mark) marks;
     ARRAY(char *) warnings;
 };
 

@@ -15,8 +15,9 @@ struct judging {
     int64_t cost_ns[DISTANCE_UNKNOWN + 1]; // of one cross-core switch, by its distance
     double least_effect_percent;           // NAN: the usual one, which is larger where the noise is unknown
     double confidence;
-    bool higher_is_better; // of the user's metric
-    bool by_scheduler;     // even where there is an outcome
+    bool higher_is_better;   // of the user's metric
+    bool by_scheduler;       // even where there is an outcome
+    const char *metric_name; // where it is a mark's figure: "the mean of 'request' (ms)"
 };
 
 extern const struct judging default_judging;

@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+enum {
+    MOST_DECIMALS = 6
+};
+
 // "rose from 3 to 40"
 static void word_move(struct buffer *out, struct change change)
 {
@@ -19,17 +23,36 @@ static void word_percent(struct buffer *out, double percent)
     buffer_printf(out, fabs(percent) < 10 ? "%+.1f%%" : "%+.0f%%", percent);
 }
 
+// An effect just under the least must not be rounded up to it.
+static void word_effect_percent(struct buffer *out, const struct verdict *verdict)
+{
+    double percent = verdict->finding.effect_percent, least = verdict->judging.least_effect_percent;
+    int decimals = fabs(percent) < 10;
+    while (fabs(percent) < least && decimals < MOST_DECIMALS &&
+           round(fabs(percent) * pow(10, decimals)) / pow(10, decimals) >= least)
+        decimals++;
+    buffer_printf(out, "%+.*f%%", decimals, percent);
+}
+
+static const char *metric_name(const struct verdict *verdict)
+{
+    return verdict->judging.metric_name ?: "your metric";
+}
+
 void word_effect(struct buffer *out, const struct verdict *verdict)
 {
     const struct finding *finding = &verdict->finding;
     bool is_cost = finding->basis == FIGURE_COST, is_wall = finding->basis == FIGURE_WALL;
-    buffer_text(out, is_cost ? "the scheduler's cost " : is_wall ? "wall time " : "your metric ");
+    buffer_printf(out, "%s ",
+                  is_cost   ? "the scheduler's cost"
+                  : is_wall ? "wall time"
+                            : metric_name(verdict));
     word_move(out, verdict->changes[finding->basis]);
     buffer_text(out, is_cost ? " ms per second of running" : is_wall ? " s" : "");
     if (!isfinite(finding->effect_percent))
         return;
     buffer_text(out, " (");
-    word_percent(out, finding->effect_percent);
+    word_effect_percent(out, verdict);
     buffer_text(out, is_cost && !verdict->ran_less ? " time for the same work" : "");
     if (isfinite(finding->margin_percent)) {
         buffer_printf(out, "; %.3g%% interval ", 100 * verdict->judging.confidence);
@@ -123,7 +146,7 @@ static void word_basis(struct buffer *out, const struct verdict *verdict)
 {
     enum figure basis = verdict->finding.basis;
     if (basis == FIGURE_METRIC)
-        buffer_printf(out, "Basis: your metric, where %s is better",
+        buffer_printf(out, "Basis: %s, where %s is better", metric_name(verdict),
                       verdict->judging.higher_is_better ? "higher" : "lower");
     else if (basis == FIGURE_WALL)
         buffer_text(out, "Basis: wall time, since the program ran to its own end");

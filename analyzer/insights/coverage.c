@@ -10,6 +10,7 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
 {
     const struct model *model = survey->model;
     const struct trace_facts *facts = &model->facts;
+    const int64_t *state_ns = survey->times.all.state_ns;
     bool switches = model->switch_count;
     const struct {
         bool applies, seen;
@@ -18,8 +19,8 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
         {true, switches, "waits for a core", "no switches, so nothing on cores, waits or locks"},
         {switches, !facts->targets_only, "idle cores and neighbours", "other processes were not recorded"},
         {switches, facts->topology.cores.count, "moves between far cores", "no --topology"},
-        {switches, model->wait_stacks.count, "contended locks and long blocks",
-         "no wait stacks: record --why"},
+        {switches, model->wait_stacks.count || !(state_ns[STATE_SLEEPING] + state_ns[STATE_UNINTERRUPTIBLE]),
+         "contended locks and long blocks", "no wait stacks: record --why"},
         {switches, model->has_wakes && survey_has_program(survey), "bottlenecks, imbalance and serial phases",
          model->has_wakes ? "choose a program with --process or --thread" : "no wake-ups"},
         {switches, model->marks.count, "slow marked spans", "no marks"},

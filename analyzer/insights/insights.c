@@ -22,6 +22,7 @@ static const struct {
     {"lock_time", find_lock_time},
     {"allocator_time", find_allocator_time},
     {"spin_time", find_spin_time},
+    {"recorder_overhead", find_recorder_overhead},
     {"stall", find_stalls},
     {"lock_contention", find_lock_contention},
     {"bottleneck", find_teamwork_faults}, // also imbalance, and a serial_phase of many short ones
@@ -61,6 +62,17 @@ bool insight_list_has(const struct insight_list *insights, const char *rule)
         if (strcmp(found->rule, rule) == 0)
             return true;
     return false;
+}
+
+void survey_scan(const struct survey *survey, const struct suspect *threads, size_t count,
+                 stretch_visitor *visit, void *context)
+{
+    struct selection some = *survey->selection;
+    AUTO_FREE bool *chosen = some.threads = allocate(survey->model->threads.count, sizeof *chosen);
+    for (size_t i = 0; i < count; i++)
+        chosen[threads[i].thread] = true;
+    if (count)
+        stretches_scan(survey->model, &some, visit, context);
 }
 
 static void insight_list_free(struct insight_list *insights)
@@ -231,11 +243,13 @@ struct table *insights_add(struct result *result, const struct model *model,
         .tallies = tally_threads(model, selection),
         .windows = state_totals_query(model, selection, WINDOWS),
         .lookup = wait_lookup_new(model),
+        .program_start_ns = program_start_ns(model),
         .program_ns =
             model_recorded_ns(model, MAX(selection->start_ns, program_start_ns(model)), selection->end_ns),
     };
     locks_find(&survey.locks, &survey.lookup, selection);
     selection_times_query(model, selection, &survey.times);
+    survey.throttled = throttling_history(&survey);
     AUTO(insight_list_free) struct insight_list insights = {0};
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         insights.rule = rules[i].name;

@@ -101,16 +101,25 @@ static bool queue_behind_each_other(const struct survey *survey, const struct pe
     return by_others_ns <= all_ns / 2;
 }
 
+struct waiting {
+    const struct survey *survey;
+    struct history history;
+};
+
+static void add_wait(void *context, uint32_t thread, const struct stretch *wait)
+{
+    (void)thread;
+    struct waiting *waiting = context;
+    if (survey_counts_wait(waiting->survey, wait))
+        history_add(&waiting->history, waiting->survey, stretch_interval(wait),
+                    stretch_ns_within(wait, waiting->survey->selection));
+}
+
 static struct interval worst_waiting(const struct survey *survey, const struct pen *pen)
 {
-    struct history history = {0};
-    struct stretch wait;
-    array_each (member, &pen->threads)
-        for (struct state_walk walk = survey_walk(survey, member->thread); state_next(&walk, &wait);)
-            if (survey_counts_wait(survey, &wait))
-                history_add(&history, survey, stretch_interval(&wait),
-                            stretch_ns_within(&wait, survey->selection));
-    return history_worst(&history, survey);
+    struct waiting waiting = {survey};
+    survey_scan(survey, pen->threads.items, pen->threads.count, add_wait, &waiting);
+    return history_worst(&waiting.history, survey);
 }
 
 static int by_loss(const void *left, const void *right)

@@ -14,6 +14,12 @@ enum {
     LEAST_COST_NS = 20 * NS_PER_MS, // less than this is not worth a reader's time
 };
 
+// A cost spread over the windows.
+struct history {
+    int64_t ns[WINDOWS];
+    int64_t total_ns;
+};
+
 struct survey {
     const struct model *model;
     const struct selection *selection;
@@ -23,13 +29,9 @@ struct survey {
     struct state_column *windows; // the selected threads' states in each
     struct wait_lookup lookup;
     struct lock_set locks;
+    struct history throttled;
+    int64_t program_start_ns;
     int64_t program_ns; // recorded_ns, without the recorder's set-up before a launched program
-};
-
-// A cost spread over the windows.
-struct history {
-    int64_t ns[WINDOWS];
-    int64_t total_ns;
 };
 
 struct interval window_interval(const struct survey *survey, size_t first, size_t count);
@@ -94,6 +96,14 @@ static inline struct interval stretch_interval(const struct stretch *stretch)
     return (struct interval){stretch->start_ns, stretch->end_ns};
 }
 
+// Visits the stretches of these threads over the survey's range.
+void survey_scan(const struct survey *survey, const struct suspect *threads, size_t count,
+                 stretch_visitor *visit, void *context);
+
+// Whether a cost counts beside the range, and beside this much running.
+bool survey_is_much(const struct survey *survey, int64_t cost_ns, int64_t run_ns);
+
+struct history throttling_history(const struct survey *survey);
 bool survey_is_throttled(const struct survey *survey);
 
 // Whether the selection is one program's threads. A whole machine has no phases, and no side to take.
@@ -112,7 +122,8 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
 
 typedef void rule_function(const struct survey *survey, struct insight_list *insights);
 
-rule_function find_idle_cores, find_throttling, find_noisy_neighbour;                         // waiting.c
+rule_function find_noisy_neighbour, find_recorder_overhead;                                   // neighbours.c
+rule_function find_idle_cores, find_throttling;                                               // waiting.c
 rule_function find_pinned_together, find_smt_siblings;                                        // pinning.c
 rule_function find_bouncing, find_far_wakers;                                                 // travel.c
 rule_function find_oversubscription, find_serial_phase, find_steal_time, find_interrupt_time; // demand.c

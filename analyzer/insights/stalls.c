@@ -111,7 +111,7 @@ static void add_core_waits(stall_list *stalls, const struct survey *survey)
         const struct latency *latency = &times->latency;
         if (latency->max_ns >= LEAST_WAIT_NS && latency->max_ns > waited_ns(times) / 2 &&
             latency->count >= LEAST_USUAL_COUNT &&
-            latency->max_at_ns >= MAX(survey->selection->start_ns, program_start_ns(survey->model)))
+            latency->max_at_ns >= MAX(survey->selection->start_ns, survey->program_start_ns))
             add_stall(stalls, survey, thread, latency->max_at_ns, latency->max_ns, "a core");
     }
 }

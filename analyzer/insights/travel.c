@@ -23,20 +23,32 @@ static double a_second(const struct survey *survey, int64_t count)
     return (double)count * NS_PER_S / MAX(survey->recorded_ns, 1);
 }
 
-static void add_far_switches(const struct survey *survey, uint32_t thread, struct history *history)
+struct far_switches {
+    const struct survey *survey;
+    struct history history;
+};
+
+static void add_far_switch(void *context, uint32_t thread, const struct stretch *run)
 {
-    struct stretch run;
-    for (struct state_walk walk = survey_walk(survey, thread); state_next(&walk, &run);)
-        if (shown_state(survey->selection, &run) == STATE_RUNNING && run.end_ns < survey->selection->end_ns &&
-            is_far(&survey->model->facts.topology, run.core, run.slice.next_core))
-            history_add(history, survey, (struct interval){run.end_ns, run.end_ns},
-                        default_judging.cost_ns[DISTANCE_REMOTE]);
+    (void)thread;
+    struct far_switches *far = context;
+    const struct survey *survey = far->survey;
+    if (shown_state(survey->selection, run) == STATE_RUNNING && run->end_ns < survey->selection->end_ns &&
+        is_far(&survey->model->facts.topology, run->core, run->slice.next_core))
+        history_add(&far->history, survey, (struct interval){run->end_ns, run->end_ns},
+                    default_judging.cost_ns[DISTANCE_REMOTE]);
+}
+
+static struct history far_switch_history(const struct survey *survey, const struct insight *insight)
+{
+    struct far_switches far = {survey};
+    survey_scan(survey, insight->threads.items, insight->threads.count, add_far_switch, &far);
+    return far.history;
 }
 
 void find_bouncing(const struct survey *survey, struct insight_list *insights)
 {
     struct insight insight = {.view = "matrix"};
-    struct history history = {0};
     int64_t far = 0, cross_node = 0, switches = 0;
     each_listed_thread (thread, survey) {
         const struct tally *tally = &survey->tallies[thread];
@@ -46,11 +58,11 @@ void find_bouncing(const struct survey *survey, struct insight_list *insights)
             percent_of(tally->run_ns, survey->recorded_ns) < LEAST_BUSY_PERCENT)
             continue;
         array_push(&insight.threads, (struct suspect){thread, own_far});
-        add_far_switches(survey, thread, &history);
         far += own_far;
         cross_node += tally->cross_node;
         switches += tally->switches;
     }
+    struct history history = far_switch_history(survey, &insight);
     if (!far)
         return;
     const char *places = cross_node == far ? "NUMA nodes" : "sockets";

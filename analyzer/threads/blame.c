@@ -2,7 +2,6 @@
 #include "analyzer/threads/blame.h"
 
 #include "analyzer/threads/core_waits.h"
-#include "analyzer/threads/thread_times.h"
 
 enum {
     MOST_PARTS_A_WAIT = 256, // or a run queue of thousands would cost its length squared
@@ -97,4 +96,20 @@ struct thread_blame *blame_threads(const struct model *model, const struct selec
         job.blames[thread].waited_behind = take_most(&tallies[thread].holders);
     }
     return job.blames;
+}
+
+struct thread_blame blame_sum(const struct model *model, const struct selection_times *times,
+                              const struct thread_blame *blames)
+{
+    struct thread_blame sum = {.blocked_by = {NO_THREAD}, .waited_behind = {NO_THREAD}};
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        if (!times->threads[thread].listed)
+            continue;
+        for (enum block_reason reason = 0; reason < REASON_COUNT; reason++)
+            sum.blocked_ns[reason] += blames[thread].blocked_ns[reason];
+        sum.blocked_by.ns += blames[thread].blocked_by.ns;
+        sum.throttled_ns += blames[thread].throttled_ns;
+        sum.behind_is_partial |= blames[thread].behind_is_partial;
+    }
+    return sum;
 }

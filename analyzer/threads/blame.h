@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/threads/block_causes.h"
+#include "analyzer/threads/thread_times.h"
 
 struct blamed {
     uint32_t thread; // NO_THREAD where nobody is to blame
@@ -18,3 +19,7 @@ struct thread_blame {
 
 // By index in model->threads, for the selected ones. The caller frees it.
 NEVER_NULL struct thread_blame *blame_threads(const struct model *model, const struct selection *selection);
+
+// Over the listed threads. It names nobody.
+struct thread_blame blame_sum(const struct model *model, const struct selection_times *times,
+                              const struct thread_blame *blames);

@@ -116,10 +116,10 @@ static void put_blame(struct row_writer *out, const struct model *model, const s
             shown_if(blame->blocked_ns[reason]));
     }
     PUT(out, waker.name, "blocked_by.name", "Blocked By", COLUMN_TEXT,
-        "the thread whose wake-ups ended most of its blocked time");
+        "the thread whose wake-ups ended most of its blocked time", shown_if(blame->blocked_by.ns));
     PUT(out, waker.tid, "blocked_by.tid", "Blocker TID", COLUMN_ID, NULL, COLUMN_DETAIL);
     PUT(out, cell_int_if(waker.tid.known, blame->blocked_by.ns), "blocked_by.time_ns", "By It",
-        COLUMN_DURATION);
+        COLUMN_DURATION, NULL, shown_if(blame->blocked_by.ns));
 }
 
 static void put_thread(struct row_writer *out, const struct model *model, const struct thread_row *row)
@@ -170,21 +170,6 @@ static void set_pooled_fields(struct result *result, const struct selection_time
                cell_int_if(latency->count, latency->max_at_ns));
 }
 
-static struct thread_blame sum_blames(const struct model *model, const struct selection_times *times,
-                                      const struct thread_blame *blames)
-{
-    struct thread_blame sum = {.blocked_by = {NO_THREAD}, .waited_behind = {NO_THREAD}};
-    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
-        if (!times->threads[thread].listed)
-            continue;
-        for (enum block_reason reason = 0; reason < REASON_COUNT; reason++)
-            sum.blocked_ns[reason] += blames[thread].blocked_ns[reason];
-        sum.throttled_ns += blames[thread].throttled_ns;
-        sum.behind_is_partial |= blames[thread].behind_is_partial;
-    }
-    return sum;
-}
-
 static void set_blame_fields(struct result *result, const struct model *model, const struct thread_blame *sum)
 {
     result_set(result, "throttled_ns", sum->throttled_ns ? "Throttled" : NULL, COLUMN_DURATION,
@@ -221,7 +206,7 @@ struct result *threads_query(const struct model *model, const struct selection *
     struct result *result = selection_result(model, selection);
     set_pooled_fields(result, &times);
     AUTO_FREE struct thread_blame *blames = blame_threads(model, selection);
-    struct thread_blame blamed = sum_blames(model, &times, blames);
+    struct thread_blame blamed = blame_sum(model, &times, blames);
     set_blame_fields(result, model, &blamed);
     struct table *table = result_add_table(result, table_new("threads", NULL, NULL, 0));
     put_thread(HEADING_OF(table), model, &(struct thread_row){NO_THREAD, &times.all, &blamed});

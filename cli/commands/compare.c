@@ -139,7 +139,8 @@ static struct ccviz_error *run_compare(struct arguments *arguments)
     TRY(measure_side(arguments, &request, AFTER, &drawn_after));
 
     struct verdict verdict;
-    AUTO_RESULT struct result *result = comparing_conclude(&request.comparing, &verdict);
+    AUTO_RESULT struct result *result = NULL;
+    TRY(comparing_conclude(&request.comparing, &verdict, &result));
     if (request.picture_path)
         TRY(draw(arguments, &drawn_before, &drawn_after, result, request.picture_path));
     TRY(result_arrange(arguments, result));
@@ -153,9 +154,9 @@ const struct command compare_command = {
     .name = "compare",
     .usage = "(BEFORE AFTER | --before TRACE... --after TRACE...)",
     .summary = "what an affinity change did, with a verdict",
-    .details =
-        "Your metric decides, else wall time, else the scheduler's cost. The tables are figures, threads, "
-        "unmatched and functions.",
+    .details = "Your metric decides, else wall time, else the scheduler's cost. The tables are figures, "
+               "marks, threads, "
+               "unmatched and functions.",
     .flags = {compare_flags, basis_flags, judging_flags, selection_flags, picture_flags, result_flags},
     .examples = {"ccviz compare free.dat pinned.dat",
                  "ccviz compare --before free-*.dat --after pinned-*.dat",
