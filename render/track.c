@@ -47,6 +47,7 @@ void chart_free(struct chart *chart)
         free(entry->label);
     array_each (note, &chart->notes)
         free(*note);
+    array_free(&chart->lane_ids);
     array_free(&chart->arrows);
     array_free(&chart->pauses);
     array_free(&chart->key);

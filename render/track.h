@@ -113,6 +113,7 @@ struct chart {
     track_list header; // above the lanes: utilization, marks
     track_list lanes;  // of cores or threads: a window of them
     size_t first_lane, lane_count;
+    ARRAY(uint32_t) lane_ids; // of all lanes
     ARRAY(struct chart_arrow) arrows;
     ARRAY(struct track_span) pauses; // across all tracks
     ARRAY(struct key_entry) key;

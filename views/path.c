@@ -2,6 +2,7 @@
 #include "analyzer/waits/queries.h"
 #include "render/terminal/print_timeline.h"
 #include "views/brief.h"
+#include "views/pictures/timelines.h"
 
 enum {
     BRIEF_ROWS = 8,
@@ -11,6 +12,7 @@ enum {
 
 static struct ccviz_error *run(const struct question *question, struct result **result)
 {
+    TRY(tracks_check(question, LANES_OF_PATH));
     if (!wants_brief(question))
         return path_query(question->model, question->selection, MOST_LISTED_SEGMENTS, INTERVALS, result);
     size_t columns = CLAMP_TO(question->terminal->columns ?: 80, 40, WIDEST_CHART);
@@ -27,6 +29,8 @@ static void lay_out(const struct question *question, struct result *result, stru
     make_brief(question, result, BRIEF_ROWS);
 }
 
+static const struct flag flags[] = {TRACKS_FLAG, {0}};
+
 const struct view path_view = {
     .name = "path",
     .title = "Path",
@@ -38,6 +42,8 @@ const struct view path_view = {
         "and parallelism; `calltree --on-path` and `flame --on-path` show its samples.",
     .examples = {"ccviz path trace.dat", "ccviz path trace.dat --zoom mark:frame#3 --table functions"},
     .needs = NEEDS_SWITCHES,
+    .flags = {flags},
     .run = run,
+    .draw = draw_path_view,
     .lay_out = lay_out,
 };

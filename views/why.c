@@ -1,6 +1,7 @@
 // ccviz why: one thread's time, followed through those that it waited for.
 #include "analyzer/waits/queries.h"
 #include "views/brief.h"
+#include "views/pictures/timelines.h"
 
 enum {
     BRIEF_ROWS = 6
@@ -8,6 +9,7 @@ enum {
 
 static struct ccviz_error *run(const struct question *question, struct result **result)
 {
+    TRY(tracks_check(question, LANES_OF_ACCOUNT));
     return why_query(question->model, question->selection, wants_brief(question) ? 0 : MOST_LISTED_SEGMENTS,
                      result);
 }
@@ -17,6 +19,8 @@ static void lay_out(const struct question *question, struct result *result, stru
     (void)above;
     make_brief(question, result, BRIEF_ROWS);
 }
+
+static const struct flag flags[] = {TRACKS_FLAG, {0}};
 
 const struct view why_view = {
     .name = "why",
@@ -30,6 +34,8 @@ const struct view why_view = {
     .examples = {"ccviz why trace.dat --zoom 'mark:request#slowest'",
                  "ccviz why trace.dat --thread worker-0 --zoom 1.2-1.6s --table segments"},
     .needs = NEEDS_SWITCHES,
+    .flags = {flags},
     .run = run,
+    .draw = draw_why_view,
     .lay_out = lay_out,
 };

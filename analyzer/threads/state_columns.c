@@ -1,6 +1,7 @@
 // Threads' states, cut into the columns of a chart.
-#include "analyzer/cores/occupancy.h"
+#include "analyzer/threads/detailed_states.h"
 #include "analyzer/threads/threads_view.h"
+#include "base/column_grid.h"
 #include "base/parallel.h"
 
 enum {
@@ -10,37 +11,27 @@ enum {
 struct job {
     const struct model *model;
     const struct selection *selection;
-    const uint32_t *threads;
-    size_t columns;
-    int64_t *edges_ns; // of the columns: one more than there are
-    struct state_column *rows;
+    const struct stack_kinds *kinds;
+    const uint32_t *threads; // one for each row; NULL shares the selected threads among the rows
+    size_t states;           // in each column
+    struct column_grid grid;
+    struct interval window;
+    int64_t *ns; // by row, column and state
 };
 
-static struct job job_new(const struct model *model, const struct selection *selection, size_t rows,
-                          size_t columns)
+static void add_thread(const struct job *job, uint32_t thread, int64_t *row_ns)
 {
-    struct job job = {model, selection, .columns = columns};
-    job.rows = allocate(rows, columns * sizeof *job.rows);
-    job.edges_ns = allocate(columns + 1, sizeof *job.edges_ns);
-    for (size_t column = 0; columns && column <= columns; column++)
-        job.edges_ns[column] = column_start_ns(selection->start_ns, selection->end_ns, columns, column);
-    return job;
-}
-
-static void add_thread(const struct job *job, uint32_t thread, struct state_column *row)
-{
-    const struct selection *selection = job->selection;
-    size_t column = 0;
+    struct interval window = job->window;
+    AUTO_ARRAY state_parts parts = {0};
     struct stretch stretch;
-    for (struct state_walk walk = state_walk(job->model, thread, selection->start_ns, selection->end_ns);
+    for (struct state_walk walk = state_walk(job->model, thread, window.start_ns, window.end_ns);
          state_next(&walk, &stretch);) {
-        unsigned state = shown_state(selection, &stretch);
-        for (; column < job->columns; column++) {
-            const int64_t *edges_ns = &job->edges_ns[column];
-            row[column].ns[state] +=
-                MAX(0, MIN(stretch.end_ns, edges_ns[1]) - MAX(stretch.start_ns, edges_ns[0]));
-            if (stretch.end_ns < edges_ns[1])
-                break;
+        stretch_detail(job->kinds, job->selection, thread, &stretch, &parts);
+        array_each (each, &parts) {
+            int64_t from_ns = MAX(each->during.start_ns, window.start_ns);
+            int64_t to_ns = MIN(each->during.end_ns, window.end_ns);
+            each_column_part (part, &job->grid, from_ns, to_ns)
+                row_ns[part.column * job->states + each->state] += part.ns;
         }
     }
 }
@@ -48,35 +39,49 @@ static void add_thread(const struct job *job, uint32_t thread, struct state_colu
 static void fill_row(void *context, size_t row)
 {
     const struct job *job = context;
-    add_thread(job, job->threads[row], job->rows + row * job->columns);
+    int64_t *row_ns = job->ns + row * job->grid.columns * job->states;
+    if (job->threads) {
+        add_thread(job, job->threads[row], row_ns);
+        return;
+    }
+    for (size_t thread = FIRST_THREAD + row; thread < job->model->threads.count; thread += TOTAL_PARTS)
+        if (job->selection->threads[thread])
+            add_thread(job, thread, row_ns);
+}
+
+static void *fill_rows(struct job job, size_t rows, size_t columns)
+{
+    struct interval range = {job.selection->start_ns, job.selection->end_ns};
+    job.grid = column_grid_new(range.start_ns, range.end_ns, columns);
+    job.ns = allocate(rows, columns * job.states * sizeof *job.ns);
+    each_window (window, job.model, range) {
+        job.window = window;
+        parallel_for(rows, fill_row, &job);
+    }
+    column_grid_free(&job.grid);
+    return job.ns;
 }
 
 struct state_column *state_columns_query(const struct model *model, const struct selection *selection,
                                          const uint32_t *threads, size_t count, size_t columns)
 {
-    struct job job = job_new(model, selection, count, columns);
-    job.threads = threads;
-    parallel_for(count, fill_row, &job);
-    free(job.edges_ns);
-    return job.rows;
+    return fill_rows((struct job){model, selection, NULL, threads, SHOWN_STATES}, count, columns);
 }
 
-static void fill_part(void *context, size_t part)
+struct detailed_column *detailed_columns_query(const struct stack_kinds *kinds, const struct model *model,
+                                               const struct selection *selection, const uint32_t *threads,
+                                               size_t count, size_t columns)
 {
-    const struct job *job = context;
-    for (size_t thread = FIRST_THREAD + part; thread < job->model->threads.count; thread += TOTAL_PARTS)
-        if (job->selection->threads[thread])
-            add_thread(job, thread, job->rows + part * job->columns);
+    return fill_rows((struct job){model, selection, kinds, threads, DETAILED_STATES}, count, columns);
 }
 
 struct state_column *state_totals_query(const struct model *model, const struct selection *selection,
                                         size_t columns)
 {
-    struct job job = job_new(model, selection, TOTAL_PARTS, columns);
-    parallel_for(TOTAL_PARTS, fill_part, &job);
+    struct state_column *rows =
+        fill_rows((struct job){model, selection, .states = SHOWN_STATES}, TOTAL_PARTS, columns);
     for (size_t i = columns; i < TOTAL_PARTS * columns; i++)
         for (unsigned state = 0; state < SHOWN_STATES; state++)
-            job.rows[i % columns].ns[state] += job.rows[i].ns[state];
-    free(job.edges_ns);
-    return job.rows;
+            rows[i % columns].ns[state] += rows[i].ns[state];
+    return rows;
 }

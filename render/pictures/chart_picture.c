@@ -72,7 +72,7 @@ static double draw_strip(const struct layout *layout, const struct track *track,
         struct shape *note = canvas_text(canvas, (struct point){PLOT_X - 8, first_line},
                                          (struct text_style){10, style.color, ANCHOR_END}, beside);
         if (rest)
-            shape_tooltip(note, "%s shorter ones are not drawn: zoom in", rest + 1);
+            shape_tooltip(note, "the longest are drawn; zoom in for %s more", rest + 1);
     }
     canvas_text(canvas, (struct point){x, first_line}, style, track->name);
     if (track->figure && track->shape == TRACK_COUNTER && !is_part)

@@ -110,8 +110,9 @@ double draw_conclusion(struct canvas *canvas, double y, const char *text, rgb co
     char *rest = lines;
     double bottom = draw_paragraph(canvas, y + PANEL_PADDING - 4,
                                    (struct text_style){16, color, .bold = true}, strsep(&rest, "\n"));
-    for (rgb ink = theme->text; rest; ink = theme->muted_text)
-        bottom = draw_paragraph(canvas, bottom + 3, (struct text_style){13, ink}, strsep(&rest, "\n"));
+    while (rest)
+        bottom =
+            draw_paragraph(canvas, bottom + 3, (struct text_style){13, theme->text}, strsep(&rest, "\n"));
     bottom += PANEL_PADDING - 4;
     canvas->shapes.items[panel].box.height = bottom - y;
     canvas_rect(canvas, (struct box){PICTURE_MARGIN, y, 4, bottom - y}, color);

@@ -84,8 +84,7 @@ static void draw_band_shapes(const struct track_picture *picture)
 {
     const struct track *track = picture->track;
     size_t next = 0;
-    track_each_run(run, track)
-    {
+    track_each_run (run, track) {
         struct shape *shape = draw_run(picture, run);
         const struct track_text *hover = next < track->hovers.count ? &track->hovers.items[next] : NULL;
         if (!hover || hover->to > run.to)
@@ -98,22 +97,50 @@ static void draw_band_shapes(const struct track_picture *picture)
     }
 }
 
-static void hatch(const struct track_picture *picture, struct shape **last, struct column_range columns,
-                  rgb color)
+// Even the briefest gap is a column wide, and those close together are joined.
+static void hatch_gaps(const struct track_picture *picture)
 {
-    struct box box = columns_box(picture, columns.from, columns.to);
-    double joined_within = picture->box.width * (double)picture->lanes / MOST_HATCHES;
-    if (*last && box.x <= (*last)->box.x + (*last)->box.width + joined_within)
-        (*last)->box.width = box.x + box.width - (*last)->box.x;
-    else
-        *last = canvas_hatch(picture->canvas, box, color);
+    double joined_within = fmax(3, picture->box.width * (double)picture->lanes / MOST_HATCHES);
+    struct shape *hatch = NULL;
+    array_each (gap, &picture->track->gaps) {
+        struct box box = columns_box(picture, gap->from, gap->to);
+        if (hatch && box.x <= hatch->box.x + hatch->box.width + joined_within) {
+            hatch->box.width = box.x + box.width - hatch->box.x;
+        } else {
+            hatch = canvas_hatch(picture->canvas, box, picture->canvas->theme->warning);
+            shape_tooltip(hatch, "gap: events are missing");
+        }
+    }
+}
+
+// Columns that are mostly unknown, where enough of them stand together for stripes to show.
+static void hatch_unknown(const struct track_picture *picture)
+{
+    double narrowest = fmax(3, picture->box.width * (double)picture->lanes / MOST_HATCHES);
+    size_t columns = picture->track->column_ends.count, from = 0;
+    rgb color = 0;
+    for (size_t column = 0; column <= columns; column++) {
+        struct column_bands bands =
+            column < columns ? track_column(picture->track, column) : (struct column_bands){0};
+        bool is_unknown = false;
+        for (size_t i = 0; i < bands.count; i++) {
+            if (bands.items[i].kind == BAND_HATCHED && bands.items[i].share > 0.9) {
+                is_unknown = true;
+                color = bands.items[i].color;
+            }
+        }
+        if (!is_unknown && (double)(column - from) >= narrowest)
+            canvas_hatch(picture->canvas, columns_box(picture, from, column), color);
+        from = is_unknown ? from : column + 1;
+    }
 }
 
 static void draw_bands(const struct track_picture *picture)
 {
     const struct track *track = picture->track;
     size_t shapes = 0, rows = lround(picture->box.height * RASTER_ROWS_PER_UNIT);
-    track_each_run(run, track) shapes += track_column(track, run.from).count;
+    track_each_run (run, track)
+        shapes += track_column(track, run.from).count;
     if (shapes <= MOST_SHAPES / picture->lanes) {
         draw_band_shapes(picture);
     } else {
@@ -122,14 +149,8 @@ static void draw_bands(const struct track_picture *picture)
         array_each (hover, &track->hovers)
             draw_hover(picture, hover);
     }
-    struct shape *last = NULL;
-    track_each_run(run, track)
-    {
-        struct column_bands bands = track_column(track, run.from);
-        for (size_t i = 0; i < bands.count && !track->gaps.count; i++)
-            if (bands.items[i].kind == BAND_HATCHED && bands.items[i].share >= 0.5)
-                hatch(picture, &last, run, bands.items[i].color);
-    }
+    if (!track->gaps.count)
+        hatch_unknown(picture);
 }
 
 static double mean_height(const double *heights, size_t from, size_t to)
@@ -174,8 +195,11 @@ static void draw_counter(const struct track_picture *picture)
         canvas_rect(picture->canvas,
                     (struct box){box.x, round(box.y + box.height * (1 - track->level)) - 0.5, box.width, 1},
                     picture->canvas->theme->text);
+    // Over a lane, only its top answers the pointer, so that the lane's own tooltips can be reached.
+    struct track_picture hovered = *picture;
+    hovered.box.height /= track->is_overlay ? 3 : 1;
     array_each (hover, &track->hovers)
-        draw_hover(picture, hover);
+        draw_hover(&hovered, hover);
 }
 
 static struct box span_box(const struct track_picture *picture, const struct track_span *span)
@@ -235,10 +259,5 @@ void draw_track(struct canvas *canvas, const struct chart *chart, const struct t
         (track->is_overlay ? draw_frame : draw_span)(&picture, span);
     array_each (label, &track->labels)
         draw_label(&picture, label);
-    struct shape *last = NULL;
-    array_each (gap, &track->gaps) {
-        hatch(&picture, &last, *gap, canvas->theme->warning);
-        if (!last->tooltip)
-            shape_tooltip(last, "gap: events are missing");
-    }
+    hatch_gaps(&picture);
 }

@@ -37,6 +37,7 @@ static const struct parameter parameters[] = {
     {FIELD(shown), PARAMETER_TEXT},
     {FIELD(threads), PARAMETER_LIST},
     {FIELD(open), PARAMETER_LIST},
+    {FIELD(guests), PARAMETER_LIST},
     {FIELD(trace), PARAMETER_NUMBER, 1},
     {FIELD(dark), PARAMETER_NUMBER, 1},
     {FIELD(external), PARAMETER_NUMBER, 1},
@@ -137,6 +138,7 @@ void request_free(struct request *request)
 {
     array_free(&request->threads);
     array_free(&request->open);
+    array_free(&request->guests);
     arguments_free(&request->options);
     free(STEAL(request->storage));
 }

@@ -26,7 +26,7 @@ struct request {
     int64_t first, count, columns, root;         // 0 unless given
     int64_t start, end;                          // these and the next are NOT_GIVEN unless given
     int64_t core, thread, state, band, track_id, function, hot, find;
-    id_list threads, open;
+    id_list threads, open, guests;
     struct arguments options; // the view's flags, written as on the command line: --depth=2
     char *storage;
 };

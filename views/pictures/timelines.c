@@ -59,3 +59,43 @@ void draw_threads_view(const struct question *question, struct result *threads, 
     draw_view_tables(canvas, draw_view_chart(canvas, y, &chart), parts, THREADS_TABLE_ROWS,
                      THREADS_TABLE_ROWS);
 }
+
+// The chart shows the segments and the parallelism, so their tables are left out.
+static void draw_trail(const struct question *question, const struct result *result, struct canvas *canvas,
+                       struct heading heading, enum chart_lanes lanes)
+{
+    struct chart_request chart = picture_chart(question, lanes);
+    double y = draw_view_heading(canvas, PICTURE_MARGIN, question, heading, result);
+    // The way may cover less than the range: it ends with its thread, and starts with the program.
+    struct interval followed = {result_get(result, "range.start_ns").integer,
+                                result_get(result, "range.end_ns").integer};
+    if (followed.end_ns > followed.start_ns)
+        chart.axis = followed;
+    if (result->closing)
+        y = draw_conclusion(canvas, y, result->closing, canvas->theme->accent) + 14;
+    struct result shown = {0};
+    array_each (table, &result->tables)
+        if (strcmp((*table)->key, "segments") != 0 && strcmp((*table)->key, "parallelism") != 0)
+            array_push(&shown.tables, *table);
+    draw_view_tables(canvas, draw_view_chart(canvas, y, &chart), &shown, LEGEND_ROWS, OTHER_TABLE_ROWS);
+    array_free(&shown.tables);
+}
+
+static const struct column trail_figures[] = {
+    {"blocked_ns", "blocked", COLUMN_DURATION},
+    {"waiting_ns", "waiting for a core", COLUMN_DURATION},
+    {"running_ns", "running", COLUMN_DURATION},
+};
+
+void draw_why_view(const struct question *question, struct result *why, struct canvas *canvas)
+{
+    draw_trail(question, why, canvas, (struct heading){"Why", NULL, trail_figures, COUNT_OF(trail_figures)},
+               LANES_OF_ACCOUNT);
+}
+
+void draw_path_view(const struct question *question, struct result *path, struct canvas *canvas)
+{
+    draw_trail(question, path, canvas,
+               (struct heading){"Critical Path", NULL, trail_figures, COUNT_OF(trail_figures)},
+               LANES_OF_PATH);
+}

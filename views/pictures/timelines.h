@@ -7,3 +7,7 @@ void draw_cores_view(const struct question *question, struct result *legend, str
 
 // A lane for each of the table's threads, as far as they fit.
 void draw_threads_view(const struct question *question, struct result *threads, struct canvas *canvas);
+
+// The lanes of the threads involved, with frames and arrows along the way.
+void draw_why_view(const struct question *question, struct result *why, struct canvas *canvas);
+void draw_path_view(const struct question *question, struct result *path, struct canvas *canvas);

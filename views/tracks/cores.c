@@ -69,8 +69,7 @@ static void stack_column(const struct chart_builder *builder, struct track *trac
 
 static void add_labels(const struct chart_builder *builder, struct track *track)
 {
-    track_each_run(run, track)
-    {
+    track_each_run (run, track) {
         struct column_bands bands = track_column(track, run.from);
         if (run.to - run.from < NARROWEST_LABEL || bands.items->is_resting || bands.items->is_sample)
             continue;
@@ -157,6 +156,7 @@ void add_core_lanes(struct chart_builder *builder)
     builder->lane_of = memset(allocate(MAX_CORES, sizeof(uint32_t)), 0xff, MAX_CORES * sizeof(uint32_t));
     for (size_t i = 0; i < rows.count; i++) {
         builder->lane_of[rows.items[i].core] = i;
+        array_push(&builder->chart->lane_ids, rows.items[i].core);
         if (i >= request->first_lane && i - request->first_lane < request->most_lanes)
             start_lane(builder, &rows.items[i]);
     }

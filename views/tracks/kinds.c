@@ -2,6 +2,7 @@
 #include "views/tracks/kinds.h"
 
 #include <math.h>
+#include <stdio.h>
 
 const struct occupancy *chart_occupancy(struct chart_builder *builder)
 {
@@ -11,10 +12,15 @@ const struct occupancy *chart_occupancy(struct chart_builder *builder)
     return &builder->occupancy;
 }
 
-struct track *counter_add(struct chart_builder *builder, track_list *list, const char *name)
+rgb kind_color(const struct chart_builder *builder)
+{
+    return builder->kind->color ?: builder->theme->accent;
+}
+
+struct track *counter_add(const struct chart_builder *builder, track_list *list, const char *name)
 {
     const struct chart *chart = builder->chart;
-    struct track *track = track_add(list, builder->kind, TRACK_COUNTER, name);
+    struct track *track = track_add(list, builder->kind->name, TRACK_COUNTER, name);
     double *backdrop = track_add_series(track, chart, builder->theme->panel);
     for (size_t column = 0; column < chart->columns; column++)
         backdrop[column] = chart_time_of(chart, column) < chart->trace_end_ns;
@@ -35,6 +41,17 @@ void counter_scale(const struct chart *chart, struct track *track, double top)
     for (size_t i = 1; i < track->series.count; i++)
         for (size_t column = 0; column < chart->columns; column++)
             track->series.items[i].heights[column] /= top;
+}
+
+struct short_text format_scale(double value)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P", "E"};
+    size_t prefix = 0;
+    for (; fabs(value) >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        value /= 1000;
+    struct short_text text;
+    snprintf(text.text, sizeof text.text, "%.3g%s", value, prefixes[prefix]);
+    return text;
 }
 
 double scale_top(double peak)

@@ -23,13 +23,35 @@ static void describe_mark(const void *context, const struct offered_span *mark, 
     span->tooltip = buffer_steal(&tooltip);
 }
 
+static void offer_mark(struct span_picker *picker, const struct mark *mark)
+{
+    span_offer(picker, &(struct offered_span){mark->start_ns, mark->end_ns, !mark->is_span, mark->thread,
+                                              mark->name});
+}
+
 void add_marks(struct chart_builder *builder)
 {
     const struct selection *selection = &builder->selection;
     AUTO_SPAN_PICKER struct span_picker picker = span_picker_new(builder->chart, MARK_ROWS);
     each_row (mark, marks_in(builder->model, builder->range))
-        if (!selection->by_thread || selection->threads[mark->thread])
-            span_offer(&picker, &(struct offered_span){mark->start_ns, mark->end_ns, !mark->is_span,
-                                                       mark->thread, mark->name});
+        if (builder->request->lanes & (LANES_OF_ACCOUNT | LANES_OF_PATH)
+                ? builder->lane_of[mark->thread] != NO_LANE
+                : !selection->by_thread || selection->threads[mark->thread])
+            offer_mark(&picker, mark);
     span_track_add(builder, &builder->chart->header, "Marks", &picker, describe_mark, builder);
+}
+
+void add_thread_marks(struct chart_builder *builder)
+{
+    struct chart *chart = builder->chart;
+    AUTO_FREE struct span_picker *pickers = allocate(chart->lanes.count, sizeof *pickers);
+    for (size_t i = 0; i < chart->lanes.count; i++)
+        pickers[i] = span_picker_new(chart, MARK_ROWS);
+    each_row (mark, marks_in(builder->model, builder->range))
+        if (builder->lane_of[mark->thread] - chart->first_lane < chart->lanes.count)
+            offer_mark(&pickers[builder->lane_of[mark->thread] - chart->first_lane], mark);
+    for (size_t i = 0; i < chart->lanes.count; i++) {
+        span_track_add(builder, &chart->lanes.items[i].parts, "marks", &pickers[i], describe_mark, builder);
+        span_picker_free(&pickers[i]);
+    }
 }

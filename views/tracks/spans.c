@@ -1,11 +1,13 @@
 // Chooses the spans that a track has room for.
 #include "views/tracks/spans.h"
 
+#include "base/units.h"
+#include "views/tracks/hovers.h"
+
 #include <math.h>
 
 enum {
-    CELL_COLUMNS = 4,  // the least room that a span takes, so that it can be pointed at
-    HAS_MOMENT = 0x80, // in a cell's count
+    CELL_COLUMNS = 4, // the least room that a span takes, so that it can be pointed at
 };
 
 static size_t cell_count(const struct chart *chart)
@@ -22,6 +24,7 @@ void span_picker_free(struct span_picker *picker)
 {
     free(STEAL(picker->kept));
     free(STEAL(picker->counts));
+    free(STEAL(picker->moments));
 }
 
 static int compare_longest_first(const void *left, const void *right)
@@ -39,16 +42,17 @@ void span_offer(struct span_picker *picker, const struct offered_span *span)
     if (!picker->offered++) {
         picker->kept = allocate(cell_count(chart) * (picker->rows + 1), sizeof *picker->kept);
         picker->counts = allocate(cell_count(chart), sizeof *picker->counts);
+        picker->moments = allocate(cell_count(chart), sizeof *picker->moments);
     }
     size_t cell = (size_t)chart_column_of(chart, MAX(span->start_ns, chart->start_ns)) / CELL_COLUMNS;
     struct offered_span *kept = picker->kept + cell * (picker->rows + 1);
     if (span->is_moment) {
-        if (!(picker->counts[cell] & HAS_MOMENT))
+        if (!picker->moments[cell]++)
             kept[picker->rows] = *span;
-        picker->counts[cell] |= HAS_MOMENT;
+        picker->moment_count++;
         return;
     }
-    size_t place = picker->counts[cell] & ~HAS_MOMENT;
+    size_t place = picker->counts[cell];
     if (place < picker->rows)
         picker->counts[cell]++;
     else if (!place || compare_longest_first(span, &kept[--place]) >= 0)
@@ -90,22 +94,43 @@ static void add_span(struct track *track, const struct offered_span *offered, un
     track->rows = MAX(track->rows, row + 1);
 }
 
+// Moments that are too many to tell apart are drawn as their rate.
+static struct track *add_rate(const struct chart_builder *builder, track_list *list, const char *name,
+                              const struct span_picker *picker)
+{
+    const struct chart *chart = picker->chart;
+    struct track *track = counter_add(builder, list, name);
+    double *rates = track_add_series(track, chart, kind_color(builder));
+    for (size_t column = 0; column < chart->columns; column++) {
+        size_t from = column - column % CELL_COLUMNS, to = MIN(from + CELL_COLUMNS, chart->columns);
+        int64_t cell_ns = MAX(chart_time_of(chart, to) - chart_time_of(chart, from), 1);
+        rates[column] = (double)picker->moments[column / CELL_COLUMNS] * NS_PER_S / (double)cell_ns;
+    }
+    hover_counter(builder, track, rates, 0, " a second");
+    double peak = counter_peak(chart, track);
+    counter_scale(chart, track, peak);
+    track->top = string_format("%s/s", format_scale(peak).text);
+    return track;
+}
+
 struct track *span_track_add(const struct chart_builder *builder, track_list *list, const char *name,
                              const struct span_picker *picker, span_describer *describe, const void *context)
 {
     if (!picker->offered)
         return NULL;
+    if (picker->moment_count == picker->offered && picker->offered > picker->chart->columns / 2)
+        return add_rate(builder, list, name, picker);
     size_t cells = cell_count(picker->chart), stride = picker->rows + 1;
     AUTO_ARRAY ARRAY(struct offered_span) spans = {0};
     for (size_t cell = 0; cell < cells; cell++)
-        for (size_t i = 0; i < (size_t)(picker->counts[cell] & ~HAS_MOMENT); i++)
+        for (size_t i = 0; i < picker->counts[cell]; i++)
             array_push(&spans, picker->kept[cell * stride + i]);
     array_sort(&spans, compare_longest_first);
 
-    // A lane's tracks share the picture's size with those of the other lanes.
-    bool is_shared = builder->request->most_hovers && list != &builder->chart->header;
-    size_t most = is_shared ? builder->request->most_hovers / builder->chart->lanes.count + 1 : SIZE_MAX;
-    struct track *track = track_add(list, builder->kind, TRACK_SPANS, name);
+    // Tracks share a picture's size.
+    size_t sharers = list == &builder->chart->header ? list->count / 4 + 1 : builder->chart->lanes.count;
+    size_t most = builder->request->most_hovers ? builder->request->most_hovers / sharers + 1 : SIZE_MAX;
+    struct track *track = track_add(list, builder->kind->name, TRACK_SPANS, name);
     AUTO_FREE bool *taken = allocate(picker->rows, picker->chart->columns + CELL_COLUMNS);
     array_each (span, &spans) {
         unsigned row = take_row(picker, span, taken);
@@ -115,7 +140,7 @@ struct track *span_track_add(const struct chart_builder *builder, track_list *li
     unsigned moments_row = track->rows;
     size_t cells_apart = cells / most + 1;
     for (size_t cell = 0, next = 0; cell < cells; cell++) {
-        if (picker->counts[cell] & HAS_MOMENT && cell >= next) {
+        if (picker->moments[cell] && cell >= next) {
             add_span(track, &picker->kept[cell * stride + picker->rows], moments_row, describe, context);
             next = cell + cells_apart;
         }

@@ -15,8 +15,9 @@ struct span_picker {
     const struct chart *chart;
     unsigned rows;             // for spans; moments get one more
     struct offered_span *kept; // for each cell of columns, the longest that start in it, then a moment
-    uint8_t *counts;
-    size_t offered;
+    uint8_t *counts;           // of the spans kept in each cell
+    uint64_t *moments;         // offered in each cell
+    size_t offered, moment_count;
 };
 
 struct span_picker span_picker_new(const struct chart *chart, unsigned rows);

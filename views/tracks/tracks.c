@@ -1,103 +1,10 @@
-// The table of tracks, and the choice among them.
-#include "base/text.h"
+// Builds a chart: its lanes, and then each chosen track.
 #include "base/units.h"
 #include "views/tracks/kinds.h"
 
 enum {
-    CORES = LANES_OF_CORES,
-    THREADS = LANES_OF_THREADS,
-    ANY = LANES_NONE | LANES_OF_CORES | LANES_OF_THREADS,
+    MOST_EVENT_TRACKS = 16
 };
-
-static bool has_switches(const struct model *model)
-{
-    return model->switch_count;
-}
-
-static bool has_timed_samples(const struct model *model)
-{
-    return model->samples.count && !model->facts.sampling.untimed;
-}
-
-static bool has_marks(const struct model *model)
-{
-    return model->marks.count;
-}
-
-// From the top of a chart down.
-static const struct track_kind {
-    const char *name, *title;
-    unsigned charts, usual_in; // sets of enum chart_lanes
-    bool (*is_in)(const struct model *model);
-    void (*add)(struct chart_builder *builder);
-} kinds[] = {
-    {"utilization", "CPU utilization", ANY, LANES_NONE | CORES, has_switches, add_utilization},
-    {"runnable", "Runnable threads", ANY, THREADS, has_switches, add_runnable},
-    {"samples", "Samples", ANY, 0, has_timed_samples, add_samples},
-    {"marks", "Marks", ANY, ANY, has_marks, add_marks},
-    {"hops", "Hops of the named threads", CORES, CORES, has_switches, add_hops},
-};
-
-static const struct track_kind *kind_named(const char *name)
-{
-    for (const struct track_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
-        if (strcmp(kind->name, name) == 0)
-            return kind;
-    return NULL;
-}
-
-static struct ccviz_error *explain_absence(const struct chart_request *request, const track_offers *offers,
-                                           const char *name)
-{
-    const struct track_kind *kind = kind_named(name);
-    struct suggestion suggestion = {name};
-    AUTO_BUFFER struct buffer names = {0};
-    array_each (offer, offers) {
-        suggestion_offer(&suggestion, offer->name);
-        buffer_printf(&names, "%s%s", names.size ? ", " : "", offer->name);
-    }
-    if (!kind && suggestion.best)
-        return error_usage("there is no track '%s'; did you mean %s?", name, suggestion.best);
-    if (!kind)
-        return error_usage("there is no track '%s'; this view of %s has %s", name, request->model->name,
-                           buffer_string(&names));
-    if (!(kind->charts & request->lanes))
-        return error_usage("the track '%s' belongs to the %s View", name,
-                           kind->charts & CORES ? "Cores" : "Threads");
-    return error_new("%s has nothing for the track '%s'; it has %s", request->model->name, name,
-                     buffer_string(&names));
-}
-
-// A word adds its track, and with a - before it takes it away.
-static struct ccviz_error *choose(const struct chart_request *request, track_offers *offers, const char *word)
-{
-    bool is_none = strcmp(word, "none") == 0, adds = *word != '-' && !is_none;
-    const char *name = word + (*word == '-');
-    bool is_all = is_none || strcmp(name, "all") == 0, found = is_all || (!adds && kind_named(name));
-    array_each (offer, offers) {
-        if (is_all || strcmp(offer->name, name) == 0) {
-            offer->is_shown = adds;
-            found = true;
-        }
-    }
-    return found || request->ignores_absent_tracks ? NULL : explain_absence(request, offers, name);
-}
-
-struct ccviz_error *chart_offers(const struct chart_request *request, track_offers *offers)
-{
-    for (const struct track_kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++) {
-        if (!(kind->charts & request->lanes) || !kind->is_in(request->model))
-            continue;
-        // With no switches there is no utilization, and samples take its place.
-        bool is_usual = kind->usual_in & request->lanes || (kind->add == add_samples && !offers->count);
-        array_push(offers, {kind->name, kind->title, is_usual, is_usual});
-    }
-    AUTO_FREE char *words = string_copy(request->tracks ?: "");
-    for (char *rest = words, *word; (word = strsep(&rest, ", "));)
-        if (*word)
-            TRY(choose(request, offers, word));
-    return NULL;
-}
 
 // Pauses that end within one column are drawn as one.
 static void add_pauses(struct chart_builder *builder)
@@ -119,6 +26,58 @@ static void add_pauses(struct chart_builder *builder)
         chart_add_key(chart, occupant_title(OCCUPANT_PAUSED), builder->theme->paused, false);
 }
 
+static bool is_shown(const track_offers *offers, const char *name)
+{
+    array_each (offer, offers)
+        if (offer->is_shown && strcmp(offer->name, name) == 0)
+            return true;
+    return false;
+}
+
+// Those asked for, then those that a path runs through, then the guests.
+static struct ccviz_error *add_lanes_of_threads(struct chart_builder *builder, const track_offers *offers)
+{
+    const struct chart_request *request = builder->request;
+    AUTO_ARRAY thread_list threads = {0};
+    for (size_t i = 0; i < request->thread_count; i++)
+        array_push(&threads, request->threads[i]);
+    if (request->lanes != LANES_OF_THREADS && !threads.count) {
+        TRY(path_threads(builder, &threads));
+    } else if (is_shown(offers, "path")) {
+        AUTO_ERROR struct ccviz_error *told_by_its_track = path_threads(builder, &threads);
+    }
+    for (size_t i = 0; i < request->guest_count; i++)
+        array_push(&threads, request->guests[i]);
+    add_thread_lanes(builder, &threads, is_shown(offers, "reasons"));
+    builder->chart->lane_count += request->threads_left_out;
+    return NULL;
+}
+
+static void add_tracks(struct chart_builder *builder, const track_offers *offers)
+{
+    size_t events = 0;
+    array_each (offer, offers) {
+        struct track_kind moments = {offer->name, offer->title, .add = add_event_moments};
+        if (!offer->is_shown || (offer->is_event && ++events > MOST_EVENT_TRACKS))
+            continue;
+        builder->kind = offer->is_event ? &moments : track_kind_named(offer->name);
+        if (builder->kind->add)
+            builder->kind->add(builder);
+        builder->kind = NULL;
+    }
+    if (events > MOST_EVENT_TRACKS)
+        chart_add_note(builder->chart, "Of %zu kinds of event, the first %d are drawn.", events,
+                       MOST_EVENT_TRACKS);
+}
+
+static void builder_free(struct chart_builder *builder)
+{
+    free(builder->lane_of);
+    column_grid_free(&builder->grid);
+    stack_kinds_free(&builder->stack_kinds);
+    occupancy_free(&builder->occupancy);
+}
+
 struct ccviz_error *chart_build(const struct chart_request *request, struct chart *chart)
 {
     const struct selection *selection = request->selection;
@@ -129,22 +88,24 @@ struct ccviz_error *chart_build(const struct chart_request *request, struct char
     AUTO_ARRAY track_offers offers = {0};
     TRY(chart_offers(request, &offers));
 
-    struct chart_builder builder = {request,    request->model, request->palette->theme,
-                                    *selection, axis,           chart};
+    AUTO(builder_free)
+    struct chart_builder builder = {
+        request,
+        request->model,
+        request->palette->theme,
+        *selection,
+        axis,
+        chart,
+        .grid = column_grid_new(axis.start_ns, axis.end_ns, request->columns),
+        .stack_kinds = stack_kinds_new(request->model),
+    };
     builder.selection.start_ns = axis.start_ns;
     builder.selection.end_ns = axis.end_ns;
     if (request->lanes == LANES_OF_CORES)
         add_core_lanes(&builder);
-    if (request->lanes == LANES_OF_THREADS)
-        add_thread_lanes(&builder, request->threads, request->thread_count);
-    chart->lane_count += request->threads_left_out;
+    else if (request->lanes != LANES_NONE)
+        TRY(add_lanes_of_threads(&builder, &offers));
     add_pauses(&builder);
-    array_each (offer, &offers) {
-        builder.kind = offer->name;
-        if (offer->is_shown)
-            kind_named(offer->name)->add(&builder);
-    }
-    free(builder.lane_of);
-    occupancy_free(&builder.occupancy);
+    add_tracks(&builder, &offers);
     return NULL;
 }

@@ -9,6 +9,8 @@ enum chart_lanes {
     LANES_NONE = 1, // the header alone
     LANES_OF_CORES = 2,
     LANES_OF_THREADS = 4,
+    LANES_OF_ACCOUNT = 8, // the threads that `why` goes through, unless the request lists others
+    LANES_OF_PATH = 16,   // and likewise the critical path
 };
 
 struct chart_request {
@@ -21,6 +23,8 @@ struct chart_request {
     enum chart_lanes lanes;
     const uint32_t *threads; // one for each of LANES_OF_THREADS, in order
     size_t thread_count, threads_left_out;
+    const uint32_t *guests; // threads that get a lane at the end, where they have none
+    size_t guest_count;
     size_t first_lane, most_lanes; // the window of them to build; SIZE_MAX for all
 
     struct interval axis; // where it is not the selection's range. It may reach beyond the trace
@@ -34,6 +38,8 @@ MUST_CHECK struct ccviz_error *chart_build(const struct chart_request *request, 
 struct track_offer {
     const char *name, *title;
     bool is_usual, is_shown;
+    bool is_event;  // a kind of kernel event, drawn as moments
+    bool is_listed; // otherwise another track shows its events already
 };
 
 typedef ARRAY(struct track_offer) track_offers;
@@ -42,5 +48,5 @@ typedef ARRAY(struct track_offer) track_offers;
 MUST_CHECK struct ccviz_error *chart_offers(const struct chart_request *request, track_offers *offers);
 
 // The names that the key and the viewer's cards share.
-const char *occupant_title(uint32_t occupant); // of one that is no thread
-rgb state_color(const struct theme *theme, unsigned state);
+const char *occupant_title(uint32_t occupant);              // of one that is no thread
+rgb state_color(const struct theme *theme, unsigned state); // one of the DETAILED_STATES

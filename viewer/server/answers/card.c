@@ -2,6 +2,7 @@
 #include "viewer/server/answers/card.h"
 
 #include "base/text.h"
+#include "base/units.h"
 
 cJSON *card_start(cJSON *card, const char *title)
 {
@@ -15,6 +16,21 @@ void card_line(cJSON *lines, const char *label, const char *format, ...)
     cJSON *line = json_array(lines, NULL);
     json_text(line, NULL, label);
     json_text(line, NULL, text);
+}
+
+void card_add_times(cJSON *lines, const char *label, int64_t start_ns, int64_t end_ns)
+{
+    card_line(lines, label, "%s", format_duration(end_ns - start_ns).text);
+    card_line(lines, "Start", "%s", format_seconds(start_ns).text);
+    card_line(lines, "End", "%s", format_seconds(end_ns).text);
+}
+
+void card_add_identity(cJSON *lines, const struct model *model, uint32_t thread)
+{
+    card_line(lines, "TID", "%d", model->threads.items[thread].tid);
+    if (thread_pid(model, thread) >= 0)
+        card_line(lines, "Process", "%s (%d)", process_name(model, thread) ?: "unknown",
+                  thread_pid(model, thread));
 }
 
 void card_of_tooltip(cJSON *card, const char *tooltip)

@@ -20,7 +20,11 @@ struct ccviz_error *chart_asked(const struct scope *scope, struct chart_request 
     static const struct {
         const char *view;
         enum chart_lanes lanes;
-    } charts[] = {{"summary", LANES_NONE}, {"cores", LANES_OF_CORES}, {"threads", LANES_OF_THREADS}};
+    } charts[] = {{"summary", LANES_NONE},
+                  {"cores", LANES_OF_CORES},
+                  {"threads", LANES_OF_THREADS},
+                  {"why", LANES_OF_ACCOUNT},
+                  {"path", LANES_OF_PATH}};
     const struct request *request = scope->request;
     *asked = (struct chart_request){scope->model,
                                     &scope->selection,
@@ -59,12 +63,18 @@ static struct ccviz_error *add_chart(const struct scope *scope, struct chart_req
     const struct request *request = scope->request;
     if (!request->columns || request->count * request->columns > MOST_LANE_COLUMNS)
         return error_usage("a chart has 1 to %d columns in all its lanes", MOST_LANE_COLUMNS);
-    AUTO_ARRAY thread_order threads = {0};
+    AUTO_ARRAY thread_order threads = {0}, guests = {0};
+    for (uint32_t thread = FIRST_THREAD; thread < scope->model->threads.count; thread++)
+        if (id_list_has(&request->guests, thread) ||
+            (asked->lanes == LANES_OF_THREADS && id_list_has(&request->threads, thread)))
+            array_push(&guests, thread);
     if (asked->lanes == LANES_OF_THREADS)
         TRY(order_as_table(scope, &threads));
     struct chart_request ordered = *asked;
     ordered.threads = threads.items;
     ordered.thread_count = threads.count;
+    ordered.guests = guests.items;
+    ordered.guest_count = guests.count;
     TRY(chart_build(&ordered, chart));
     AUTO_RESULT struct result *about = selection_result(scope->model, &scope->selection);
     json_warnings(answer, about);
@@ -80,8 +90,17 @@ struct ccviz_error *answer_tracks(const struct scope *scope, cJSON *answer)
     TRY(chart_asked(scope, &asked));
     TRY(add_chart(scope, &asked, &chart, answer));
     TRY(chart_offers(&asked, &offers));
-    cJSON *kinds = json_array(answer, "kinds");
+    cJSON *kinds = json_array(answer, "kinds"), *guests = json_array(answer, "guests");
+    array_each (id, &chart.lane_ids) {
+        if (!id_list_has(&scope->request->guests, *id))
+            continue;
+        cJSON *guest = json_object(guests, NULL);
+        json_integer(guest, "id", *id);
+        json_integer(guest, "lane", id - chart.lane_ids.items);
+    }
     array_each (offer, &offers) {
+        if (!offer->is_listed && !offer->is_shown)
+            continue;
         cJSON *kind = json_object(kinds, NULL);
         json_text(kind, "name", offer->name);
         json_text(kind, "title", offer->title);

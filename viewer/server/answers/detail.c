@@ -8,27 +8,8 @@
 #include "viewer/server/answers/answers.h"
 #include "viewer/server/answers/card.h"
 #include "viewer/server/answers/chart.h"
+#include "viewer/server/answers/stretch_card.h"
 #include "viewer/server/queries/queries.h"
-
-static int64_t overlap_ns(const struct selection *column, int64_t start_ns, int64_t end_ns)
-{
-    return MIN(end_ns, column->end_ns) - MAX(start_ns, column->start_ns);
-}
-
-static void add_times(cJSON *lines, const char *label, int64_t start_ns, int64_t end_ns)
-{
-    card_line(lines, label, "%s", format_duration(end_ns - start_ns).text);
-    card_line(lines, "Start", "%s", format_seconds(start_ns).text);
-    card_line(lines, "End", "%s", format_seconds(end_ns).text);
-}
-
-static void add_identity(cJSON *lines, const struct model *model, uint32_t thread)
-{
-    card_line(lines, "TID", "%d", model->threads.items[thread].tid);
-    if (thread_pid(model, thread) >= 0)
-        card_line(lines, "Process", "%s (%d)", process_name(model, thread) ?: "unknown",
-                  thread_pid(model, thread));
-}
 
 static void add_origin(cJSON *lines, const struct model *model, unsigned from, unsigned core)
 {
@@ -57,8 +38,8 @@ static void describe_slice(cJSON *lines, const struct model *model, const struct
         [LEFT_UNCOUNTED] = "it exited",
         [LEFT_UNSEEN] = "not recorded",
     };
-    add_identity(lines, model, slice->occupant);
-    add_times(lines, "Slice", slice->start_ns, slice->end_ns);
+    card_add_identity(lines, model, slice->occupant);
+    card_add_times(lines, "Slice", slice->start_ns, slice->end_ns);
     card_line(lines, "Core", "%u", core);
     struct stretch stretch;
     for (struct state_walk walk = state_walk(model, slice->occupant, slice->start_ns, slice->start_ns + 1);
@@ -90,7 +71,7 @@ static bool find_longest_slice(const struct scope *scope, unsigned core, struct 
     const struct selection *column = &scope->selection;
     int64_t longest_ns = 0;
     each_row (slice, core_slices(scope->model, core, (struct interval){column->start_ns, column->end_ns})) {
-        int64_t ns = overlap_ns(column, slice->start_ns, slice->end_ns);
+        int64_t ns = MIN(slice->end_ns, column->end_ns) - MAX(slice->start_ns, column->start_ns);
         if (ns > longest_ns && is_in_band(scope, slice->occupant)) {
             *longest = *slice;
             longest_ns = ns;
@@ -110,68 +91,12 @@ static struct ccviz_error *of_core(const struct scope *scope, cJSON *card)
         card_start(card, "");
     } else if (slice.occupant < FIRST_THREAD) {
         cJSON *lines = card_start(card, occupant_title(slice.occupant));
-        add_times(lines, "Length", slice.start_ns, slice.end_ns);
+        card_add_times(lines, "Length", slice.start_ns, slice.end_ns);
         card_line(lines, "Core", "%u", slice.core);
     } else {
         json_color(card, "color", scope->palette->colors[slice.occupant]);
         describe_slice(card_start(card, thread_name(model, slice.occupant)), model, &slice, core);
     }
-    return NULL;
-}
-
-static void add_cause(cJSON *lines, const char *label, const struct result *stretch, const char *name_key,
-                      const char *tid_key)
-{
-    struct cell name = result_get(stretch, name_key), tid = result_get(stretch, tid_key);
-    if (name.known && tid.known)
-        card_line(lines, label, "%s (%d)", name.text, (int)tid.integer);
-    else if (name.known)
-        card_line(lines, label, "%s", name.text);
-}
-
-static void describe_stretch(cJSON *card, const struct scope *scope, uint32_t thread,
-                             const struct stretch *stretch)
-{
-    const struct model *model = scope->model;
-    AUTO_RESULT struct result *result =
-        stretch_query(model, thread, MAX(stretch->start_ns, scope->selection.start_ns));
-    cJSON *lines = card_start(card, state_names[stretch->state].title), *stack = json_array(card, "stack");
-    json_color(card, "color", state_color(scope->palette->theme, stretch->state));
-    cJSON *span = json_object(card, "span");
-    json_integer(span, "start", stretch->start_ns);
-    json_integer(span, "end", stretch->end_ns);
-    card_line(lines, "Thread", "%s", thread_name(model, thread));
-    add_identity(lines, model, thread);
-    add_times(lines, "Length", stretch->start_ns, stretch->end_ns);
-    if (result_get(result, "core").known)
-        card_line(lines, "Core", "%d", (int)result_get(result, "core").integer);
-    add_cause(lines, "Woken by", result, "woken_by.name", "woken_by.tid");
-    add_cause(lines, "Preempted by", result, "preempted_by.name", "preempted_by.tid");
-    const struct table *frames = result_table(result, "stack");
-    for (size_t i = 0; frames && i < frames->rows.count; i++)
-        json_cell_text(stack, NULL, &frames->columns.items[0].is,
-                       table_get(frames, &frames->rows.items[i], 0));
-}
-
-static struct ccviz_error *of_thread(const struct scope *scope, cJSON *card)
-{
-    const struct selection *column = &scope->selection;
-    int64_t wanted = scope->request->state, longest_ns = 0;
-    uint32_t thread;
-    TRY(scope_thread(scope, &thread));
-    struct stretch stretch, longest;
-    for (struct state_walk walk = state_walk(scope->model, thread, column->start_ns, column->end_ns);
-         state_next(&walk, &stretch);) {
-        int64_t ns = overlap_ns(column, stretch.start_ns, stretch.end_ns);
-        if ((wanted == NOT_GIVEN || wanted == shown_state(column, &stretch)) && ns > longest_ns) {
-            longest = stretch;
-            longest_ns = ns;
-        }
-    }
-    if (longest_ns)
-        describe_stretch(card, scope, thread, &longest);
-    else
-        card_start(card, "");
     return NULL;
 }
 
@@ -217,6 +142,8 @@ static struct ccviz_error *of_track(const struct scope *scope, cJSON *card)
     asked.tracks = tracks;
     asked.threads = &thread;
     asked.thread_count = thread != 0;
+    if (thread)
+        asked.lanes = LANES_OF_THREADS;
     asked.first_lane = 0;
     asked.most_lanes = thread || request->core != NOT_GIVEN;
     asked.columns = asked.most_hovers = 1;
@@ -237,7 +164,7 @@ struct ccviz_error *answer_detail(const struct scope *scope, cJSON *answer)
     if (strcmp(view, "cores") == 0)
         return of_core(scope, answer);
     if (strcmp(view, "threads") == 0)
-        return of_thread(scope, answer);
+        return stretch_card(scope, answer);
     return strcmp(view, "functions") == 0 ? of_function(scope, answer)
                                           : error_usage("there is no such detail");
 }

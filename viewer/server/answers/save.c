@@ -130,16 +130,16 @@ static struct ccviz_error *draw(struct canvas *canvas, const struct scope *scope
 {
     AUTO_ASKED_VIEW struct asked_view asked = {0};
     AUTO_ERROR struct ccviz_error *error = asked_view_open(&asked, scope);
-    if (!asked.view) // a table that only the page has
-        return draw_tables(canvas, scope, "Summary");
+    // The page has tables of its own, and names a function by its id where a view's flag takes its name.
+    if (!asked.view || !(asked.view->draw || asked.view->needs & NEEDS_TWO_TRACES))
+        return draw_tables(canvas, scope, asked.view ? asked.view->title : "Summary");
     if (error)
         return STEAL(error);
     if (strcmp(asked.view->name, "flame") == 0)
         return draw_flame_graph(canvas, scope, &asked.question);
     if (asked.view->needs & NEEDS_TWO_TRACES)
         return draw_both_traces(canvas, scope, &asked.pair);
-    return asked.view->draw ? draw_by_view(canvas, &asked, scope->request)
-                            : draw_tables(canvas, scope, asked.view->title);
+    return draw_by_view(canvas, &asked, scope->request);
 }
 
 struct ccviz_error *answer_save(const struct scope *scope, struct buffer *file)

@@ -1,0 +1,126 @@
+// Interrupts inside each lane: they cover as much of a column as they took of its time.
+#include "analyzer/events/interrupts.h"
+
+#include "base/parallel.h"
+#include "base/units.h"
+#include "views/tracks/hovers.h"
+
+enum {
+    NARROWEST_LABEL = 34,
+    NAMED_IN_A_HOVER = 3,
+};
+
+struct overlay {
+    const struct chart_builder *builder;
+    const struct interrupts *interrupts;
+    struct track *track;
+    double *any, *hard; // by column
+    size_t cell_width;  // of a hover, or 0
+    int64_t *cell_ns;   // by hover cell, then by source
+};
+
+static rgb interrupt_color(const struct theme *theme, bool is_soft)
+{
+    static const rgb colors[2][2] = {{0x16181d, 0xffffff}, {0x8a1c66, 0xffb3e6}};
+    return colors[is_soft][theme->dark];
+}
+
+static void add_piece(const struct overlay *overlay, const struct interrupt_piece *piece,
+                      struct interval during)
+{
+    const struct chart_builder *builder = overlay->builder;
+    bool is_soft = overlay->interrupts->sources.items[piece->source].kind == INTERRUPT_SOFT;
+    int64_t start_ns = MAX(piece->start_ns, during.start_ns), end_ns = MIN(piece->end_ns, during.end_ns);
+    struct column_range columns = {0};
+    each_column_part (part, &builder->grid, start_ns, end_ns) {
+        double share = (double)part.ns / (double)grid_column_ns(&builder->grid, part.column);
+        overlay->any[part.column] += share;
+        overlay->hard[part.column] += is_soft ? 0 : share;
+        if (overlay->cell_width)
+            overlay->cell_ns[part.column / overlay->cell_width * overlay->interrupts->sources.count +
+                             piece->source] += part.ns;
+        columns = (struct column_range){columns.to ? columns.from : part.column, part.column + 1};
+    }
+    if (columns.to - columns.from >= NARROWEST_LABEL)
+        array_push(&overlay->track->labels,
+                   {columns.from, columns.to, piece->source,
+                    rgb_text_on(interrupt_color(builder->theme, is_soft)),
+                    string_copy(interrupt_name(overlay->interrupts, piece->source))});
+}
+
+static void add_core(const struct overlay *overlay, unsigned core, struct interval during)
+{
+    const interrupt_pieces *pieces = interrupts_of_core(overlay->interrupts, core);
+    for (size_t i = first_at_least(pieces->items, pieces->count, end_ns, during.start_ns);
+         i < pieces->count && pieces->items[i].start_ns < during.end_ns; i++)
+        add_piece(overlay, &pieces->items[i], during);
+}
+
+// Takes the times of those that it names out of `ns`.
+static char *describe_cell(const struct overlay *overlay, int64_t *ns, int64_t cell_ns)
+{
+    struct buffer tooltip = {0};
+    for (size_t named = 0; named <= NAMED_IN_A_HOVER; named++) {
+        size_t longest = 0;
+        for (size_t source = 1; source < overlay->interrupts->sources.count; source++)
+            longest = ns[source] > ns[longest] ? source : longest;
+        if (!ns[longest])
+            break;
+        if (!named)
+            tooltip_line(&tooltip, NULL, "Interrupts within %s", format_duration(cell_ns).text);
+        if (named == NAMED_IN_A_HOVER)
+            tooltip_line(&tooltip, NULL, "and others");
+        else
+            tooltip_line(&tooltip, interrupt_name(overlay->interrupts, longest), "%s, %.1f%%",
+                         format_duration(ns[longest]).text, 100.0 * (double)ns[longest] / (double)cell_ns);
+        ns[longest] = 0;
+    }
+    return tooltip.bytes;
+}
+
+static void add_hovers(const struct overlay *overlay)
+{
+    const struct column_grid *grid = &overlay->builder->grid;
+    int64_t *ns = overlay->cell_ns;
+    for (size_t from = 0; overlay->cell_width && from < grid->columns; from += overlay->cell_width) {
+        size_t to = MIN(from + overlay->cell_width, grid->columns);
+        char *text = describe_cell(overlay, ns, MAX(grid->edges_ns[to] - grid->edges_ns[from], 1));
+        if (text)
+            array_push(&overlay->track->hovers, {from, to, .text = text});
+        ns += overlay->interrupts->sources.count;
+    }
+}
+
+static void fill_lane(void *context, size_t index)
+{
+    struct overlay overlay = *(const struct overlay *)context;
+    const struct chart_builder *builder = overlay.builder;
+    struct track *lane = &builder->chart->lanes.items[index];
+    overlay.track = track_add(&lane->parts, builder->kind->name, TRACK_COUNTER, builder->kind->title);
+    overlay.track->is_overlay = true;
+    overlay.any = track_add_series(overlay.track, builder->chart, interrupt_color(builder->theme, true));
+    overlay.hard = track_add_series(overlay.track, builder->chart, interrupt_color(builder->theme, false));
+    size_t cells = overlay.cell_width ? builder->chart->columns / overlay.cell_width + 1 : 0;
+    AUTO_FREE int64_t *cell_ns = allocate(cells, overlay.interrupts->sources.count * sizeof *cell_ns);
+    overlay.cell_ns = cell_ns;
+    if (builder->request->lanes == LANES_OF_CORES)
+        add_core(&overlay, lane->id, builder->range);
+    else
+        each_row (stay, thread_stays(builder->model, lane->id, builder->range))
+            add_core(&overlay, stay->slice.core, (struct interval){stay->slice.start_ns, stay->slice.end_ns});
+    add_hovers(&overlay);
+}
+
+void add_interrupts(struct chart_builder *builder)
+{
+    struct overlay overlay = {builder, model_interrupts(builder->model),
+                              .cell_width = 2 * hover_width(builder)};
+    if (!overlay.interrupts->sources.count)
+        return;
+    parallel_for(builder->chart->lanes.count, fill_lane, &overlay);
+    for (int is_soft = 0; is_soft < 2; is_soft++)
+        array_each (source, &overlay.interrupts->sources)
+            if ((source->kind == INTERRUPT_SOFT) == is_soft)
+                chart_add_key(builder->chart, is_soft ? "Soft interrupt" : "Hard interrupt",
+                              interrupt_color(builder->theme, is_soft), false);
+}

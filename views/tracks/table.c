@@ -1,0 +1,63 @@
+// The table of tracks.
+#include "analyzer/events/interrupts.h"
+#include "analyzer/events/spans.h"
+#include "views/tracks/kinds.h"
+
+enum {
+    CORES = LANES_OF_CORES,
+    THREADS = LANES_OF_THREADS | LANES_OF_ACCOUNT | LANES_OF_PATH,
+    ANY = LANES_NONE | CORES | THREADS,
+};
+
+static bool has_switches(const struct model *model)
+{
+    return model->switch_count;
+}
+
+static bool has_timed_samples(const struct model *model)
+{
+    return model->samples.count && !model->facts.sampling.untimed;
+}
+
+static bool has_marks(const struct model *model)
+{
+    return model->marks.count;
+}
+
+static double gigahertz(int64_t kilohertz)
+{
+    return (double)kilohertz / 1e6;
+}
+
+static double idle_depth(int64_t state)
+{
+    return (uint32_t)state == IDLE_STATE_NONE ? 0 : (double)state + 1;
+}
+
+// In the order in which they are drawn, from the top down.
+const struct track_kind track_kinds[] = {
+    {"utilization", "CPU utilization", ANY, LANES_NONE | CORES, add_utilization, has_switches},
+    {"runnable", "Runnable threads", ANY, LANES_OF_THREADS | LANES_OF_PATH, add_runnable, has_switches},
+    {"samples", "Samples", ANY, 0, add_samples, has_timed_samples},
+    {"marks", "Marks", ANY, ANY, add_marks, has_marks},
+    {"disk", "Disk requests", ANY, 0, add_device_spans, .rule = &disk_spans, .recorded_by = "disk",
+     .color = 0x1fa08a, .describe_value = describe_sectors},
+    {"reasons", "Blocks by reason, and throttling", THREADS, THREADS, NULL, has_switches},
+    {"interrupts", "Interrupts", CORES | THREADS, CORES | THREADS, add_interrupts, model_has_interrupts,
+     .recorded_by = "irq"},
+    {"hops", "Hops of the named threads", CORES, CORES, add_hops, has_switches},
+    {"path", "Critical path", CORES | LANES_OF_THREADS | LANES_OF_PATH, LANES_OF_PATH, add_path,
+     has_switches},
+    {"account", "Where the thread's time went", LANES_OF_ACCOUNT, LANES_OF_ACCOUNT, add_path, has_switches},
+    {"queue", "Run queue of each core", CORES, 0, add_run_queues, has_switches},
+    {"frequency", "Frequency of each core", CORES, 0, add_core_steps, .rule = &frequency_steps,
+     .recorded_by = "power", .color = 0xe0922f, .value_of = gigahertz, .unit = " GHz", .scale_unit = " GHz"},
+    {"idle", "Idle state of each core", CORES, 0, add_core_steps, .rule = &idle_steps, .recorded_by = "power",
+     .color = 0x6f8fb8, .value_of = idle_depth, .unit = " deep (awake is 0, state 0 is 1)"},
+    {"spans", "Each thread's own marks", THREADS, 0, add_thread_marks, has_marks},
+    {"syscalls", "System calls", THREADS, 0, add_thread_spans, .rule = &system_call_spans,
+     .recorded_by = "syscalls", .color = 0x8e62d0},
+    {"faults", "Page faults", THREADS, 0, add_thread_spans, .rule = &fault_moments, .recorded_by = "faults",
+     .color = 0xd4568c, .describe_value = describe_address},
+    {0},
+};
