@@ -10,6 +10,10 @@
 #include <setjmp.h>
 #include <string.h>
 
+enum {
+    LONGEST_DEMANGLED_SYMBOL = 16384 // libiberty takes some 72 bytes of stack for each byte, and so stops at 1,024
+};
+
 struct demangling {
     struct buffer name;
     jmp_buf too_long; // a short symbol can refer back to itself so often that its name would fill all memory
@@ -31,7 +35,8 @@ static bool demangle(const char *symbol, int options, struct demangling *demangl
     if (rust_demangle_callback(symbol, DMGL_NO_OPTS, add_piece, demangling))
         return !(options & DMGL_PARAMS); // they hold none
     buffer_clear(&demangling->name);
-    return cplus_demangle_v3_callback(symbol, options, add_piece, demangling);
+    int limit = strlen(symbol) <= LONGEST_DEMANGLED_SYMBOL ? DMGL_NO_RECURSE_LIMIT : 0;
+    return cplus_demangle_v3_callback(symbol, options | limit, add_piece, demangling);
 }
 
 static void drop_suffixes(char *symbol)

@@ -44,6 +44,7 @@ static struct ccviz_error *run(const struct question *question, struct result **
     TRY(asked_profile_open(&asked, question));
     struct tree_shape shape;
     TRY(tree_shape_asked(&asked, question, &shape));
+    shape.for_hot_path = window.hot_path;
     shape.least_percent = window.least_percent;
     shape.most_levels = window.limited && !window.hot_path ? window.depth + 2 : 0;
     AUTO_CALL_TREE struct call_tree calls = {0};

@@ -39,6 +39,7 @@ static struct ccviz_error *run_legend(const struct question *question, struct re
     *result =
         grouping == UNGROUPED ? legend_query(model, question->selection) : group_legend(question, grouping);
     struct table *table = (*result)->tables.items[0];
+    table->fits_a_page = !flag_given(question->arguments, "columns");
     palette_color_rows(question->palette, table);
     bool by_distance = flag_given(question->arguments, "distance");
     if (by_distance) {

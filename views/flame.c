@@ -17,7 +17,7 @@ static struct ccviz_error *run(const struct question *question, struct result **
     *result = flame_query(
         &calls, &(struct flame_request){TREE_TOP, FLAME_WIDTH, flag_text(question->arguments, "search")});
     if (question->terminal) // the picture has the boxes, so a person gets the hot path
-        result_lead_with(*result, result_add_table(*result, hot_path_table(&calls, TREE_TOP)));
+        result_lead_with(*result, result_add_table(*result, hot_path_table(&calls)));
     warn_of_ambiguity(&asked, *result);
     return NULL;
 }

@@ -4,42 +4,50 @@
 #include "analyzer/profile/columns.h"
 #include "analyzer/profile/relatives.h"
 
-static const struct column own_columns[] = {
-    {"pid", "Process ID", COLUMN_ID},        {"process", "Process Name", COLUMN_TEXT},
-    {"level", "Level", COLUMN_ID},           {"role", "Role", COLUMN_TEXT},
-    {"root", "Root Function", COLUMN_TEXT},  {"line", "Line", COLUMN_ID},
-    {"line_name", "Line Name", COLUMN_TEXT}, {"address", "Instruction Address", COLUMN_ADDRESS},
+// The parts after the function are null where a breakdown has none.
+struct breakdown_row {
+    uint32_t process;
+    struct function_facts facts;
+    struct cost cost;
+    struct cell level, role, root, line, line_name, address;
 };
+
+static void put_row(struct row_writer *out, const struct profile *profile, const struct breakdown_row *row)
+{
+    int32_t pid = row ? thread_pid(profile->model, row->process) : -1;
+    put_function(out, profile, row ? &(struct function_row){NO_FUNCTION, row->facts, row->cost} : NULL, 0);
+    PUT(out, cell_int_if(pid >= 0, pid), "pid", "Process ID", COLUMN_ID);
+    PUT(out, cell_text(profile_process_name(profile->model, row->process)), "process", "Process Name", COLUMN_TEXT);
+    PUT(out, row->level, "level", "Level", COLUMN_ID);
+    PUT(out, row->role, "role", "Role", COLUMN_TEXT);
+    PUT(out, row->root, "root", "Root Function", COLUMN_TEXT);
+    PUT(out, row->line, "line", "Line", COLUMN_ID);
+    PUT(out, row->line_name, "line_name", "Line Name", COLUMN_TEXT);
+    PUT(out, row->address, "address", "Instruction Address", COLUMN_ADDRESS);
+}
 
 static struct table *breakdown_new(const struct profile *profile)
 {
-    struct table *table = function_table_new("breakdown", NULL, profile, 0);
-    columns_append(table, own_columns, COUNT_OF(own_columns));
+    struct table *table = table_new("breakdown", NULL, NULL, 0);
+    put_row(HEADING_OF(table), profile, NULL);
     return table;
 }
 
-static const struct row *add_row(struct table *table, const struct profile *profile, uint32_t process,
-                                 struct function_facts facts, struct cost cost)
+static void add_row(struct table *table, const struct profile *profile, struct breakdown_row row)
 {
-    const struct row *row = function_table_add(table, profile, NO_FUNCTION, facts, cost);
-    int32_t pid = thread_pid(profile->model, process);
-    cells_set(table, row, table->columns.count - COUNT_OF(own_columns), cell_int_if(pid >= 0, pid),
-              cell_text(profile_process_name(profile->model, process)));
-    return row;
+    put_row(NEW_ROW_OF(table, NO_FUNCTION), profile, &row);
 }
 
 struct table *breakdown_by_path(const struct profile *profile)
 {
     struct table *table = breakdown_new(profile);
-    int level = table_find_column(table, "level");
     for (uint32_t i = TREE_TOP + 1; i < profile->tree.nodes.count; i++) {
         const struct node *node = &profile->tree.nodes.items[i];
         struct function_facts facts =
             node->label == NO_LABEL
                 ? (struct function_facts){profile_process_name(profile->model, node->process)}
                 : function_describe(profile->model, node->label);
-        table_set(table, add_row(table, profile, node->process, facts, node->cost), level,
-                  cell_int(node->depth - 1));
+        add_row(table, profile, (struct breakdown_row){node->process, facts, node->cost, .level = cell_int(node->depth - 1)});
     }
     return table;
 }
@@ -69,10 +77,8 @@ static void add_relative(struct table *table, const struct profile *profile, uin
 {
     static const char *const roles[] = {
         [ROLE_CALLER] = "Caller", [ROLE_FUNCTION] = "Root", [ROLE_CALLEE] = "Callee"};
-    const struct row *row =
-        add_row(table, profile, process, function_describe(profile->model, relative->other), relative->cost);
-    cells_set(table, row, table_find_column(table, "role"), cell_text(roles[relative->role]),
-              cell_text(function_describe(profile->model, relative->function).name));
+    add_row(table, profile, (struct breakdown_row){process, function_describe(profile->model, relative->other), relative->cost,
+        .role = cell_text(roles[relative->role]), .root = cell_text(function_describe(profile->model, relative->function).name)});
 }
 
 struct table *breakdown_by_relative(const struct profile *profile)
@@ -129,13 +135,10 @@ static void add_place(struct table *table, const struct profile *profile, uint32
         facts = (struct function_facts){facts.module ?: UNKNOWN_MODULE, facts.module, facts.module_path};
     if (grain >= BY_LINE && frame->file)
         facts.file = model_text(profile->model, frame->file);
-    const struct row *row = add_row(table, profile, process, facts, cost);
-    if (grain < BY_LINE)
-        return;
-    AUTO_FREE char *name =
-        frame->line && facts.file ? string_format("%s:%u", basename(facts.file), frame->line) : NULL;
-    cells_set(table, row, table_find_column(table, "line"), cell_int_if(frame->line, frame->line),
-              cell_text(name), cell_int_if(grain == BY_INSTRUCTION, (int64_t)frame->address));
+    bool has_line = grain >= BY_LINE && frame->line;
+    AUTO_FREE char *name = has_line && facts.file ? string_format("%s:%u", basename(facts.file), frame->line) : NULL;
+    add_row(table, profile, (struct breakdown_row){process, facts, cost, .line = cell_int_if(has_line, frame->line), .line_name = cell_text(name),
+              .address = cell_int_if(grain == BY_INSTRUCTION, (int64_t)frame->address)});
 }
 
 static struct table *breakdown_by_place(const struct profile *profile, enum grain grain)

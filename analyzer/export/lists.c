@@ -5,13 +5,6 @@
 #include "analyzer/profile/columns.h"
 #include "base/units.h"
 
-static const struct column life_columns[] = {
-    {"unique_id", "Unique ID", COLUMN_ID}, {"id", "ID", COLUMN_ID},
-    {"name", "Name", COLUMN_TEXT},         {"begin_ns", "Begin", COLUMN_TIME},
-    {"end_ns", "End", COLUMN_TIME},        {"process_unique_id", "Process Unique ID", COLUMN_ID},
-    {"pid", "Process ID", COLUMN_ID},      {"process", "Process Name", COLUMN_TEXT},
-};
-
 struct life {
     uint32_t process, thread; // a process's own life has it for both
     int64_t begin_ns, end_ns;
@@ -46,22 +39,32 @@ static life_array lives_of_threads(const struct profile *profile)
     return lives;
 }
 
-static struct table *lives_table(const struct profile *profile, const life_array *lives, bool of_processes)
+static struct cell id_cell(int32_t id)
+{
+    return cell_int_if(id >= 0, id);
+}
+
+static void put_life(struct row_writer *out, const struct profile *profile, const struct life *life, bool of_process)
 {
     const struct model *model = profile->model;
     bool is_timed = !model->facts.sampling.untimed;
-    struct table *table = table_new("lives", NULL, life_columns, COUNT_OF(life_columns));
-    size_t costs = cost_columns_add(table, profile);
-    array_each (life, lives) {
-        int32_t pid = thread_pid(model, life->process);
-        int32_t id = of_processes ? pid : model->threads.items[life->thread].tid;
-        const struct row *row = table_add(
-            table, cell_int(life->thread), cell_int_if(id >= 0, id),
-            cell_text(profile_process_name(model, life->thread)), cell_int_if(is_timed, life->begin_ns),
-            cell_int_if(is_timed, life->end_ns), cell_int(life->process), cell_int_if(pid >= 0, pid),
-            cell_text(profile_process_name(model, life->process)));
-        cost_cells_set(table, row, costs, profile, (struct cost){life->weight, life->weight});
-    }
+    PUT(out, cell_int(life->thread), "unique_id", "Unique ID", COLUMN_ID);
+    PUT(out, id_cell(of_process ? thread_pid(model, life->process) : model->threads.items[life->thread].tid), "id", "ID", COLUMN_ID);
+    PUT(out, cell_text(profile_process_name(model, life->thread)), "name", "Name", COLUMN_TEXT);
+    PUT(out, cell_int_if(is_timed, life->begin_ns), "begin_ns", "Begin", COLUMN_TIME);
+    PUT(out, cell_int_if(is_timed, life->end_ns), "end_ns", "End", COLUMN_TIME);
+    PUT(out, cell_int(life->process), "process_unique_id", "Process Unique ID", COLUMN_ID);
+    PUT(out, id_cell(thread_pid(model, life->process)), "pid", "Process ID", COLUMN_ID);
+    PUT(out, cell_text(profile_process_name(model, life->process)), "process", "Process Name", COLUMN_TEXT);
+    put_costs(out, profile, life ? (struct cost){life->weight, life->weight} : (struct cost){0});
+}
+
+static struct table *lives_table(const struct profile *profile, const life_array *lives, bool of_processes)
+{
+    struct table *table = table_new("lives", NULL, NULL, 0);
+    put_life(HEADING_OF(table), profile, NULL, of_processes);
+    array_each (life, lives)
+        put_life(NEW_ROW_OF(table, 0), profile, life, of_processes);
     return table;
 }
 

@@ -46,12 +46,72 @@ static uint32_t only_process(const struct tree *whole, uint32_t function)
     return process;
 }
 
-static void reshape(const struct call_tree *calls, const struct tree_shape *shape, struct tree *tree)
+// By process, the first of those with its name.
+static uint32_t *merge_programs(struct call_tree *calls)
+{
+    const struct model *model = calls->profile->model;
+    const struct tree *whole = &calls->profile->tree;
+    uint32_t *programs = allocate(model->threads.count, sizeof *programs);
+    calls->process_counts = allocate(model->threads.count, sizeof *calls->process_counts);
+    AUTO(strings_free) struct strings names = {0};
+    AUTO(map_free) struct map first_of_name = {0};
+    tree_each_child (root, whole, TREE_TOP) {
+        uint32_t process = whole->nodes.items[root].process;
+        string_id name = strings_intern(&names, profile_process_name(model, process));
+        if (map_get(&first_of_name, name) == MAP_ABSENT)
+            map_put(&first_of_name, name, process);
+        programs[process] = map_get(&first_of_name, name);
+        calls->process_counts[programs[process]]++;
+    }
+    return programs;
+}
+
+// Where a node of the whole tree stands to the user's code.
+struct kinship {
+    bool mine_above, mine_below;
+};
+
+static struct kinship *kinships_of(const struct call_tree *calls)
+{
+    const struct tree *whole = &calls->profile->tree;
+    const struct node *nodes = whole->nodes.items;
+    struct kinship *kin = allocate(whole->nodes.count, sizeof *kin);
+    for (uint32_t i = TREE_TOP + 1; i < whole->nodes.count; i++) {
+        uint32_t caller = nodes[nodes[i].parent].label;
+        kin[i].mine_above = kin[nodes[i].parent].mine_above || (caller != NO_LABEL && calls->mine[caller]);
+    }
+    for (uint32_t i = whole->nodes.count - 1; i > TREE_TOP; i--)
+        kin[nodes[i].parent].mine_below |= kin[i].mine_below || (nodes[i].label != NO_LABEL && calls->mine[nodes[i].label]);
+    return kin;
+}
+
+struct folding {
+    const struct call_tree *calls;
+    struct tree *tree;
+    const struct kinship *kin; // NULL where calls out are not named
+};
+
+// A call out, from which none of the user's code is called back, keeps its first frame and holds all the rest.
+// A stack with none of their code is not folded. So [External Code] is only ever on the way to something.
+static uint32_t place_external(const struct folding *folding, uint32_t index, uint32_t above)
+{
+    const struct node *nodes = folding->calls->profile->tree.nodes.items, *node = &nodes[index];
+    const struct kinship *kin = folding->kin;
+    uint32_t external = function_external(folding->calls->profile->model);
+    if (!kin || kin[index].mine_below)
+        return folding->tree->nodes.items[above].label == external ? above : tree_child(folding->tree, above, external);
+    bool is_first = !kin[index].mine_above || kin[node->parent].mine_below || folding->calls->mine[nodes[node->parent].label];
+    return is_first ? tree_child(folding->tree, above, node->label) : above;
+}
+
+static void reshape(struct call_tree *calls, const struct tree_shape *shape, struct tree *tree)
 {
     const struct tree *whole = &calls->profile->tree;
     uint32_t external = function_external(calls->profile->model);
-    AUTO_FREE uint32_t *shown = shown_functions(calls),
-                       *places = allocate(whole->nodes.count, sizeof *places);
+    bool names_calls_out = calls->folded && (shape->for_hot_path || calls->profile->kind == PROFILE_OFF_CPU);
+    AUTO_FREE struct kinship *kin = names_calls_out ? kinships_of(calls) : NULL;
+    AUTO_FREE uint32_t *programs = shape->for_hot_path && !shape->rooted ? merge_programs(calls) : NULL;
+    AUTO_FREE uint32_t *shown = shown_functions(calls), *places = allocate(whole->nodes.count, sizeof *places);
     tree_start(tree);
     if (shape->rooted) {
         tree->nodes.items[TREE_TOP].process = only_process(whole, shape->root);
@@ -63,13 +123,16 @@ static void reshape(const struct call_tree *calls, const struct tree_shape *shap
         if (above == OUTSIDE)
             places[i] = node->label == shape->root ? tree_child(tree, TREE_TOP, node->label) : OUTSIDE;
         else if (node->label == NO_LABEL)
-            places[i] = tree_process(tree, node->process);
-        else if (shown[node->label] == external && tree->nodes.items[above].label == external)
-            places[i] = above;
+            places[i] = tree_process(tree, programs ? programs[node->process] : node->process);
+        else if (shown[node->label] == external)
+            places[i] = place_external(&(struct folding){calls, tree, kin}, i, above);
         else
-            places[i] = tree_child(tree, above, shown[node->label]);
-        if (places[i] != OUTSIDE)
-            weight_add(&tree->nodes.items[places[i]].cost.self, node->cost.self);
+            places[i] = tree_child(tree, above, node->label);
+        if (places[i] == OUTSIDE || !node->cost.self.samples)
+            continue;
+        bool needs_name = kin && tree->nodes.items[places[i]].label == external;
+        uint32_t end = needs_name ? tree_child(tree, places[i], node->label) : places[i];
+        weight_add(&tree->nodes.items[end].cost.self, node->cost.self);
     }
 }
 
@@ -116,7 +179,7 @@ static void invert(const struct profile *profile, const struct tree *upright, co
 
 void call_tree_build(struct call_tree *calls, const struct profile *profile, const struct tree_shape *shape)
 {
-    *calls = (struct call_tree){profile, .mine = my_code_find(profile->model, shape->my_code),
+    *calls = (struct call_tree){profile, *shape, .mine = my_code_find(profile->model, shape->my_code),
                                 .inverted = shape->inverted};
     calls->folded = !shape->external && holds_my_code(calls, shape);
     calls->lacks_my_code = !shape->external && !calls->folded && profile->total.samples;
@@ -131,6 +194,7 @@ void call_tree_free(struct call_tree *calls)
 {
     tree_free(&calls->tree);
     free(STEAL(calls->mine));
+    free(STEAL(calls->process_counts));
 }
 
 uint32_t call_tree_hot_end(const struct call_tree *calls, uint32_t node)

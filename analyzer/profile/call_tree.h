@@ -10,15 +10,19 @@ struct tree_shape {
     struct text_list my_code; // globs of modules, files or functions that replace the usual rule
     bool rooted;              // the one root is `root`, with all its outermost calls merged
     uint32_t root;
+    bool for_hot_path; // a root for each program, not each process; and calls out of the user's code are named
     bool inverted; // each function that samples ended in, with its callers below it
     // An inverted tree can be far larger than the profile. It is not grown below a node under this share.
     double least_percent;
     uint32_t most_levels; // nor beyond this many functions deep, unless it is 0
 };
 
-// It borrows the profile. Once built it is only read.
+// It borrows the profile, and the shape's globs. Off the CPU, calls out of the user's code are always named.
+// Once built it is only read.
 struct call_tree {
     const struct profile *profile;
+    struct tree_shape shape;
+    uint32_t *process_counts; // by the process that stands for a program; NULL where none are merged
     struct tree tree; // labels are functions
     bool *mine;       // by function id: the user's own code
     bool folded, inverted;
@@ -47,5 +51,6 @@ struct tree_window {
 // null for a process), "has_children" and "hot".
 NEVER_NULL struct result *call_tree_query(const struct call_tree *calls, const struct tree_window *window);
 
-// A table "hot_path" of just that path's nodes, with the same columns.
-NEVER_NULL struct table *hot_path_table(const struct call_tree *calls, uint32_t node);
+// A table "hot_path" with the same columns: of the tree of this shape, made for a hot path. A row's id is its
+// function, or NO_FUNCTION.
+NEVER_NULL struct table *hot_path_table(const struct call_tree *calls);

@@ -3,82 +3,40 @@
 
 #include <math.h>
 
-enum {
-    TOTAL_MS = 1,
-    SELF_MS = 3,
-    INCLUSIVE_COUNT = 4,
-    EXCLUSIVE_COUNT = 5,
-    COST_COLUMNS = 8,
-};
-
-static const struct column cost_columns[][COST_COLUMNS] = {
-    [PROFILE_CPU] =
-        {
-            {"total_cpu_percent", "Total CPU %", COLUMN_PERCENT,
-             "share of the CPU spent in it and all it calls"},
-            {"total_cpu_ms", "Total CPU ms", COLUMN_REAL, "CPU time in it and all it calls"},
-            {"self_cpu_percent", "Self CPU %", COLUMN_PERCENT, "share of the CPU spent in its own code"},
-            {"self_cpu_ms", "Self CPU ms", COLUMN_REAL, "CPU time in its own code"},
-            {"inclusive_samples", "Inclusive Samples", COLUMN_COUNT, "samples with it anywhere on the stack"},
-            {"exclusive_samples", "Exclusive Samples", COLUMN_COUNT, "samples whose innermost frame it is"},
-            {"inclusive_percent", "Inclusive Samples %", COLUMN_PERCENT, "as Total CPU %", COLUMN_DETAIL},
-            {"exclusive_percent", "Exclusive Samples %", COLUMN_PERCENT, "as Self CPU %", COLUMN_DETAIL},
-        },
-    [PROFILE_OFF_CPU] =
-        {
-            {"total_blocked_percent", "Total Blocked %", COLUMN_PERCENT,
-             "share of the blocked time, under it"},
-            {"total_blocked_ms", "Total Blocked ms", COLUMN_REAL, "time blocked in it and all it calls"},
-            {"self_blocked_percent", "Self Blocked %", COLUMN_PERCENT, "share of the blocked time, in it"},
-            {"self_blocked_ms", "Self Blocked ms", COLUMN_REAL, "time blocked with it innermost"},
-            {"inclusive_waits", "Inclusive Waits", COLUMN_COUNT, "waits with it anywhere on the stack"},
-            {"exclusive_waits", "Exclusive Waits", COLUMN_COUNT, "waits whose innermost frame it is"},
-            {"inclusive_percent", "Inclusive %", COLUMN_PERCENT, "as Total Blocked %", COLUMN_DETAIL},
-            {"exclusive_percent", "Exclusive %", COLUMN_PERCENT, "as Self Blocked %", COLUMN_DETAIL},
-        },
-};
-
-static const struct column origin_columns[] = {
-    {"module", "Module Name", COLUMN_TEXT, "the program or library that holds it"},
-    {"module_path", "Module Path", COLUMN_TEXT, "where that was when it was recorded", COLUMN_DETAIL},
-    {"source_file", "Source File", COLUMN_TEXT, "where it is defined", COLUMN_DETAIL},
-    {"function_line", "Function Line Number", COLUMN_ID, "the line of its definition", COLUMN_DETAIL},
-    {"function_address", "Function Address", COLUMN_ADDRESS, "within its module's file", COLUMN_DETAIL},
-    {"function", "Function ID", COLUMN_ID, "tells functions apart within one trace", COLUMN_DETAIL},
-};
-
-size_t columns_append(struct table *table, const struct column *columns, size_t count)
+// The eye gets times where they are known, and counts otherwise.
+static void put_cpu_costs(struct row_writer *out, const struct profile *profile, struct cost cost)
 {
-    for (size_t i = 0; i < count; i++)
-        table_insert_column(table, table->columns.count, &columns[i]);
-    return table->columns.count - count;
-}
-
-void cells_set_from(struct table *table, const struct row *row, size_t first_column, const struct cell *cells,
-                    size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        table_set(table, row, first_column + i, cells[i]);
-}
-
-size_t cost_columns_add(struct table *table, const struct profile *profile)
-{
-    size_t first = columns_append(table, cost_columns[profile->kind], COST_COLUMNS);
-    // The eye gets times where they are known, and counts otherwise.
     bool is_timed = !isnan(profile_ms(profile, profile->total));
-    table->columns.items[first + (is_timed ? INCLUSIVE_COUNT : TOTAL_MS)].is.flags |= COLUMN_DETAIL;
-    table->columns.items[first + (is_timed ? EXCLUSIVE_COUNT : SELF_MS)].is.flags |= COLUMN_DETAIL;
-    return first;
+    unsigned time_flags = is_timed ? 0 : COLUMN_DETAIL, count_flags = is_timed ? COLUMN_DETAIL : 0;
+    struct cell total = cell_real(profile_percent(profile, cost.total));
+    struct cell self = cell_real(profile_percent(profile, cost.self));
+    PUT(out, total, "total_cpu_percent", "Total CPU %", COLUMN_PERCENT, "share of the CPU spent in it and all it calls");
+    PUT(out, cell_real(profile_ms(profile, cost.total)), "total_cpu_ms", "Total CPU ms", COLUMN_REAL, "CPU time in it and all it calls", time_flags);
+    PUT(out, self, "self_cpu_percent", "Self CPU %", COLUMN_PERCENT, "share of the CPU spent in its own code");
+    PUT(out, cell_real(profile_ms(profile, cost.self)), "self_cpu_ms", "Self CPU ms", COLUMN_REAL, "CPU time in its own code", time_flags);
+    PUT(out, cell_int(cost.total.samples), "inclusive_samples", "Inclusive Samples", COLUMN_COUNT, "samples with it anywhere on the stack", count_flags);
+    PUT(out, cell_int(cost.self.samples), "exclusive_samples", "Exclusive Samples", COLUMN_COUNT, "samples whose innermost frame it is", count_flags);
+    PUT(out, total, "inclusive_percent", "Inclusive Samples %", COLUMN_PERCENT, "as Total CPU %", COLUMN_DETAIL);
+    PUT(out, self, "exclusive_percent", "Exclusive Samples %", COLUMN_PERCENT, "as Self CPU %", COLUMN_DETAIL);
 }
 
-void cost_cells_set(struct table *table, const struct row *row, size_t first_column,
-                    const struct profile *profile, struct cost cost)
+static void put_blocked_costs(struct row_writer *out, const struct profile *profile, struct cost cost)
 {
     struct cell total = cell_real(profile_percent(profile, cost.total));
     struct cell self = cell_real(profile_percent(profile, cost.self));
-    cells_set(table, row, first_column, total, cell_real(profile_ms(profile, cost.total)), self,
-              cell_real(profile_ms(profile, cost.self)), cell_int(cost.total.samples),
-              cell_int(cost.self.samples), total, self);
+    PUT(out, total, "total_blocked_percent", "Total Blocked %", COLUMN_PERCENT, "share of the blocked time, under it");
+    PUT(out, cell_real(profile_ms(profile, cost.total)), "total_blocked_ms", "Total Blocked ms", COLUMN_REAL, "time blocked in it and all it calls");
+    PUT(out, self, "self_blocked_percent", "Self Blocked %", COLUMN_PERCENT, "share of the blocked time, in it");
+    PUT(out, cell_real(profile_ms(profile, cost.self)), "self_blocked_ms", "Self Blocked ms", COLUMN_REAL, "time blocked with it innermost");
+    PUT(out, cell_int(cost.total.samples), "inclusive_waits", "Inclusive Waits", COLUMN_COUNT, "waits with it anywhere on the stack", COLUMN_DETAIL);
+    PUT(out, cell_int(cost.self.samples), "exclusive_waits", "Exclusive Waits", COLUMN_COUNT, "waits whose innermost frame it is", COLUMN_DETAIL);
+    PUT(out, total, "inclusive_percent", "Inclusive %", COLUMN_PERCENT, "as Total Blocked %", COLUMN_DETAIL);
+    PUT(out, self, "exclusive_percent", "Exclusive %", COLUMN_PERCENT, "as Self Blocked %", COLUMN_DETAIL);
+}
+
+void put_costs(struct row_writer *out, const struct profile *profile, struct cost cost)
+{
+    (profile->kind == PROFILE_CPU ? put_cpu_costs : put_blocked_costs)(out, profile, cost);
 }
 
 static bool names_modules(const struct model *model)
@@ -89,30 +47,34 @@ static bool names_modules(const struct model *model)
     return false;
 }
 
-struct table *function_table_new(const char *key, const char *title, const struct profile *profile,
-                                 unsigned name_flags)
+struct function_row function_row_of(const struct profile *profile, uint32_t function, struct cost cost)
 {
-    struct column name = {"name", "Function Name", COLUMN_TEXT, "[module] where it has no symbol",
-                          name_flags};
-    struct table *table = table_new(key, title, &name, 1);
-    cost_columns_add(table, profile);
-    size_t module = columns_append(table, origin_columns, COUNT_OF(origin_columns));
-    if (!names_modules(profile->model))
-        table->columns.items[module].is.flags |= COLUMN_DETAIL;
-    return table;
+    return (struct function_row){function, function_describe(profile->model, function), cost};
 }
 
-struct row *function_table_add(struct table *table, const struct profile *profile, uint32_t function,
-                               struct function_facts facts, struct cost cost)
+static bool is_code(const struct profile *profile, uint32_t function)
 {
-    struct row *row = table_add(table, cell_text(facts.name));
-    row->id = function;
-    cost_cells_set(table, row, 1, profile, cost);
-    cells_set(table, row, 1 + COST_COLUMNS, cell_text(facts.module), cell_text(facts.module_path),
-              cell_text(facts.file), cell_int_if(facts.line, facts.line),
-              cell_int_if(facts.address, (int64_t)facts.address),
-              cell_int_if(function < function_external(profile->model), function));
-    return row;
+    return function < function_external(profile->model);
+}
+
+static struct cell name_cell(const struct profile *profile, const struct function_row *row)
+{
+    struct cell name = cell_text(row->facts.name);
+    return is_code(profile, row->function) ? cell_function(row->function, name) : name;
+}
+
+void put_function(struct row_writer *out, const struct profile *profile, const struct function_row *row,
+                  unsigned name_flags)
+{
+    const struct function_facts *facts = row ? &row->facts : NULL;
+    PUT(out, name_cell(profile, row), "name", "Function Name", COLUMN_TEXT, "module+0xADDRESS or [module] where it has no symbol", name_flags);
+    put_costs(out, profile, row ? row->cost : (struct cost){0});
+    PUT(out, cell_text(facts->module), "module", "Module Name", COLUMN_TEXT, "the program or library that holds it", names_modules(profile->model) ? 0 : COLUMN_DETAIL);
+    PUT(out, cell_text(facts->module_path), "module_path", "Module Path", COLUMN_TEXT, "where that was when it was recorded", COLUMN_DETAIL);
+    PUT(out, cell_text(facts->file), "source_file", "Source File", COLUMN_TEXT, "where it is defined", COLUMN_DETAIL);
+    PUT(out, cell_int_if(facts->line, facts->line), "function_line", "Function Line Number", COLUMN_ID, "the line of its definition", COLUMN_DETAIL);
+    PUT(out, cell_int_if(facts->address, (int64_t)facts->address), "function_address", "Function Address", COLUMN_ADDRESS, "within its module's file", COLUMN_DETAIL);
+    PUT(out, cell_int_if(is_code(profile, row->function), row->function), "function", "Function ID", COLUMN_ID, "tells functions apart within one trace", COLUMN_DETAIL);
 }
 
 struct cost_order {

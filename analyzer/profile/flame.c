@@ -9,18 +9,10 @@ enum {
     MOST_ROWS = 200,
 };
 
-static const struct column box_columns[] = {
-    {"row", "Row", COLUMN_ID, "0 for the first boxes", COLUMN_DETAIL},
-    {"start", "Start", COLUMN_REAL, "a share of the whole width", COLUMN_DETAIL},
-    {"width", "Width", COLUMN_REAL, "a share of the whole width", COLUMN_DETAIL},
-    {"kind", "Kind", COLUMN_TEXT, "process, mine, external, kernel or rest", COLUMN_DETAIL},
-    {"found", "Found", COLUMN_BOOL, "by the search", COLUMN_DETAIL},
-};
-
 struct layout {
-    struct node_table rows;
+    struct table *table;
+    struct node_rows rows;
     const struct node *nodes;
-    size_t box_columns;
     const bool *found;
     double whole;           // the amount that fills the width
     double least;           // and that of the narrowest box
@@ -54,15 +46,31 @@ static const char *kind_of(const struct call_tree *calls, uint32_t function)
     return function_describe(calls->profile->model, function).kind == MODULE_KERNEL ? "kernel" : "external";
 }
 
-static void place_box(struct layout *layout, const struct row *row, struct weight weight, const char *kind,
-                      bool found)
+struct box {
+    struct node_row of;
+    struct weight weight;
+    const char *kind;
+    bool found;
+};
+
+static void put_box(struct row_writer *out, const struct layout *layout, const struct box *box)
 {
-    cells_set(layout->rows.table, row, layout->box_columns, cell_int(row->depth),
-              cell_real(layout->next[row->depth] / layout->whole),
-              cell_real((double)weight.amount / layout->whole), cell_text(kind), cell_int(found));
+    put_node(out, &layout->rows, box ? &box->of : NULL);
+    PUT(out, cell_int(out->row->depth), "row", "Row", COLUMN_ID, "0 for the first boxes", COLUMN_DETAIL);
+    PUT(out, cell_real(layout->next[out->row->depth] / layout->whole), "start", "Start", COLUMN_REAL, "a share of the whole width", COLUMN_DETAIL);
+    PUT(out, cell_real((double)box->weight.amount / layout->whole), "width", "Width", COLUMN_REAL, "a share of the whole width", COLUMN_DETAIL);
+    PUT(out, cell_text(box->kind), "kind", "Kind", COLUMN_TEXT, "process, mine, external, kernel or rest", COLUMN_DETAIL);
+    PUT(out, cell_int(box->found), "found", "Found", COLUMN_BOOL, "by the search", COLUMN_DETAIL);
+}
+
+static void place_box(struct layout *layout, struct box box)
+{
+    put_box(NEW_ROW_OF(layout->table, box.of.node), layout, &box);
+    struct row *row = array_last(&layout->table->rows);
+    row->highlighted = !box.of.rest_count && node_is_hot(&layout->rows, box.of.node);
     if (row->depth + 1 < MOST_ROWS)
         layout->next[row->depth + 1] = layout->next[row->depth];
-    layout->next[row->depth] += (double)weight.amount;
+    layout->next[row->depth] += (double)box.weight.amount;
     layout->row_count = MAX(layout->row_count, row->depth + 1);
 }
 
@@ -79,7 +87,7 @@ static void add_rest(struct layout *layout, uint32_t node)
     for (; node < layout->nodes[parent].end; node = layout->nodes[node].end, count++)
         weight_add(&weight, layout->nodes[node].cost.total);
     if ((double)weight.amount >= layout->least)
-        place_box(layout, node_table_add_rest(&layout->rows, parent, count, weight), weight, "rest", false);
+        place_box(layout, (struct box){{parent, count, weight}, weight, "rest"});
 }
 
 static void add_boxes(struct layout *layout, uint32_t first, uint32_t end)
@@ -91,10 +99,8 @@ static void add_boxes(struct layout *layout, uint32_t first, uint32_t end)
             index = layout->nodes[node->parent].end;
             continue;
         }
-        struct row *row = node_table_add(&layout->rows, index);
-        row->highlighted = node_is_hot(&layout->rows, index++);
-        place_box(layout, row, node->cost.total, kind_of(layout->rows.calls, node->label),
-                  node->label != NO_LABEL && layout->found[node->label]);
+        place_box(layout, (struct box){{index++}, node->cost.total, kind_of(layout->rows.calls, node->label),
+                  node->label != NO_LABEL && layout->found[node->label]});
     }
 }
 
@@ -112,14 +118,15 @@ struct result *flame_query(const struct call_tree *calls, const struct flame_req
     const struct node *top = &calls->tree.nodes.items[request->node];
     AUTO_FREE bool *found = functions_found(calls->profile->model, request->search);
     struct layout layout = {
-        .rows = node_table_new("frames", NULL, calls, request->node),
+        .table = table_new("frames", NULL, NULL, 0),
+        .rows = node_rows_from(calls, request->node),
         .nodes = calls->tree.nodes.items,
         .found = found,
         .whole = (double)top->cost.total.amount,
         .least = (double)top->cost.total.amount / MAX(request->width, 1),
         .first_depth = MAX(top->depth, 1),
     };
-    layout.box_columns = columns_append(layout.rows.table, box_columns, COUNT_OF(box_columns));
+    put_box(HEADING_OF(layout.table), &layout, NULL);
     uint32_t first = MAX(request->node, TREE_TOP + 1);
     while (count_boxes(&layout, first, top->end) > MOST_BOXES)
         layout.least *= 1.25;
@@ -127,7 +134,7 @@ struct result *flame_query(const struct call_tree *calls, const struct flame_req
 
     struct result *result = profile_result(calls->profile);
     call_tree_describe(calls, result);
-    result_add_table(result, layout.rows.table);
+    result_add_table(result, layout.table);
     result_set(result, "rows", NULL, COLUMN_COUNT, cell_int(layout.row_count));
     if (request->search)
         result_set(result, "found_percent", "Found", COLUMN_PERCENT,

@@ -3,6 +3,8 @@
 
 #include "analyzer/profile/names.h"
 
+#define TOP_OF_STACK "[Top of Stack]"
+
 // Table "functions".
 NEVER_NULL struct result *functions_query(const struct profile *profile, const char *search);
 
@@ -10,7 +12,8 @@ NEVER_NULL struct result *functions_query(const struct profile *profile, const c
 NEVER_NULL struct result *modules_query(const struct profile *profile, const char *search);
 
 // Table "functions", whose "role" is "caller", "function" or "callee". A caller's row holds the function's
-// samples that came through it; a callee's, its own samples that came through the function.
+// samples that came through it; a callee's, its own samples that came through the function. A last caller,
+// with NO_FUNCTION for an id, holds those where nothing called it.
 NEVER_NULL struct result *callers_query(const struct profile *profile, uint32_t function, const char *search);
 
 // Functions Doing Most Individual Work: a table "functions" of at most `count`, by Self CPU.

@@ -1,14 +1,18 @@
-// What threads were doing, for the views of the scheduler: the function with most exclusive samples.
+// What threads were doing, in the user's own terms. Each sample is charged to the innermost function of theirs
+// on its stack, so that time in libraries and the kernel goes to the code that asked for it.
 #pragma once
 
-#include "analyzer/model/selection.h"
+#include "analyzer/profile/profile.h"
 
-// Adds a last column, "hottest_function", to a table whose rows' ids are threads, if the trace has samples.
+// Adds "hottest_function" and "kernel_percent" to a table whose rows' ids are threads, if the trace has samples.
 void hottest_add_column(const struct model *model, const struct selection *selection, struct table *table);
 
 // Of one thread in [start, end), such as a slice. NULL where it has no sample there.
 const char *hottest_function(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns);
 
-// The selection's top functions as a table "functions". NULL where it has no samples.
+// Sets "hottest_function", "hottest_percent" and "kernel_percent". `mine` is as my_code_find gives it.
+void hottest_describe(const struct profile *profile, const bool *mine, struct result *result);
+
+// The selection's hottest functions as a table "functions". NULL where it has no samples.
 struct table *hottest_functions_table(const struct model *model, const struct selection *selection,
                                       size_t count);

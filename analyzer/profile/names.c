@@ -38,6 +38,7 @@ struct function_facts function_describe(const struct model *model, uint32_t func
         .address = known->address,
         .kind = module->kind,
         .debug_source = text_if_known(model, module->debug_source),
+        .has_build_id = module->build_id,
     };
 }
 
@@ -54,6 +55,14 @@ bool function_is_unnamed(const struct model *model, uint32_t function)
     return facts.module && (strcmp(facts.name, facts.module) == 0 ||
                             (starts_with(facts.name + 1, facts.module) &&
                              strcmp(facts.name + 1 + strlen(facts.module), "]") == 0));
+}
+
+bool samples_reach_kernel(const struct model *model)
+{
+    array_each (module, &model->facts.stacks.modules)
+        if (module->kind == MODULE_KERNEL)
+            return true;
+    return false;
 }
 
 bool function_is_truncation(const struct model *model, uint32_t function)

@@ -4,22 +4,9 @@
 #include "analyzer/profile/columns.h"
 #include "base/units.h"
 
-static const struct column node_columns[] = {
-    {"pid", "Process ID", COLUMN_ID, "null where the trace does not say", COLUMN_DETAIL},
-    {"process", "Process Name", COLUMN_TEXT, "null where a root merges several", COLUMN_DETAIL},
-    {"level", "Level", COLUMN_ID, "0 for a root", COLUMN_DETAIL},
-    {"node", "Node", COLUMN_ID, "tells the nodes of one tree apart", COLUMN_DETAIL},
-    {"has_children", "Has Children", COLUMN_BOOL, "whether shown or not", COLUMN_DETAIL},
-    {"hot", "Hot", COLUMN_BOOL, "on the hot path", COLUMN_DETAIL},
-};
-
-struct node_table node_table_new(const char *key, const char *title, const struct call_tree *calls,
-                                 uint32_t first)
+struct node_rows node_rows_from(const struct call_tree *calls, uint32_t first)
 {
-    struct table *table = function_table_new(key, title, calls->profile, COLUMN_TREE);
-    table->never_trimmed = true;
-    return (struct node_table){table, calls, first, call_tree_hot_end(calls, first),
-                               columns_append(table, node_columns, COUNT_OF(node_columns))};
+    return (struct node_rows){calls, first, call_tree_hot_end(calls, first)};
 }
 
 // In an inverted tree a function's own samples belong to the row where it is innermost.
@@ -31,40 +18,68 @@ static struct cost shown_cost(const struct call_tree *calls, const struct node *
     return (struct cost){node->cost.total, is_innermost ? node->cost.total : (struct weight){0}};
 }
 
-static void place_row(const struct node_table *rows, struct row *row, uint32_t index, bool is_rest)
+static size_t processes_in(const struct call_tree *calls, const struct node *node)
 {
-    const struct model *model = rows->calls->profile->model;
-    const struct node *nodes = rows->calls->tree.nodes.items, *node = &nodes[index];
-    int32_t pid = node->process == NO_THREAD ? -1 : thread_pid(model, node->process);
-    row->id = index;
-    row->depth = node->depth + is_rest - MAX(nodes[rows->first].depth, 1);
-    cells_set(rows->table, row, rows->node_columns, cell_int_if(pid >= 0, pid),
-              cell_text(profile_process_name(model, node->process)), cell_int(node->depth + is_rest - 1),
-              cell_int(index), cell_int(!is_rest && node->end > index + 1),
-              cell_int(!is_rest && node_is_hot(rows, index)));
+    return calls->process_counts && node->process != NO_THREAD ? calls->process_counts[node->process] : 1;
 }
 
-struct row *node_table_add(const struct node_table *rows, uint32_t node)
+// The name of a row that is no function, or NULL.
+static char *label_of(const struct call_tree *calls, const struct node_row *row)
 {
-    const struct profile *profile = rows->calls->profile;
-    const struct node *added = &rows->calls->tree.nodes.items[node];
-    AUTO_FREE char *process = added->label == NO_LABEL ? process_label(profile->model, added->process) : NULL;
-    struct function_facts facts =
-        process ? (struct function_facts){process} : function_describe(profile->model, added->label);
-    struct row *row =
-        function_table_add(rows->table, profile, added->label, facts, shown_cost(rows->calls, added));
-    place_row(rows, row, node, false);
-    return row;
+    const struct model *model = calls->profile->model;
+    const struct node *node = &calls->tree.nodes.items[row->node];
+    if (row->rest_count)
+        return string_format("[%s more]", format_count((int64_t)row->rest_count).text);
+    if (node->label != NO_LABEL)
+        return NULL;
+    if (processes_in(calls, node) == 1)
+        return process_label(model, node->process);
+    return string_format("%s (%s processes)", profile_process_name(model, node->process),
+                         format_count((int64_t)processes_in(calls, node)).text);
 }
 
-struct row *node_table_add_rest(const struct node_table *rows, uint32_t parent, size_t count,
-                                struct weight weight)
+static void put_node_function(struct row_writer *out, const struct call_tree *calls, const struct node_row *row)
 {
-    AUTO_FREE char *name = string_format("[%s more]", format_count((int64_t)count).text);
-    struct row *row = function_table_add(rows->table, rows->calls->profile, NO_FUNCTION,
-                                         (struct function_facts){name}, (struct cost){weight});
-    place_row(rows, row, parent, true);
-    return row;
+    const struct node *node = &calls->tree.nodes.items[row->node];
+    AUTO_FREE char *label = label_of(calls, row);
+    struct cost cost = row->rest_count ? (struct cost){row->rest_weight} : shown_cost(calls, node);
+    struct function_row shown = label ? (struct function_row){NO_FUNCTION, {label}, cost}
+                                      : function_row_of(calls->profile, node->label, cost);
+    put_function(out, calls->profile, &shown, COLUMN_TREE);
+}
+
+static struct cell pid_cell(const struct call_tree *calls, const struct node *node)
+{
+    if (node->process == NO_THREAD || processes_in(calls, node) > 1)
+        return CELL_NULL;
+    int32_t pid = thread_pid(calls->profile->model, node->process);
+    return cell_int_if(pid >= 0, pid);
+}
+
+void put_node(struct row_writer *out, const struct node_rows *rows, const struct node_row *row)
+{
+    const struct call_tree *calls = rows->calls;
+    const struct node *nodes = calls->tree.nodes.items, *node = row ? &nodes[row->node] : NULL;
+    bool is_rest = row && row->rest_count;
+    if (row) {
+        out->row->depth = node->depth + is_rest - MAX(nodes[rows->first].depth, 1);
+        put_node_function(out, calls, row);
+    } else {
+        out->table->never_trimmed = true;
+        put_function(out, calls->profile, NULL, COLUMN_TREE);
+    }
+    PUT(out, pid_cell(calls, node), "pid", "Process ID", COLUMN_ID, "null where the trace does not say, or a root merges several", COLUMN_DETAIL);
+    PUT(out, cell_text(profile_process_name(calls->profile->model, node->process)), "process", "Process Name", COLUMN_TEXT, "null where a root merges several programs", COLUMN_DETAIL);
+    PUT(out, cell_int(node->depth + is_rest - 1), "level", "Level", COLUMN_ID, "0 for a root", COLUMN_DETAIL);
+    PUT(out, cell_int(row->node), "node", "Node", COLUMN_ID, "tells the nodes of one tree apart", COLUMN_DETAIL);
+    PUT(out, cell_int(!is_rest && node->end > row->node + 1), "has_children", "Has Children", COLUMN_BOOL, "whether shown or not", COLUMN_DETAIL);
+    PUT(out, cell_int(!is_rest && node_is_hot(rows, row->node)), "hot", "Hot", COLUMN_BOOL, "on the hot path", COLUMN_DETAIL);
+}
+
+static struct row *add_node(struct table *table, const struct node_rows *rows, uint32_t node)
+{
+    put_node(NEW_ROW_OF(table, node), rows, &(struct node_row){node});
+    return array_last(&table->rows);
 }
 
 bool *functions_found(const struct model *model, const char *search)
@@ -98,8 +113,9 @@ struct result *call_tree_query(const struct call_tree *calls, const struct tree_
     const struct node *nodes = calls->tree.nodes.items;
     struct result *result = profile_result(calls->profile);
     call_tree_describe(calls, result);
-    struct node_table rows = node_table_new("calltree", NULL, calls, window->node);
-    result_add_table(result, rows.table);
+    struct node_rows rows = node_rows_from(calls, window->node);
+    struct table *table = result_add_table(result, table_new("calltree", NULL, NULL, 0));
+    put_node(HEADING_OF(table), &rows, NULL);
     AUTO_FREE bool *found = functions_found(calls->profile->model, window->search);
     uint32_t first = MAX(window->node, TREE_TOP + 1), match = TREE_TOP;
     size_t too_small = 0;
@@ -113,7 +129,7 @@ struct result *call_tree_query(const struct call_tree *calls, const struct tree_
             (!window->search || match < nodes[node].end);
         bool is_small = profile_percent(calls->profile, nodes[node].cost.total) < window->least_percent;
         if (is_hot || (is_wanted && !is_small)) {
-            node_table_add(&rows, node)->highlighted = is_hot || node == match;
+            add_node(table, &rows, node)->highlighted = is_hot || node == match;
             node++;
         } else {
             too_small += is_wanted;
@@ -128,10 +144,34 @@ struct result *call_tree_query(const struct call_tree *calls, const struct tree_
     return result;
 }
 
-struct table *hot_path_table(const struct call_tree *calls, uint32_t node)
+// "deflate (libz)"
+static void name_with_module(struct table *table, const struct row *row, const struct model *model)
 {
-    struct node_table rows = node_table_new("hot_path", "Hot Path", calls, node);
-    for (uint32_t each = MAX(node, TREE_TOP + 1); each <= rows.hot_end; each++)
-        node_table_add(&rows, each)->highlighted = each == rows.hot_end;
-    return rows.table;
+    struct function_facts facts = function_describe(model, row->id);
+    if (!facts.module || function_is_unnamed(model, row->id))
+        return;
+    const char *suffix = strstr(facts.module, ".so") ?: strchr(facts.module, '\0');
+    AUTO_FREE char *name = string_format("%s (%.*s)", facts.name, (int)(suffix - facts.module), facts.module);
+    table_set(table, row, table_find_column(table, "name"), cell_function(row->id, cell_text(name)));
+}
+
+struct table *hot_path_table(const struct call_tree *calls)
+{
+    const struct model *model = calls->profile->model;
+    struct tree_shape shape = calls->shape;
+    shape.for_hot_path = true;
+    AUTO_CALL_TREE struct call_tree hot = {0};
+    call_tree_build(&hot, calls->profile, &shape);
+    struct node_rows rows = node_rows_from(&hot, TREE_TOP);
+    struct table *table = table_new("hot_path", "Hot Path", NULL, 0);
+    put_node(HEADING_OF(table), &rows, NULL);
+    for (uint32_t node = TREE_TOP + 1; node <= rows.hot_end; node++) {
+        struct row *row = add_node(table, &rows, node);
+        uint32_t label = hot.tree.nodes.items[node].label;
+        row->id = label == function_external(model) ? NO_FUNCTION : label;
+        row->highlighted = node == rows.hot_end;
+        if (row->highlighted && hot.folded && row->id != NO_FUNCTION && !hot.mine[row->id])
+            name_with_module(table, row, model);
+    }
+    return table;
 }

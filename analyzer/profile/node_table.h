@@ -3,23 +3,25 @@
 
 #include "analyzer/profile/call_tree.h"
 
-struct node_table {
-    struct table *table; // more columns may follow its own
+// The rows from the node `first` down.
+struct node_rows {
     const struct call_tree *calls;
     uint32_t first, hot_end; // the hot path is the run of nodes between these
-    size_t node_columns;
 };
 
-// For rows from `first` down.
-struct node_table node_table_new(const char *key, const char *title, const struct call_tree *calls,
-                                 uint32_t first);
-NEVER_NULL struct row *node_table_add(const struct node_table *rows, uint32_t node);
+struct node_rows node_rows_from(const struct call_tree *calls, uint32_t first);
 
-// A row for several of a node's children together.
-NEVER_NULL struct row *node_table_add_rest(const struct node_table *rows, uint32_t parent, size_t count,
-                                           struct weight weight);
+// A node; or, where `rest_count` is not 0, that many of its children together.
+struct node_row {
+    uint32_t node;
+    size_t rest_count;
+    struct weight rest_weight;
+};
 
-static inline bool node_is_hot(const struct node_table *rows, uint32_t node)
+// `row` is NULL for the heading.
+void put_node(struct row_writer *out, const struct node_rows *rows, const struct node_row *row);
+
+static inline bool node_is_hot(const struct node_rows *rows, uint32_t node)
 {
     return node >= rows->first && node <= rows->hot_end;
 }

@@ -101,27 +101,30 @@ static size_t last_line_of(const line_texts *texts, size_t start, size_t last_sa
     return last_sampled + CONTEXT_LINES;
 }
 
+static void put_line(struct row_writer *out, const struct profile *profile, size_t line, const char *text, const struct cost *cost)
+{
+    PUT(out, cell_int((int64_t)line), "line", "Line", COLUMN_ID, "in the source file");
+    if (out->row && !cost)
+        out->column = out->table->columns.count - 1; // its costs stay null
+    else
+        put_costs(out, profile, cost ? *cost : (struct cost){0});
+    PUT(out, cell_text(text), "text", "Source", COLUMN_TEXT, "null where the file cannot be had");
+}
+
 static void add_line(struct table *table, const struct profile *profile, size_t line, const line_texts *texts,
                      const struct cost *cost)
 {
-    struct row *row = table_add(table, cell_int((int64_t)line));
-    row->id = line;
-    row->highlighted = cost;
-    if (cost)
-        cost_cells_set(table, row, 1, profile, *cost);
     AUTO_FREE char *text = line < texts->count ? expand_tabs(texts->items[line]) : NULL;
-    table_set(table, row, table->columns.count - 1, cell_text(text));
+    put_line(NEW_ROW_OF(table, line), profile, line, text, cost);
+    array_last(&table->rows)->highlighted = cost;
 }
 
 static struct table *lines_table(const struct profile *profile, const line_costs *costs,
                                  const line_texts *texts, size_t defined_at, const char *search)
 {
-    static const struct column number = {"line", "Line", COLUMN_ID, "in the source file"};
-    static const struct column text = {"text", "Source", COLUMN_TEXT, "null where the file cannot be had"};
-    struct table *table = table_new("lines", NULL, &number, 1);
+    struct table *table = table_new("lines", NULL, NULL, 0);
     table->never_trimmed = true;
-    cost_columns_add(table, profile);
-    columns_append(table, &text, 1);
+    put_line(HEADING_OF(table), profile, 0, NULL, NULL);
 
     size_t first = costs->items[0].line;
     bool knows_start = defined_at && defined_at <= first && first - defined_at < LONGEST_REACH;
@@ -188,8 +191,8 @@ struct ccviz_error *source_query(const struct profile *profile, uint32_t functio
     string_id file = file_of(&model->facts.stacks, function);
     if (!file)
         return error_new(
-            "%s has no source lines for %s; build %s with -g, or install its debug symbols, and "
-            "record again. Folded stacks and perf script text never have lines: open the perf.data",
+            "%s has no source lines for %s; build %s with -g, and record again, or add "
+            "its debug symbols with `ccviz symbolize`. Folded stacks and perf script text never have lines: open the perf.data",
             model->name, facts.name, facts.module ?: "it");
     AUTO_ARRAY line_costs costs = sum_lines(profile, function, file);
     if (!costs.count)

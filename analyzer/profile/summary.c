@@ -4,17 +4,12 @@
 #include "analyzer/cores/occupancy.h"
 #include "analyzer/insights/insights.h"
 #include "analyzer/model/load.h"
+#include "analyzer/profile/caveats.h"
 #include "analyzer/profile/functions.h"
+#include "analyzer/profile/hottest.h"
 #include "analyzer/profile/node_table.h"
 
 #include <math.h>
-
-static const struct column timeline_columns[] = {
-    {"start_ns", "Start", COLUMN_TIME, "of the interval"},
-    {"end_ns", "End", COLUMN_TIME, "of the interval"},
-    {"utilization_percent", "CPU Utilization", COLUMN_PERCENT, "running time ÷ (cores × interval)"},
-    {"samples", "Samples", COLUMN_COUNT, "taken in the interval"},
-};
 
 static struct cell count_samples(const struct model *model, const struct selection *selection,
                                  int64_t start_ns, int64_t end_ns)
@@ -27,10 +22,24 @@ static struct cell count_samples(const struct model *model, const struct selecti
     return cell_int_if(model->samples.count, count);
 }
 
+struct timeline_row {
+    int64_t start_ns, end_ns;
+    double utilization;
+};
+
+static void put_interval(struct row_writer *out, const struct model *model, const struct selection *selection, const struct timeline_row *interval)
+{
+    PUT(out, cell_int(interval->start_ns), "start_ns", "Start", COLUMN_TIME, "of the interval");
+    PUT(out, cell_int(interval->end_ns), "end_ns", "End", COLUMN_TIME, "of the interval");
+    PUT(out, cell_real(100 * interval->utilization), "utilization_percent", "CPU Utilization", COLUMN_PERCENT, "running time ÷ (cores × interval)");
+    PUT(out, count_samples(model, selection, interval->start_ns, interval->end_ns), "samples", "Samples", COLUMN_COUNT, "taken in the interval");
+}
+
 static struct table *timeline_table(const struct model *model, const struct selection *selection,
                                     size_t intervals)
 {
-    struct table *table = table_new("timeline", "Timeline", timeline_columns, COUNT_OF(timeline_columns));
+    struct table *table = table_new("timeline", "Timeline", NULL, 0);
+    put_interval(HEADING_OF(table), model, selection, NULL);
     table->never_trimmed = true;
     if (model->facts.sampling.untimed)
         return table;
@@ -41,9 +50,8 @@ static struct table *timeline_table(const struct model *model, const struct sele
     for (size_t i = 0; i < intervals; i++) {
         int64_t start_ns = column_start_ns(selection->start_ns, selection->end_ns, intervals, i);
         int64_t end_ns = column_start_ns(selection->start_ns, selection->end_ns, intervals, i + 1);
-        table_add(table, cell_int(start_ns), cell_int(end_ns),
-                  cell_real(occupancy.utilization ? 100 * occupancy.utilization[i] : NAN),
-                  count_samples(model, selection, start_ns, end_ns));
+        put_interval(NEW_ROW_OF(table, 0), model, selection,
+                     &(struct timeline_row){start_ns, end_ns, occupancy.utilization ? occupancy.utilization[i] : NAN});
     }
     return table;
 }
@@ -58,7 +66,10 @@ static struct ccviz_error *summarize_samples(const struct model *model, const st
     *result = profile_result(&profile);
     call_tree_describe(&calls, *result);
     result_add_table(*result, top_functions_table(&profile, request->functions, request->search));
-    result_add_table(*result, hot_path_table(&calls, TREE_TOP));
+    result_add_table(*result, hot_path_table(&calls));
+    hottest_describe(&profile, calls.mine, *result);
+    if (!request->search)
+        explain_leading_function(&profile, *result);
     return NULL;
 }
 

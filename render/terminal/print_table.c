@@ -10,6 +10,9 @@
 enum {
     GUTTER = 2,
     NARROWEST_TEXT = 16,
+    NARROWEST_LAST_TEXT = 8,
+    MOST_HEADING_LINES = 5,
+    PAGE_COLUMNS = 100,
     DEEPEST_INDENT = 40,
     WIDEST_ALIGNED = 100, // with no limit, a longer text overflows rather than widen every row
 };
@@ -144,7 +147,7 @@ static void lay_out(const struct table *table, size_t limit, bool color, shown_c
         }
         array_push(columns, column);
     }
-    for (size_t lines = 1; lines <= 4 && (lines == 1 || (limit && total_width(columns) > limit)); lines++)
+    for (size_t lines = 1; lines <= MOST_HEADING_LINES && (lines == 1 || (limit && total_width(columns) > limit)); lines++)
         array_each (column, columns)
             fit_heading(column, lines);
     while (limit && total_width(columns) > limit) {
@@ -156,6 +159,12 @@ static void lay_out(const struct table *table, size_t limit, bool color, shown_c
             break;
         widest->width--;
     }
+    struct shown_column *last_text = NULL; // the first names the row, so it keeps its width
+    array_each (column, columns)
+        if (column->is->type == COLUMN_TEXT && column > columns->items + 1)
+            last_text = column;
+    while (table->fits_a_page && last_text && total_width(columns) > limit && last_text->width > NARROWEST_LAST_TEXT)
+        last_text->width--;
 }
 
 static void print_padded(struct buffer *out, const struct shown_column *column, const char *text)
@@ -233,7 +242,7 @@ void print_table(struct buffer *out, const struct table *table, const struct ter
         end_line(out, terminal->color);
     }
     AUTO_ARRAY shown_columns columns = {0};
-    lay_out(table, terminal->columns, terminal->color, &columns);
+    lay_out(table, terminal->columns ?: table->fits_a_page ? PAGE_COLUMNS : 0, terminal->color, &columns);
     print_headings(out, &columns, terminal->color);
     array_each (row, &table->rows)
         print_row(out, table, row, &columns, terminal->color);
@@ -269,7 +278,7 @@ void print_result(struct buffer *out, const struct result *result, const struct 
     }
     if (result->closing) {
         buffer_text(out, out->size > start ? "\n" : "");
-        print_wrapped(out, result->closing, 0, terminal->columns ?: 100);
+        print_wrapped(out, result->closing, 0, terminal->columns ?: PAGE_COLUMNS);
     }
 }
 

@@ -1,6 +1,7 @@
 // Runs the queries over samples, and gives each row the id of its function.
 #include "viewer/server/queries/of_samples.h"
 
+#include "analyzer/profile/caveats.h"
 #include "analyzer/profile/functions.h"
 #include "analyzer/profile/source.h"
 #include "viewer/server/source_guard.h"
@@ -41,9 +42,8 @@ static struct ccviz_error *summary(const struct profiled *of, struct result **re
 {
     *result = profile_result(&of->asked.profile);
     result_add_table(*result, top_functions_table(&of->asked.profile, TOP_FUNCTIONS, NULL));
-    struct table *path = result_add_table(*result, hot_path_table(&of->calls, TREE_TOP));
-    array_each (row, &path->rows)
-        row->id = function_of_node(&of->calls, row->id);
+    result_add_table(*result, hot_path_table(&of->calls));
+    explain_leading_function(&of->asked.profile, *result);
     return NULL;
 }
 

@@ -1,0 +1,10 @@
+// What to do so that a language's runtime names the user's functions.
+#pragma once
+
+#include "analyzer/profile/names.h"
+
+// For code that a JIT made and left unnamed: a sentence on the runtime that the profile shows.
+const char *runtime_map_advice(const struct profile *profile);
+
+// The samples in Python's interpreter, if the profile names no Python function.
+struct weight unnamed_python_weight(const struct profile *profile);
