@@ -107,7 +107,7 @@ struct table {
     ARRAY(struct row) rows;
     size_t rows_left_out;
     bool never_trimmed; // its top rows alone would mislead, so a terminal gets them all
-    bool fits_a_page; // printed in 100 columns, even where there is no terminal to limit it
+    bool fits_a_page;   // printed in 100 columns, even where there is no terminal to limit it
     size_t slots;
     struct strings texts;
 };

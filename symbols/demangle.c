@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    LONGEST_DEMANGLED_SYMBOL = 16384 // libiberty takes some 72 bytes of stack for each byte, and so stops at 1,024
+    LONGEST_DEMANGLED_SYMBOL =
+        16384 // libiberty takes some 72 bytes of stack for each byte, and so stops at 1,024
 };
 
 struct demangling {

@@ -17,7 +17,8 @@ static void put_row(struct row_writer *out, const struct profile *profile, const
     int32_t pid = row ? thread_pid(profile->model, row->process) : -1;
     put_function(out, profile, row ? &(struct function_row){NO_FUNCTION, row->facts, row->cost} : NULL, 0);
     PUT(out, cell_int_if(pid >= 0, pid), "pid", "Process ID", COLUMN_ID);
-    PUT(out, cell_text(profile_process_name(profile->model, row->process)), "process", "Process Name", COLUMN_TEXT);
+    PUT(out, cell_text(profile_process_name(profile->model, row->process)), "process", "Process Name",
+        COLUMN_TEXT);
     PUT(out, row->level, "level", "Level", COLUMN_ID);
     PUT(out, row->role, "role", "Role", COLUMN_TEXT);
     PUT(out, row->root, "root", "Root Function", COLUMN_TEXT);
@@ -47,7 +48,8 @@ struct table *breakdown_by_path(const struct profile *profile)
             node->label == NO_LABEL
                 ? (struct function_facts){profile_process_name(profile->model, node->process)}
                 : function_describe(profile->model, node->label);
-        add_row(table, profile, (struct breakdown_row){node->process, facts, node->cost, .level = cell_int(node->depth - 1)});
+        add_row(table, profile,
+                (struct breakdown_row){node->process, facts, node->cost, .level = cell_int(node->depth - 1)});
     }
     return table;
 }
@@ -77,8 +79,11 @@ static void add_relative(struct table *table, const struct profile *profile, uin
 {
     static const char *const roles[] = {
         [ROLE_CALLER] = "Caller", [ROLE_FUNCTION] = "Root", [ROLE_CALLEE] = "Callee"};
-    add_row(table, profile, (struct breakdown_row){process, function_describe(profile->model, relative->other), relative->cost,
-        .role = cell_text(roles[relative->role]), .root = cell_text(function_describe(profile->model, relative->function).name)});
+    add_row(table, profile,
+            (struct breakdown_row){
+                process, function_describe(profile->model, relative->other), relative->cost,
+                .role = cell_text(roles[relative->role]),
+                .root = cell_text(function_describe(profile->model, relative->function).name)});
 }
 
 struct table *breakdown_by_relative(const struct profile *profile)
@@ -136,9 +141,12 @@ static void add_place(struct table *table, const struct profile *profile, uint32
     if (grain >= BY_LINE && frame->file)
         facts.file = model_text(profile->model, frame->file);
     bool has_line = grain >= BY_LINE && frame->line;
-    AUTO_FREE char *name = has_line && facts.file ? string_format("%s:%u", basename(facts.file), frame->line) : NULL;
-    add_row(table, profile, (struct breakdown_row){process, facts, cost, .line = cell_int_if(has_line, frame->line), .line_name = cell_text(name),
-              .address = cell_int_if(grain == BY_INSTRUCTION, (int64_t)frame->address)});
+    AUTO_FREE char *name =
+        has_line && facts.file ? string_format("%s:%u", basename(facts.file), frame->line) : NULL;
+    add_row(table, profile,
+            (struct breakdown_row){process, facts, cost, .line = cell_int_if(has_line, frame->line),
+                                   .line_name = cell_text(name),
+                                   .address = cell_int_if(grain == BY_INSTRUCTION, (int64_t)frame->address)});
 }
 
 static struct table *breakdown_by_place(const struct profile *profile, enum grain grain)

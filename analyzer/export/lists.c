@@ -44,12 +44,14 @@ static struct cell id_cell(int32_t id)
     return cell_int_if(id >= 0, id);
 }
 
-static void put_life(struct row_writer *out, const struct profile *profile, const struct life *life, bool of_process)
+static void put_life(struct row_writer *out, const struct profile *profile, const struct life *life,
+                     bool of_process)
 {
     const struct model *model = profile->model;
     bool is_timed = !model->facts.sampling.untimed;
     PUT(out, cell_int(life->thread), "unique_id", "Unique ID", COLUMN_ID);
-    PUT(out, id_cell(of_process ? thread_pid(model, life->process) : model->threads.items[life->thread].tid), "id", "ID", COLUMN_ID);
+    PUT(out, id_cell(of_process ? thread_pid(model, life->process) : model->threads.items[life->thread].tid),
+        "id", "ID", COLUMN_ID);
     PUT(out, cell_text(profile_process_name(model, life->thread)), "name", "Name", COLUMN_TEXT);
     PUT(out, cell_int_if(is_timed, life->begin_ns), "begin_ns", "Begin", COLUMN_TIME);
     PUT(out, cell_int_if(is_timed, life->end_ns), "end_ns", "End", COLUMN_TIME);

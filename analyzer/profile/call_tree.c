@@ -81,7 +81,8 @@ static struct kinship *kinships_of(const struct call_tree *calls)
         kin[i].mine_above = kin[nodes[i].parent].mine_above || (caller != NO_LABEL && calls->mine[caller]);
     }
     for (uint32_t i = whole->nodes.count - 1; i > TREE_TOP; i--)
-        kin[nodes[i].parent].mine_below |= kin[i].mine_below || (nodes[i].label != NO_LABEL && calls->mine[nodes[i].label]);
+        kin[nodes[i].parent].mine_below |=
+            kin[i].mine_below || (nodes[i].label != NO_LABEL && calls->mine[nodes[i].label]);
     return kin;
 }
 
@@ -91,16 +92,20 @@ struct folding {
     const struct kinship *kin; // NULL where calls out are not named
 };
 
-// A call out, from which none of the user's code is called back, keeps its first frame and holds all the rest.
-// A stack with none of their code is not folded. So [External Code] is only ever on the way to something.
+// A call out, from which none of the user's code is called back, keeps its first frame and holds all the
+// rest. A stack with none of their code is not folded. So [External Code] is only ever on the way to
+// something.
 static uint32_t place_external(const struct folding *folding, uint32_t index, uint32_t above)
 {
     const struct node *nodes = folding->calls->profile->tree.nodes.items, *node = &nodes[index];
     const struct kinship *kin = folding->kin;
     uint32_t external = function_external(folding->calls->profile->model);
     if (!kin || kin[index].mine_below)
-        return folding->tree->nodes.items[above].label == external ? above : tree_child(folding->tree, above, external);
-    bool is_first = !kin[index].mine_above || kin[node->parent].mine_below || folding->calls->mine[nodes[node->parent].label];
+        return folding->tree->nodes.items[above].label == external
+                   ? above
+                   : tree_child(folding->tree, above, external);
+    bool is_first = !kin[index].mine_above || kin[node->parent].mine_below ||
+                    folding->calls->mine[nodes[node->parent].label];
     return is_first ? tree_child(folding->tree, above, node->label) : above;
 }
 
@@ -111,7 +116,8 @@ static void reshape(struct call_tree *calls, const struct tree_shape *shape, str
     bool names_calls_out = calls->folded && (shape->for_hot_path || calls->profile->kind == PROFILE_OFF_CPU);
     AUTO_FREE struct kinship *kin = names_calls_out ? kinships_of(calls) : NULL;
     AUTO_FREE uint32_t *programs = shape->for_hot_path && !shape->rooted ? merge_programs(calls) : NULL;
-    AUTO_FREE uint32_t *shown = shown_functions(calls), *places = allocate(whole->nodes.count, sizeof *places);
+    AUTO_FREE uint32_t *shown = shown_functions(calls),
+                       *places = allocate(whole->nodes.count, sizeof *places);
     tree_start(tree);
     if (shape->rooted) {
         tree->nodes.items[TREE_TOP].process = only_process(whole, shape->root);

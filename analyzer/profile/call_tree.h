@@ -10,8 +10,9 @@ struct tree_shape {
     struct text_list my_code; // globs of modules, files or functions that replace the usual rule
     bool rooted;              // the one root is `root`, with all its outermost calls merged
     uint32_t root;
-    bool for_hot_path; // a root for each program, not each process; and calls out of the user's code are named
-    bool inverted; // each function that samples ended in, with its callers below it
+    bool
+        for_hot_path; // a root for each program, not each process; and calls out of the user's code are named
+    bool inverted;    // each function that samples ended in, with its callers below it
     // An inverted tree can be far larger than the profile. It is not grown below a node under this share.
     double least_percent;
     uint32_t most_levels; // nor beyond this many functions deep, unless it is 0
@@ -23,8 +24,8 @@ struct call_tree {
     const struct profile *profile;
     struct tree_shape shape;
     uint32_t *process_counts; // by the process that stands for a program; NULL where none are merged
-    struct tree tree; // labels are functions
-    bool *mine;       // by function id: the user's own code
+    struct tree tree;         // labels are functions
+    bool *mine;               // by function id: the user's own code
     bool folded, inverted;
     bool lacks_my_code; // so it is not folded, though that was asked for
 };

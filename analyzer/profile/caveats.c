@@ -30,7 +30,8 @@ static void note_truncation(struct result *result, const struct profile *profile
         result_warn(
             result,
             "%.1f%% of the stacks do not reach their thread's entry. They hang under " TRUNCATED_FUNCTION
-            ", and the totals of outer functions are lower bounds. For deep stacks, `ccviz record --stack-size 60K` copies more",
+            ", and the totals of outer functions are lower bounds. For deep stacks, `ccviz record "
+            "--stack-size 60K` copies more",
             percent);
 }
 
@@ -39,9 +40,12 @@ static char *advice_on_names(const struct profile *profile, struct function_fact
     if (unnamed.kind == MODULE_JIT)
         return string_copy(runtime_map_advice(profile));
     if (unnamed.debug_source)
-        return string_format("its debug symbols are in %s; then run `ccviz symbolize`, or open a perf.data again", unnamed.debug_source);
-    return string_copy(unnamed.has_build_id ? "`ccviz symbolize --symbols FILE` names it from an unstripped build"
-                                            : "debug symbols for that code would name it");
+        return string_format(
+            "its debug symbols are in %s; then run `ccviz symbolize`, or open a perf.data again",
+            unnamed.debug_source);
+    return string_copy(unnamed.has_build_id
+                           ? "`ccviz symbolize --symbols FILE` names it from an unstripped build"
+                           : "debug symbols for that code would name it");
 }
 
 static void note_missing_symbols(struct result *result, const struct profile *profile)
@@ -56,7 +60,8 @@ static void note_missing_symbols(struct result *result, const struct profile *pr
             continue;
         weight_add(&unnamed, self);
         weight_add(&by_module[module_of(model, function)], self);
-        if (worst == NO_FUNCTION || by_module[module_of(model, function)].amount > by_module[module_of(model, worst)].amount)
+        if (worst == NO_FUNCTION ||
+            by_module[module_of(model, function)].amount > by_module[module_of(model, worst)].amount)
             worst = function;
     }
     double percent = profile_percent(profile, unnamed);
@@ -73,10 +78,11 @@ static void note_interpreters(struct result *result, const struct profile *profi
 {
     double percent = profile_percent(profile, unnamed_python_weight(profile));
     if (percent >= NOTABLE_PERCENT)
-        result_warn(result,
-                    "%.1f%% of the profile is in Python, whose functions have no names here; run Python 3.12 or "
-                    "later with -X perf, or PYTHONPERFSUPPORT=1",
-                    percent);
+        result_warn(
+            result,
+            "%.1f%% of the profile is in Python, whose functions have no names here; run Python 3.12 or "
+            "later with -X perf, or PYTHONPERFSUPPORT=1",
+            percent);
 }
 
 // Of the processes that have samples: others may not have been sampled at all.
@@ -102,8 +108,10 @@ static const char *what_to_trust(const struct model *model, bool samples_exceed)
     if (model->facts.sampling.lost)
         return "Trust the running time, which is exact: samples were lost";
     if (!samples_reach_kernel(model))
-        return "Trust the running time, which is exact: no sample is in the kernel, so the profile may hold user time alone";
-    return "Trust the running time, which is exact, and read the profile as shares: its ms are too low. The timer "
+        return "Trust the running time, which is exact: no sample is in the kernel, so the profile may hold "
+               "user time alone";
+    return "Trust the running time, which is exact, and read the profile as shares: its ms are too low. The "
+           "timer "
            "misses ticks while interrupts are off, and in a virtual machine whose host is busy";
 }
 
@@ -122,7 +130,8 @@ static void note_sampled_time(struct result *result, const struct profile *profi
     if (more < ENOUGH_SAMPLES * period_ns || more < TOLERATED_RATIO * less)
         return;
     result_warn(result, "the samples add up to %s, but their threads ran for %s. %s",
-                format_duration(sampled_ns).text, format_duration(running_ns).text, what_to_trust(model, sampled_ns > running_ns));
+                format_duration(sampled_ns).text, format_duration(running_ns).text,
+                what_to_trust(model, sampled_ns > running_ns));
 }
 
 static void note_missing_stacks(struct result *result, const struct profile *profile)
@@ -195,9 +204,9 @@ struct result *profile_result(const struct profile *profile)
 bool function_enables_interrupts(const struct model *model, uint32_t function)
 {
     static const char *const starts[] = {
-        "finish_task_switch",    "finish_lock_switch", "_raw_spin_unlock_irq", "_raw_read_unlock_irq",
-        "_raw_write_unlock_irq", "__raw_spin_unlock_irq", "arch_local_irq_", "native_irq_enable",
-        "__do_softirq", "handle_softirqs", "__softirqentry_text_start"};
+        "finish_task_switch",    "finish_lock_switch",    "_raw_spin_unlock_irq",     "_raw_read_unlock_irq",
+        "_raw_write_unlock_irq", "__raw_spin_unlock_irq", "arch_local_irq_",          "native_irq_enable",
+        "__do_softirq",          "handle_softirqs",       "__softirqentry_text_start"};
     const char *name = function_describe(model, function).name;
     for (size_t i = 0; i < COUNT_OF(starts); i++)
         if (starts_with(name, starts[i]))
@@ -208,15 +217,17 @@ bool function_enables_interrupts(const struct model *model, uint32_t function)
 // A hardware counter's interrupt cannot be held off, and so has no such bias.
 void explain_leading_function(const struct profile *profile, struct result *result)
 {
-    if (profile->kind != PROFILE_CPU || !profile->model->facts.sampling.amount_is_ns || !profile->total.samples)
+    if (profile->kind != PROFILE_CPU || !profile->model->facts.sampling.amount_is_ns ||
+        !profile->total.samples)
         return;
     uint32_t leader = 0;
     for (uint32_t function = 0; function < function_count(profile->model); function++)
         if (profile->functions[function].self.amount > profile->functions[leader].self.amount)
             leader = function;
     if (function_enables_interrupts(profile->model, leader))
-        result_warn(result,
-                    "%s is not slow itself: the timer cannot sample while interrupts are off, so that time piles up "
-                    "where the kernel turns them back on. `ccviz callers %s` shows whose it is",
-                    function_describe(profile->model, leader).name, function_describe(profile->model, leader).name);
+        result_warn(
+            result,
+            "%s is not slow itself: the timer cannot sample while interrupts are off, so that time piles up "
+            "where the kernel turns them back on. `ccviz callers %s` shows whose it is",
+            function_describe(profile->model, leader).name, function_describe(profile->model, leader).name);
 }

@@ -10,26 +10,40 @@ static void put_cpu_costs(struct row_writer *out, const struct profile *profile,
     unsigned time_flags = is_timed ? 0 : COLUMN_DETAIL, count_flags = is_timed ? COLUMN_DETAIL : 0;
     struct cell total = cell_real(profile_percent(profile, cost.total));
     struct cell self = cell_real(profile_percent(profile, cost.self));
-    PUT(out, total, "total_cpu_percent", "Total CPU %", COLUMN_PERCENT, "share of the CPU spent in it and all it calls");
-    PUT(out, cell_real(profile_ms(profile, cost.total)), "total_cpu_ms", "Total CPU ms", COLUMN_REAL, "CPU time in it and all it calls", time_flags);
-    PUT(out, self, "self_cpu_percent", "Self CPU %", COLUMN_PERCENT, "share of the CPU spent in its own code");
-    PUT(out, cell_real(profile_ms(profile, cost.self)), "self_cpu_ms", "Self CPU ms", COLUMN_REAL, "CPU time in its own code", time_flags);
-    PUT(out, cell_int(cost.total.samples), "inclusive_samples", "Inclusive Samples", COLUMN_COUNT, "samples with it anywhere on the stack", count_flags);
-    PUT(out, cell_int(cost.self.samples), "exclusive_samples", "Exclusive Samples", COLUMN_COUNT, "samples whose innermost frame it is", count_flags);
-    PUT(out, total, "inclusive_percent", "Inclusive Samples %", COLUMN_PERCENT, "as Total CPU %", COLUMN_DETAIL);
-    PUT(out, self, "exclusive_percent", "Exclusive Samples %", COLUMN_PERCENT, "as Self CPU %", COLUMN_DETAIL);
+    PUT(out, total, "total_cpu_percent", "Total CPU %", COLUMN_PERCENT,
+        "share of the CPU spent in it and all it calls");
+    PUT(out, cell_real(profile_ms(profile, cost.total)), "total_cpu_ms", "Total CPU ms", COLUMN_REAL,
+        "CPU time in it and all it calls", time_flags);
+    PUT(out, self, "self_cpu_percent", "Self CPU %", COLUMN_PERCENT,
+        "share of the CPU spent in its own code");
+    PUT(out, cell_real(profile_ms(profile, cost.self)), "self_cpu_ms", "Self CPU ms", COLUMN_REAL,
+        "CPU time in its own code", time_flags);
+    PUT(out, cell_int(cost.total.samples), "inclusive_samples", "Inclusive Samples", COLUMN_COUNT,
+        "samples with it anywhere on the stack", count_flags);
+    PUT(out, cell_int(cost.self.samples), "exclusive_samples", "Exclusive Samples", COLUMN_COUNT,
+        "samples whose innermost frame it is", count_flags);
+    PUT(out, total, "inclusive_percent", "Inclusive Samples %", COLUMN_PERCENT, "as Total CPU %",
+        COLUMN_DETAIL);
+    PUT(out, self, "exclusive_percent", "Exclusive Samples %", COLUMN_PERCENT, "as Self CPU %",
+        COLUMN_DETAIL);
 }
 
 static void put_blocked_costs(struct row_writer *out, const struct profile *profile, struct cost cost)
 {
     struct cell total = cell_real(profile_percent(profile, cost.total));
     struct cell self = cell_real(profile_percent(profile, cost.self));
-    PUT(out, total, "total_blocked_percent", "Total Blocked %", COLUMN_PERCENT, "share of the blocked time, under it");
-    PUT(out, cell_real(profile_ms(profile, cost.total)), "total_blocked_ms", "Total Blocked ms", COLUMN_REAL, "time blocked in it and all it calls");
-    PUT(out, self, "self_blocked_percent", "Self Blocked %", COLUMN_PERCENT, "share of the blocked time, in it");
-    PUT(out, cell_real(profile_ms(profile, cost.self)), "self_blocked_ms", "Self Blocked ms", COLUMN_REAL, "time blocked with it innermost");
-    PUT(out, cell_int(cost.total.samples), "inclusive_waits", "Inclusive Waits", COLUMN_COUNT, "waits with it anywhere on the stack", COLUMN_DETAIL);
-    PUT(out, cell_int(cost.self.samples), "exclusive_waits", "Exclusive Waits", COLUMN_COUNT, "waits whose innermost frame it is", COLUMN_DETAIL);
+    PUT(out, total, "total_blocked_percent", "Total Blocked %", COLUMN_PERCENT,
+        "share of the blocked time, under it");
+    PUT(out, cell_real(profile_ms(profile, cost.total)), "total_blocked_ms", "Total Blocked ms", COLUMN_REAL,
+        "time blocked in it and all it calls");
+    PUT(out, self, "self_blocked_percent", "Self Blocked %", COLUMN_PERCENT,
+        "share of the blocked time, in it");
+    PUT(out, cell_real(profile_ms(profile, cost.self)), "self_blocked_ms", "Self Blocked ms", COLUMN_REAL,
+        "time blocked with it innermost");
+    PUT(out, cell_int(cost.total.samples), "inclusive_waits", "Inclusive Waits", COLUMN_COUNT,
+        "waits with it anywhere on the stack", COLUMN_DETAIL);
+    PUT(out, cell_int(cost.self.samples), "exclusive_waits", "Exclusive Waits", COLUMN_COUNT,
+        "waits whose innermost frame it is", COLUMN_DETAIL);
     PUT(out, total, "inclusive_percent", "Inclusive %", COLUMN_PERCENT, "as Total Blocked %", COLUMN_DETAIL);
     PUT(out, self, "exclusive_percent", "Exclusive %", COLUMN_PERCENT, "as Self Blocked %", COLUMN_DETAIL);
 }
@@ -67,14 +81,21 @@ void put_function(struct row_writer *out, const struct profile *profile, const s
                   unsigned name_flags)
 {
     const struct function_facts *facts = row ? &row->facts : NULL;
-    PUT(out, name_cell(profile, row), "name", "Function Name", COLUMN_TEXT, "module+0xADDRESS or [module] where it has no symbol", name_flags);
+    PUT(out, name_cell(profile, row), "name", "Function Name", COLUMN_TEXT,
+        "module+0xADDRESS or [module] where it has no symbol", name_flags);
     put_costs(out, profile, row ? row->cost : (struct cost){0});
-    PUT(out, cell_text(facts->module), "module", "Module Name", COLUMN_TEXT, "the program or library that holds it", names_modules(profile->model) ? 0 : COLUMN_DETAIL);
-    PUT(out, cell_text(facts->module_path), "module_path", "Module Path", COLUMN_TEXT, "where that was when it was recorded", COLUMN_DETAIL);
-    PUT(out, cell_text(facts->file), "source_file", "Source File", COLUMN_TEXT, "where it is defined", COLUMN_DETAIL);
-    PUT(out, cell_int_if(facts->line, facts->line), "function_line", "Function Line Number", COLUMN_ID, "the line of its definition", COLUMN_DETAIL);
-    PUT(out, cell_int_if(facts->address, (int64_t)facts->address), "function_address", "Function Address", COLUMN_ADDRESS, "within its module's file", COLUMN_DETAIL);
-    PUT(out, cell_int_if(is_code(profile, row->function), row->function), "function", "Function ID", COLUMN_ID, "tells functions apart within one trace", COLUMN_DETAIL);
+    PUT(out, cell_text(facts->module), "module", "Module Name", COLUMN_TEXT,
+        "the program or library that holds it", names_modules(profile->model) ? 0 : COLUMN_DETAIL);
+    PUT(out, cell_text(facts->module_path), "module_path", "Module Path", COLUMN_TEXT,
+        "where that was when it was recorded", COLUMN_DETAIL);
+    PUT(out, cell_text(facts->file), "source_file", "Source File", COLUMN_TEXT, "where it is defined",
+        COLUMN_DETAIL);
+    PUT(out, cell_int_if(facts->line, facts->line), "function_line", "Function Line Number", COLUMN_ID,
+        "the line of its definition", COLUMN_DETAIL);
+    PUT(out, cell_int_if(facts->address, (int64_t)facts->address), "function_address", "Function Address",
+        COLUMN_ADDRESS, "within its module's file", COLUMN_DETAIL);
+    PUT(out, cell_int_if(is_code(profile, row->function), row->function), "function", "Function ID",
+        COLUMN_ID, "tells functions apart within one trace", COLUMN_DETAIL);
 }
 
 struct cost_order {

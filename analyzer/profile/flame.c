@@ -57,9 +57,12 @@ static void put_box(struct row_writer *out, const struct layout *layout, const s
 {
     put_node(out, &layout->rows, box ? &box->of : NULL);
     PUT(out, cell_int(out->row->depth), "row", "Row", COLUMN_ID, "0 for the first boxes", COLUMN_DETAIL);
-    PUT(out, cell_real(layout->next[out->row->depth] / layout->whole), "start", "Start", COLUMN_REAL, "a share of the whole width", COLUMN_DETAIL);
-    PUT(out, cell_real((double)box->weight.amount / layout->whole), "width", "Width", COLUMN_REAL, "a share of the whole width", COLUMN_DETAIL);
-    PUT(out, cell_text(box->kind), "kind", "Kind", COLUMN_TEXT, "process, mine, external, kernel or rest", COLUMN_DETAIL);
+    PUT(out, cell_real(layout->next[out->row->depth] / layout->whole), "start", "Start", COLUMN_REAL,
+        "a share of the whole width", COLUMN_DETAIL);
+    PUT(out, cell_real((double)box->weight.amount / layout->whole), "width", "Width", COLUMN_REAL,
+        "a share of the whole width", COLUMN_DETAIL);
+    PUT(out, cell_text(box->kind), "kind", "Kind", COLUMN_TEXT, "process, mine, external, kernel or rest",
+        COLUMN_DETAIL);
     PUT(out, cell_int(box->found), "found", "Found", COLUMN_BOOL, "by the search", COLUMN_DETAIL);
 }
 
@@ -99,8 +102,10 @@ static void add_boxes(struct layout *layout, uint32_t first, uint32_t end)
             index = layout->nodes[node->parent].end;
             continue;
         }
-        place_box(layout, (struct box){{index++}, node->cost.total, kind_of(layout->rows.calls, node->label),
-                  node->label != NO_LABEL && layout->found[node->label]});
+        place_box(layout, (struct box){{index++},
+                                       node->cost.total,
+                                       kind_of(layout->rows.calls, node->label),
+                                       node->label != NO_LABEL && layout->found[node->label]});
     }
 }
 

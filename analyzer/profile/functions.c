@@ -5,12 +5,13 @@
 #include "analyzer/profile/columns.h"
 #include "analyzer/profile/relatives.h"
 
-static struct table *functions_table(const char *title, const struct profile *profile, bool by_self, size_t most,
-                                     const char *search)
+static struct table *functions_table(const char *title, const struct profile *profile, bool by_self,
+                                     size_t most, const char *search)
 {
     struct table *table = table_new("functions", title, NULL, 0);
     put_function(HEADING_OF(table), profile, NULL, 0);
-    AUTO_ARRAY key_array functions = keys_by_cost(profile->functions, function_count(profile->model), by_self);
+    AUTO_ARRAY key_array functions =
+        keys_by_cost(profile->functions, function_count(profile->model), by_self);
     array_each (function, &functions) {
         struct function_row row = function_row_of(profile, *function, profile->functions[*function]);
         if (table->rows.count < most && search_finds_function(search, profile->model, *function))
@@ -29,7 +30,8 @@ static struct map rows_by_name(const struct table *table, const struct model *mo
         const struct function *function = &model->facts.stacks.functions.items[table->rows.items[i].id];
         const char *path = model_text(model, model->facts.stacks.modules.items[function->module].path);
         array_each (count, &model->facts.call_counts)
-            if (count->function == function->name && strcmp(basename(path), model_text(model, count->module)) == 0)
+            if (count->function == function->name &&
+                strcmp(basename(path), model_text(model, count->module)) == 0)
                 map_put(&rows, map_key(count->function, count->module), i);
     }
     return rows;
@@ -56,10 +58,12 @@ static void add_call_counts(struct result *result, struct table *table, const st
         uint64_t key = map_key(count->function, count->module);
         if (map_get(&rows, key) == MAP_ABSENT) {
             map_put(&rows, key, table->rows.count);
-            put_function(NEW_ROW_OF(table, NO_FUNCTION), profile, &(struct function_row){NO_FUNCTION, facts}, 0);
+            put_function(NEW_ROW_OF(table, NO_FUNCTION), profile, &(struct function_row){NO_FUNCTION, facts},
+                         0);
         }
         struct row *row = &table->rows.items[map_get(&rows, key)];
-        put_calls(&(struct row_writer){table, row, column}, (int64_t)(table_get(table, row, column).integer + count->calls));
+        put_calls(&(struct row_writer){table, row, column},
+                  (int64_t)(table_get(table, row, column).integer + count->calls));
     }
     const struct selection *selection = profile->selection;
     if (selection->by_thread || selection->by_core || selection->start_ns > 0 ||
@@ -96,7 +100,8 @@ static void add_module(struct table *table, const struct profile *profile, struc
                        const key_array *functions)
 {
     struct function_facts first = function_describe(profile->model, functions->items[0]);
-    struct function_row row = {NO_FUNCTION, {first.module ?: UNKNOWN_MODULE, first.module, first.module_path}, cost};
+    struct function_row row = {
+        NO_FUNCTION, {first.module ?: UNKNOWN_MODULE, first.module, first.module_path}, cost};
     put_member(NEW_ROW_OF(table, NO_FUNCTION), profile, &row, 0);
     array_each (function, functions) {
         row = function_row_of(profile, *function, profile->functions[*function]);
@@ -138,10 +143,11 @@ struct result *modules_query(const struct profile *profile, const char *search)
     return result;
 }
 
-static void put_relative(struct row_writer *out, const struct profile *profile, const struct function_row *row,
-                         enum role role)
+static void put_relative(struct row_writer *out, const struct profile *profile,
+                         const struct function_row *row, enum role role)
 {
-    static const char *const roles[] = {[ROLE_CALLER] = "caller", [ROLE_FUNCTION] = "function", [ROLE_CALLEE] = "callee"};
+    static const char *const roles[] = {
+        [ROLE_CALLER] = "caller", [ROLE_FUNCTION] = "function", [ROLE_CALLEE] = "callee"};
     PUT(out, cell_text(roles[role]), "role", "Role", COLUMN_TEXT, "caller, function or callee");
     put_function(out, profile, row, 0);
     if (out->row)
@@ -151,7 +157,8 @@ static void put_relative(struct row_writer *out, const struct profile *profile, 
 // A row stands for a call, and its Self is that of the function called: in a caller's row, not the caller's.
 static void retitle_self(struct table *table, enum profile_kind kind)
 {
-    struct column *share = column_of(table, kind == PROFILE_CPU ? "self_cpu_percent" : "self_blocked_percent");
+    struct column *share =
+        column_of(table, kind == PROFILE_CPU ? "self_cpu_percent" : "self_blocked_percent");
     struct column *time = column_of(table, kind == PROFILE_CPU ? "self_cpu_ms" : "self_blocked_ms");
     share->title = "Callee's Self %";
     time->title = "Callee's Self ms";
@@ -174,18 +181,20 @@ static void note_recursion(struct result *result, const struct profile *profile,
                            const relative_array *relatives, struct cost outermost)
 {
     struct cost whole = profile->functions[function];
-    double sums[] = {[ROLE_CALLER] = (double)outermost.total.samples, [ROLE_CALLEE] = (double)whole.self.samples};
+    double sums[] = {
+        [ROLE_CALLER] = (double)outermost.total.samples, [ROLE_CALLEE] = (double)whole.self.samples};
     array_each (relative, relatives)
         sums[relative->role] += (double)relative->cost.total.samples;
     bool overlaps = MAX(sums[ROLE_CALLER], sums[ROLE_CALLEE]) > (double)whole.total.samples;
     result_set(result, "recursive", NULL, COLUMN_BOOL, cell_int(overlaps));
     if (overlaps)
-        result_warn(result,
-                    "%s is recursive, so one sample can count in several rows: its callers add up to %.0f%% of its "
-                    "Total, and its Self and callees to %.0f%%",
-                    function_describe(profile->model, function).name,
-                    100 * sums[ROLE_CALLER] / (double)whole.total.samples,
-                    100 * sums[ROLE_CALLEE] / (double)whole.total.samples);
+        result_warn(
+            result,
+            "%s is recursive, so one sample can count in several rows: its callers add up to %.0f%% of its "
+            "Total, and its Self and callees to %.0f%%",
+            function_describe(profile->model, function).name,
+            100 * sums[ROLE_CALLER] / (double)whole.total.samples,
+            100 * sums[ROLE_CALLEE] / (double)whole.total.samples);
 }
 
 struct result *callers_query(const struct profile *profile, uint32_t function, const char *search)

@@ -79,7 +79,8 @@ static void ledger_free(struct ledger *ledger)
     map_free(&ledger->by_heat_and_function);
 }
 
-static void charge(struct ledger *ledger, struct heat *heats, uint32_t which, uint32_t stack, struct weight weight)
+static void charge(struct ledger *ledger, struct heat *heats, uint32_t which, uint32_t stack,
+                   struct weight weight)
 {
     struct heat *heat = &heats[which];
     heat->total += (double)weight.amount;
@@ -111,13 +112,15 @@ static struct cell hottest_cell(const struct model *model, const struct heat *he
 
 static struct cell kernel_cell(const struct model *model, const struct heat *heat)
 {
-    return heat->total > 0 && samples_reach_kernel(model) ? cell_real(100 * heat->in_kernel / heat->total) : CELL_NULL;
+    return heat->total > 0 && samples_reach_kernel(model) ? cell_real(100 * heat->in_kernel / heat->total)
+                                                          : CELL_NULL;
 }
 
 static void put_heat(struct row_writer *out, const struct model *model, const struct heat *heat)
 {
     PUT(out, hottest_cell(model, heat), "hottest_function", "Hottest Function", COLUMN_TEXT,
-        "your function with most of the thread's samples, counting those in the libraries and the kernel that "
+        "your function with most of the thread's samples, counting those in the libraries and the kernel "
+        "that "
         "it called");
     PUT(out, kernel_cell(model, heat), "kernel_percent", "Kernel", COLUMN_PERCENT,
         "share of the thread's samples that fell in the kernel");
@@ -163,8 +166,8 @@ void hottest_describe(const struct profile *profile, const bool *mine, struct re
     struct cell hottest = hottest_cell(profile->model, &heat), kernel = kernel_cell(profile->model, &heat);
     result_set(result, "kernel_percent", kernel.known ? "In the kernel" : NULL, COLUMN_PERCENT, kernel);
     result_set(result, "hottest_function", hottest.known ? "Hottest function" : NULL, COLUMN_TEXT, hottest);
-    result_set(result, "hottest_percent", hottest.known ? "  with libraries and kernel" : NULL, COLUMN_PERCENT,
-               hottest.known ? cell_real(100 * heat.hottest / heat.total) : CELL_NULL);
+    result_set(result, "hottest_percent", hottest.known ? "  with libraries and kernel" : NULL,
+               COLUMN_PERCENT, hottest.known ? cell_real(100 * heat.hottest / heat.total) : CELL_NULL);
 }
 
 struct table *hottest_functions_table(const struct model *model, const struct selection *selection,
@@ -177,12 +180,14 @@ struct table *hottest_functions_table(const struct model *model, const struct se
     AUTO(ledger_free) struct ledger ledger = ledger_open(model, NULL);
     AUTO_FREE struct cost *costs = allocate(function_count(model), sizeof *costs);
     array_each (each, &profile.stacks) {
-        uint32_t function = each->stack == NO_STACK ? function_no_stack(model) : ledger.charges[each->stack].function;
+        uint32_t function =
+            each->stack == NO_STACK ? function_no_stack(model) : ledger.charges[each->stack].function;
         costs[function].total = profile.functions[function].total;
         weight_add(&costs[function].self, each->weight);
     }
     struct table *table =
-        table_new("functions", "Hottest Functions (Self includes the libraries and the kernel that they call)", NULL, 0);
+        table_new("functions",
+                  "Hottest Functions (Self includes the libraries and the kernel that they call)", NULL, 0);
     put_function(HEADING_OF(table), &profile, NULL, 0);
     AUTO_ARRAY key_array functions = keys_by_cost(costs, function_count(model), true);
     for (size_t i = 0; i < MIN(count, functions.count); i++) {

@@ -1,10 +1,11 @@
-// What threads were doing, in the user's own terms. Each sample is charged to the innermost function of theirs
-// on its stack, so that time in libraries and the kernel goes to the code that asked for it.
+// What threads were doing, in the user's own terms. Each sample is charged to the innermost function of
+// theirs on its stack, so that time in libraries and the kernel goes to the code that asked for it.
 #pragma once
 
 #include "analyzer/profile/profile.h"
 
-// Adds "hottest_function" and "kernel_percent" to a table whose rows' ids are threads, if the trace has samples.
+// Adds "hottest_function" and "kernel_percent" to a table whose rows' ids are threads, if the trace has
+// samples.
 void hottest_add_column(const struct model *model, const struct selection *selection, struct table *table);
 
 // Of one thread in [start, end), such as a slice. NULL where it has no sample there.

@@ -10,17 +10,33 @@ static const char *const library_folders[] = {"/lib/",    "/lib32/", "/lib64/", 
                                               "/vendor/", "/apex/",  "/nix/store/", "/snap/core", NULL};
 
 static const char *const runtime_modules[] = {
-    "libc.so",    "libc-2.", "libm.so",    "libm-2.", "libpthread", "libdl.so", "librt.so", "ld-linux",
-    "ld-2.",      "ld-musl", "libstdc++",  "libc++",  "libgcc_s",   "libgomp",  "libjvm.",  "[vdso]",
-    "linux-vdso", "vdso",    "[vsyscall]", "[kernel", "vmlinux",    "uprobes", "libjli.", "libjava.", "libpython", "libnode.", "libcoreclr.", NULL};
+    "libc.so",  "libc-2.", "libm.so",    "libm-2.",   "libpthread", "libdl.so",    "librt.so",
+    "ld-linux", "ld-2.",   "ld-musl",    "libstdc++", "libc++",     "libgcc_s",    "libgomp",
+    "libjvm.",  "[vdso]",  "linux-vdso", "vdso",      "[vsyscall]", "[kernel",     "vmlinux",
+    "uprobes",  "libjli.", "libjava.",   "libpython", "libnode.",   "libcoreclr.", NULL};
 
 // Globs: programs that run the user's code.
-static const char *const interpreters[] = {"node", "nodejs", "java", "python", "python[23]", "python[23].[0-9]*", NULL};
+static const char *const interpreters[] = {
+    "node", "nodejs", "java", "python", "python[23]", "python[23].[0-9]*", NULL};
 
 // Anywhere in the path.
-static const char *const framework_sources[] = {
-    "/usr/include/",     "/usr/local/include/", "/usr/lib/",          "/include/c++/", "/rustc/",
-    "/.cargo/registry/", "/go/pkg/mod/",        "/usr/local/go/src/", "/sysdeps/", "/rust/deps/", "/.cargo/git/", "/.rustup/", "/node_modules/", "/lib/python2.", "/lib/python3.", "/site-packages/", NULL};
+static const char *const framework_sources[] = {"/usr/include/",
+                                                "/usr/local/include/",
+                                                "/usr/lib/",
+                                                "/include/c++/",
+                                                "/rustc/",
+                                                "/.cargo/registry/",
+                                                "/go/pkg/mod/",
+                                                "/usr/local/go/src/",
+                                                "/sysdeps/",
+                                                "/rust/deps/",
+                                                "/.cargo/git/",
+                                                "/.rustup/",
+                                                "/node_modules/",
+                                                "/lib/python2.",
+                                                "/lib/python3.",
+                                                "/site-packages/",
+                                                NULL};
 
 static const char *const runtime_functions[] = {"std::",   "__gnu_cxx::", "core::",   "alloc::", "<std::",
                                                 "<core::", "<alloc::",    "runtime.", "java/",   "java.",
@@ -28,7 +44,9 @@ static const char *const runtime_functions[] = {"std::",   "__gnu_cxx::", "core:
                                                 "Lsun/",   "__libc_",     "__GI_",    NULL};
 
 // What a JIT's map calls the runtime's own code, and the files of a runtime's built-in modules.
-static const char *const generated_helpers[] = {"Builtin:", "BytecodeHandler:", "Stub:", "Handler:", "RegExp:", "Interpreter", "StubRoutines", "I2C/C2I", "vtable", "itable", "stub<", NULL};
+static const char *const generated_helpers[] = {
+    "Builtin:",     "BytecodeHandler:", "Stub:",  "Handler:", "RegExp:", "Interpreter",
+    "StubRoutines", "I2C/C2I",          "vtable", "itable",   "stub<",   NULL};
 static const char *const built_in_sources[] = {"node:", "<frozen ", NULL};
 
 // Whole names: what starts a process or a thread, even where it is linked into the program.
@@ -61,7 +79,8 @@ static bool any(bool (*test)(const char *, const char *), const char *text, cons
 // A program is the user's wherever it is installed; a library is not, where the distribution put it.
 static bool is_system_module(struct function_facts facts)
 {
-    return facts.kind == MODULE_KERNEL || any(starts_with, facts.module, runtime_modules) || any(matches, facts.module, interpreters) ||
+    return facts.kind == MODULE_KERNEL || any(starts_with, facts.module, runtime_modules) ||
+           any(matches, facts.module, interpreters) ||
            (any(starts_with, facts.module_path, library_folders) &&
             strstr(basename(facts.module_path), ".so"));
 }
@@ -73,7 +92,8 @@ static bool is_usually_mine(struct function_facts facts, bool module_has_sources
         return false;
     if (facts.kind == MODULE_JIT && any(starts_with, facts.name, generated_helpers))
         return false;
-    return !ends_with(facts.name, "@plt") && !any(starts_with, facts.file, built_in_sources) && !any(contains, facts.file, framework_sources) &&
+    return !ends_with(facts.name, "@plt") && !any(starts_with, facts.file, built_in_sources) &&
+           !any(contains, facts.file, framework_sources) &&
            !any(starts_with, facts.name, runtime_functions) && !any(equals, facts.name, entry_functions) &&
            !(equals(facts.name, "[unknown]") && !facts.module_path);
 }

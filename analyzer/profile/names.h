@@ -48,7 +48,8 @@ struct function_facts {
 
 struct function_facts function_describe(const struct model *model, uint32_t function);
 bool function_is_unnamed(const struct model *model, uint32_t function); // "module+0x8a3c0" or "[module]"
-bool samples_reach_kernel(const struct model *model); // otherwise it was most likely out of the recorder's sight
+bool samples_reach_kernel(
+    const struct model *model); // otherwise it was most likely out of the recorder's sight
 bool function_is_truncation(const struct model *model, uint32_t function);
 
 // For each thread, the one that stands for its process (see struct stack_weight). The caller frees it.

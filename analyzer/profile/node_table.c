@@ -38,7 +38,8 @@ static char *label_of(const struct call_tree *calls, const struct node_row *row)
                          format_count((int64_t)processes_in(calls, node)).text);
 }
 
-static void put_node_function(struct row_writer *out, const struct call_tree *calls, const struct node_row *row)
+static void put_node_function(struct row_writer *out, const struct call_tree *calls,
+                              const struct node_row *row)
 {
     const struct node *node = &calls->tree.nodes.items[row->node];
     AUTO_FREE char *label = label_of(calls, row);
@@ -68,12 +69,17 @@ void put_node(struct row_writer *out, const struct node_rows *rows, const struct
         out->table->never_trimmed = true;
         put_function(out, calls->profile, NULL, COLUMN_TREE);
     }
-    PUT(out, pid_cell(calls, node), "pid", "Process ID", COLUMN_ID, "null where the trace does not say, or a root merges several", COLUMN_DETAIL);
-    PUT(out, cell_text(profile_process_name(calls->profile->model, node->process)), "process", "Process Name", COLUMN_TEXT, "null where a root merges several programs", COLUMN_DETAIL);
+    PUT(out, pid_cell(calls, node), "pid", "Process ID", COLUMN_ID,
+        "null where the trace does not say, or a root merges several", COLUMN_DETAIL);
+    PUT(out, cell_text(profile_process_name(calls->profile->model, node->process)), "process", "Process Name",
+        COLUMN_TEXT, "null where a root merges several programs", COLUMN_DETAIL);
     PUT(out, cell_int(node->depth + is_rest - 1), "level", "Level", COLUMN_ID, "0 for a root", COLUMN_DETAIL);
-    PUT(out, cell_int(row->node), "node", "Node", COLUMN_ID, "tells the nodes of one tree apart", COLUMN_DETAIL);
-    PUT(out, cell_int(!is_rest && node->end > row->node + 1), "has_children", "Has Children", COLUMN_BOOL, "whether shown or not", COLUMN_DETAIL);
-    PUT(out, cell_int(!is_rest && node_is_hot(rows, row->node)), "hot", "Hot", COLUMN_BOOL, "on the hot path", COLUMN_DETAIL);
+    PUT(out, cell_int(row->node), "node", "Node", COLUMN_ID, "tells the nodes of one tree apart",
+        COLUMN_DETAIL);
+    PUT(out, cell_int(!is_rest && node->end > row->node + 1), "has_children", "Has Children", COLUMN_BOOL,
+        "whether shown or not", COLUMN_DETAIL);
+    PUT(out, cell_int(!is_rest && node_is_hot(rows, row->node)), "hot", "Hot", COLUMN_BOOL, "on the hot path",
+        COLUMN_DETAIL);
 }
 
 static struct row *add_node(struct table *table, const struct node_rows *rows, uint32_t node)

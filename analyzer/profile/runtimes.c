@@ -7,8 +7,9 @@ static const struct {
     const char *module; // how its name starts
     const char *advice;
 } runtimes[] = {
-    {"libjvm.", "run java with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, "
-                "or `jcmd PID Compiler.perfmap` before the recording ends"},
+    {"libjvm.",
+     "run java with -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit, "
+     "or `jcmd PID Compiler.perfmap` before the recording ends"},
     {"node", "run node with --perf-basic-prof"},
     {"libnode.", "run node with --perf-basic-prof"},
     {"libcoreclr.", "run .NET with DOTNET_PerfMapEnabled=1"},

@@ -101,7 +101,8 @@ static size_t last_line_of(const line_texts *texts, size_t start, size_t last_sa
     return last_sampled + CONTEXT_LINES;
 }
 
-static void put_line(struct row_writer *out, const struct profile *profile, size_t line, const char *text, const struct cost *cost)
+static void put_line(struct row_writer *out, const struct profile *profile, size_t line, const char *text,
+                     const struct cost *cost)
 {
     PUT(out, cell_int((int64_t)line), "line", "Line", COLUMN_ID, "in the source file");
     if (out->row && !cost)
@@ -190,10 +191,10 @@ struct ccviz_error *source_query(const struct profile *profile, uint32_t functio
     struct function_facts facts = function_describe(model, function);
     string_id file = file_of(&model->facts.stacks, function);
     if (!file)
-        return error_new(
-            "%s has no source lines for %s; build %s with -g, and record again, or add "
-            "its debug symbols with `ccviz symbolize`. Folded stacks and perf script text never have lines: open the perf.data",
-            model->name, facts.name, facts.module ?: "it");
+        return error_new("%s has no source lines for %s; build %s with -g, and record again, or add "
+                         "its debug symbols with `ccviz symbolize`. Folded stacks and perf script text never "
+                         "have lines: open the perf.data",
+                         model->name, facts.name, facts.module ?: "it");
     AUTO_ARRAY line_costs costs = sum_lines(profile, function, file);
     if (!costs.count)
         return error_new("no sample in this selection of %s is at a line of %s", model->name, facts.name);

@@ -27,12 +27,15 @@ struct timeline_row {
     double utilization;
 };
 
-static void put_interval(struct row_writer *out, const struct model *model, const struct selection *selection, const struct timeline_row *interval)
+static void put_interval(struct row_writer *out, const struct model *model, const struct selection *selection,
+                         const struct timeline_row *interval)
 {
     PUT(out, cell_int(interval->start_ns), "start_ns", "Start", COLUMN_TIME, "of the interval");
     PUT(out, cell_int(interval->end_ns), "end_ns", "End", COLUMN_TIME, "of the interval");
-    PUT(out, cell_real(100 * interval->utilization), "utilization_percent", "CPU Utilization", COLUMN_PERCENT, "running time ÷ (cores × interval)");
-    PUT(out, count_samples(model, selection, interval->start_ns, interval->end_ns), "samples", "Samples", COLUMN_COUNT, "taken in the interval");
+    PUT(out, cell_real(100 * interval->utilization), "utilization_percent", "CPU Utilization", COLUMN_PERCENT,
+        "running time ÷ (cores × interval)");
+    PUT(out, count_samples(model, selection, interval->start_ns, interval->end_ns), "samples", "Samples",
+        COLUMN_COUNT, "taken in the interval");
 }
 
 static struct table *timeline_table(const struct model *model, const struct selection *selection,
@@ -50,8 +53,9 @@ static struct table *timeline_table(const struct model *model, const struct sele
     for (size_t i = 0; i < intervals; i++) {
         int64_t start_ns = column_start_ns(selection->start_ns, selection->end_ns, intervals, i);
         int64_t end_ns = column_start_ns(selection->start_ns, selection->end_ns, intervals, i + 1);
-        put_interval(NEW_ROW_OF(table, 0), model, selection,
-                     &(struct timeline_row){start_ns, end_ns, occupancy.utilization ? occupancy.utilization[i] : NAN});
+        put_interval(
+            NEW_ROW_OF(table, 0), model, selection,
+            &(struct timeline_row){start_ns, end_ns, occupancy.utilization ? occupancy.utilization[i] : NAN});
     }
     return table;
 }

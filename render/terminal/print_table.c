@@ -147,7 +147,8 @@ static void lay_out(const struct table *table, size_t limit, bool color, shown_c
         }
         array_push(columns, column);
     }
-    for (size_t lines = 1; lines <= MOST_HEADING_LINES && (lines == 1 || (limit && total_width(columns) > limit)); lines++)
+    for (size_t lines = 1;
+         lines <= MOST_HEADING_LINES && (lines == 1 || (limit && total_width(columns) > limit)); lines++)
         array_each (column, columns)
             fit_heading(column, lines);
     while (limit && total_width(columns) > limit) {
@@ -163,7 +164,8 @@ static void lay_out(const struct table *table, size_t limit, bool color, shown_c
     array_each (column, columns)
         if (column->is->type == COLUMN_TEXT && column > columns->items + 1)
             last_text = column;
-    while (table->fits_a_page && last_text && total_width(columns) > limit && last_text->width > NARROWEST_LAST_TEXT)
+    while (table->fits_a_page && last_text && total_width(columns) > limit &&
+           last_text->width > NARROWEST_LAST_TEXT)
         last_text->width--;
 }
 

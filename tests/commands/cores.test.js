@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { crc32, inflateSync } from "node:zlib";
 import { DatFile } from "./dat_file.js";
-import { ccviz, failure, json, output, program, scratch, tool } from "./run.js";
+import { ccviz, failure, fixture, json, output, program, scratch, tool } from "./run.js";
 
 const read = (name, encoding = "utf8") => readFileSync(join(scratch, name), encoding);
 
@@ -57,10 +57,19 @@ test("with no arguments it reads trace.dat, writes cores.svg, says so and prints
   assert.equal(stderr, "Wrote cores.svg\n");
   assert.match(
     stdout,
-    /^Thread Name +TID +Cross-Core Context Switches +Total Context Switches +Percent of Context Switches that Cross Cores +Migrations +Running Time\nworker-/,
+    /^Thread +Cross-Core +Total Context +Percent of Context +Running\nName +TID .* Migrations +Time\nworker-/,
   );
   assert.match(read("cores.svg"), /<text[^>]*>core 1<\/text>/);
   assert.match(read("cores.svg"), /<title>worker-1 \(101\)\ncore \d, 1\.00 µs from/);
+});
+
+test("the legend fits 100 columns when piped", () => {
+  const lines = output("cores", fixture("server-free.dat"), "--all", "-o", "all.svg").split("\n");
+  assert.ok(lines.some((line) => /^compactor .* sort_documents +\d+\.\d\d%$/.test(line)));
+  assert.deepEqual(
+    lines.filter((line) => line.length > 100),
+    [],
+  );
 });
 
 test("JSON and CSV write no picture, and hold the same rows", () => {
@@ -117,7 +126,13 @@ test("names stay text in SVG, JSON, CSV and on the terminal", () => {
   const table = output("cores", hostile, "-o", "names.svg");
   assert.equal(tool("xmllint", ["--noout", "names.svg"]).status, 0);
   assert.doesNotMatch(read("names.svg"), /<b>/);
-  assert.equal(table.trim().split("\n").length, 1 + hostileNames.length);
+  assert.equal(
+    table
+      .split(/ Time\n/)[1]
+      .trim()
+      .split("\n").length,
+    hostileNames.length,
+  );
   const csv = output("cores", hostile, "--format", "csv", "--columns", "name,tid");
   assert.doesNotMatch(csv, /^"?=/m);
   for (const text of [table, csv]) assert.ok(!text.includes("\x1b") && !text.includes("\x07"));

@@ -85,6 +85,16 @@ TEST(a_caller_holds_the_samples_that_came_through_it)
                                          "g 3 3\nf 1 1\n");
     EXPECT_TEXT(cell_of(result->tables.items[0], "b", "role").text, "caller");
     EXPECT_TEXT(cell_of(result->tables.items[0], "g", "role").text, "callee");
+    CU_ASSERT(warns_of(result, "its callers add up to 111% of its Total"));
+}
+
+TEST(the_top_of_the_stack_is_a_caller_so_that_callers_add_up)
+{
+    AUTO_STORY_PROFILE struct story_profile *story =
+        story_profile(SAMPLES({5, "main;f"}, {2, "f"}, {1, "f;g"}));
+    AUTO_RESULT struct result *result = callers_query(&story->profile, function_named(story, "f"), NULL);
+    EXPECT_ROWS(result->tables.items[0], "main 5 5\n[Top of Stack] 3 2\nf 8 7 *\ng 1 1\n");
+    CU_ASSERT_FALSE(warns_of(result, "recursive"));
 }
 
 TEST(a_function_is_found_by_name_part_or_module)
@@ -140,6 +150,32 @@ TEST(the_hottest_function_has_most_samples_of_its_own)
     EXPECT_TEXT(hottest_function(model, thread, 0, MS(20)), "b");
     EXPECT_TEXT(hottest_function(model, thread, 0, MS(3)), "a");
     CU_ASSERT_PTR_NULL(hottest_function(model, thread, MS(5), MS(20)));
+}
+
+#define KERNEL_HEAVY                                                                                 \
+    SAMPLES({4, "main;compute"},                                                                     \
+            {5, "main;reply;libc.so.6!write;kernel!tcp_sendmsg;kernel!_raw_spin_unlock_irqrestore"}, \
+            {1, "main;reply"}, {3, "kernel!kthread;kernel!flush;kernel!finish_task_switch", 'B'})
+
+TEST(libraries_and_the_kernel_are_charged_to_the_hottest_function)
+{
+    AUTO_STORY_PROFILE struct story_profile *story = story_profile(KERNEL_HEAVY);
+    EXPECT_TEXT(hottest_function(story->model, thread_with_tid(story->model, TID('A')), 0, MS(20)), "reply");
+    EXPECT_TEXT(hottest_function(story->model, thread_with_tid(story->model, TID('B')), 0, MS(20)), "flush");
+    AUTO_RESULT struct result *result = result_new();
+    hottest_describe(&story->profile, NULL, result);
+    EXPECT_NEAR(result_get(result, "hottest_percent").real, 100.0 * 6 / 13, 1e-9);
+    EXPECT_NEAR(result_get(result, "kernel_percent").real, 100.0 * 8 / 13, 1e-9);
+}
+
+TEST(a_leading_function_that_enables_interrupts_is_explained)
+{
+    AUTO_STORY_PROFILE struct story_profile *story = story_profile(KERNEL_HEAVY),
+                                            *plain = story_profile(CHAIN);
+    AUTO_RESULT struct result *explained = functions_query(&story->profile, NULL);
+    AUTO_RESULT struct result *unexplained = functions_query(&plain->profile, NULL);
+    CU_ASSERT(warns_of(explained, "_raw_spin_unlock_irqrestore is not slow itself"));
+    EXPECT_INT(unexplained->warnings.count, 0);
 }
 
 static const char source_text[] =
