@@ -1,4 +1,5 @@
 // What the user is looking at. The address holds it, so reload, links, back and forward all work.
+import { recall, remember } from "./memory.js";
 
 const usual = {
   view: "",
@@ -12,7 +13,10 @@ const usual = {
   external: 0, // 1 turns Just My Code off
   function: -1,
   root: 0, // the key of the call tree's root, or of the frame that the flame graph is zoomed to
-  theme: "",
+  node: 0, // the key of the selected row of a tree
+  flags: "", // the view's own, as a query: "invert=1&by=name"
+  tracks: "", // as --tracks takes them
+  wait: "", // the stretch of a thread that the details describe: "thread,state,start,end"
 };
 
 /** @typedef {typeof usual} State */
@@ -22,7 +26,7 @@ const GESTURE_PAUSE_MS = 250;
 /** @type {Set<{element: Element, react: () => void}>} */
 const watchers = new Set();
 let unsaved = 0; // a timer, while a gesture's state is not yet in the address
-let lastStep = step();
+let lastStep = history.state ? recall("last step", 0) : 0;
 
 /** @type {Readonly<State>} */
 export let state = fromAddress();
@@ -42,13 +46,24 @@ function step() {
   return history.state?.step ?? 0;
 }
 
+function address() {
+  const changed = Object.entries(state).filter(([key, value]) => value !== usual[/** @type {keyof State} */ (key)]);
+  return `#${new URLSearchParams(changed.map(([key, value]) => [key, String(value)]))}`.replaceAll("%2C", ",");
+}
+
 function save() {
   clearTimeout(unsaved);
   unsaved = 0;
-  const changed = Object.entries(state).filter(([key, value]) => value !== usual[/** @type {keyof State} */ (key)]);
-  const address = new URLSearchParams(changed.map(([key, value]) => [key, String(value)]));
-  lastStep = step() + 1;
-  history.pushState({ step: lastStep }, "", `#${address}`.replaceAll("%2C", ","));
+  if (!history.state) history.replaceState({ step: 0 }, ""); // a reload there must know of the steps ahead
+  remember("last step", (lastStep = step() + 1));
+  history.pushState({ step: lastStep }, "", address());
+}
+
+/** Completes the present step of history, with what an answer has added to it. @param {Partial<State>} changes */
+export function amend(changes) {
+  state = { ...state, ...changes };
+  if (!unsaved) history.replaceState(history.state, "", address());
+  notify();
 }
 
 export function notify() {

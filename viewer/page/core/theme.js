@@ -1,11 +1,19 @@
-// Light or dark: as the system is, until the user chooses.
-import { notify, state, update } from "./state.js";
+// Light or dark: as the system is, until the user or a link chooses.
+import { recall, remember } from "./memory.js";
+import { notify } from "./state.js";
 
 const system = matchMedia("(prefers-color-scheme: dark)");
 system.addEventListener("change", notify);
 
-export const isDark = () => (state.theme ? state.theme === "dark" : system.matches);
-export const toggleTheme = () => update({ theme: isDark() ? "light" : "dark" });
+const linked = new URLSearchParams(location.hash.slice(1)).get("theme");
+if (linked && !recall("theme", "")) remember("theme", linked);
+
+export const isDark = () => recall("theme", system.matches ? "dark" : "light") === "dark";
+
+export function toggleTheme() {
+  remember("theme", isDark() ? "light" : "dark");
+  notify();
+}
 
 export function applyTheme() {
   document.documentElement.dataset.theme = isDark() ? "dark" : "light";
