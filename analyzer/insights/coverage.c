@@ -36,6 +36,8 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
         if (!checks[i].seen)
             buffer_printf(&unseen, " (%s)", checks[i].want);
     }
+    if (model->wait_stacks.count && survey->locks.untold_ns >= LEAST_COST_NS)
+        add_item(&unseen, "some blocks whose stacks do not tell a lock from idleness (see `ccviz locks`)");
     if (model->gaps.count || facts->partial)
         add_item(&unseen, "whatever happened where events are missing");
     result_set(result, "looked_at", NULL, COLUMN_TEXT, cell_text(seen.bytes));

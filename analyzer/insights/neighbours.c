@@ -50,7 +50,7 @@ static void blame_for_wait(void *context, uint32_t thread, const struct stretch 
 }
 
 // Its threads are named ccviz and ccviz-something. Other tools' recorders disturb alike.
-static bool is_recorder(const struct model *model, uint32_t thread)
+bool is_recorder(const struct model *model, uint32_t thread)
 {
     const char *name = process_name(model, thread) ?: thread_name(model, thread);
     return strcmp(name, "ccviz") == 0 || starts_with(thread_name(model, thread), "ccviz-") ||

@@ -103,6 +103,8 @@ void survey_scan(const struct survey *survey, const struct suspect *threads, siz
 // Whether a cost counts beside the range, and beside this much running.
 bool survey_is_much(const struct survey *survey, int64_t cost_ns, int64_t run_ns);
 
+bool is_recorder(const struct model *model, uint32_t thread);
+
 struct history throttling_history(const struct survey *survey);
 bool survey_is_throttled(const struct survey *survey);
 

@@ -116,13 +116,15 @@ static void add_core_waits(stall_list *stalls, const struct survey *survey)
     }
 }
 
-static const char *advice_on(const struct step_key *culprit)
+static const char *advice_on(const struct model *model, const struct step_key *culprit)
 {
     if (culprit->state == SEGMENT_RUNNING)
         return "Shorten the work at the chain's end, or do it where nobody waits for it, such as outside the "
                "lock.";
     if (culprit->throttled)
         return "Raise the CPU quota, or run fewer busy threads under it.";
+    if (culprit->behind != NO_THREAD && is_recorder(model, culprit->behind))
+        return "The recording caused this. Keep it off the program's cores with `ccviz record --recorder-cores LIST`.";
     if (culprit->state == SEGMENT_WAITING)
         return "The thread at the chain's end lacked a core. Raise its priority, or keep the thread that it "
                "waited "
@@ -146,7 +148,7 @@ static void tell_stall(const struct survey *survey, struct stall *stall, struct 
     struct insight insight = {
         .title = STEAL(stall->title),
         .evidence = buffer_steal(&evidence),
-        .advice = string_copy(advice_on(chain_culprit(&chain))),
+        .advice = string_copy(advice_on(survey->model, chain_culprit(&chain))),
         .cost_ns = length_ns(stall->trail.range),
         .when = stall->trail.range,
         .view = "why",
@@ -178,7 +180,8 @@ void find_stalls(const struct survey *survey, struct insight_list *insights)
     add_lock_waits(&stalls, survey);
     if (survey_has_program(survey)) {
         add_io_wait(&stalls, survey);
-        add_core_waits(&stalls, survey);
+        if (!survey_is_throttled(survey))
+            add_core_waits(&stalls, survey);
     }
     array_sort(&stalls, spans_then_longest);
     struct interval told[MOST_OF_ONE_RULE];

@@ -11,7 +11,7 @@ enum {
     LEAST_IDLE_PERCENT = 25,          // of the team's running and idling
     LEAST_IDLE_PERCENT_IN_TURNS = 40, // where no one thread causes half of it
     LEAST_STAGE_BUSY_PERCENT = 80,    // of the range
-    LEAST_STAGE_WAITED_PERCENT = 40,  // of the range
+    LEAST_STAGE_WAITED_PERCENT = 20,  // of the range
     LEAST_HANDOVERS = 10,
     LEAST_FED_PERCENT = 5, // a waiter's running, of the stage's: less is an idle pool
     LEAST_FED_TOTAL_PERCENT = 15,

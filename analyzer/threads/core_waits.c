@@ -7,6 +7,7 @@
 #include "analyzer/threads/core_waits.h"
 
 #include "analyzer/threads/queues.h"
+#include "base/buffer.h"
 #include "base/units.h"
 
 enum {
@@ -122,18 +123,20 @@ void wait_parts_visit(const struct model *model, uint32_t thread, const struct s
 
 void warn_of_throttle_precision(const struct model *model, struct result *result)
 {
-    int64_t widest_ns = 0;
-    array_each (refill, &model->refills)
-        widest_ns = MAX(widest_ns, refill->until_ns - refill->since_ns);
-    if (model->refills.count && widest_ns <= WIDEST_TIMED_REFILL_NS)
-        result_warn(result,
-                    "the kernel does not trace throttling: each throttle runs from a switch to a refill of "
-                    "the quota that was timed to within %s",
-                    format_duration(widest_ns).text);
-    else
-        result_warn(
-            result,
-            "the kernel does not trace throttling: it is inferred where a core stood idle under a runnable "
-            "thread, and may be missed where other programs kept the core busy%s",
-            model->wake_stacks.count ? "" : "; `ccviz record --why` times the quota's refills");
+    int64_t widest_ns = 0, timed = 0;
+    array_each (refill, &model->refills) {
+        if (refill->until_ns - refill->since_ns <= WIDEST_TIMED_REFILL_NS) {
+            widest_ns = MAX(widest_ns, refill->until_ns - refill->since_ns);
+            timed++;
+        }
+    }
+    AUTO_BUFFER struct buffer words = {0};
+    buffer_text(&words, "the kernel does not trace throttling");
+    if (timed)
+        buffer_printf(&words, ": %s of %s refills of the quota were timed, to within %s", format_count(timed).text,
+                      format_count((int64_t)model->refills.count).text, format_duration(widest_ns).text);
+    if (!timed || timed < (int64_t)model->refills.count)
+        buffer_printf(&words, "%s it is inferred from cores that stood idle under a runnable thread, and may be missed where "
+                              "other programs kept them busy", timed ? "; elsewhere" : ":");
+    result_warn(result, "%s%s", words.bytes, timed ? "" : "; `ccviz record --why` times the quota's refills");
 }

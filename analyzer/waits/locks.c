@@ -33,6 +33,8 @@ static void add_block(struct block_scan *scan, const struct seen_block *block)
     const struct model *model = finding->lookup->model;
     const struct block_cause *cause = &block->cause;
     struct lock_set *set = finding->set;
+    if (cause->kind == WAIT_UNKNOWN && block_waker(block->stretch) != NO_THREAD)
+        set->untold_ns += block->ns;
     if (cause_reason(cause) != REASON_LOCK)
         return;
     if (!wait_traits[cause->kind].is_contention && cause->kind != WAIT_FUTEX) {
@@ -113,7 +115,7 @@ static void drop_parked_futexes(struct lock_set *set)
         if (set->keys.items[lock->id].kind != WAIT_FUTEX || in_turn_ns[lock->id] > lock->total.ns / 2)
             set->locks.items[kept++] = *lock;
         else
-            set->parked_ns += lock->total.ns;
+            set->untold_ns += lock->total.ns;
     }
     set->locks.count = kept;
 }

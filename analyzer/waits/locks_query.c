@@ -138,12 +138,15 @@ static struct table *handovers_table(const struct wait_lookup *lookup, const str
 static char *closing_words(const struct lock_set *set)
 {
     struct buffer words = {0};
-    buffer_text(&words, set->locks.count ? "" : "No thread blocked on a contended lock. ");
+    buffer_text(&words, set->locks.count || set->untold_ns ? "" : "No thread blocked on a contended lock. ");
     buffer_text(&words, "A lock that is taken at once, or after spinning, is not seen.");
     if (set->parked_ns)
         buffer_printf(&words,
                       " %s on condition variables, barriers and the like is not contention, and is left out.",
                       format_duration(set->parked_ns).text);
+    if (set->untold_ns)
+        buffer_printf(&words, " For %s of blocks, no function on the stack tells a lock from an idle thread's wait; "
+                              "`ccviz blocks --reason lock,unknown` lists them.", format_duration(set->untold_ns).text);
     return buffer_steal(&words);
 }
 
@@ -164,6 +167,7 @@ struct result *locks_query(const struct model *model, const struct selection *se
         return result;
     }
     result_set(result, "parked_ns", NULL, COLUMN_DURATION, cell_int(set.parked_ns));
+    result_set(result, "untold_ns", NULL, COLUMN_DURATION, cell_int(set.untold_ns));
     result_add_table(result, parties_table(model, &set, false));
     result_add_table(result, parties_table(model, &set, true));
     result->closing = closing_words(&set);

@@ -9,7 +9,7 @@ enum {
     MOST_WAITS_A_THREAD =
         200000, // shorter ones than the range over this are skipped, which bounds the memory
     LONGEST_RELEASE_STEP_NS = NS_PER_MS, // between two wake-ups of one release, unless the wait was long
-    MOST_PERCENT_OF_SOLO = 10,           // that waiters may have run before a serial section
+    LEAST_PERCENT_OF_USUAL_WORK = 33, // less than this before a wait is only the way from one barrier to the next
 };
 
 struct team_wait {
@@ -24,6 +24,9 @@ struct search {
     const struct selection *selection;
     ARRAY(struct team_wait) waits;
     struct map handover_places;
+    struct work {
+        int64_t ns, count;
+    } *work; // by thread: its running before each of its waits
 };
 
 static void add_wait(struct block_scan *scan, const struct seen_block *block)
@@ -39,12 +42,12 @@ static void add_wait(struct block_scan *scan, const struct seen_block *block)
     bool is_handover = kind == WAIT_PIPE || kind == WAIT_BARRIER ||
                        ((kind == WAIT_CONDITION || kind == WAIT_FUTEX || kind == WAIT_UNKNOWN) &&
                         threads[waker].leader == threads[block->thread].leader);
-    if (is_handover)
-        array_push(&search->waits, {waker,
-                                    block->thread,
-                                    {stretch->end_ns - block->ns, stretch->end_ns},
-                                    stretch->slice.end_ns - stretch->slice.start_ns,
-                                    block->cause});
+    if (!is_handover)
+        return;
+    int64_t ran_ns = stretch->slice.end_ns - stretch->slice.start_ns;
+    array_push(&search->waits, {waker, block->thread, {stretch->end_ns - block->ns, stretch->end_ns}, ran_ns, block->cause});
+    search->work[block->thread].ns += ran_ns;
+    search->work[block->thread].count++;
 }
 
 static int by_waker_and_end(const void *left, const void *right)
@@ -96,18 +99,19 @@ static bool watch_releaser(const struct model *model, struct round *round, int64
     return was_woken;
 }
 
-static struct round round_of(const struct model *model, const struct team_wait *waits, size_t count)
+static struct round round_of(const struct search *search, const struct team_wait *waits, size_t count)
 {
     struct round round = {waits->waker, count, {0, waits->during.end_ns}};
-    int64_t ran_ns = 0;
+    int64_t ran_ns = 0, usual_ns = 0;
     for (const struct team_wait *wait = waits; wait < waits + count; wait++) {
         round.solo.start_ns = MAX(round.solo.start_ns, wait->during.start_ns);
         round.idle_ns += round.solo.end_ns - wait->during.start_ns;
         ran_ns += wait->ran_ns;
+        usual_ns += search->work[wait->waiter].ns / search->work[wait->waiter].count;
     }
     int64_t solo_ns = round.solo.end_ns - round.solo.start_ns;
-    bool was_woken = watch_releaser(model, &round, MAX(round.solo.start_ns - solo_ns / 4, 0));
-    round.is_serial = was_woken || ran_ns / (int64_t)count < solo_ns / 100 * MOST_PERCENT_OF_SOLO;
+    bool was_woken = watch_releaser(search->model, &round, MAX(round.solo.start_ns - solo_ns / 4, 0));
+    round.is_serial = was_woken || ran_ns < usual_ns / 100 * LEAST_PERCENT_OF_USUAL_WORK;
     return round;
 }
 
@@ -156,7 +160,8 @@ void teamwork_find(struct teamwork *teamwork, const struct wait_lookup *lookup,
                    const struct selection *selection)
 {
     *teamwork = (struct teamwork){0};
-    struct search search = {lookup->model, selection};
+    AUTO_FREE struct work *work = allocate(lookup->model->threads.count, sizeof *work);
+    struct search search = {lookup->model, selection, .work = work};
     int64_t least_ns = MAX(LEAST_WAIT_NS, (selection->end_ns - selection->start_ns) / MOST_WAITS_A_THREAD);
     blocks_scan(&lookup->kinds, selection, (struct block_scan){least_ns, add_wait, &search});
     array_sort(&search.waits, by_waker_and_end);
@@ -164,7 +169,7 @@ void teamwork_find(struct teamwork *teamwork, const struct wait_lookup *lookup,
         const struct team_wait *waits = &search.waits.items[first];
         count = release_size(search.model, waits, search.waits.items + search.waits.count);
         if (count > 1 || waits->cause.kind == WAIT_BARRIER)
-            array_push(&teamwork->rounds, round_of(search.model, waits, count));
+            array_push(&teamwork->rounds, round_of(&search, waits, count));
         else
             add_handover(teamwork, &search, waits);
     }

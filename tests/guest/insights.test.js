@@ -63,20 +63,23 @@ test("lock, allocator and spin functions", () => {
   assert.match(expectInsight("spin_time", "functions", "--thread", "spin-*").function, /pthread_spin_lock/);
 });
 
-// These two rules go by rates, which a starved emulator may not reach.
-const aSecond = (count, { range }) => (count * 1e9) / (range.end_ns - range.start_ns);
+// These two rules go by rates, which a starved emulator may not reach. So the workload's own count and clock say
+// whether the insight must be there or must not; close to the threshold, it may be either.
+function expectByRate(rule, name, thread, threshold) {
+  const [, steps, ms] = new RegExp(`^${name} ${thread} (\\d+) (\\d+)$`, "m").exec(guest.ran("phases").stdout);
+  const [aSecond, isThere] = [(1000 * steps) / ms, insights(name).some((insight) => insight.rule === rule)];
+  assert.ok(isThere ? aSecond > 0.8 * threshold : aSecond < 1.5 * threshold, `${rule}: ${isThere} at ${aSecond}/s`);
+  return isThere ? [expectInsight(rule, name)] : [];
+}
 
-test("of three hopping threads, only the one that changes socket bounces", (context) => {
-  const legend = json("cores", ...span("hops"));
-  if (aSecond(100, legend) < 55) return context.skip("the host is too slow");
-  assert.equal(expectInsight("bouncing", "hops").tids, String(named(legend.threads, "hop-remote").tid));
+test("of three hopping threads, only the one that changes socket bounces", () => {
+  const remote = named(json("cores", ...span("hops")).threads, "hop-remote");
+  for (const { tids } of expectByRate("bouncing", "hops", "hop-remote", 50)) assert.equal(tids, String(remote.tid));
 });
 
-test("a pair that wake each other across sockets", (context) => {
-  const view = json("threads", ...span("pair"));
-  if (aSecond(named(view.threads, "pong").woken_by.count, view) < 100) return context.skip("the host is too slow");
-  assert.equal(named(view.threads, "pong").woken_by.name, "ping");
-  expectInsight("far_wakers", "pair");
+test("a pair that wake each other across sockets", () => {
+  assert.equal(named(json("threads", ...span("pair")).threads, "pong").blocked_by.name, "ping");
+  expectByRate("far_wakers", "pair", "ping", 62.5); // 50 wake-ups each way in 0.8 s
 });
 
 test("known hops land in their distance class and their cells of the matrix", () => {

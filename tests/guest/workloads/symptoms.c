@@ -1,5 +1,6 @@
 // Threads that show one scheduling symptom or another, for the tests of distances and insights.
 //     symptoms SPAN NAME:DOES:CORES...
+// Hopping and serving threads print SPAN NAME STEPS MS: what they did, by their own count and clock.
 // There is a thread for each word, and a marked span over them. CORES is like 2, 0-7 or, to hop between, 3/7.
 #include <ccviz/marks.h>
 #include <pthread.h>
@@ -29,6 +30,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_spinlock_t spinlock;
 static sem_t ping, pong;
 static _Atomic int rally_over;
+static unsigned rallies;
 
 static int64_t now_ms(void)
 {
@@ -102,6 +104,7 @@ static void serve(void)
 {
     sem_post(&ping);
     sem_wait(&pong);
+    rallies++;
 }
 
 static void answer(void)
@@ -182,5 +185,8 @@ int main(int count, char **words)
             return 1;
     for (int i = 2; i < count; i++)
         pthread_join(actors[i].thread, NULL);
+    for (int i = 2; i < count; i++)
+        if (strcmp(actors[i].does, "hop") == 0 || strcmp(actors[i].does, "serve") == 0)
+            printf("%s %s %u %ld\n", words[1], actors[i].name, rallies ?: HOPS, (long)(now_ms() - start_ms));
     return 0;
 }
