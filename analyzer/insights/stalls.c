@@ -124,7 +124,8 @@ static const char *advice_on(const struct model *model, const struct step_key *c
     if (culprit->throttled)
         return "Raise the CPU quota, or run fewer busy threads under it.";
     if (culprit->behind != NO_THREAD && is_recorder(model, culprit->behind))
-        return "The recording caused this. Keep it off the program's cores with `ccviz record --recorder-cores LIST`.";
+        return "The recording caused this. Keep it off the program's cores with `ccviz record "
+               "--recorder-cores LIST`.";
     if (culprit->state == SEGMENT_WAITING)
         return "The thread at the chain's end lacked a core. Raise its priority, or keep the thread that it "
                "waited "

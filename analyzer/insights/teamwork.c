@@ -8,7 +8,7 @@ enum {
     LEAST_SERIAL_PERCENT = 15, // of the range
     LEAST_SERIAL_NS = 100 * NS_PER_MS,
     LEAST_TEAM_PERCENT = 25,          // the others' running, of the soloist's: less is an idle pool
-    LEAST_IDLE_PERCENT = 25,          // of the team's running and idling
+    LEAST_IDLE_PERCENT = 20,          // of the team's running and idling
     LEAST_IDLE_PERCENT_IN_TURNS = 40, // where no one thread causes half of it
     LEAST_STAGE_BUSY_PERCENT = 80,    // of the range
     LEAST_STAGE_WAITED_PERCENT = 20,  // of the range

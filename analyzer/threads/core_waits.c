@@ -133,10 +133,14 @@ void warn_of_throttle_precision(const struct model *model, struct result *result
     AUTO_BUFFER struct buffer words = {0};
     buffer_text(&words, "the kernel does not trace throttling");
     if (timed)
-        buffer_printf(&words, ": %s of %s refills of the quota were timed, to within %s", format_count(timed).text,
-                      format_count((int64_t)model->refills.count).text, format_duration(widest_ns).text);
+        buffer_printf(&words, ": %s of %s refills of the quota were timed, to within %s",
+                      format_count(timed).text, format_count((int64_t)model->refills.count).text,
+                      format_duration(widest_ns).text);
     if (!timed || timed < (int64_t)model->refills.count)
-        buffer_printf(&words, "%s it is inferred from cores that stood idle under a runnable thread, and may be missed where "
-                              "other programs kept them busy", timed ? "; elsewhere" : ":");
+        buffer_printf(
+            &words,
+            "%s it is inferred from cores that stood idle under a runnable thread, and may be missed where "
+            "other programs kept them busy",
+            timed ? "; elsewhere" : ":");
     result_warn(result, "%s%s", words.bytes, timed ? "" : "; `ccviz record --why` times the quota's refills");
 }

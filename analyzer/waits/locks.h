@@ -37,7 +37,7 @@ struct lock {
 struct lock_set {
     ARRAY(struct lock) locks; // the contended ones, most waited for first
     int64_t parked_ns;        // on condition variables, barriers and the like, which are no contention
-    int64_t untold_ns; // on futexes that may be either, or blocked with no stack
+    int64_t untold_ns;        // on futexes that may be either, or blocked with no stack
     ARRAY(struct lock_key) keys;
     ARRAY(struct party_key) parties;
     ARRAY(struct wait_total) party_totals;

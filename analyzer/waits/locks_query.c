@@ -145,8 +145,10 @@ static char *closing_words(const struct lock_set *set)
                       " %s on condition variables, barriers and the like is not contention, and is left out.",
                       format_duration(set->parked_ns).text);
     if (set->untold_ns)
-        buffer_printf(&words, " For %s of blocks, no function on the stack tells a lock from an idle thread's wait; "
-                              "`ccviz blocks --reason lock,unknown` lists them.", format_duration(set->untold_ns).text);
+        buffer_printf(&words,
+                      " For %s of blocks, no function on the stack tells a lock from an idle thread's wait; "
+                      "`ccviz blocks --reason lock,unknown` lists them.",
+                      format_duration(set->untold_ns).text);
     return buffer_steal(&words);
 }
 

@@ -9,7 +9,8 @@ enum {
     MOST_WAITS_A_THREAD =
         200000, // shorter ones than the range over this are skipped, which bounds the memory
     LONGEST_RELEASE_STEP_NS = NS_PER_MS, // between two wake-ups of one release, unless the wait was long
-    LEAST_PERCENT_OF_USUAL_WORK = 33, // less than this before a wait is only the way from one barrier to the next
+    LEAST_PERCENT_OF_USUAL_WORK =
+        33, // less than this before a wait is only the way from one barrier to the next
 };
 
 struct team_wait {
@@ -26,7 +27,7 @@ struct search {
     struct map handover_places;
     struct work {
         int64_t ns, count;
-    } *work; // by thread: its running before each of its waits
+    } * work; // by thread: its running before each of its waits
 };
 
 static void add_wait(struct block_scan *scan, const struct seen_block *block)
@@ -45,7 +46,8 @@ static void add_wait(struct block_scan *scan, const struct seen_block *block)
     if (!is_handover)
         return;
     int64_t ran_ns = stretch->slice.end_ns - stretch->slice.start_ns;
-    array_push(&search->waits, {waker, block->thread, {stretch->end_ns - block->ns, stretch->end_ns}, ran_ns, block->cause});
+    array_push(&search->waits,
+               {waker, block->thread, {stretch->end_ns - block->ns, stretch->end_ns}, ran_ns, block->cause});
     search->work[block->thread].ns += ran_ns;
     search->work[block->thread].count++;
 }

@@ -74,7 +74,8 @@ test("a hot mutex has its name, its waiters and its releasers", () => {
 test("the path points at a serial section, more than the profile does", () => {
   assert.match(expectInsight("serial_phase", scene("serial")).evidence, /worker-0 .* in merge/);
   expectInsight("serial_phase", scene("serial", "plain"));
-  const share = (...flags) => named(json("functions", ...scene("serial"), ...flags).functions, "merge").inclusive_percent;
+  const share = (...flags) =>
+    named(json("functions", ...scene("serial"), ...flags).functions, "merge").inclusive_percent;
   assert.ok(share("--on-path") > share());
   assert.ok(named(json("path", ...scene("serial")).functions, "merge").path_percent > 20);
 });

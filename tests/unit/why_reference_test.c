@@ -1,5 +1,5 @@
-// `why`, `path` and the blame by time, against a plain version that goes instant by instant. A simulated scheduler
-// writes both the events and what really happened, so the plain version reads nothing of the model.
+// `why`, `path` and the blame by time, against a plain version that goes instant by instant. A simulated
+// scheduler writes both the events and what really happened, so the plain version reads nothing of the model.
 #include "analyzer/threads/blame.h"
 #include "analyzer/waits/account.h"
 #include "analyzer/waits/path.h"
@@ -12,7 +12,13 @@ enum {
     STORIES = 150,
 };
 
-enum truth { UNBORN, RUNNING, QUEUED, BLOCKED, DEAD };
+enum truth {
+    UNBORN,
+    RUNNING,
+    QUEUED,
+    BLOCKED,
+    DEAD
+};
 
 struct instant {
     enum truth state;
@@ -55,7 +61,11 @@ static void switch_core(struct world *world, int core, enum leave_reason reason)
     int left = world->running[core], next = pick(world, QUEUED, core);
     if (!next && (!left || reason == LEFT_PREEMPTED))
         return;
-    emit(world, (struct event){.kind = EVENT_SWITCH, .detail = left ? reason : LEFT_PREEMPTED, .core = core, .tid = left, .other_tid = next});
+    emit(world, (struct event){.kind = EVENT_SWITCH,
+                               .detail = left ? reason : LEFT_PREEMPTED,
+                               .core = core,
+                               .tid = left,
+                               .other_tid = next});
     world->actors[left].state = reason == LEFT_PREEMPTED ? QUEUED : reason == LEFT_DEAD ? DEAD : BLOCKED;
     world->actors[left].since = world->now;
     world->actors[next].state = RUNNING;
@@ -67,7 +77,10 @@ static void move(struct world *world, int thread, int core)
     struct actor *actor = &world->actors[thread];
     int to = (int)test_random(&world->seed, CORES);
     if (thread && to != actor->core)
-        emit(world, (struct event){.kind = EVENT_MIGRATE, .core = core, .tid = thread, .from_core = actor->core, .to_core = to});
+        emit(
+            world,
+            (struct event){
+                .kind = EVENT_MIGRATE, .core = core, .tid = thread, .from_core = actor->core, .to_core = to});
     actor->core = to;
 }
 
@@ -91,8 +104,13 @@ static void fork_thread(struct world *world, int core)
     int child = ++world->born;
     world->actors[child] = (struct actor){QUEUED, (core + 1) % CORES, .parent = parent};
     emit(world, (struct event){.kind = EVENT_FORK, .core = core, .tid = child, .other_tid = parent});
-    emit(world, (struct event){.kind = EVENT_WAKE, .detail = WAKE_NEW, .core = core, .tid = child, .other_tid = parent});
-    emit(world, (struct event){.kind = EVENT_MIGRATE, .core = core, .tid = child, .from_core = core, .to_core = (core + 1) % CORES});
+    emit(world, (struct event){
+                    .kind = EVENT_WAKE, .detail = WAKE_NEW, .core = core, .tid = child, .other_tid = parent});
+    emit(world, (struct event){.kind = EVENT_MIGRATE,
+                               .core = core,
+                               .tid = child,
+                               .from_core = core,
+                               .to_core = (core + 1) % CORES});
 }
 
 static void act(struct world *world)
@@ -134,7 +152,8 @@ static struct ccviz_error *simulate(void *context, struct event_sink *sink)
             act(world);
         for (int thread = 1; thread <= THREADS; thread++) {
             const struct actor *actor = &world->actors[thread];
-            world->at[world->now][thread] = (struct instant){actor->state, .behind = world->running[actor->core]};
+            world->at[world->now][thread] =
+                (struct instant){actor->state, .behind = world->running[actor->core]};
         }
     }
     return NULL;
@@ -186,7 +205,8 @@ static int tid_of(const struct model *model, uint32_t thread)
 
 static void check_segment(void *context, const struct segment *segment)
 {
-    static const enum segment_state states[] = {[RUNNING] = SEGMENT_RUNNING, [QUEUED] = SEGMENT_WAITING, [BLOCKED] = SEGMENT_BLOCKED};
+    static const enum segment_state states[] = {
+        [RUNNING] = SEGMENT_RUNNING, [QUEUED] = SEGMENT_WAITING, [BLOCKED] = SEGMENT_BLOCKED};
     struct check *check = context;
     int tid = tid_of(check->model, segment->thread);
     check->followed += segment->thread != check->asked;
@@ -197,8 +217,9 @@ static void check_segment(void *context, const struct segment *segment)
         if (check->world->loses_events) // what is told must still be true of its thread
             check->wrong += segment->state != SEGMENT_UNKNOWN && segment->state != states[truth->state];
         else
-            check->wrong += tid != check->expected.of[tick] || segment->state != states[truth->state] ||
-                            (truth->state == QUEUED && tid_of(check->model, segment->behind) != truth->behind);
+            check->wrong +=
+                tid != check->expected.of[tick] || segment->state != states[truth->state] ||
+                (truth->state == QUEUED && tid_of(check->model, segment->behind) != truth->behind);
     }
 }
 
@@ -235,7 +256,8 @@ static struct check check_stories(bool loses_events)
         check.world = world;
         check.model = model;
         for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
-            int64_t end_ns = 1 + test_random(&world->seed, MIN(model->threads.items[thread].died_ns, TICKS - 1));
+            int64_t end_ns =
+                1 + test_random(&world->seed, MIN(model->threads.items[thread].died_ns, TICKS - 1));
             struct trail trail = {thread, {thread % 2 ? 0 : test_random(&world->seed, end_ns), end_ns}};
             check_trail(&check, trail, false);
             check_trail(&check, trail, true);
@@ -277,7 +299,8 @@ TEST(blame_goes_to_the_waker_and_the_holder_of_the_most_instants)
         world->seed = seed;
         AUTO_MODEL struct model *model = NULL;
         EXPECT_OK(model_build("simulated", simulate, world, &model));
-        AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){"100-400ns"});
+        AUTO_SELECTION struct selection selection =
+            select_from(model, (struct selection_request){"100-400ns"});
         AUTO_FREE struct thread_blame *blames = blame_threads(model, &selection);
         for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
             int64_t wakers[THREADS + 1] = {0}, holders[THREADS + 1] = {0};

@@ -1,7 +1,7 @@
 // Programs with one planted cause of slowness each, and some with none, for the tests of why, path and locks.
 //     stalls SCENE...
-// Each scene is a marked span of its name. Work is counted in the thread's own CPU time, and threads have cores of
-// their own, so that a busy host stretches a scene without changing its cause.
+// Each scene is a marked span of its name. Work is counted in the thread's own CPU time, and threads have
+// cores of their own, so that a busy host stretches a scene without changing its cause.
 #include "tests/guest/workloads/burn.h"
 
 #include <ccviz/marks.h>
@@ -42,7 +42,7 @@ static long thread_ms(void)
     return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-#define WORK(ms)                                             \
+#define WORK(ms)                                                  \
     for (long until_ = thread_ms() + (ms); thread_ms() < until_;) \
     BURN(100000)
 
@@ -144,7 +144,7 @@ APART static void solve(long ms)
 
 APART static void merge(void)
 {
-    WORK(70);
+    WORK(90);
 }
 
 static void solve_rounds(long ms, int merges)
@@ -160,10 +160,10 @@ static void solve_rounds(long ms, int merges)
 }
 
 // clang-format off
-static void leader(void) { solve_rounds(20, 1); }
-static void follower(void) { solve_rounds(20, 0); }
-static void long_share(void) { solve_rounds(100, -1); }
-static void short_share(void) { solve_rounds(20, -1); }
+static void leader(void) { solve_rounds(40, 1); }
+static void follower(void) { solve_rounds(60, 0); }
+static void long_share(void) { solve_rounds(130, -1); }
+static void short_share(void) { solve_rounds(30, -1); }
 // clang-format on
 
 APART static void stage(struct queue *from, long ms, struct queue *to)
@@ -242,14 +242,18 @@ static const struct role {
     void (*play)(void);
     int core;
 } roles[] = {
-    {"chain", "janitor", janitor, 2},       {"chain", "indexer", reindex, 4},      {"chain", "worker-0", serve, 6},
-    {"inverted", "hog", hog, 2},            {"inverted", "reader", read_config, 4}, {"inverted", "owner", owner, 2},
-    {"hot", "worker-0", update_shared, 2},  {"hot", "worker-1", update_shared, 4}, {"hot", "worker-2", update_shared, 6},
-    {"serial", "worker-0", leader, 2},      {"serial", "worker-1", follower, 4},   {"serial", "worker-2", follower, 6},
-    {"uneven", "worker-0", short_share, 2}, {"uneven", "worker-1", long_share, 4}, {"uneven", "worker-2", short_share, 6},
-    {"pipeline", "parse", parse, 2},        {"pipeline", "compress", compress, 4}, {"pipeline", "store", store, 6},
-    {"idle", "feeder", feed_pool, 2},       {"idle", "pool-0", idle_in_pool, 4},   {"idle", "pool-1", idle_in_pool, 6},
-    {"reasons", "pipe", on_pipe, 2},        {"reasons", "network", on_socket, 3},  {"reasons", "poll", on_poll, 4},
+    {"chain", "janitor", janitor, 2},       {"chain", "indexer", reindex, 4},
+    {"chain", "worker-0", serve, 6},        {"inverted", "hog", hog, 2},
+    {"inverted", "reader", read_config, 4}, {"inverted", "owner", owner, 2},
+    {"hot", "worker-0", update_shared, 2},  {"hot", "worker-1", update_shared, 4},
+    {"hot", "worker-2", update_shared, 6},  {"serial", "worker-0", leader, 2},
+    {"serial", "worker-1", follower, 4},    {"serial", "worker-2", follower, 6},
+    {"uneven", "worker-0", short_share, 2}, {"uneven", "worker-1", long_share, 4},
+    {"uneven", "worker-2", short_share, 6}, {"pipeline", "parse", parse, 2},
+    {"pipeline", "compress", compress, 4},  {"pipeline", "store", store, 6},
+    {"idle", "feeder", feed_pool, 2},       {"idle", "pool-0", idle_in_pool, 4},
+    {"idle", "pool-1", idle_in_pool, 6},    {"reasons", "pipe", on_pipe, 2},
+    {"reasons", "network", on_socket, 3},   {"reasons", "poll", on_poll, 4},
     {"reasons", "child", on_child, 5},      {"reasons", "timer", on_timer, 6},
 };
 
@@ -277,7 +281,8 @@ static void run_scene(const char *scene)
         pthread_attr_t attributes;
         pthread_attr_init(&attributes);
         pthread_attr_setaffinity_np(&attributes, sizeof cores, &cores);
-        if (strcmp(role->scene, scene) == 0 && pthread_create(&threads[count++], &attributes, play, (void *)role) != 0)
+        if (strcmp(role->scene, scene) == 0 &&
+            pthread_create(&threads[count++], &attributes, play, (void *)role) != 0)
             abort();
         pthread_attr_destroy(&attributes);
     }

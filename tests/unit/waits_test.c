@@ -1,0 +1,203 @@
+// Reasons, chains, locks, marks and throttling, on stories that can be worked out on paper.
+#include "analyzer/marks/marks.h"
+#include "analyzer/threads/blame.h"
+#include "analyzer/waits/queries.h"
+#include "tests/unit/play.h"
+
+#define ON_MUTEX(caller) ON_FUTEX("Main;" caller ";pthread_mutex_lock")
+
+static struct cell cell_at(const struct result *result, const char *table_key, size_t row, const char *key)
+{
+    const struct table *table = result_table(result, table_key);
+    CU_ASSERT_FATAL(table && row < table->rows.count && table_find_column(table, key) >= 0);
+    return table_get(table, &table->rows.items[row], table_find_column(table, key));
+}
+
+TEST(a_stack_gives_the_kind_of_its_wait)
+{
+    static const char *const cases[][2] = {
+        {"mutex", ON_FUTEX("Main;pthread_mutex_lock")},
+        {"condition", ON_FUTEX("Main;pthread_cond_wait@@GLIBC_2.3.2")},
+        {"mutex", ON_FUTEX("Main;take_gil;pthread_cond_timedwait")},
+        {"mutex", ON_FUTEX("Main;pthread_barrier_wait;Callback;pthread_rwlock_wrlock")},
+        {"futex", ON_FUTEX("Main;syscall")},
+        {"join", ON_FUTEX("Main;pthread_join")},
+        {"kernel_lock", "Main;k:do_user_addr_fault;k:rwsem_down_read_slowpath;k:schedule"},
+        {"kernel_lock", "Main;write;k:ext4_file_write_iter;k:__mutex_lock.constprop.0;k:schedule"},
+        {"memory", "Main;k:handle_mm_fault;k:filemap_fault;k:io_schedule"},
+        {"disk", "Main;read;k:filemap_read;k:folio_wait_bit_common;k:io_schedule"},
+        {"network", "Main;read;k:tcp_recvmsg;k:sk_wait_data;k:schedule_timeout"},
+        {"poll", "Main;k:__arm64_sys_epoll_pwait;k:ep_poll;k:schedule_hrtimeout_range"},
+        {"pipe", "Main;write;k:anon_pipe_write;k:schedule"},
+        {"file_lock", "Main;k:__do_sys_flock;k:locks_lock_inode_wait"},
+        {"other", "Main;read;k:n_tty_read;k:schedule_timeout"},
+        {"timer", "Main;usleep;clock_nanosleep"}, // with no kernel frames, as an ordinary user records
+        {"unknown", "Main;read;k:[kernel]"},
+    };
+    AUTO_MODEL struct model *model = model_from("core 0: A\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint32_t stack = cue_stack(&model->facts, cases[i][1]);
+        AUTO_STACK_KINDS struct stack_kinds kinds = stack_kinds_new(model);
+        EXPECT_TEXT(wait_traits[stack_wait_kind(&kinds, stack)].key, cases[i][0]);
+    }
+}
+
+// D sleeps with the journal. C waits for that, holding the table, for which B and then A queue.
+static struct model *convoy(void)
+{
+    return model_from_play(
+        (struct play){CUES({5, 'D', .blocks_at = "Main;Flush;usleep;k:do_nanosleep"},
+                           {10, 'C', .blocks_at = ON_MUTEX("Reindex"), "journal"},
+                           {15, 'B', .blocks_at = ON_MUTEX("Lookup"), "table"},
+                           {20, 'A', .blocks_at = ON_MUTEX("Lookup"), "table"}, {80, '.', .wakes = "D"},
+                           {82, 'D', .wakes = "C", "Main;Flush;pthread_mutex_unlock"},
+                           {85, 'C', .wakes = "B", "Main;Reindex;pthread_mutex_unlock"},
+                           {86, 'B', .wakes = "A", "Main;Lookup;pthread_mutex_unlock"}),
+                      4, 100});
+}
+
+TEST(a_chain_is_told_without_the_other_waiters_of_a_lock)
+{
+    AUTO_MODEL struct model *model = convoy();
+    AUTO_SELECTION struct selection selection =
+        select_from(model, (struct selection_request){.threads = {(const char *[]){"A"}, 1}});
+    AUTO_RESULT struct result *result = NULL;
+    EXPECT_OK(why_query(model, &selection, 3, &result));
+    EXPECT_TEXT(result_get(result, "explanation").text,
+                "A waited 66.0 ms for `table` in Lookup() ← C waited 62.0 ms for `journal` in Reindex() ← D "
+                "slept 60.0 ms in Flush()");
+    EXPECT_TEXT(cell_at(result, "chain", 0, "waker_function").text, "Reindex");
+    EXPECT_INT(cell_at(result, "causes", 0, "time_ns").integer, MS(60));
+    EXPECT_INT(result_table(result, "segments")->rows_left_out, 3); // of A, D asleep, D, C, B and A
+}
+
+TEST(why_follows_one_thread)
+{
+    AUTO_MODEL struct model *model = convoy();
+    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
+    EXPECT_ERROR(why_query(model, &selection, 0, &(struct result *){NULL}), "4 threads are selected");
+}
+
+TEST(threads_that_wake_each_other_while_blocked_give_unknown_and_no_loop)
+{
+    AUTO_MODEL struct model *model =
+        model_from_play((struct play){CUES({1, 'A', .blocks_at = ""}, {1, 'B', .blocks_at = ""},
+                                           {5, 'A', .wakes = "B"}, {5, 'B', .wakes = "A"}),
+                                      2, 6});
+    AUTO_SELECTION struct selection selection =
+        select_from(model, (struct selection_request){.threads = {(const char *[]){"A"}, 1}});
+    AUTO_RESULT struct result *why = NULL, *path = NULL;
+    EXPECT_OK(why_query(model, &selection, 0, &why));
+    EXPECT_OK(path_query(model, &selection, 0, 1, &path));
+    EXPECT_INT(result_get(why, "unknown_ns").integer, MS(4));
+    EXPECT_INT(result_get(path, "unknown_ns").integer, MS(4));
+}
+
+TEST(locks_have_their_waits_and_both_sites)
+{
+    AUTO_MODEL struct model *model = convoy();
+    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
+    AUTO_RESULT struct result *result = locks_query(model, &selection);
+    EXPECT_INT(result_table(result, "locks")->rows.count, 2);
+    EXPECT_TEXT(cell_at(result, "locks", 0, "name").text, "table");
+    EXPECT_INT(cell_at(result, "locks", 0, "waits").integer, 2);
+    EXPECT_INT(cell_at(result, "locks", 0, "waited_ns").integer, MS(70 + 66));
+    EXPECT_INT(cell_at(result, "locks", 0, "max_ns").integer, MS(70));
+    EXPECT_TEXT(cell_at(result, "locks", 0, "waiter_function").text, "Lookup");
+    EXPECT_TEXT(cell_at(result, "locks", 0, "releaser_function").text, "Reindex");
+
+    AUTO_RESULT struct result *blocks = blocks_query(model, &selection, 1 << REASON_LOCK, 1);
+    EXPECT_INT(result_table(blocks, "blocks")->rows.count, 1);
+    EXPECT_INT(cell_at(blocks, "blocks", 0, "time_ns").integer, MS(72));
+    EXPECT_TEXT(cell_at(blocks, "blocks", 0, "waker.name").text, "D");
+}
+
+TEST(a_bare_futex_is_a_lock_only_where_threads_take_turns_at_it)
+{
+    AUTO_MODEL struct model *model = model_from_play((struct play){
+        CUES({1, 'A', .blocks_at = ON_FUTEX("Take"), "own"}, {1, 'C', .blocks_at = ON_FUTEX("Park"), "idle"},
+             {1, 'D', .blocks_at = ON_FUTEX("Pop;pthread_cond_wait"), "jobs"}, {3, 'B', .wakes = "A"},
+             {4, 'B', .blocks_at = ON_FUTEX("Take"), "own"}, {7, 'A', .wakes = "BC"}, {9, 'A', .wakes = "D"}),
+        4, 10});
+    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
+    AUTO_RESULT struct result *result = locks_query(model, &selection);
+    EXPECT_INT(result_table(result, "locks")->rows.count, 1);
+    EXPECT_INT(cell_of(result_table(result, "locks"), "own", "waited_ns").integer, MS(5));
+    EXPECT_INT(result_get(result, "untold_ns").integer, MS(6));
+    EXPECT_INT(result_get(result, "parked_ns").integer, MS(8));
+}
+
+TEST(marks_count_where_they_begin_and_know_their_slowest)
+{
+    AUTO_MODEL struct model *model = model_from_play(
+        (struct play){CUES({0, 'A', .mark = "+job"}, {1, 'A', .mark = "-job"}, {2, 'A', .mark = "+job"},
+                           {3, 'B', .mark = "+job"}, {4, 'A', .mark = "-job"}, {5, 'A', .mark = "+job"},
+                           {8, 'A', .mark = "-job"}, {9, 'B', .mark = "-job"}),
+                      2, 10});
+    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){"2-6ms"});
+    AUTO_RESULT struct result *result = marks_query(model, &selection);
+    EXPECT_INT(cell_at(result, "marks", 0, "count").integer, 3);
+    EXPECT_INT(cell_at(result, "marks", 0, "median_ns").integer, MS(3));
+    EXPECT_INT(cell_at(result, "marks", 0, "p99_ns").integer, MS(6));
+    EXPECT_INT(cell_at(result, "marks", 0, "max_at_ns").integer, MS(3));
+    EXPECT_INT(cell_at(result, "marks", 0, "max_number").integer, 3);
+
+    AUTO_SELECTION struct selection slowest =
+        select_from(model, (struct selection_request){"mark:job#slowest"});
+    AUTO_RESULT struct result *why = NULL;
+    EXPECT_OK(why_query(model, &slowest, 0, &why));
+    EXPECT_TEXT(result_get(why, "thread.name").text, "B");
+    AUTO_SELECTION struct selection first = select_from(model, (struct selection_request){"mark:job"});
+    AUTO_RESULT struct result *told = selection_result(model, &first);
+    CU_ASSERT(told->warnings.count == 1 && strstr(told->warnings.items[0], "the first of 4 spans"));
+}
+
+static void target_a(struct event_sink *sink)
+{
+    sink->facts->has_target = true;
+    sink_emit(sink, &(struct event){0, EVENT_TARGET, .core = NO_CORE, .tid = TID('A')});
+}
+
+static void target_a_with_quota(struct event_sink *sink)
+{
+    target_a(sink);
+    sink->facts->counters.throttled_periods = (struct counter){true, 1};
+}
+
+static struct thread_blame blame_of_a(struct story story, const char *zoom)
+{
+    AUTO_MODEL struct model *model = model_from_story(story);
+    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){zoom});
+    AUTO_FREE struct thread_blame *blames = blame_threads(model, &selection);
+    return blames[thread_with_tid(model, TID('A'))];
+}
+
+TEST(a_runnable_thread_on_an_idle_core_is_throttled)
+{
+    EXPECT_INT(blame_of_a((struct story){"core 0: A A+ . . . . A\n"}, NULL).throttled_ns, MS(4));
+    EXPECT_INT(blame_of_a((struct story){"core 0: A A+ B B B B A\n"}, NULL).throttled_ns, 0);
+
+    // Another program that runs meanwhile is not to blame, whatever part is asked about.
+    struct story visited = {"core 0: A A+ . B B . A\n", .prepare = target_a_with_quota};
+    EXPECT_INT(blame_of_a(visited, NULL).throttled_ns, MS(4));
+    EXPECT_INT(blame_of_a(visited, NULL).waited_behind.ns, 0);
+    EXPECT_INT(blame_of_a(visited, "4-5ms").throttled_ns, MS(1));
+
+    // A slow wake-up is throttling only where the quota is known to have run out.
+    struct story woken = {"core 0: A . . . . . A\n", STORY_EVENTS({MS(2), EVENT_WAKE, .tid = TID('A')}),
+                          target_a};
+    EXPECT_INT(blame_of_a(woken, NULL).throttled_ns, 0);
+    woken.prepare = target_a_with_quota;
+    EXPECT_INT(blame_of_a(woken, NULL).throttled_ns, MS(4));
+}
+
+TEST(a_timed_refill_ends_a_throttle_on_a_busy_core)
+{
+    struct thread_blame blame = blame_of_a((struct story){"core 0: A A+ B B B B B B A\n",
+                                                          STORY_EVENTS({MS(6), EVENT_REFILL, .core = NO_CORE,
+                                                                        .window_us = 1000, .amount = MS(4)}),
+                                                          target_a},
+                                           NULL);
+    EXPECT_INT(blame.throttled_ns, MS(4));
+    EXPECT_INT(blame.waited_behind.ns, MS(2));
+}
