@@ -10,7 +10,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static bool status_shown;
+static bool status_shown, is_closed;
 
 static struct terminal terminal_of(int descriptor)
 {
@@ -98,8 +98,14 @@ struct progress *console_progress(void)
 struct ccviz_error *console_write(const struct buffer *text)
 {
     console_clear_status();
-    // A reader that has had enough, as `head` does, is no failure.
-    if (write_fully(STDOUT_FILENO, text->bytes, text->size) || errno == EPIPE)
+    if (write_fully(STDOUT_FILENO, text->bytes, text->size))
         return NULL;
-    return error_errno("cannot write to standard output");
+    // A reader that has had enough, as `head` does, is no failure.
+    is_closed = errno == EPIPE;
+    return is_closed ? NULL : error_errno("cannot write to standard output");
+}
+
+bool console_is_closed(void)
+{
+    return is_closed;
 }

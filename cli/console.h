@@ -18,3 +18,4 @@ struct progress *console_progress(void);
 
 struct terminal console_terminal(void); // standard output's; no colour and no limit where it is no terminal
 MUST_CHECK struct ccviz_error *console_write(const struct buffer *text);
+bool console_is_closed(void); // standard output's reader has gone

@@ -23,6 +23,7 @@
     X(flame)         \
     X(events)        \
     X(compare)       \
+    X(sql)           \
     X(info)
 // clang-format on
 

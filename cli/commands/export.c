@@ -10,11 +10,12 @@
 #include "views/exports/stacks.h"
 #include "views/exports/summaries.h"
 #include "views/profiles.h"
+#include "views/sql/export.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORMATS "xml|csv|perfetto|dat|folded|pprof|slices"
+#define FORMATS "xml|csv|perfetto|dat|folded|pprof|slices|sqlite"
 
 enum target {
     TO_XML,
@@ -24,10 +25,11 @@ enum target {
     TO_FOLDED,
     TO_PPROF,
     TO_SLICES,
+    TO_SQLITE,
 };
 
 // What follows the trace's own name where there is no -o. Text with none goes to standard output.
-static const char *const usual_endings[TO_SLICES + 1] = {[TO_XML] = "",
+static const char *const usual_endings[] = {[TO_SQLITE] = ".sqlite", [TO_XML] = "",
                                                          [TO_CSV] = "",
                                                          [TO_PERFETTO] = ".pftrace",
                                                          [TO_DAT] = "-export.dat",
@@ -219,12 +221,14 @@ static struct ccviz_error *write_file(struct job *job)
     const struct opened_trace *trace = &job->trace;
     if (job->target == TO_FOLDED || job->target == TO_PPROF)
         TRY(open_profile(job));
-    else if (job->target != TO_DAT)
+    else if (job->target != TO_DAT && job->target != TO_SQLITE)
         TRY(model_require_switches(trace->model));
     AUTO_OUTPUT struct output output = {0};
     TRY(open_output(job, &output, job->path));
     if (job->target == TO_SLICES)
         export_slices(output.stream, trace->model, &trace->selection);
+    else if (job->target == TO_SQLITE)
+        TRY(export_sqlite(output.stream, trace->model, &trace->selection, job->notes));
     else if (job->target == TO_FOLDED)
         export_folded(output.stream, &job->profile, job->notes);
     else if (job->target == TO_PPROF)
@@ -269,7 +273,8 @@ const struct command export_command = {
                "perfetto: a trace for Perfetto's UI, with per-core scheduling tracks\n"
                "dat: a smaller trace.dat, for ccviz, trace-cmd and KernelShark\n"
                "folded, pprof: the stacks, for flame graph tools and pprof\n"
-               "slices: CSV, a row for each stay of a thread on a core",
+               "slices: CSV, a row for each stay of a thread on a core\n"
+               "sqlite: a database with the tables of `ccviz sql`",
     .flags = {flags, selection_flags},
     .examples = {"ccviz export trace.dat --to perfetto --zoom 2.0-3.5s",
                  "ccviz export trace.dat --to xml --summary CallTree,Function -o report"},
