@@ -28,6 +28,7 @@ const OUTSIDE_THE_PRODUCT = ["bench", "build", "docs", "examples", "node_modules
 const LIBRARY_USERS = [
   [/^(cairo|pango)/, ["render"]],
   [/^microhttpd/, ["viewer"]],
+  [/^sqlite3/, ["views"]],
   [/^cJSON/, ["symbols", "render", "viewer"]],
   [/^(elfutils|libiberty|libelf|gelf|dwarf)/, ["symbols"]],
   [/tracefs\.h/, ["collector"]],

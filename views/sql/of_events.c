@@ -1,9 +1,7 @@
 // The relations over the event log: `events`, and one for each kind, with its fields as columns.
 #include "analyzer/events/field_text.h"
-#include "base/text.h"
+#include "views/exports/events.h"
 #include "views/sql/relation.h"
-
-#include <cJSON.h>
 
 static const struct event_type *type_listed(const struct relation_scan *scan)
 {
@@ -90,18 +88,9 @@ static void put_kind(struct column_sink *sink, struct relation_scan *scan)
 
 static struct cell fields_cell(struct relation_scan *scan)
 {
-    const struct kernel_event *event = scan->row;
-    cJSON *object = cJSON_CreateObject();
-    array_each (field, &event->type->fields) {
-        struct column column = {.type = is_integer(field) ? COLUMN_ID : COLUMN_TEXT};
-        struct cell cell = field_cell(scan, field);
-        cJSON_AddItemToObject(object, field->name,
-                              cell.known && field->type == FIELD_ARRAY ? cJSON_CreateRaw(cell.text) : json_of_cell(&column, cell));
-    }
     buffer_clear(&scan->text);
-    print_json_value(&scan->text, object);
-    scan->text.bytes[--scan->text.size] = '\0'; // its newline
-    return cell_text(scan->text.bytes);
+    event_fields_json(&scan->text, scan->row);
+    return cell_text(buffer_string(&scan->text));
 }
 
 static void put_any(struct column_sink *sink, struct relation_scan *scan)
