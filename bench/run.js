@@ -4,9 +4,10 @@ import { cpus, release, totalmem } from "node:os";
 import { folder, run } from "./measure.js";
 import { dat, foreign, growth } from "./reading.js";
 import { recording } from "./recording.js";
+import { sql } from "./sql.js";
 import { zoom } from "./zooming.js";
 
-const parts = { dat, growth, foreign, zoom, recording };
+const parts = { dat, growth, foreign, zoom, sql, recording };
 
 const asked = process.argv.slice(2);
 if (!asked.length || asked.some((name) => !Object.hasOwn(parts, name))) {

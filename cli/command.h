@@ -26,7 +26,8 @@ const struct command *command_at(size_t index);
 // The error says which command was likely meant, or that this build lacks it.
 MUST_CHECK struct ccviz_error *command_find(const char *name, const struct command **command);
 
-const struct command *command_of_view(const char *name); // as the table of views describes it
+// As the table of views describes it. `own` may be NULL, or bring a `run` that replaces the usual one.
+const struct command *command_of_view(const char *name, const struct command *own);
 
 bool build_only_records(void);
 

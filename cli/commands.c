@@ -5,7 +5,7 @@
 
 #include <unistd.h>
 
-// A view that needs more than cli/view_commands.c gives it has a command of the same name.
+// A view that needs more than cli/view_commands.c gives it has a command of the same name: a whole one, or just a `run`.
 // clang-format off
 #define EACH_COMMAND(X) \
     X(record)           \
@@ -41,9 +41,10 @@ bool build_only_records(void)
 // NULL where this build lacks it.
 static const struct command *command_of_entry(size_t index)
 {
-    if (entries[index].own || build_only_records())
-        return entries[index].own;
-    return command_of_view(entries[index].name);
+    const struct command *own = entries[index].own;
+    if ((own && own->name) || build_only_records())
+        return own;
+    return command_of_view(entries[index].name, own);
 }
 
 const struct command *command_at(size_t index)

@@ -104,7 +104,7 @@ static void make_command(struct made_command *made, const struct view *view)
         .summary = view->summary,
         .details = view->details,
         .most_operands = operand ? 2 : 1,
-        .run = strcmp(view->name, "events") == 0 ? events_run : run,
+        .run = run,
     };
     const struct flag *groups[] = {view->flags[0], view->flags[1], view->draw ? picture_flags : NULL,
                                    view->needs & NEEDS_WHOLE_TRACE ? reading_flags : selection_flags,
@@ -121,12 +121,14 @@ enum {
     EACH_VIEW(NUMBERED) VIEW_COUNT
 };
 
-const struct command *command_of_view(const char *name)
+const struct command *command_of_view(const char *name, const struct command *own)
 {
     static struct made_command commands[VIEW_COUNT];
     for (size_t i = 0; i < VIEW_COUNT; i++)
         if (strcmp(view_at(i)->name, name) == 0) {
             make_command(&commands[i], view_at(i));
+            if (own)
+                commands[i].command.run = own->run;
             return &commands[i].command;
         }
     return NULL;

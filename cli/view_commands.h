@@ -7,5 +7,3 @@
 // Asks the view of a trace that is open, then draws and prints the answer as the flags say.
 MUST_CHECK struct ccviz_error *view_show(const struct view *view, const struct opened_trace *trace,
                                          const struct arguments *arguments);
-
-MUST_CHECK struct ccviz_error *events_run(struct arguments *arguments); // it streams: cli/commands/events.c

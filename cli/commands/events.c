@@ -1,11 +1,7 @@
 // ccviz events: prints events as they are read, so that memory does not grow and a pager need not wait.
 #include "views/events.h"
-#include "base/file.h"
 #include "cli/view_commands.h"
 #include "views/exports/events.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 enum {
     WRITE_BYTES = 64 << 10
@@ -24,15 +20,15 @@ static struct ccviz_error *stream(const struct opened_trace *trace, const struct
     AUTO(event_printer_free)
     struct event_printer *printer = event_printer_new(&listing, formats[trace->format]);
     AUTO_BUFFER struct buffer out = {0};
-    console_clear_status();
     print_listing_start(printer, &out);
     const struct kernel_event *event;
     for (int64_t left = MIN(limit, top); left && (event = listing_next(&listing)); left--) {
         print_listed_event(printer, &out, event);
         if (out.size < WRITE_BYTES)
             continue;
-        if (!write_fully(STDOUT_FILENO, out.bytes, out.size))
-            return errno == EPIPE ? NULL : error_errno("cannot write to standard output");
+        TRY(console_write(&out));
+        if (console_is_closed())
+            return NULL;
         buffer_clear(&out);
     }
     AUTO_RESULT struct result *result = listing_result(&listing);
@@ -43,7 +39,7 @@ static struct ccviz_error *stream(const struct opened_trace *trace, const struct
     return NULL;
 }
 
-struct ccviz_error *events_run(struct arguments *arguments)
+static struct ccviz_error *run(struct arguments *arguments)
 {
     TRY(events_view.check(arguments));
     AUTO_TRACE struct opened_trace trace = {0};
@@ -56,3 +52,5 @@ struct ccviz_error *events_run(struct arguments *arguments)
         array_push(&arguments->flags, {"limit", "9223372036854775807"});
     return view_show(&events_view, &trace, arguments);
 }
+
+const struct command events_command = {.run = run};

@@ -46,9 +46,14 @@ void print_csv_text(struct buffer *out, const char *text)
 
 void print_csv(struct buffer *out, const struct table *table)
 {
-    array_each (column, &table->columns) {
-        print_csv_text(out, column->is.key);
-        buffer_text(out, column == array_last(&table->columns) ? "\n" : ",");
+    print_csv_batch(out, table, true);
+}
+
+void print_csv_batch(struct buffer *out, const struct table *table, bool is_first)
+{
+    for (size_t i = 0; is_first && i < table->columns.count; i++) {
+        print_csv_text(out, table->columns.items[i].is.key);
+        buffer_text(out, i + 1 == table->columns.count ? "\n" : ",");
     }
     array_each (row, &table->rows) {
         array_each (column, &table->columns) {
@@ -91,7 +96,7 @@ static void put_cells(cJSON *object, const struct table *table, const struct row
     array_each (column, &table->columns) {
         cJSON *parent = object;
         const char *key = column->is.key;
-        for (const char *dot; (dot = strchr(key, '.')); key = dot + 1) {
+        for (const char *dot; !(column->is.flags & COLUMN_FLAT_KEY) && (dot = strchr(key, '.')); key = dot + 1) {
             AUTO_FREE char *group = string_copy_part(key, dot - key);
             parent =
                 cJSON_GetObjectItemCaseSensitive(parent, group) ?: put(parent, group, cJSON_CreateObject());
@@ -148,4 +153,21 @@ void print_json_value(struct buffer *out, cJSON *value)
 void print_json(struct buffer *out, const struct result *result)
 {
     print_json_value(out, json_of_result(result));
+}
+
+void print_json_batch(struct buffer *out, const struct table *table, bool is_first, const struct result *rest)
+{
+    if (is_first)
+        buffer_printf(out, "{\"%s\":[", table->key);
+    array_each (row, &table->rows) {
+        cJSON *object = made(cJSON_CreateObject());
+        put_cells(object, table, row);
+        buffer_text(out, is_first && row == table->rows.items ? "" : ",");
+        print_json_value(out, object);
+    }
+    if (!rest)
+        return;
+    AUTO_BUFFER struct buffer object = {0};
+    print_json(&object, rest);
+    buffer_printf(out, "],%s", object.bytes + strlen("{"));
 }

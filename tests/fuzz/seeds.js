@@ -143,6 +143,11 @@ const seeds = {
     "# CPU,Core,Socket,Node,,L1d,L1i,L2,L3\n0,0,0,0,,0,0,0,0\n1,0,0,0,,0,0,0,0\n2,1,1,1,,1,1,1,1\n",
     "CPU NODE SOCKET CORE L1d:L1i:L2:L3 ONLINE MAXMHZ\n0 0 0 0 0:0:0:0 yes 4800.0\n1 - - - - no -\n2 0 0 1 1:1:1:0 yes 3600.0\n",
   ],
+  sql: [
+    "SELECT * FROM slices s, states(s.start_ns, s.end_ns) t WHERE t.thread = s.thread OR s.core = 1",
+    "SELECT * FROM legend(0, 2e9) JOIN threads USING (tid), why(NULL, 5, 'a')",
+    "SELECT irq, fields FROM irq_handler_entry JOIN events USING (time_ns) WHERE time_ns > -1.5",
+  ],
   selection: ["1.5s-1800ms\n0-1\na*\n1\ntotal:asc", "5.5-\n0,1\n2\n[ab]\nname\n", "-500ms"],
   request: [
     ...scopes.map((scope) => `127.0.0.1:80\n/token/${scope}`),

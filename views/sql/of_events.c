@@ -26,6 +26,8 @@ static struct ccviz_error *start(struct relation_scan *scan)
         types = allocate(log->types.count, sizeof *types);
         types[type_listed(scan)->index] = true;
     }
+    if (scan->question->selection->by_thread)
+        scan->lives = lives_of(scan->model);
     struct core_set one = {0};
     bool by_core = scan->keys[0] >= 0 && scan->keys[0] < MAX_CORES;
     if (by_core)
@@ -36,15 +38,10 @@ static struct ccviz_error *start(struct relation_scan *scan)
 
 static bool keeps_tid(const struct relation_scan *scan, const struct kernel_event *event)
 {
-    const struct model *model = scan->model;
-    const struct selection *selection = scan->question->selection;
-    int32_t tid = kernel_event_tid(event);
-    for (uint32_t id = FIRST_THREAD; selection->by_thread && id < model->threads.count; id++) {
-        const struct thread *thread = &model->threads.items[id];
-        if (selection->threads[id] && thread->tid == tid && event->time_ns >= thread->born_ns)
-            return true;
-    }
-    return !selection->by_thread;
+    if (!scan->question->selection->by_thread)
+        return true;
+    uint32_t thread = lives_find(&scan->lives, kernel_event_tid(event), event->time_ns);
+    return thread != NO_THREAD && scan_keeps_thread(scan, thread);
 }
 
 static bool next(struct relation_scan *scan)

@@ -6,6 +6,7 @@
 void relation_scan_close(struct relation_scan *scan)
 {
     event_cursor_close(&scan->events);
+    lives_free(&scan->lives);
     result_release(&scan->result);
     buffer_free(&scan->text);
 }

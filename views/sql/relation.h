@@ -1,6 +1,7 @@
 // A relation is a table that SQL reads: a cursor over the model, and the columns of its current row.
 #pragma once
 
+#include "analyzer/events/lives.h"
 #include "analyzer/threads/states.h"
 #include "events/log/cursor.h"
 #include "views/view.h"
@@ -38,6 +39,7 @@ struct relation_scan {
     };
     bool is_reading; // one of those cursors is open
     struct event_cursor *events;
+    struct lives lives;
     struct result *result;
     struct buffer text; // for the cell being made
 };
