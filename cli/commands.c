@@ -5,7 +5,8 @@
 
 #include <unistd.h>
 
-// A view that needs more than cli/view_commands.c gives it has a command of the same name: a whole one, or just a `run`.
+// A view that needs more than cli/view_commands.c gives it has a command of the same name: a whole one, or
+// just a `run`.
 // clang-format off
 #define EACH_COMMAND(X) \
     X(record)           \

@@ -15,10 +15,10 @@ $(BUILD)/bench/%: bench/workloads/%.c
 
 bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/count_switches $(BENCH_INPUTS)
 
-bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign or zoom)
+bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign, zoom or sql)
 	@scripts/packages build bench
 	@$(MAKE_FAST) -s bench-programs
-	@BUILD=$(BUILD) node bench/run.js $(or $(ONLY),dat growth foreign zoom)
+	@BUILD=$(BUILD) node bench/run.js $(or $(ONLY),dat growth foreign zoom sql)
 
 bench-recording: ## as root, trace this machine to see what recording costs
 	@scripts/packages build bench

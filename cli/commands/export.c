@@ -1,4 +1,5 @@
 // ccviz export: the selection, in a form that another tool reads.
+#include "views/sql/export.h"
 #include "analyzer/export/excerpt.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -10,7 +11,6 @@
 #include "views/exports/stacks.h"
 #include "views/exports/summaries.h"
 #include "views/profiles.h"
-#include "views/sql/export.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,11 +29,9 @@ enum target {
 };
 
 // What follows the trace's own name where there is no -o. Text with none goes to standard output.
-static const char *const usual_endings[] = {[TO_SQLITE] = ".sqlite", [TO_XML] = "",
-                                                         [TO_CSV] = "",
-                                                         [TO_PERFETTO] = ".pftrace",
-                                                         [TO_DAT] = "-export.dat",
-                                                         [TO_PPROF] = ".pb.gz"};
+static const char *const usual_endings[] = {
+    [TO_SQLITE] = ".sqlite",  [TO_XML] = "",        [TO_CSV] = "", [TO_PERFETTO] = ".pftrace",
+    [TO_DAT] = "-export.dat", [TO_PPROF] = ".pb.gz"};
 
 struct job {
     const struct arguments *arguments;

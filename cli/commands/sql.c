@@ -53,7 +53,8 @@ static struct ccviz_error *stream_rows(const struct opened_trace *trace, const c
     return NULL;
 }
 
-static struct ccviz_error *answer(const struct opened_trace *trace, struct arguments *arguments, const char *query)
+static struct ccviz_error *answer(const struct opened_trace *trace, struct arguments *arguments,
+                                  const char *query)
 {
     static const char *const need_all_rows[] = {"schema", "sort", "top", "columns", "table"};
     bool streams = trace->format != FORMAT_TABLE;
@@ -112,7 +113,8 @@ static struct ccviz_error *answer_input(const struct opened_trace *trace, struct
 
 static struct ccviz_error *run(struct arguments *arguments)
 {
-    const char *const *words = arguments->operands.items, *query = flag_given(arguments, "schema") ? "" : NULL;
+    const char *const *words = arguments->operands.items,
+                      *query = flag_given(arguments, "schema") ? "" : NULL;
     size_t count = arguments->operands.count;
     // A lone word is the trace, unless it has a space and names no file.
     if (count == 2 || (count == 1 && strchr(words[0], ' ') && access(words[0], F_OK) != 0))
@@ -128,11 +130,14 @@ const struct command sql_command = {
     .name = "sql",
     .usage = "[TRACE] ['SELECT …'] [OPTIONS]",
     .summary = "ask your own question, in SQL",
-    .details = "Runs an SQLite query over the trace's threads, slices, states, wakes, migrations, samples, frames, marks "
-               "and kernel events. Each view is a function too, as legend(start_ns, end_ns). With no query it reads "
-               "them from standard input, with a prompt on a terminal.",
+    .details =
+        "Runs an SQLite query over the trace's threads, slices, states, wakes, migrations, samples, frames, "
+        "marks "
+        "and kernel events. Each view is a function too, as legend(start_ns, end_ns). With no query it reads "
+        "them from standard input, with a prompt on a terminal.",
     .flags = {sql_flags, selection_flags, result_flags},
-    .examples = {"ccviz sql trace.dat 'SELECT core, count(*) FROM slices GROUP BY core'", "ccviz sql trace.dat --schema"},
+    .examples = {"ccviz sql trace.dat 'SELECT core, count(*) FROM slices GROUP BY core'",
+                 "ccviz sql trace.dat --schema"},
     .most_operands = 2,
     .run = run,
 };

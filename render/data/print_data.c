@@ -96,7 +96,8 @@ static void put_cells(cJSON *object, const struct table *table, const struct row
     array_each (column, &table->columns) {
         cJSON *parent = object;
         const char *key = column->is.key;
-        for (const char *dot; !(column->is.flags & COLUMN_FLAT_KEY) && (dot = strchr(key, '.')); key = dot + 1) {
+        for (const char *dot; !(column->is.flags & COLUMN_FLAT_KEY) && (dot = strchr(key, '.'));
+             key = dot + 1) {
             AUTO_FREE char *group = string_copy_part(key, dot - key);
             parent =
                 cJSON_GetObjectItemCaseSensitive(parent, group) ?: put(parent, group, cJSON_CreateObject());

@@ -30,7 +30,8 @@ void print_json(struct buffer *out, const struct result *result);
 
 // For a table too long to hold, whose rows come in batches. The last batch brings the rest of the result.
 void print_csv_batch(struct buffer *out, const struct table *table, bool is_first);
-void print_json_batch(struct buffer *out, const struct table *table, bool is_first, const struct result *rest);
+void print_json_batch(struct buffer *out, const struct table *table, bool is_first,
+                      const struct result *rest);
 
 // The same as cJSON values, to build on.
 struct cJSON *json_of_result(const struct result *result);

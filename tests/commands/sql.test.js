@@ -1,10 +1,10 @@
 // ccviz sql, against the views, the sqlite3 program, and a story worked out on paper.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { failure, fixture, json, output, program, root, scratch, tool } from "./run.js";
 
 const server = fixture("server-free.dat");
@@ -15,10 +15,25 @@ const rows = (trace, query, ...words) => json("sql", trace, query, ...words).row
 const change = (ms, core, from, to) =>
   `${from[0]}-${from[1]} [00${core}] d..2. 5.00${ms}000: sched_switch: prev_comm=${from[0]} prev_pid=${from[1]} ` +
   `prev_prio=120 prev_state=S ==> next_comm=${to[0]} next_pid=${to[1]} next_prio=120\n`;
-const [idle, a, b] = [["swapper", 0], ["a", 11], ["=b", 12]];
+const [idle, a, b] = [
+  ["swapper", 0],
+  ["a", 11],
+  ["=b", 12],
+];
 const story = join(scratch, "story.txt");
-writeFileSync(story, [change(0, 0, idle, a), change(2, 0, a, idle), change(3, 0, idle, b), change(3, 1, idle, a),
-  change(5, 0, b, idle), change(5, 1, a, idle), change(6, 0, idle, a), change(8, 0, a, idle)].join(""));
+writeFileSync(
+  story,
+  [
+    change(0, 0, idle, a),
+    change(2, 0, a, idle),
+    change(3, 0, idle, b),
+    change(3, 1, idle, a),
+    change(5, 0, b, idle),
+    change(5, 1, a, idle),
+    change(6, 0, idle, a),
+    change(8, 0, a, idle),
+  ].join(""),
+);
 const starts = (from, ...words) =>
   rows(story, `SELECT start_ns / 1000000 AS ms FROM ${from} ORDER BY 1`, ...words).map(({ ms }) => ms);
 
@@ -48,32 +63,52 @@ test("values keep their types, and names stay text", () => {
   ]);
   assert.equal(output("sql", story, "SELECT name FROM threads WHERE tid = 12", "--format", "csv"), `name\n"'=b"\n`);
   assert.deepEqual(rows(story, "SELECT name FROM threads WHERE 0"), []);
-  assert.deepEqual(rows(story, "SELECT fields ->> 'next_pid' AS next FROM events WHERE core = 1"), [{ next: 11 }, { next: 0 }]);
+  assert.deepEqual(rows(story, "SELECT fields ->> 'next_pid' AS next FROM events WHERE core = 1"), [
+    { next: 11 },
+    { next: 0 },
+  ]);
 });
 
 test("rows stream in batches, and none is lost between them", () => {
   for (const count of [4096, 10_000]) {
-    const counted = rows(story, `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT ${count}) SELECT i FROM n`);
-    assert.deepEqual(counted.map(({ i }) => i), Array.from({ length: count }, (_, i) => i + 1));
+    const counted = rows(
+      story,
+      `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n LIMIT ${count}) SELECT i FROM n`,
+    );
+    assert.deepEqual(
+      counted.map(({ i }) => i),
+      Array.from({ length: count }, (_, i) => i + 1),
+    );
   }
 });
 
 test("a view as a function gives its command's rows", () => {
   const pick = ({ tid, cross_core_switches, run_ns }) => ({ tid, cross_core_switches, run_ns });
-  assert.deepEqual(rows(server, "SELECT * FROM legend(2e9, 3.5e9)").map(pick), json("cores", server, "--zoom", "2-3.5s").threads.map(pick));
+  assert.deepEqual(
+    rows(server, "SELECT * FROM legend(2e9, 3.5e9)").map(pick),
+    json("cores", server, "--zoom", "2-3.5s").threads.map(pick),
+  );
   const names = (list) => list.map(({ name }) => name);
-  assert.deepEqual(names(rows(server, "SELECT name FROM callers(NULL, NULL, 'main')")), names(Object.values(json("callers", server, "main")).find(Array.isArray)));
+  assert.deepEqual(
+    names(rows(server, "SELECT name FROM callers(NULL, NULL, 'main')")),
+    names(Object.values(json("callers", server, "main")).find(Array.isArray)),
+  );
   assert.deepEqual(names(rows(server, "SELECT name FROM threads_view(NULL, NULL, 'worker-1')")), ["worker-1"]);
   assert.deepEqual(names(rows(server, "SELECT name FROM summary_hot_path")), names(json("summary", server).hot_path));
 });
 
-const questions = [...readFileSync(join(root, "docs/sql.md"), "utf8").matchAll(/```sql\n(.*?)```/gs)].map(([, query]) => query);
+const questions = [...readFileSync(join(root, "docs/sql.md"), "utf8").matchAll(/```sql\n(.*?)```/gs)].map(
+  ([, query]) => query,
+);
 
 test("the manual's first query equals the legend", () => {
   for (const trace of [server, fixture("server-pinned.dat"), fixture("format-v1.dat")]) {
     const rebuilt = rows(trace, questions[0]);
     const keys = Object.keys(rebuilt[0]);
-    assert.deepEqual(rebuilt, json("cores", trace).threads.map((row) => Object.fromEntries(keys.map((key) => [key, row[key]]))));
+    assert.deepEqual(
+      rebuilt,
+      json("cores", trace).threads.map((row) => Object.fromEntries(keys.map((key) => [key, row[key]]))),
+    );
   }
 });
 
@@ -89,19 +124,31 @@ test("each of the manual's ten queries has an answer, and the sqlite3 program gi
 });
 
 test("a query can only read, and a wrong one gets SQLite's message", () => {
-  for (const query of ["ATTACH 'made.db' AS x", "CREATE TABLE t(a)", "VACUUM INTO 'made.db'", "PRAGMA temp_store_directory = '.'", "BEGIN "])
+  for (const query of [
+    "ATTACH 'made.db' AS x",
+    "CREATE TABLE t(a)",
+    "VACUUM INTO 'made.db'",
+    "PRAGMA temp_store_directory = '.'",
+    "BEGIN ",
+  ])
     assert.match(failure(2, "sql", story, query), /can only read the trace/, query);
   assert.equal(existsSync(join(scratch, "made.db")), false);
   assert.match(failure(1, "sql", story, "SELECT load_extension('x')"), /not authorized/);
   assert.match(failure(2, "sql", story, "SELECT readfile('x')"), /no such function: readfile/);
-  assert.match(failure(2, "sql", story, 'SELECT "nonsense" FROM slices'), /no such column: nonsense; `ccviz sql --schema`/);
+  assert.match(
+    failure(2, "sql", story, 'SELECT "nonsense" FROM slices'),
+    /no such column: nonsense; `ccviz sql --schema`/,
+  );
   assert.match(failure(2, "sql", story, "SELECT 1; SELECT 2"), /one statement at a time/);
   assert.match(failure(2, "sql", story, "SELECT * FROM functions"), /has no .*samples/);
 });
 
 test("--schema describes every column", () => {
   const { columns } = json("sql", server, "--schema");
-  assert.deepEqual(columns.filter(({ meaning }) => !meaning), []);
+  assert.deepEqual(
+    columns.filter(({ meaning }) => !meaning),
+    [],
+  );
   const ofSlices = columns.filter(({ table, type }) => table === "slices" && type !== "table").map(({ name }) => name);
   assert.deepEqual(ofSlices, Object.keys(rows(server, "SELECT * FROM slices LIMIT 1")[0]));
 });
@@ -115,17 +162,23 @@ test("at the prompt, Ctrl-C stops a query and the next one is answered", async (
   const child = spawn("script", ["-qec", `exec '${program}' sql '${story}'`, "/dev/null"]);
   let seen = "";
   child.stdout.on("data", (bytes) => (seen += bytes));
-  const until = async (pattern, meanwhile) => {
-    while (!pattern.test(seen)) {
-      assert.equal(child.exitCode, null, seen);
-      await new Promise((resolve) => setTimeout(resolve, 200));
-      meanwhile?.();
+  child.stdin.on("error", () => {}); // it may be gone before the last key
+  // Ctrl-C also drops what the terminal has not passed on yet, so each step is typed until it shows.
+  const typeUntil = async (isDone, ...keys) => {
+    for (let tries = 0; !isDone(); tries++) {
+      assert.ok(tries < 300, seen);
+      child.stdin.write(keys[tries % keys.length]);
+      await setTimeout(200);
     }
   };
-  await until(/ccviz> /);
   const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT count(*) FROM n;\n";
-  await until(/interrupted/, () => child.stdin.write(`\x03`) && setTimeout(() => /interrupted/.test(seen) || child.stdin.write(endless), 50));
-  await until(/\b42\b/, () => child.stdin.write("\x03") && setTimeout(() => child.stdin.write("SELECT 6 * 7;\n"), 50));
-  child.stdin.on("error", () => {}).write("\x04");
-  assert.deepEqual(await once(child, "exit"), [0, null]);
+  try {
+    await typeUntil(() => /ccviz> /.test(seen), "");
+    await typeUntil(() => /interrupted/.test(seen), endless, "\x03");
+    await typeUntil(() => /\b42\b/.test(seen), "\x03", "SELECT 6 * 7;\n");
+    await typeUntil(() => child.exitCode !== null, "\x04");
+    assert.equal(child.exitCode, 0);
+  } finally {
+    child.kill();
+  }
 });

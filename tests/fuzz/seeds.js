@@ -149,11 +149,7 @@ const seeds = {
     "SELECT irq, fields FROM irq_handler_entry JOIN events USING (time_ns) WHERE time_ns > -1.5",
   ],
   selection: ["1.5s-1800ms\n0-1\na*\n1\ntotal:asc", "5.5-\n0,1\n2\n[ab]\nname\n", "-500ms"],
-  request: [
-    ...scopes.map((scope) => `127.0.0.1:80\n/token/${scope}`),
-    "localhost\n/token/main.js",
-    "[::1]\n/",
-  ],
+  request: [...scopes.map((scope) => `127.0.0.1:80\n/token/${scope}`), "localhost\n/token/main.js", "[::1]\n/"],
 };
 
 for (const [target, inputs] of Object.entries(seeds)) {

@@ -34,7 +34,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_STATEMENT struct statement statement = {0};
     AUTO_TABLE struct table *rows = NULL;
     AUTO_ERROR struct ccviz_error *error =
-        selection_resolve(model, &(struct selection_request){0}, &selection) ?: statement_open(&statement, &question, query);
+        selection_resolve(model, &(struct selection_request){0}, &selection)
+            ?: statement_open(&statement, &question, query);
     if (error)
         return 0;
     sqlite3_limit(statement.database.connection, SQLITE_LIMIT_LENGTH, LONGEST_VALUE);

@@ -14,7 +14,8 @@ static void overlap_ns(sqlite3_context *context, int count, sqlite3_value **valu
         sqlite3_result_int64(context, MAX(length_ns, 0));
 }
 
-struct ccviz_error *database_open(struct database *database, const struct question *question, const char *query)
+struct ccviz_error *database_open(struct database *database, const struct question *question,
+                                  const char *query)
 {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(":memory:", &database->connection, flags, NULL) != SQLITE_OK)

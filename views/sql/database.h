@@ -10,7 +10,8 @@ struct database {
 };
 
 // `query` is what will be asked of it. Close it whether or not this fails.
-MUST_CHECK struct ccviz_error *database_open(struct database *database, const struct question *question, const char *query);
+MUST_CHECK struct ccviz_error *database_open(struct database *database, const struct question *question,
+                                             const char *query);
 void database_close(struct database *database); // accepts all zeros
 
 #define AUTO_DATABASE AUTO(database_close)

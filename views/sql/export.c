@@ -27,14 +27,16 @@ static struct ccviz_error *copy_relation(struct database *database, const struct
                                          const struct question *question, struct result *notes)
 {
     AUTO_ARRAY column_list columns = {0};
-    AUTO_ERROR struct ccviz_error *unreadable = relation_columns(relation, question, &database->names, &columns);
+    AUTO_ERROR struct ccviz_error *unreadable =
+        relation_columns(relation, question, &database->names, &columns);
     if (unreadable) {
         result_warn(notes, "the table %s is left out: %s", relation->name, unreadable->message);
         return NULL;
     }
     AUTO_BUFFER struct buffer definitions = {0};
     add_column_definitions(&definitions, &columns);
-    return execute(database->connection, "CREATE TABLE copy.\"%w\"(%s); INSERT INTO copy.\"%w\" SELECT * FROM main.\"%w\"",
+    return execute(database->connection,
+                   "CREATE TABLE copy.\"%w\"(%s); INSERT INTO copy.\"%w\" SELECT * FROM main.\"%w\"",
                    relation->name, definitions.bytes, relation->name, relation->name);
 }
 
@@ -48,8 +50,10 @@ struct ccviz_error *export_sqlite(FILE *stream, const struct model *model, const
     AUTO_CLOSE int scratch = g_file_open_tmp("ccviz-XXXXXX", &path, NULL);
     if (scratch < 0)
         return error_new("cannot make a scratch file in %s; TMPDIR chooses another folder", g_get_tmp_dir());
-    struct ccviz_error *error = execute(database.connection, "ATTACH %Q AS copy; PRAGMA copy.journal_mode = OFF; "
-                                                             "PRAGMA copy.synchronous = OFF", path);
+    struct ccviz_error *error = execute(database.connection,
+                                        "ATTACH %Q AS copy; PRAGMA copy.journal_mode = OFF; "
+                                        "PRAGMA copy.synchronous = OFF",
+                                        path);
     unlink(path);
     TRY(error);
     array_each (relation, &database.relations)

@@ -32,7 +32,8 @@ static struct ccviz_error *start(struct relation_scan *scan)
     bool by_core = scan->keys[0] >= 0 && scan->keys[0] < MAX_CORES;
     if (by_core)
         core_set_add(&one, scan->keys[0]);
-    scan->events = event_cursor_open(log, &(struct event_range){scan->range.start_ns, scan->range.end_ns, types, by_core ? &one : NULL});
+    scan->events = event_cursor_open(
+        log, &(struct event_range){scan->range.start_ns, scan->range.end_ns, types, by_core ? &one : NULL});
     return NULL;
 }
 
@@ -56,7 +57,8 @@ static void put_common(struct column_sink *sink, const struct kernel_event *even
 {
     SQL_COLUMN(sink, cell_int(event->time_ns), "time_ns", NULL, COLUMN_TIME, "from the trace's time zero");
     SQL_COLUMN(sink, cell_core(event->core), "core", NULL, COLUMN_ID, "the logical core");
-    SQL_COLUMN(sink, cell_int(kernel_event_tid(event)), "tid", NULL, COLUMN_ID, "of the thread that was running");
+    SQL_COLUMN(sink, cell_int(kernel_event_tid(event)), "tid", NULL, COLUMN_ID,
+               "of the thread that was running");
 }
 
 static bool is_integer(const struct event_field *field)
@@ -79,7 +81,8 @@ static void put_kind(struct column_sink *sink, struct relation_scan *scan)
     const struct kernel_event *event = scan->row;
     put_common(sink, event);
     array_each (field, &(event ? event->type : type_listed(scan))->fields)
-        SQL_COLUMN(sink, field_cell(scan, field), field->name, NULL, is_integer(field) ? COLUMN_ID : COLUMN_TEXT,
+        SQL_COLUMN(sink, field_cell(scan, field), field->name, NULL,
+                   is_integer(field) ? COLUMN_ID : COLUMN_TEXT,
                    field->type == FIELD_ARRAY ? "the event's field, as a JSON array" : "the event's field");
 }
 
@@ -107,7 +110,15 @@ void add_event_relations(relation_list *relations, const struct model *model)
     array_each (kind, &model->facts.event_counts) {
         const char *name = model_text(model, kind->name);
         if (!relation_named(relations, name))
-            array_push(relations, {name, "the kernel's events of this kind", {"time_ns"}, {"core"}, (double)kind->count,
-                                   start, next, put_kind, check_log, .event_name = name});
+            array_push(relations, {name,
+                                   "the kernel's events of this kind",
+                                   {"time_ns"},
+                                   {"core"},
+                                   (double)kind->count,
+                                   start,
+                                   next,
+                                   put_kind,
+                                   check_log,
+                                   .event_name = name});
     }
 }

@@ -54,7 +54,8 @@ static void put_span(struct column_sink *sink, struct interval span)
 {
     SQL_COLUMN(sink, cell_int(span.start_ns), "start_ns", NULL, COLUMN_TIME, "from the trace's time zero");
     SQL_COLUMN(sink, cell_int(span.end_ns), "end_ns", NULL, COLUMN_TIME, "the first instant after it");
-    SQL_COLUMN(sink, cell_int(span.end_ns - span.start_ns), "duration_ns", NULL, COLUMN_DURATION, "its length");
+    SQL_COLUMN(sink, cell_int(span.end_ns - span.start_ns), "duration_ns", NULL, COLUMN_DURATION,
+               "its length");
 }
 
 #define SPAN_OF(row) ((row) ? (struct interval){(row)->start_ns, (row)->end_ns} : (struct interval){0})
@@ -74,13 +75,19 @@ static void put_thread(struct column_sink *sink, struct relation_scan *scan)
     uint32_t id = scan->index;
     SQL_COLUMN(sink, cell_int(id), "id", NULL, COLUMN_ID, "one for each thread, even where a tid was reused");
     SQL_COLUMN(sink, cell_int(thread->tid), "tid", NULL, COLUMN_ID, "the kernel's id");
-    SQL_COLUMN(sink, cell_int_if(thread_pid(model, id) >= 0, thread_pid(model, id)), "pid", NULL, COLUMN_ID, "of its process, where the trace says");
-    SQL_COLUMN(sink, cell_text(thread_name(model, id)), "name", NULL, COLUMN_TEXT, "the last name that it had");
+    SQL_COLUMN(sink, cell_int_if(thread_pid(model, id) >= 0, thread_pid(model, id)), "pid", NULL, COLUMN_ID,
+               "of its process, where the trace says");
+    SQL_COLUMN(sink, cell_text(thread_name(model, id)), "name", NULL, COLUMN_TEXT,
+               "the last name that it had");
     SQL_COLUMN(sink, cell_text(process_name(model, id)), "process", NULL, COLUMN_TEXT, "its process's name");
-    SQL_COLUMN(sink, cell_thread_id(model, thread->parent), "parent", NULL, COLUMN_ID, "the threads.id that forked it");
-    SQL_COLUMN(sink, cell_int_if(thread->forked, thread->born_ns), "born_ns", NULL, COLUMN_TIME, "null where it is older than the trace");
-    SQL_COLUMN(sink, cell_int_if(thread->died_ns != INT64_MAX, thread->died_ns), "died_ns", NULL, COLUMN_TIME, "null where it outlived the trace");
-    SQL_COLUMN(sink, cell_int(scan->question->selection->threads[id]), "selected", NULL, COLUMN_BOOL, "the other views show it: it is the recorded program's, or was chosen");
+    SQL_COLUMN(sink, cell_thread_id(model, thread->parent), "parent", NULL, COLUMN_ID,
+               "the threads.id that forked it");
+    SQL_COLUMN(sink, cell_int_if(thread->forked, thread->born_ns), "born_ns", NULL, COLUMN_TIME,
+               "null where it is older than the trace");
+    SQL_COLUMN(sink, cell_int_if(thread->died_ns != INT64_MAX, thread->died_ns), "died_ns", NULL, COLUMN_TIME,
+               "null where it outlived the trace");
+    SQL_COLUMN(sink, cell_int(scan->question->selection->threads[id]), "selected", NULL, COLUMN_BOOL,
+               "the other views show it: it is the recorded program's, or was chosen");
 }
 
 static const struct slice *next_of_thread_or_core(struct relation_scan *scan)
@@ -122,24 +129,32 @@ static bool next_slice(struct relation_scan *scan)
 static void put_slice(struct column_sink *sink, struct relation_scan *scan)
 {
     static const char *const endings[UINT8_MAX + 1] = {
-        [LEFT_PREEMPTED] = "preempted", [LEFT_SLEEPING] = "sleeping", [LEFT_UNINTERRUPTIBLE] = "uninterruptible",
-        [LEFT_STOPPED] = "stopped", [LEFT_DEAD] = "dead",
+        [LEFT_PREEMPTED] = "preempted",
+        [LEFT_SLEEPING] = "sleeping",
+        [LEFT_UNINTERRUPTIBLE] = "uninterruptible",
+        [LEFT_STOPPED] = "stopped",
+        [LEFT_DEAD] = "dead",
     };
     const struct slice *slice = scan->row;
     SQL_COLUMN(sink, cell_int(slice->occupant), "thread", NULL, COLUMN_ID, THREAD_HELP);
     SQL_COLUMN(sink, cell_int(slice->core), "core", NULL, COLUMN_ID, "the logical core");
     put_span(sink, SPAN_OF(slice));
-    SQL_COLUMN(sink, cell_int(slice_ends_in_switch(slice) && slice_ends_cross_core(slice, slice->core)), "cross_core", NULL, COLUMN_BOOL, "it ends in a switch, and the thread next runs on another core");
-    SQL_COLUMN(sink, cell_text(endings[slice->left]), "end_state", NULL, COLUMN_TEXT, "preempted, sleeping, uninterruptible, stopped or dead; null where no switch ends it");
+    SQL_COLUMN(sink, cell_int(slice_ends_in_switch(slice) && slice_ends_cross_core(slice, slice->core)),
+               "cross_core", NULL, COLUMN_BOOL,
+               "it ends in a switch, and the thread next runs on another core");
+    SQL_COLUMN(sink, cell_text(endings[slice->left]), "end_state", NULL, COLUMN_TEXT,
+               "preempted, sleeping, uninterruptible, stopped or dead; null where no switch ends it");
     SQL_COLUMN(sink, cell_core(slice->next_core), "next_core", NULL, COLUMN_ID, "where the thread next runs");
-    SQL_COLUMN(sink, cell_thread_id(scan->model, slice->next_occupant), "next_thread", NULL, COLUMN_ID, "who has the core next; null for idle");
+    SQL_COLUMN(sink, cell_thread_id(scan->model, slice->next_occupant), "next_thread", NULL, COLUMN_ID,
+               "who has the core next; null for idle");
 }
 
 static bool next_state(struct relation_scan *scan)
 {
     scan->row = &scan->stretch;
     for (;;) {
-        while (scan->is_reading && scan_keeps_thread(scan, scan->index) && state_next(&scan->walk, &scan->stretch))
+        while (scan->is_reading && scan_keeps_thread(scan, scan->index) &&
+               state_next(&scan->walk, &scan->stretch))
             if (is_new_in_window(scan, scan->stretch.start_ns, scan->stretch.end_ns))
                 return true;
         if (!next_index_or_window(scan, scan->keys[0], FIRST_THREAD, scan->model->threads.count))
@@ -153,9 +168,12 @@ static void put_state(struct column_sink *sink, struct relation_scan *scan)
     const struct stretch *stretch = scan->row;
     SQL_COLUMN(sink, cell_int(scan->index), "thread", NULL, COLUMN_ID, THREAD_HELP);
     put_span(sink, SPAN_OF(stretch));
-    SQL_COLUMN(sink, cell_text(state_names[stretch->state].key), "state", NULL, COLUMN_TEXT, "running, preempted, woken, sleeping, uninterruptible, stopped or unknown");
-    SQL_COLUMN(sink, cell_core(stretch->core), "core", NULL, COLUMN_ID, "that it runs on, gets after the wait, or left");
-    SQL_COLUMN(sink, cell_thread_id(scan->model, stretch->cause), "cause", NULL, COLUMN_ID, "the threads.id that preempted it or woke it");
+    SQL_COLUMN(sink, cell_text(state_names[stretch->state].key), "state", NULL, COLUMN_TEXT,
+               "running, preempted, woken, sleeping, uninterruptible, stopped or unknown");
+    SQL_COLUMN(sink, cell_core(stretch->core), "core", NULL, COLUMN_ID,
+               "that it runs on, gets after the wait, or left");
+    SQL_COLUMN(sink, cell_thread_id(scan->model, stretch->cause), "cause", NULL, COLUMN_ID,
+               "the threads.id that preempted it or woke it");
 }
 
 static struct ccviz_error *start_wakes(struct relation_scan *scan)
@@ -179,20 +197,25 @@ static bool next_wake(struct relation_scan *scan)
 
 static void put_wake(struct column_sink *sink, struct relation_scan *scan)
 {
-    static const char *const contexts[UINT8_MAX + 1] = {[WAKE_IN_HARD_INTERRUPT] = "hard", [WAKE_IN_SOFT_INTERRUPT] = "soft"};
+    static const char *const contexts[UINT8_MAX + 1] = {
+        [WAKE_IN_HARD_INTERRUPT] = "hard", [WAKE_IN_SOFT_INTERRUPT] = "soft"};
     const struct wake *wake = scan->row;
     SQL_COLUMN(sink, cell_int(wake->time_ns), "time_ns", NULL, COLUMN_TIME, "from the trace's time zero");
-    SQL_COLUMN(sink, cell_thread_id(scan->model, wake->waker), "waker", NULL, COLUMN_ID, THREAD_HELP "; null for an interrupt, or where the trace does not say");
+    SQL_COLUMN(sink, cell_thread_id(scan->model, wake->waker), "waker", NULL, COLUMN_ID,
+               THREAD_HELP "; null for an interrupt, or where the trace does not say");
     SQL_COLUMN(sink, cell_int(wake->wakee), "wakee", NULL, COLUMN_ID, THREAD_HELP);
     SQL_COLUMN(sink, cell_core(wake->core), "core", NULL, COLUMN_ID, "where the waker ran");
-    SQL_COLUMN(sink, cell_core(wake->target_core), "target_core", NULL, COLUMN_ID, "as the event gives it; a migration may follow");
-    SQL_COLUMN(sink, cell_text(contexts[wake->context]), "interrupt", NULL, COLUMN_TEXT, "hard or soft, where it came from one");
+    SQL_COLUMN(sink, cell_core(wake->target_core), "target_core", NULL, COLUMN_ID,
+               "as the event gives it; a migration may follow");
+    SQL_COLUMN(sink, cell_text(contexts[wake->context]), "interrupt", NULL, COLUMN_TEXT,
+               "hard or soft, where it came from one");
 }
 
 static struct ccviz_error *start_migrations(struct relation_scan *scan)
 {
-    scan->migrations = is_thread(scan->model, scan->keys[0]) ? migrations_of(scan->model, scan->keys[0], scan->range)
-                                                             : migrations_in(scan->model, scan->range);
+    scan->migrations = is_thread(scan->model, scan->keys[0])
+                           ? migrations_of(scan->model, scan->keys[0], scan->range)
+                           : migrations_in(scan->model, scan->range);
     return NULL;
 }
 
@@ -232,12 +255,16 @@ static void put_sample(struct column_sink *sink, struct relation_scan *scan)
 {
     const struct model *model = scan->model;
     const struct sample *sample = scan->row;
-    SQL_COLUMN(sink, cell_int_if(!model->facts.sampling.untimed, sample->time_ns), "time_ns", NULL, COLUMN_TIME, "null where the trace has no times");
+    SQL_COLUMN(sink, cell_int_if(!model->facts.sampling.untimed, sample->time_ns), "time_ns", NULL,
+               COLUMN_TIME, "null where the trace has no times");
     SQL_COLUMN(sink, cell_thread_id(model, sample->thread), "thread", NULL, COLUMN_ID, THREAD_HELP);
     SQL_COLUMN(sink, cell_core(sample->core), "core", NULL, COLUMN_ID, "the logical core");
-    SQL_COLUMN(sink, cell_int(sample_weight(model, sample).samples), "count", NULL, COLUMN_COUNT, "the samples that the row stands for: 1, but in folded stacks");
-    SQL_COLUMN(sink, cell_int_if(sample->stack != NO_STACK, sample->stack), "stack", NULL, COLUMN_ID, "frames.stack");
-    SQL_COLUMN(sink, cell_text(function_describe(model, innermost_function(model, sample->stack)).name), "function", NULL, COLUMN_TEXT, "the innermost");
+    SQL_COLUMN(sink, cell_int(sample_weight(model, sample).samples), "count", NULL, COLUMN_COUNT,
+               "the samples that the row stands for: 1, but in folded stacks");
+    SQL_COLUMN(sink, cell_int_if(sample->stack != NO_STACK, sample->stack), "stack", NULL, COLUMN_ID,
+               "frames.stack");
+    SQL_COLUMN(sink, cell_text(function_describe(model, innermost_function(model, sample->stack)).name),
+               "function", NULL, COLUMN_TEXT, "the innermost");
 }
 
 static bool next_frame(struct relation_scan *scan)
@@ -262,10 +289,14 @@ static void put_frame(struct column_sink *sink, struct relation_scan *scan)
     const struct stack *stack = scan->row;
     const struct frame *frame = stack ? &model->facts.stacks.frames.items[stack->frame] : NULL;
     SQL_COLUMN(sink, cell_int(scan->index), "stack", NULL, COLUMN_ID, "samples.stack");
-    SQL_COLUMN(sink, cell_int(scan->depth), "depth", NULL, COLUMN_ID, "0 for the innermost frame, 1 for its caller");
-    SQL_COLUMN(sink, cell_text(function_describe(model, frame->function).name), "function", NULL, COLUMN_TEXT, "its name");
-    SQL_COLUMN(sink, cell_text(function_describe(model, frame->function).module), "module", NULL, COLUMN_TEXT, "the program, library or kernel");
-    SQL_COLUMN(sink, cell_text(frame->file ? model_text(model, frame->file) : NULL), "file", NULL, COLUMN_TEXT, "of the line being run");
+    SQL_COLUMN(sink, cell_int(scan->depth), "depth", NULL, COLUMN_ID,
+               "0 for the innermost frame, 1 for its caller");
+    SQL_COLUMN(sink, cell_text(function_describe(model, frame->function).name), "function", NULL, COLUMN_TEXT,
+               "its name");
+    SQL_COLUMN(sink, cell_text(function_describe(model, frame->function).module), "module", NULL, COLUMN_TEXT,
+               "the program, library or kernel");
+    SQL_COLUMN(sink, cell_text(frame->file ? model_text(model, frame->file) : NULL), "file", NULL,
+               COLUMN_TEXT, "of the line being run");
     SQL_COLUMN(sink, cell_int_if(frame->line, frame->line), "line", NULL, COLUMN_ID, "the line being run");
 }
 
@@ -288,7 +319,8 @@ static bool next_mark(struct relation_scan *scan)
 static void put_mark(struct column_sink *sink, struct relation_scan *scan)
 {
     const struct mark *mark = scan->row;
-    SQL_COLUMN(sink, cell_text(model_text(scan->model, mark->name)), "name", NULL, COLUMN_TEXT, "as the program gave it");
+    SQL_COLUMN(sink, cell_text(model_text(scan->model, mark->name)), "name", NULL, COLUMN_TEXT,
+               "as the program gave it");
     SQL_COLUMN(sink, cell_thread_id(scan->model, mark->thread), "thread", NULL, COLUMN_ID, THREAD_HELP);
     put_span(sink, SPAN_OF(mark));
     SQL_COLUMN(sink, cell_int(mark->is_span), "is_span", NULL, COLUMN_BOOL, "otherwise it is a moment");
@@ -312,7 +344,8 @@ static void put_core(struct column_sink *sink, struct relation_scan *scan)
 {
     const struct core_place *place = scan->row;
     SQL_COLUMN(sink, cell_int(scan->index), "core", NULL, COLUMN_ID, "the logical core");
-    SQL_COLUMN(sink, cell_level(place->physical_core), "physical_core", NULL, COLUMN_ID, "equal for SMT siblings");
+    SQL_COLUMN(sink, cell_level(place->physical_core), "physical_core", NULL, COLUMN_ID,
+               "equal for SMT siblings");
     SQL_COLUMN(sink, cell_level(place->cache), "cache", NULL, COLUMN_ID, "its last-level cache");
     SQL_COLUMN(sink, cell_level(place->socket), "socket", NULL, COLUMN_ID, "its socket");
     SQL_COLUMN(sink, cell_level(place->node), "node", NULL, COLUMN_ID, "its NUMA node");

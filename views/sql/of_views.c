@@ -1,8 +1,8 @@
 // Each view as a table-valued function: legend(start_ns, end_ns), why(start_ns, end_ns, 'worker-0').
 #include "analyzer/profile/source.h"
 #include "base/text.h"
-#include "views/tracks/palette.h"
 #include "views/sql/relation.h"
+#include "views/tracks/palette.h"
 #include "views/views.h"
 
 #include <inttypes.h>
@@ -66,7 +66,8 @@ static void probe_at_sample(struct relation_scan *scan)
     each_row (sample, samples_in(scan->model, ALL_TIME)) {
         if (!selection_has_sample(scan->question->selection, sample))
             continue;
-        struct function_facts function = function_describe(scan->model, innermost_function(scan->model, sample->stack));
+        struct function_facts function =
+            function_describe(scan->model, innermost_function(scan->model, sample->stack));
         scan->range = (struct interval){sample->time_ns, sample->time_ns + 1};
         scan->subject = function.name;
         if (function.line)
@@ -126,7 +127,8 @@ static const char *keep(struct strings *names, const char *name, size_t length)
     return strings_text(names, strings_intern_part(names, name, length));
 }
 
-static void add_tables_named(relation_list *relations, struct strings *names, const struct view *view, const char *query)
+static void add_tables_named(relation_list *relations, struct strings *names, const struct view *view,
+                             const char *query)
 {
     size_t length = strlen(view->name);
     for (const char *at = query; (at = strstr(at, view->name)); at += length)

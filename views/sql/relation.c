@@ -42,7 +42,8 @@ static void take_heading(struct column_sink *sink, const struct column *column, 
         AUTO_FREE char *taken = key;
         key = string_format("field_%s", taken);
     }
-    array_push(heading->columns, {keep(heading, key), NULL, column->type, keep(heading, column->help ?: column->title)});
+    array_push(heading->columns,
+               {keep(heading, key), NULL, column->type, keep(heading, column->help ?: column->title)});
 }
 
 struct ccviz_error *relation_columns(const struct relation *relation, const struct question *question,

@@ -53,9 +53,9 @@ struct column_sink {
 };
 
 // SQL_COLUMN(sink, cell_int(wake->time_ns), "time_ns", NULL, COLUMN_TIME, "when it was woken");
-#define SQL_COLUMN(sink, value, ...)                        \
+#define SQL_COLUMN(sink, value, ...)                       \
     ((sink)->wants_one && (sink)->next++ != (sink)->wanted \
-         ? (void)0                                          \
+         ? (void)0                                         \
          : (sink)->take(sink, &(struct column){__VA_ARGS__}, (sink)->is_heading ? CELL_NULL : (value)))
 
 struct relation {
@@ -82,10 +82,12 @@ void relation_scan_close(struct relation_scan *scan);
 #define AUTO_RELATION_SCAN AUTO(relation_scan_close)
 
 // Its columns, with names that SQL can tell apart. Their texts are kept in `texts`.
-MUST_CHECK struct ccviz_error *relation_columns(const struct relation *relation, const struct question *question,
-                                                struct strings *texts, column_list *columns);
+MUST_CHECK struct ccviz_error *relation_columns(const struct relation *relation,
+                                                const struct question *question, struct strings *texts,
+                                                column_list *columns);
 
-// Whether the selection keeps a row of this thread or core. Only --thread, --process and --core leave any out.
+// Whether the selection keeps a row of this thread or core. Only --thread, --process and --core leave any
+// out.
 bool scan_keeps_thread(const struct relation_scan *scan, uint32_t thread);
 bool scan_keeps_core(const struct relation_scan *scan, unsigned core);
 

@@ -5,7 +5,8 @@
 
 #include <inttypes.h>
 
-#define ONLY_READS "a query can only read the trace, with SELECT; `ccviz export --to sqlite` gives a database to change"
+#define ONLY_READS \
+    "a query can only read the trace, with SELECT; `ccviz export --to sqlite` gives a database to change"
 
 enum {
     STEPS_BETWEEN_CHECKS = 1000
@@ -20,10 +21,12 @@ void statements_stop_when(int (*should_stop)(void *unused))
 
 // SQLite asks leave to update its schema when it first meets a virtual table. A statement of the user's that
 // writes is refused by sqlite3_stmt_readonly.
-static int authorize(void *context, int action, const char *first, const char *second, const char *schema, const char *trigger)
+static int authorize(void *context, int action, const char *first, const char *second, const char *schema,
+                     const char *trigger)
 {
     (void)context, (void)first, (void)second, (void)schema, (void)trigger;
-    bool reads = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_FUNCTION || action == SQLITE_RECURSIVE;
+    bool reads = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_FUNCTION ||
+                 action == SQLITE_RECURSIVE;
     return reads || action == SQLITE_UPDATE ? SQLITE_OK : SQLITE_DENY;
 }
 
@@ -41,10 +44,13 @@ static struct ccviz_error *refusal(sqlite3 *connection)
     const char *message = sqlite3_errmsg(connection);
     if (sqlite3_errcode(connection) == SQLITE_AUTH)
         return error_usage(ONLY_READS);
-    return error_usage("%s%s", message, starts_with(message, "no such") ? "; `ccviz sql --schema` lists the tables and columns" : "");
+    return error_usage("%s%s", message,
+                       starts_with(message, "no such") ? "; `ccviz sql --schema` lists the tables and columns"
+                                                       : "");
 }
 
-struct ccviz_error *statement_open(struct statement *statement, const struct question *question, const char *query)
+struct ccviz_error *statement_open(struct statement *statement, const struct question *question,
+                                   const char *query)
 {
     TRY(database_open(&statement->database, question, query));
     sqlite3 *connection = statement->database.connection;
@@ -104,7 +110,8 @@ static void widen(struct table *table, size_t index, enum column_type type)
         struct cell cell = table_get(table, row, index);
         if (!cell.known)
             continue;
-        AUTO_FREE char *text = was == COLUMN_REAL ? string_format("%.15g", cell.real) : string_format("%" PRId64, cell.integer);
+        AUTO_FREE char *text =
+            was == COLUMN_REAL ? string_format("%.15g", cell.real) : string_format("%" PRId64, cell.integer);
         table_set(table, row, index, type == COLUMN_TEXT ? cell_text(text) : cell_real((double)cell.integer));
     }
 }

@@ -79,7 +79,8 @@ static int connect_table(sqlite3 *connection, void *context, int count, const ch
     (void)count, (void)words;
     struct virtual_table *table = allocate(1, sizeof *table);
     table->is = context;
-    struct ccviz_error *error = relation_columns(&table->is->relation, table->is->question, &table->texts, &table->columns);
+    struct ccviz_error *error =
+        relation_columns(&table->is->relation, table->is->question, &table->texts, &table->columns);
     AUTO_BUFFER struct buffer declaration = {0};
     buffer_text(&declaration, "CREATE TABLE x(");
     add_column_definitions(&declaration, &table->columns);
@@ -118,11 +119,12 @@ static enum use use_of(const struct virtual_table *table, const struct sqlite3_i
     return is_equal ? USE_INSTANT : USE_NONE;
 }
 
-// Limits on both sides of time, as in a join by overlap, leave few rows. A key of a timed relation still reads
-// all of the trace's time, so it is no reason to make that relation a join's inner loop.
+// Limits on both sides of time, as in a join by overlap, leave few rows. A key of a timed relation still
+// reads all of the trace's time, so it is no reason to make that relation a join's inner loop.
 static double share_read(const struct relation *relation, const char *plan)
 {
-    bool has_earliest = strpbrk(plan, ">=a"), has_latest = strpbrk(plan, "<=b"), has_key = strpbrk(plan, "01");
+    bool has_earliest = strpbrk(plan, ">=a"), has_latest = strpbrk(plan, "<=b"),
+         has_key = strpbrk(plan, "01");
     if (has_key && !relation->times[0])
         return 0;
     double share = has_key ? 0.5 : 1;
@@ -142,7 +144,8 @@ static int plan_scan(sqlite3_vtab *base, sqlite3_index_info *index)
         if (!use || !index->aConstraint[i].usable)
             continue;
         buffer_u8(&plan, use);
-        index->aConstraintUsage[i] = (struct sqlite3_index_constraint_usage){(int)plan.size, use >= USE_START_ARGUMENT};
+        index->aConstraintUsage[i] =
+            (struct sqlite3_index_constraint_usage){(int)plan.size, use >= USE_START_ARGUMENT};
     }
     index->idxStr = sqlite3_mprintf("%s", buffer_string(&plan));
     index->needToFreeIdxStr = true;
@@ -191,8 +194,9 @@ static void apply(struct relation_scan *scan, struct interval *limits, enum use 
         scan->keys[use - USE_FIRST_KEY] = MAX(number, -1);
 }
 
-// A row must overlap the range, end after limits.start_ns and start before limits.end_ns. Where these leave no
-// time in common, a long row may still meet them all, and then it holds the range's instant nearest to them.
+// A row must overlap the range, end after limits.start_ns and start before limits.end_ns. Where these leave
+// no time in common, a long row may still meet them all, and then it holds the range's instant nearest to
+// them.
 static struct interval narrowed(struct interval range, struct interval limits)
 {
     int64_t end_ns = CLAMP_TO(limits.end_ns, range.start_ns + 1, range.end_ns);
@@ -204,11 +208,13 @@ static int next_row(sqlite3_vtab_cursor *base)
     struct virtual_cursor *cursor = (struct virtual_cursor *)base;
     struct relation_scan *scan = &cursor->scan;
     cursor->has_row = scan->relation->next(scan);
-    struct ccviz_error *error = !cursor->has_row && scan->events ? event_log_check(facts_log(&scan->model->facts)) : NULL;
+    struct ccviz_error *error =
+        !cursor->has_row && scan->events ? event_log_check(facts_log(&scan->model->facts)) : NULL;
     return error ? fail(error, &base->pVtab->zErrMsg) : SQLITE_OK;
 }
 
-static int start_scan(sqlite3_vtab_cursor *base, int number, const char *plan, int count, sqlite3_value **values)
+static int start_scan(sqlite3_vtab_cursor *base, int number, const char *plan, int count,
+                      sqlite3_value **values)
 {
     (void)number;
     struct virtual_cursor *cursor = (struct virtual_cursor *)base;
@@ -216,8 +222,11 @@ static int start_scan(sqlite3_vtab_cursor *base, int number, const char *plan, i
     const struct selection *selection = is->question->selection;
     struct relation_scan *scan = &cursor->scan;
     relation_scan_close(scan);
-    *scan = (struct relation_scan){&is->relation, is->question, is->question->model,
-                                   {selection->start_ns, selection->end_ns}, {NO_KEY, NO_KEY}};
+    *scan = (struct relation_scan){&is->relation,
+                                   is->question,
+                                   is->question->model,
+                                   {selection->start_ns, selection->end_ns},
+                                   {NO_KEY, NO_KEY}};
     struct interval limits = ALL_TIME;
     for (int i = 0; i < count; i++)
         apply(scan, &limits, plan[i], values[i]);
@@ -258,7 +267,8 @@ static void give_value(struct column_sink *sink, const struct column *column, st
         struct buffer *text = &to->cursor->valid_text;
         buffer_clear(text);
         text_add_valid(text, cell.text);
-        sqlite3_result_text64(to->context, buffer_string(text), text->size, SQLITE_TRANSIENT, SQLITE_UTF8); // NOLINT(performance-no-int-to-ptr)
+        sqlite3_result_text64(to->context, buffer_string(text), text->size, SQLITE_TRANSIENT,
+                              SQLITE_UTF8); // NOLINT(performance-no-int-to-ptr)
     } else if (column->type == COLUMN_REAL || column->type == COLUMN_PERCENT) {
         sqlite3_result_double(to->context, cell.real);
     } else {
@@ -273,8 +283,10 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
     if ((size_t)column >= columns->count)
         return SQLITE_OK;
     const struct relation *relation = cursor->scan.relation;
-    struct value_sink to = {{give_value, .wants_one = !relation->view, .wanted = column}, cursor,
-                            relation->view ? columns->items[column].key : NULL, context};
+    struct value_sink to = {{give_value, .wants_one = !relation->view, .wanted = column},
+                            cursor,
+                            relation->view ? columns->items[column].key : NULL,
+                            context};
     relation->put(&to.sink, &cursor->scan);
     return SQLITE_OK;
 }
@@ -284,7 +296,8 @@ static void hash_value(struct column_sink *sink, const struct column *column, st
     struct value_sink *to = (struct value_sink *)sink;
     uint64_t words[] = {to->hash, cell.known, 0};
     if (cell.known)
-        words[2] = column->type == COLUMN_TEXT ? hash_bytes(cell.text, strlen(cell.text)) : (uint64_t)cell.integer;
+        words[2] =
+            column->type == COLUMN_TEXT ? hash_bytes(cell.text, strlen(cell.text)) : (uint64_t)cell.integer;
     to->hash = hash_bytes(words, sizeof words);
 }
 
@@ -299,7 +312,8 @@ static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
     return SQLITE_OK;
 }
 
-void virtual_table_register(sqlite3 *connection, const struct relation *relation, const struct question *question)
+void virtual_table_register(sqlite3 *connection, const struct relation *relation,
+                            const struct question *question)
 {
     static const sqlite3_module module = {
         .xConnect = connect_table,

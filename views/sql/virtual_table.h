@@ -6,7 +6,8 @@
 #include <sqlite3.h>
 
 // The question must outlive the connection, and so must the texts of the relation, which is copied.
-void virtual_table_register(sqlite3 *connection, const struct relation *relation, const struct question *question);
+void virtual_table_register(sqlite3 *connection, const struct relation *relation,
+                            const struct question *question);
 
 // `"name" TYPE, …`, as CREATE TABLE takes it.
 void add_column_definitions(struct buffer *out, const column_list *columns);
