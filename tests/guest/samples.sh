@@ -34,21 +34,22 @@ finish killed
 cat /sys/kernel/tracing/uprobe_events > probes-of-killed
 killall throng
 
-echo +pids > /sys/fs/cgroup/cgroup.subtree_control # with no controller at all, cgroups lack perf's too
-mkdir /sys/fs/cgroup/throng
-start throng sh -c 'echo $$ > /sys/fs/cgroup/throng/cgroup.procs && exec throng 40'
+echo +pids > "$CGROUP2"/cgroup.subtree_control # with no controller at all, cgroups lack perf's too
+mkdir "$CGROUP2"/throng
+# shellcheck disable=SC2016 # the inner shell expands them
+start throng sh -c 'echo $$ > $CGROUP2/throng/cgroup.procs && exec throng 40'
 throng=$started
 start stranger shares 1000000
 wait_for grep -q ready throng.out
 run attach ccviz record -o attach.dat --duration 0.7s -p "$throng"
 cat /sys/kernel/tracing/uprobe_events > probes-after-next
 run few-files sh -c "ulimit -n 200 && exec ccviz record -o few-files.dat --duration 0.7s -p $throng"
-run cgroup ccviz record -o cgroup.dat --duration 0.7s --cgroup /sys/fs/cgroup/throng
+run cgroup ccviz record -o cgroup.dat --duration 0.7s --cgroup "$CGROUP2"/throng
 run machine ccviz record -o machine.dat --duration 0.7s --freq 250 -a
 kill "$throng" "$started"
 finish throng
 finish stranger
-rmdir /sys/fs/cgroup/throng
+rmdir "$CGROUP2"/throng
 
 paranoid=$(cat /proc/sys/kernel/perf_event_paranoid)
 echo 2 > /proc/sys/kernel/perf_event_paranoid
