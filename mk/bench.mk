@@ -13,6 +13,9 @@ $(BUILD)/bench/count_switches: bench/peers/count_switches.c
 $(BUILD)/bench/%: bench/workloads/%.c
 	$(call build_program,$(CC))
 
+$(BUILD)/bench/marking-v1: bench/workloads/marking.c
+	$(call build_program,$(CC) -Itests/fixtures/marks-v1)
+
 bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/count_switches $(BENCH_INPUTS)
 
 bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign, zoom or sql)
@@ -22,5 +25,5 @@ bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=da
 
 bench-recording: ## as root, trace this machine to see what recording costs
 	@scripts/packages build bench
-	@$(MAKE_FAST) -s all $(BUILD)/bench/handoff $(BUILD)/bench/sorting
+	@$(MAKE_FAST) -s all $(addprefix $(BUILD)/bench/,handoff sorting blocking marking marking-v1)
 	@BUILD=$(BUILD) node bench/run.js recording

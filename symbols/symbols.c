@@ -4,7 +4,7 @@
 #include "base/units.h"
 #include "symbols/site_names.h"
 #include "symbols/variables.h"
-#include "symbols/walk.h"
+#include "symbols/recent_stacks.h"
 
 #include <fcntl.h>
 
@@ -25,6 +25,7 @@ struct symbols {
     bool ran_out_of_stacks;
     struct walk walk;
     struct variables variables;
+    struct recent_stacks recent;
 };
 
 struct symbols *symbols_new(struct trace_facts *facts, const struct symbols_options *options)
@@ -42,6 +43,7 @@ void symbols_free(struct symbols *symbols)
 {
     if (!symbols)
         return;
+    recent_stacks_free(&symbols->recent);
     variables_free(&symbols->variables);
     code_map_free(&symbols->code);
     site_names_free(&symbols->names);
@@ -135,7 +137,7 @@ static bool is_stored(struct symbols *symbols, const struct walk *walk)
     return true;
 }
 
-uint32_t symbols_stack(struct symbols *symbols, const struct raw_stack *raw)
+static uint32_t walk_and_store(struct symbols *symbols, const struct raw_stack *raw)
 {
     struct walk *walk = &symbols->walk;
     walk_stack(&symbols->code, symbols->machine, raw, walk);
@@ -150,6 +152,19 @@ uint32_t symbols_stack(struct symbols *symbols, const struct raw_stack *raw)
     return stack;
 }
 
+uint32_t symbols_stack(struct symbols *symbols, const struct raw_stack *raw)
+{
+    if (!raw->may_repeat || !raw->registers || !symbols->machine)
+        return walk_and_store(symbols, raw);
+    uint64_t key = recent_stacks_key(symbols->machine, raw, symbols->code.spaces.changes);
+    uint32_t stack = recent_stacks_find(&symbols->recent, key, raw);
+    if (stack == NO_STACK) {
+        stack = walk_and_store(symbols, raw);
+        recent_stacks_add(&symbols->recent, key, raw, &symbols->walk.returns, stack);
+    }
+    return stack;
+}
+
 string_id symbols_variable(struct symbols *symbols, int32_t pid, uint64_t address)
 {
     return variables_name(&symbols->variables, &symbols->code, pid, address, &symbols->facts->strings);
@@ -161,6 +176,7 @@ uint32_t *symbols_refine(struct symbols *symbols)
     symbols->facts->stacks = (struct stacks){0};
     site_names_free(&symbols->names);
     symbols->provisional = false;
+    recent_stacks_free(&symbols->recent);
     array_each (binary, &symbols->code.binaries)
         binary_read_details(*binary);
     array_each (site, &symbols->code.sites)

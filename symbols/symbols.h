@@ -41,6 +41,8 @@ struct raw_stack {
     bool registers_are_32_bit;
     const uint8_t *memory; // from the stack pointer up
     size_t memory_bytes;
+
+    bool may_repeat; // as where a thread blocks, so it is worth remembering
 };
 
 struct symbols;

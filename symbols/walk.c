@@ -124,11 +124,32 @@ static enum unwind_result guess_caller(const struct code_map *code, const struct
     return unwind_by_frame_pointer(machine, memory, registers);
 }
 
+// After a step by a rule, from a frame that began at `frame_start`.
+static void note_return(const struct machine *machine, const struct stack_memory *memory, uint64_t frame_start,
+                        const struct registers *caller, struct return_places *returns)
+{
+    uint64_t word, end = caller->values[machine->stack_pointer] - memory->start;
+    uint64_t at = machine->calls_push_return_address ? end - sizeof word : frame_start - memory->start;
+    bool is_found = !machine->calls_push_return_address && frame_start == memory->start && at == end; // in a register
+    for (uint64_t last = MIN(end, MIN(memory->size, UINT16_MAX)); at < last && last - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, memory->bytes + at, sizeof word);
+        if ((word & machine->code_address_mask) != caller->values[machine->program_counter])
+            continue;
+        is_found = true;
+        if (returns->count < COUNT_OF(returns->offsets))
+            returns->offsets[returns->count++] = at;
+        else
+            returns->are_all = false;
+    }
+    returns->are_all &= is_found;
+}
+
 static void add_unwound(struct code_map *code, const struct machine *machine, const struct raw_stack *raw,
                         struct registers *registers, struct walk *walk)
 {
     struct stack_memory memory = {registers->values[machine->stack_pointer], raw->memory, raw->memory_bytes};
     enum unwind_result result = UNWIND_INTERRUPTED;
+    walk->returns.are_all = raw->may_repeat && !raw->registers_are_32_bit;
     while (result == UNWIND_CALLER || result == UNWIND_INTERRUPTED) {
         uint32_t index = code_map_site(code, raw->pid, registers->values[machine->program_counter],
                                        result == UNWIND_CALLER);
@@ -137,8 +158,12 @@ static void add_unwound(struct code_map *code, const struct machine *machine, co
         struct site *site = &code->sites.items[index];
         const struct site *callee = walk->count > 1 ? &code->sites.items[walk->sites[walk->count - 2]] : NULL;
         const struct unwind_rule *rule = rule_of(machine, site, callee, registers);
+        uint64_t frame_start = registers->values[machine->stack_pointer];
         result = rule ? unwind_by_rule(rule, machine, &memory, registers)
                       : guess_caller(code, machine, raw->pid, site, &memory, registers);
+        walk->returns.are_all &= rule && result != UNWIND_INTERRUPTED;
+        if (walk->returns.are_all && result == UNWIND_CALLER)
+            note_return(machine, &memory, frame_start, registers, &walk->returns);
     }
     walk->truncated |= result != UNWIND_OUTERMOST;
 }
@@ -175,7 +200,8 @@ void walk_stack(struct code_map *code, const struct machine *machine, const stru
                 struct walk *walk)
 {
     walk->count = 0;
-    walk->truncated = false;
+    walk->truncated = walk->returns.are_all = false;
+    walk->returns.count = 0;
     struct registers registers;
     bool unwinds = raw->registers && machine && load_registers(machine, raw, &registers);
     size_t user_count = add_callchain(code, raw, !unwinds, walk);

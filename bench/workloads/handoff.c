@@ -1,10 +1,11 @@
 // Does nothing but switch: on each core, two threads hand a byte to and fro. Prints the seconds that it took.
 // usage: handoff ROUNDS
+#include "bench/workloads/clock.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 struct player {
@@ -33,8 +34,7 @@ int main(int count, char **words)
     rounds = count > 1 ? strtol(words[1], NULL, 10) : 0;
     cpu_set_t allowed;
     sched_getaffinity(0, sizeof allowed, &allowed);
-    struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    double start_s = now_s();
     struct player *next = players;
     for (int core = 0; core < CPU_SETSIZE; core++) {
         int there[2], back[2];
@@ -50,7 +50,6 @@ int main(int count, char **words)
             return EXIT_FAILURE;
     while (next > players)
         pthread_join((--next)->thread, NULL);
-    clock_gettime(CLOCK_MONOTONIC, &end);
-    printf("took %f s\n", (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9);
+    printf("took %f s\n", now_s() - start_s);
     return EXIT_SUCCESS;
 }

@@ -68,6 +68,7 @@ static void take_sample(struct record_reader *reader, const struct core_ring *fr
     struct raw_stack raw = {
         .pid = origin.pid,
         .in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL,
+        .may_repeat = from->kind != STREAM_SAMPLES,
     };
     cursor_skip(in, sizeof origin);
     raw.callchain_count = cursor_u64(in);

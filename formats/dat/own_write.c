@@ -19,6 +19,7 @@ struct own_writer {
     struct file_ids strings, modules, functions, frames, stacks;
     ARRAY(uint32_t) undefined_stacks;
     ARRAY(struct pending_event) events;
+    bool is_out_of_order;
     struct buffer definitions, stated_facts;
 };
 
@@ -204,6 +205,7 @@ void own_writer_add_facts(struct own_writer *writer)
 
 void own_writer_add(struct own_writer *writer, const struct event *event)
 {
+    writer->is_out_of_order |= writer->events.count && event->time_ns < array_last(&writer->events)->event.time_ns;
     array_push(&writer->events, {*event, writer->events.count});
 }
 
@@ -265,7 +267,9 @@ void own_writer_take_section(struct own_writer *writer, struct buffer *section)
 {
     AUTO_BUFFER struct buffer events = {0};
     int64_t before_ns = 0;
-    array_sort(&writer->events, by_time);
+    if (writer->is_out_of_order)
+        array_sort(&writer->events, by_time);
+    writer->is_out_of_order = false;
     array_each (pending, &writer->events) {
         encode_event(writer, &pending->event, before_ns, &events);
         before_ns = pending->event.time_ns;
