@@ -6,7 +6,7 @@ WORKLOADS    := $(call programs_in,tests/guest/workloads,workloads)
 GUEST_TESTS  := $(wildcard tests/guest/*$(ONLY)*.test.js)
 
 # The topics whose answers depend on the kernel's version, configuration or architecture.
-KERNEL_TOPICS := doctor marks record-counts record-events record-quota record-waits samples
+KERNEL_TOPICS := doctor marks record-counts record-events record-quota record-waits
 KERNEL_TESTS  := $(filter $(KERNEL_TOPICS:%=tests/guest/%.test.js),$(GUEST_TESTS))
 KERNELS       ?= 5.10 6.1 6.12 rt newest arm64
 

@@ -15,7 +15,8 @@ struct recent_stack {
 static uint64_t register_or_zero(const struct machine *machine, const struct raw_stack *raw, unsigned number)
 {
     uint64_t bit = UINT64_C(1) << machine->perf_numbers[number];
-    return raw->register_mask & bit ? raw->registers[__builtin_popcountll(raw->register_mask & (bit - 1))] : 0;
+    return raw->register_mask & bit ? raw->registers[__builtin_popcountll(raw->register_mask & (bit - 1))]
+                                    : 0;
 }
 
 uint64_t recent_stacks_key(const struct machine *machine, const struct raw_stack *raw, uint64_t changes)

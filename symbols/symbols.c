@@ -2,9 +2,9 @@
 #include "symbols/symbols.h"
 
 #include "base/units.h"
+#include "symbols/recent_stacks.h"
 #include "symbols/site_names.h"
 #include "symbols/variables.h"
-#include "symbols/recent_stacks.h"
 
 #include <fcntl.h>
 

@@ -125,13 +125,15 @@ static enum unwind_result guess_caller(const struct code_map *code, const struct
 }
 
 // After a step by a rule, from a frame that began at `frame_start`.
-static void note_return(const struct machine *machine, const struct stack_memory *memory, uint64_t frame_start,
-                        const struct registers *caller, struct return_places *returns)
+static void note_return(const struct machine *machine, const struct stack_memory *memory,
+                        uint64_t frame_start, const struct registers *caller, struct return_places *returns)
 {
     uint64_t word, end = caller->values[machine->stack_pointer] - memory->start;
     uint64_t at = machine->calls_push_return_address ? end - sizeof word : frame_start - memory->start;
-    bool is_found = !machine->calls_push_return_address && frame_start == memory->start && at == end; // in a register
-    for (uint64_t last = MIN(end, MIN(memory->size, UINT16_MAX)); at < last && last - at >= sizeof word; at += sizeof word) {
+    bool is_found =
+        !machine->calls_push_return_address && frame_start == memory->start && at == end; // in a register
+    for (uint64_t last = MIN(end, MIN(memory->size, UINT16_MAX)); at < last && last - at >= sizeof word;
+         at += sizeof word) {
         memcpy(&word, memory->bytes + at, sizeof word);
         if ((word & machine->code_address_mask) != caller->values[machine->program_counter])
             continue;

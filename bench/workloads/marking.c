@@ -1,6 +1,5 @@
-// Makes a million marks a second, or as many as it can, on two threads and in bursts of a thousand. Prints the
-// seconds that it took, and what a mark took: the mean, and in the median burst.
-// usage: marking MARKS
+// Makes a million marks a second, or as many as it can, on two threads and in bursts of a thousand. Prints
+// the seconds that it took, and what a mark took: the mean, and in the median burst. usage: marking MARKS
 #include "bench/workloads/clock.h"
 
 #include <ccviz/marks.h>
@@ -37,7 +36,8 @@ static void *mark(void *times)
 
 static int by_value(const void *left, const void *right)
 {
-    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
+    return (*(const double *)left > *(const double *)right) -
+           (*(const double *)left < *(const double *)right);
 }
 
 int main(int count, char **words)
@@ -56,7 +56,8 @@ int main(int count, char **words)
     qsort(burst_s, bursts * THREADS, sizeof *burst_s, by_value);
     for (long i = 0; i < bursts * THREADS; i++)
         sum_s += burst_s[i];
-    printf("took %f s, mean %f ns, median %f ns\n", took_s, sum_s * 1e9 / (double)(bursts * THREADS * MARKS_A_BURST),
+    printf("took %f s, mean %f ns, median %f ns\n", took_s,
+           sum_s * 1e9 / (double)(bursts * THREADS * MARKS_A_BURST),
            burst_s[bursts * THREADS / 2] * 1e9 / MARKS_A_BURST);
     return EXIT_SUCCESS;
 }

@@ -63,6 +63,7 @@ int main(int count, char **words)
             return EXIT_FAILURE;
     for (int i = 0; i < CPU_COUNT(&allowed); i++)
         pthread_join(threads[i], NULL);
-    printf("took %f s, held up %f s\n", now_s() - start_s, (double)all_held_up_ns / 1e9 / CPU_COUNT(&allowed));
+    printf("took %f s, held up %f s\n", now_s() - start_s,
+           (double)all_held_up_ns / 1e9 / CPU_COUNT(&allowed));
     return EXIT_SUCCESS;
 }

@@ -205,7 +205,8 @@ void own_writer_add_facts(struct own_writer *writer)
 
 void own_writer_add(struct own_writer *writer, const struct event *event)
 {
-    writer->is_out_of_order |= writer->events.count && event->time_ns < array_last(&writer->events)->event.time_ns;
+    writer->is_out_of_order |=
+        writer->events.count && event->time_ns < array_last(&writer->events)->event.time_ns;
     array_push(&writer->events, {*event, writer->events.count});
 }
 

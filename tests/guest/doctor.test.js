@@ -46,7 +46,8 @@ test("record agrees with it", () => {
 test("root in a sandbox is not told to use sudo", () => {
   const sandbox = report("sandbox", 1);
   assert.match(remedy(sandbox, "all_switches"), /--privileged/);
-  assert.match(remedy(sandbox, "all_samples"), /PERFMON/);
+  // At Debian's level of 3, CAP_PERFMON would not be enough.
+  assert.match(remedy(sandbox, "all_samples"), sandbox.perf_event_paranoid > 2 ? /SYS_ADMIN/ : /PERFMON/);
   assert.doesNotMatch(JSON.stringify(sandbox), /use sudo/);
 });
 

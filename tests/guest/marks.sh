@@ -7,7 +7,7 @@ run small-files ccviz record -o small-files.dat --no-samples -- sh -c 'ulimit -f
 
 paranoid=$(cat /proc/sys/kernel/perf_event_paranoid)
 echo 2 > /proc/sys/kernel/perf_event_paranoid
-run user as_user ccviz record -o user.dat -- marker 2 2000
+run user as_user ccviz record -o user.dat -- sh -c 'marker 2 2000; shares 5'
 echo "$paranoid" > /proc/sys/kernel/perf_event_paranoid
 
 # reads_marks NAME: that recorder has opened the program's rings.

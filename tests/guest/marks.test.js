@@ -32,6 +32,10 @@ for (const [name, threads, spans] of [
   });
 }
 
+test("an ordinary user gets samples too", () => {
+  assert.ok(json("functions", guest.path("user.dat")).functions.some(({ name }) => name === "half"));
+});
+
 test("120,000 marks map memory only until the recorder has found them", () => {
   const { events } = json("events", guest.path("many.dat"), "--name", "sys_enter_mmap", "--thread", "marker*");
   assert.ok(events.length > 16 && events.length < 400, `${events.length} calls of mmap`);

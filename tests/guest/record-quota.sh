@@ -20,7 +20,7 @@ cd - > /dev/null || exit
 start service sh -c "for group in $groups; do echo \$\$ > \$group/cgroup.procs; done; echo ready; exec taskset -c 2 shares 1000000"
 wait_for grep -q ready service.out
 run unit ccviz record -o unit.dat --why --no-samples --duration 2s --unit limited
-run path ccviz record -o path.dat --no-samples --duration 1s --cgroup /$unit
+run path ccviz record -o path.dat --freq 200 --duration 1s --cgroup /$unit
 cp "$counts" cpu.stat
 kill "$started"
 finish service

@@ -18,6 +18,10 @@ for (const name of ["unit", "path"]) {
   });
 }
 
+test("a cgroup is sampled", () => {
+  assert.ok(json("functions", guest.path("path.dat")).functions.some(({ name }) => name === "half"));
+});
+
 test("--why sees a refill in most periods, and never more than the kernel counted", () => {
   const { count } = json("info", guest.path("unit.dat")).events.find(({ name }) => name === "quota_refill");
   assert.ok(count >= 10 && count <= Number(/nr_throttled (\d+)/.exec(guest.text("cpu.stat"))[1]), `${count} refills`);

@@ -1,6 +1,6 @@
 # shellcheck shell=dash
 # `record --why`, on a program whose waits are known.
-run dwarf ccviz record -o dwarf.dat --why -- lockers
+run dwarf ccviz record -o dwarf.dat --why --count take -- lockers
 run fp ccviz record -o fp.dat --why --stacks fp --no-samples -- lockers
 run contained unshare -pf --mount-proc ccviz record -o contained.dat --why --no-samples -- lockers
 

@@ -39,6 +39,13 @@ test("a poll whose arguments look like a futex's is no lock", () => {
   );
 });
 
+test("samples reach from the kernel to main, and calls are counted", () => {
+  const { functions } = json("functions", guest.path("dwarf.dat"));
+  assert.ok(functions.find(({ name }) => name === "main").inclusive_samples > 0);
+  assert.ok(functions.some(({ name, module }) => module === "kernel" && /^(do_syscall_64|el0_svc)$/.test(name)));
+  assert.equal(functions.find(({ name }) => name === "take").call_count, 15);
+});
+
 test("interrupts come with it", () => {
   assert.ok(json("interrupts", guest.path("dwarf.dat")).interrupts.some(({ name }) => /timer/.test(name)));
 });

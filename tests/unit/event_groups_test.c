@@ -3,10 +3,11 @@
 #include "collector/ftrace/event_groups.h"
 #include "tests/unit/test.h"
 
-static const char available[] = "sched:sched_switch\nsched:sched_waking\nsched:sched_wakeup\nsched:sched_stat_wait\n"
-                                "irq:irq_handler_entry\nirq:softirq_raise\nirq:softirq_exit\n"
-                                "irq_vectors:local_timer_entry\nirq_vectors:irq_work_entry\n"
-                                "block:block_rq_issue\nblock:block_rq_insert\n";
+static const char available[] =
+    "sched:sched_switch\nsched:sched_waking\nsched:sched_wakeup\nsched:sched_stat_wait\n"
+    "irq:irq_handler_entry\nirq:softirq_raise\nirq:softirq_exit\n"
+    "irq_vectors:local_timer_entry\nirq_vectors:irq_work_entry\n"
+    "block:block_rq_issue\nblock:block_rq_insert\n";
 
 #define REQUESTS(...) (struct event_request[]){__VA_ARGS__}, COUNT_OF(((struct event_request[]){__VA_ARGS__}))
 
@@ -29,7 +30,8 @@ static void expect_choice(const struct event_request *requests, size_t count, co
 
 TEST(words_systems_events_and_globs_pick_events)
 {
-    expect_choice(REQUESTS({"irq"}, {"disk"}), "irq_handler_entry softirq_exit local_timer_entry |block_rq_issue |");
+    expect_choice(REQUESTS({"irq"}, {"disk"}),
+                  "irq_handler_entry softirq_exit local_timer_entry |block_rq_issue |");
     expect_choice(REQUESTS({"irq:*"}), "irq_handler_entry softirq_raise softirq_exit |");
     expect_choice(REQUESTS({"block"}, {"*_stat_*"}), "block_rq_issue block_rq_insert |sched_stat_wait |");
 }
@@ -37,7 +39,8 @@ TEST(words_systems_events_and_globs_pick_events)
 TEST(no_event_is_recorded_twice)
 {
     expect_choice(REQUESTS({"sched_switch"}, {"sched"}), "sched_wakeup sched_stat_wait |");
-    expect_choice(REQUESTS({"softirq_exit"}, {"irq", .is_implied = true}), "softirq_exit |irq_handler_entry local_timer_entry |");
+    expect_choice(REQUESTS({"softirq_exit"}, {"irq", .is_implied = true}),
+                  "softirq_exit |irq_handler_entry local_timer_entry |");
     expect_choice(REQUESTS({"sched_switch", "prev_pid == 1"}), "cannot take the filter");
 }
 

@@ -119,6 +119,7 @@ TEST(rubbish_in_the_rings_gives_only_marks_that_a_trace_can_hold)
     reading_drain(&reading);
     CU_ASSERT(reading.events.count > 100);
     array_each (mark, &reading.events)
-        if ((mark->core >= MAX_CORES && mark->core != NO_CORE) || mark->detail > MARK_END || mark->tid < TID_RUNNING)
+        if ((mark->core >= MAX_CORES && mark->core != NO_CORE) || mark->detail > MARK_END ||
+            mark->tid < TID_RUNNING)
             CU_FAIL("a mark is out of bounds");
 }

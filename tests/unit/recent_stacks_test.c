@@ -35,7 +35,8 @@ static APART void descend(unsigned path, unsigned depth)
 TEST(a_remembered_stack_is_the_one_that_unwinding_gives)
 {
     AUTO(facts_free) struct trace_facts facts = {0};
-    AUTO(processes_free) struct followed_processes processes = {symbols_new(&facts, &(struct symbols_options){.live = true})};
+    AUTO(processes_free)
+    struct followed_processes processes = {symbols_new(&facts, &(struct symbols_options){.live = true})};
     AUTO(map_free) struct map distinct = {0};
     processes_adopt(&processes, getpid());
     uint64_t seed = 1;

@@ -82,6 +82,7 @@ int main(void)
         give(locks[i % LOCKS]);
         sem_wait(&passed);
     }
+    BURN(20000000); // for the samples
     printf("%p %p %p\n", (void *)locks[0], (void *)locks[1], (void *)locks[2]);
     return pthread_join(waiter, NULL);
 }
