@@ -36,7 +36,7 @@ static const struct item items[] = {
     {"table", "view=compare&table=unmatched", 1, 0, true},
     {"table", "view=compare&table=functions", 1, 0, true},
     {"table", "view=compare", 1, 0, true},
-    {"chart", "view=summary", 1},
+    {"tracks", "view=summary", 1},
     {"table", "view=insights", 1},
     {"table", "view=summary&table=hot_path", 1, BY_FOLDING},
     {"table", "view=summary", 1},
@@ -48,8 +48,8 @@ static const struct item items[] = {
     {"table", "view=distance", 1, BY_THEME},
     {"table", "view=legend", 3, BY_THEME},
     {"table", "view=threads", 2, BY_THEME},
-    {"chart", "view=threads", 2, BY_THEME},
-    {"chart", "view=cores", 12, BY_THEME},
+    {"tracks", "view=threads", 2, BY_THEME},
+    {"tracks", "view=cores", 12, BY_THEME},
 };
 
 static bool is_wanted(const struct viewer *viewer, const struct item *item)
@@ -66,7 +66,7 @@ static char *extent_of(const struct viewer *viewer, const struct item *item, uns
     if (strcmp(item->query, "view=cores") == 0) {
         count = MAX(MAX(core_set_count(&first->cores), core_set_count(&last->cores)), 1);
         columns = MIN(FULL_COLUMNS, FULL_LANE_COLUMNS / count) >> coarseness;
-    } else if (strcmp(item->route, "chart") == 0) {
+    } else if (strcmp(item->route, "tracks") == 0) {
         count = FULL_THREAD_LANES >> (coarseness + 1) / 2;
         columns = FULL_COLUMNS >> coarseness / 2;
     }

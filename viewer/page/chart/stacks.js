@@ -8,12 +8,14 @@ const STACK_BYTES = 3;
 const BAND_BYTES = 9;
 const FAINT_ALPHA = 56;
 
+/** @import {Track} from "../core/types.js" */
 /** @typedef {{occupant: number, kind: number, bottom: number, top: number, rgb: number}} Band  Heights are 0 to 1. */
 
-export class Stacks {
-  /** @param {string} text */
-  constructor(text) {
-    this.bytes = new DataView(fromBase64(text).buffer);
+class Stacks {
+  /** @param {Track} track */
+  constructor({ stacks, gaps }) {
+    this.bytes = new DataView(fromBase64(stacks).buffer);
+    this.hasGaps = gaps.length > 0; // which are hatched over the bands
   }
 
   /** @param {(band: Band, column: number, width: number) => void} visit the band is reused */
@@ -55,15 +57,27 @@ export class Stacks {
     const image = new ImageData(columns, rows);
     const pixels = new Uint32Array(image.data.buffer);
     this.#each((band, first, width) => {
-      const pixel = band.rgb | ((isFaint(band) ? FAINT_ALPHA : 255) << 24);
+      const faint = band.rgb | (FAINT_ALPHA << 24);
+      const pixel = isFaint(band) || (band.kind === Kind.HATCHED && this.hasGaps) ? faint : band.rgb | (255 << 24);
+      const isStriped = band.kind === Kind.HATCHED && !this.hasGaps;
       // However briefly something ran, its column shows a pixel of it.
       const from = band.bottom ? Math.max(Math.round(band.bottom * rows), 1) : 0;
       for (let row = from; row < Math.max(Math.round(band.top * rows), 1); row++)
         for (let x = first, line = (rows - 1 - row) * columns; x < first + width; x++)
-          if (band.kind !== Kind.HATCHED || (x - Math.round(row / devicePixelRatio)) & 4) pixels[line + x] = pixel;
+          pixels[line + x] = isStriped && (x + Math.round((rows - row) / devicePixelRatio)) % 6 > 1 ? faint : pixel;
     });
     const canvas = new OffscreenCanvas(columns, rows);
     canvas.getContext("2d")?.putImageData(image, 0, 0);
     return canvas;
   }
+}
+
+/** @type {WeakMap<Track, Stacks>} */
+const decoded = new WeakMap();
+
+/** @param {Track} track */
+export function stacksOf(track) {
+  const stacks = decoded.get(track) ?? new Stacks(track);
+  decoded.set(track, stacks);
+  return stacks;
 }

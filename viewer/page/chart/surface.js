@@ -1,6 +1,7 @@
 // Drawing on a canvas in CSS pixels, sharp at any density.
 import { inks } from "../core/theme.js";
 
+const STRIPE_PX = 6;
 const FEWEST_LETTERS = 7; // of a shortened text: fewer tell nothing
 
 /** The nearest edge between two of the screen's own pixels. @param {number} position */
@@ -31,6 +32,30 @@ export class Surface {
   box(color, x, y, width, height) {
     this.context.fillStyle = color;
     this.context.fillRect(snap(x), snap(y), snap(x + width) - snap(x), snap(y + height) - snap(y));
+  }
+
+  /** @type {(color: string, corners: number[]) => void} */
+  polygon(color, corners) {
+    this.context.beginPath();
+    for (let i = 0; i < corners.length; i += 2) this.context.lineTo(corners[i], corners[i + 1]);
+    this.context.fillStyle = color;
+    this.context.fill();
+  }
+
+  /** Slanted stripes. @type {(color: string, x: number, y: number, width: number, height: number) => void} */
+  hatch(color, x, y, width, height) {
+    const { context } = this;
+    const [left, right] = [Math.max(x, 0), Math.min(x + width, context.canvas.width)];
+    this.within(x, y, width, height, () => {
+      context.beginPath();
+      for (let at = left - height - ((left - height) % STRIPE_PX); at < right; at += STRIPE_PX) {
+        context.moveTo(at, y + height);
+        context.lineTo(at + height, y);
+      }
+      context.strokeStyle = color;
+      context.lineWidth = 1;
+      context.stroke();
+    });
   }
 
   /** Text beyond its room ends in an ellipsis. @type {(text: string, x: number, y: number, style: TextStyle) => void} */

@@ -1,72 +1,81 @@
-// A chart on the time axis: utilization, and below it the lanes of cores or of threads that are in sight.
-import { clamp, fill, h, swatch } from "../core/dom.js";
+// A chart on the time axis: the header's tracks, and below them the lanes of cores or of threads that are in sight.
+import { fill, h, swatch } from "../core/dom.js";
 import { feed } from "../core/feed.js";
-import { isReport } from "../core/report.js";
-import { range, rangeLength, selection } from "../core/selection.js";
-import { watch } from "../core/state.js";
+import { range, selection, setRange } from "../core/selection.js";
+import { state, watch } from "../core/state.js";
 import { hideTooltip, showTooltip } from "../widgets/popup.js";
+import { trackChooser } from "./chooser.js";
 import { listenForGestures, scrollBar } from "./gestures.js";
-import { AXIS_PX, MARKS_PX, paintLanes, paintOutline, paintOverview } from "./paint.js";
-import { Kind, Stacks } from "./stacks.js";
+import { isOnLine, spotAt } from "./hit.js";
+import { AXIS_PX, layOut } from "./layout.js";
+import { middleOf, paintChart, paintOutline, paintWakeArrow } from "./paint.js";
+import { Kind, stacksOf } from "./stacks.js";
 import { Surface } from "./surface.js";
 
-/** @import {Chart, Lane, Query, Span} from "../core/types.js" */
+/** @import {Card, Chart, Query, Span, Track, Waker} from "../core/types.js" */
+/** @import {Layout} from "./layout.js" */
+/** @import {Spot} from "./hit.js" */
 /** @import {Band} from "./stacks.js" */
-/** @typedef {{lane: Lane, band?: Band, where: Query}} Hit  `where` is the trace and the column's time. */
+/** @typedef {{lane: Track, band?: Band, where: Query}} Hit  `where` is the selection, over the column's time. */
 
 /**
  * @typedef {object} TimelineOptions
  * @property {string} label
  * @property {() => Query} query
- * @property {number} [gutter] the room for the lanes' names
- * @property {number} [utilizationHeight]
+ * @property {number} [gutter] the room for the tracks' names
+ * @property {number} [utilizationHeight] of the first track
  * @property {[number, number]} [laneHeights] the least and the most
  * @property {boolean} [fit] be no taller than its lanes need
  * @property {() => ReadonlySet<number>} [stressed] where there are any, other threads fade
- * @property {() => {lane: number, span: Span} | undefined} [outlined]
- * @property {(hit: Hit) => Query} [describe] what to ask about the spot under the pointer
+ * @property {() => {lane: number, span: Span, waker?: Waker} | undefined} [outlined] `lane` is its id
+ * @property {(waker: Waker) => void} [follow] the arrow from the outlined stretch's waker was clicked
+ * @property {(hit: Hit) => Query} [describe] what to ask about a lane's spot under the pointer
  * @property {(hit: Hit, event: PointerEvent) => void} [clicked]
  */
 
 const RIGHT_MARGIN_PX = 16;
 const MOST_COLUMNS = 4096;
+const SPAN_MARGIN = 0.05; // of its length, on each side of a span that is zoomed to
 
 export class Timeline {
   /** @type {Chart | undefined} */
   #chart;
-  /** @type {Stacks[]} */
-  #stacks = [];
-  /** @type {{look: string, lanes: OffscreenCanvas[]}} */
-  #images = { look: "", lanes: [] };
+  /** @type {Layout | undefined} */
+  #layout;
+  #images = { look: "", ofTracks: /** @type {WeakMap<Track, OffscreenCanvas>} */ (new WeakMap()) };
   /** @type {PointerEvent | undefined} */
   #pointer;
+  /** @type {number[] | undefined} from the waker to the outlined lane: x and y of each */
+  #wakeArrow;
+  /** @type {number | undefined} */
+  #revealed;
   #canvas = h("canvas", { role: "img" });
   #overflow = h("div");
   #scroller = h("div", { class: "scroller" }, this.#canvas, this.#overflow);
   #key = h("div", { class: "key" });
   #hairline = h("div", { class: "hairline", hidden: "" });
+  #chooser = trackChooser(() => this.#chart?.kinds ?? []);
 
   /** @param {TimelineOptions} options */
   constructor(options) {
-    this.options = { gutter: 140, utilizationHeight: 48, laneHeights: [10, 44], ...options };
+    this.options = {
+      ...{ gutter: 140, utilizationHeight: 48, laneHeights: /** @type {[number, number]} */ ([10, 44]) },
+      ...options,
+    };
     const band = listenForGestures(
       this.#canvas,
       () => this.#plot(),
       (event) => this.#click(event),
     );
-    const plot = h("div", { class: "plot" }, this.#scroller, this.#hairline, band);
-    this.element = h(
-      "div",
-      { class: "timeline", style: { "--gutter": `${this.options.gutter}px` } },
-      plot,
-      scrollBar(),
-      this.#key,
-    );
+    const plot = h("div", { class: "plot" }, this.#scroller, this.#hairline, band, this.#chooser);
+    const style = { "--gutter": `${this.options.gutter}px` };
+    this.element = h("div", { class: "timeline", style }, plot, scrollBar(), this.#key);
     this.#canvas.ariaLabel = options.label;
+    this.#chooser.hidden = true;
 
     const refresh = feed(
       this.element,
-      "chart",
+      "tracks",
       () => this.#question(),
       (chart) => this.#take(chart),
     );
@@ -85,114 +94,137 @@ export class Timeline {
   /** Lanes scroll only at their least height, so that tells which are in sight. */
   #question() {
     const [least] = this.options.laneHeights;
-    const room = Math.max(this.#scroller.clientHeight - AXIS_PX - this.options.utilizationHeight, 0);
-    const lanes = { first: Math.floor(this.#scroller.scrollTop / least), count: Math.ceil(room / least) + 1 };
-    return { ...selection(), ...this.options.query(), columns: Math.min(this.#plot().width, MOST_COLUMNS), ...lanes };
+    const scrolled = Math.max(this.#scroller.scrollTop - (this.#layout?.scrollingHeader ?? 0), 0);
+    const room = Math.max(this.#scroller.clientHeight - AXIS_PX, 0);
+    return {
+      ...{ ...selection(), tracks: state.tracks, ...this.options.query() },
+      ...{ first: Math.floor(scrolled / least), count: Math.ceil(room / least) + 1 },
+      columns: Math.min(this.#plot().width, MOST_COLUMNS),
+    };
   }
 
   /** @param {Chart} chart */
   #take(chart) {
     this.#chart = chart;
-    this.#stacks = chart.lanes.map((lane) => new Stacks(lane.stacks));
-    this.#images = { look: "", lanes: [] };
+    this.#chooser.hidden = chart.kinds.length < 2;
     const entries = chart.key.map(({ label, color, hatched }) => h("span", {}, swatch(color, hatched), label));
     fill(this.#key, ...entries, chart.note && h("em", {}, chart.note));
-    const tallest = this.#layout(chart).lanesTop + chart.total * this.options.laneHeights[1];
-    if (this.options.fit)
-      this.element.style.setProperty(
-        "--tallest",
-        `${tallest + this.element.offsetHeight - this.#scroller.offsetHeight}px`,
-      );
     this.draw();
-  }
-
-  /** @param {Chart} chart */
-  #layout(chart) {
-    const { left, width } = this.#plot();
-    const { utilizationHeight, laneHeights } = this.options;
-    const { clientHeight: height, scrollTop } = this.#scroller;
-    const lanesTop = AXIS_PX + utilizationHeight + 8 + (chart.marks.length ? MARKS_PX : 0);
-    const laneHeight = clamp(Math.floor((height - lanesTop) / chart.total), laneHeights[0], laneHeights[1]);
-    const columnWidth = ((chart.range.end - chart.range.start) / chart.columns / rangeLength()) * width;
-    const origin = left + ((chart.range.start - range().start) / rangeLength()) * width;
-    return {
-      ...{ left, width, height, utilizationHeight, lanesTop, laneHeight },
-      laneGap: laneHeight < 16 ? 1 : laneHeight < 30 ? 3 : 4,
-      xOf: (/** @type {number} */ column) => origin + column * columnWidth,
-      yOf: (/** @type {number} */ lane) => lanesTop + lane * laneHeight - scrollTop,
-    };
+    if (!this.options.fit || !this.#layout) return;
+    const around = this.element.offsetHeight - this.#scroller.offsetHeight;
+    this.element.style.setProperty("--tallest", `${this.#layout.tallest + around}px`);
   }
 
   draw() {
     const chart = this.#chart;
     if (!chart || !this.element.isConnected) return;
-    const layout = this.#layout(chart);
-    const scene = { chart, layout, surface: new Surface(this.#canvas, this.#scroller.clientWidth, layout.height) };
+    const { clientWidth, clientHeight: height, scrollTop } = this.#scroller;
+    const { utilizationHeight: overviewHeight, laneHeights } = this.options;
+    const layout = layOut(chart, { ...this.#plot(), height, scrollTop, overviewHeight, laneHeights, range: range() });
+    this.#layout = layout;
     this.element.style.setProperty("--lanes-top", `${layout.lanesTop}px`);
-    this.element.style.setProperty("--lane", `${layout.laneHeight}px`);
-    const hidden = chart.total && layout.lanesTop + chart.total * layout.laneHeight - layout.height;
-    this.#overflow.style.height = `${Math.max(hidden, 0)}px`;
+    this.element.style.setProperty("--lane", `${layout.pitch}px`);
+    this.#overflow.style.height = `${Math.ceil(layout.overflow)}px`;
 
+    // Until the answer for a new pick comes, the other threads fade.
     const stressed = this.options.stressed?.() ?? new Set();
-    const isStressed = (/** @type {number} */ thread) => !stressed.size || stressed.has(thread);
-    // The server blends only picked threads. A report's blends were made before anything was picked.
+    const isNamed = (/** @type {number} */ thread) => !stressed.size || stressed.has(thread);
     const isFaint = (/** @type {Band} */ { kind, occupant }) =>
-      kind >= Kind.THREAD && (kind !== Kind.BLEND || isReport) && !isStressed(occupant);
-    const rows = Math.round((layout.laneHeight - layout.laneGap) * devicePixelRatio);
-    const look = [rows, ...stressed].join();
-    if (look !== this.#images.look) this.#images = { look, lanes: [] };
-    paintOverview(scene);
-    paintLanes(
-      scene,
-      (i) => (this.#images.lanes[i] ??= this.#stacks[i].toImage(chart.columns, rows, isFaint)),
-      isStressed,
-    );
-    const outlined = this.options.outlined?.();
-    if (outlined) paintOutline(scene, outlined.lane, outlined.span);
+      (kind === Kind.THREAD || kind === Kind.OTHER) && !isNamed(occupant);
+    const look = [layout.inner, devicePixelRatio, ...stressed].join();
+    if (look !== this.#images.look) this.#images = { look, ofTracks: new WeakMap() };
+    const { ofTracks } = this.#images;
+    /** @type {(track: Track, pixels: number) => OffscreenCanvas} */
+    function imageOf(track, pixels) {
+      const image =
+        ofTracks.get(track) ?? stacksOf(track).toImage(chart?.columns ?? 1, Math.round(pixels * devicePixelRatio), isFaint);
+      ofTracks.set(track, image);
+      return image;
+    }
+    const scene = { chart, layout, imageOf, isNamed, surface: new Surface(this.#canvas, clientWidth, height) };
+    paintChart(scene);
+    this.#drawOutlined(scene);
   }
 
-  /** @type {(event: PointerEvent) => Hit | undefined} */
-  #hit({ offsetX: x, offsetY: y }) {
-    const chart = this.#chart;
-    if (!chart) return undefined;
-    const { left, lanesTop, laneHeight, laneGap, xOf, yOf } = this.#layout(chart);
-    const column = Math.floor((x - xOf(0)) / (xOf(1) - xOf(0)));
-    const index = Math.floor((y - yOf(chart.first)) / laneHeight);
-    const lane = chart.lanes[index];
-    if (!lane || x < left || y < lanesTop || column < 0 || column >= chart.columns) return undefined;
-    const band = this.#stacks[index].bandAt(
-      column,
-      Math.max(1 - (y - yOf(chart.first + index)) / (laneHeight - laneGap), 0),
-    );
-    const timeOf = (/** @type {number} */ at) =>
-      chart.range.start + Math.floor(((chart.range.end - chart.range.start) * at) / chart.columns);
-    const { trace, dark } = { ...selection(), ...this.options.query() };
-    return {
-      lane,
-      band,
-      where: { trace, dark, start: timeOf(column), end: Math.max(timeOf(column + 1), timeOf(column) + 1) },
-    };
+  /** @param {import("./paint_track.js").Scene} scene */
+  #drawOutlined(scene) {
+    const { chart, layout } = scene;
+    /** @param {number | undefined} id */
+    function placeOf(id) {
+      const index = chart.lanes.findIndex((lane) => lane.id === id);
+      return index >= 0 ? chart.first + index : chart.guests.find((guest) => guest.id === id)?.lane;
+    }
+    const outlined = this.options.outlined?.();
+    const [lane, wakerLane] = [placeOf(outlined?.lane), placeOf(outlined?.waker?.thread)];
+    this.#wakeArrow = undefined;
+    if (!outlined || lane === undefined) return;
+    paintOutline(scene, lane, outlined.span);
+    if (outlined.waker && wakerLane !== undefined && wakerLane !== lane) {
+      const x = layout.xOfTime(outlined.waker.time);
+      const edge = middleOf(layout, lane) + (Math.sign(wakerLane - lane) * layout.inner) / 2;
+      paintWakeArrow(scene, (this.#wakeArrow = [x, middleOf(layout, wakerLane), x, edge]));
+    }
+    const isHidden = layout.yOf(lane) < layout.pinnedTo || layout.yOf(lane) + layout.inner > layout.height;
+    if (isHidden && this.#revealed !== outlined.lane)
+      this.#scroller.scrollTop = layout.scrollingHeader + (lane - 1) * this.options.laneHeights[0];
+    this.#revealed = outlined.lane;
+  }
+
+  /** @param {PointerEvent} [event] */
+  #spot(event) {
+    return event && this.#chart && this.#layout && spotAt(this.#chart, this.#layout, event.offsetX, event.offsetY);
+  }
+
+  /** @param {PointerEvent} [event] */
+  #wakerAt(event) {
+    const isOnArrow = event && this.#wakeArrow && isOnLine(this.#wakeArrow, event.offsetX, event.offsetY);
+    return isOnArrow ? this.options.outlined?.()?.waker : undefined;
+  }
+
+  /** @param {Spot} spot */
+  #where({ time }) {
+    const { view, trace, dark, threads } = { view: "", ...selection(), ...this.options.query() };
+    return { view, trace, dark, threads, ...time };
   }
 
   /** @param {PointerEvent} event */
   #click(event) {
-    const hit = this.#hit(event);
-    if (hit) this.options.clicked?.(hit, event);
+    const [spot, waker] = [this.#spot(event), this.#wakerAt(event)];
+    if (waker) this.options.follow?.(waker);
+    else if (spot?.span && !spot.span.moment) {
+      const length = spot.span.end - spot.span.start;
+      setRange(spot.span.start - length * SPAN_MARGIN, length * (1 + 2 * SPAN_MARGIN));
+    } else if (spot?.lane && (spot.track === spot.lane || spot.track.overlay)) {
+      this.options.clicked?.({ lane: spot.lane, band: spot.band, where: this.#where(spot) }, event);
+    }
+  }
+
+  /** What the server knows of the spot. A span brings its own card. @param {Spot} spot */
+  #describe(spot) {
+    const { track, lane, band } = spot;
+    if (track === lane) return this.options.describe?.({ lane, band, where: this.#where(spot) }) ?? null;
+    if (track.shape === "spans") return null;
+    const within = lane && { [lane.kind === "cores" ? "core" : "thread"]: lane.id };
+    return { ...this.#where(spot), track: track.kind, track_id: track.id, ...within };
   }
 
   #listenForHover() {
+    /** @type {Card | undefined} */
+    let answered;
     const question = () => {
-      const hit = this.#pointer && this.#hit(this.#pointer);
-      if (!hit) hideTooltip();
-      return (hit && this.options.describe?.(hit)) ?? null;
+      const spot = this.#spot(this.#pointer);
+      return spot && !this.#wakerAt(this.#pointer) ? this.#describe(spot) : null;
     };
-    /** @type {import("../core/types.js").Card | undefined} */
-    let card;
-    const show = () => card && this.#pointer && question() && showTooltip(card, this.#pointer);
-    const refresh = feed(this.#hairline, "detail", question, (answer) => ((card = answer), show()));
+    const show = () => {
+      const [waker, span] = [this.#wakerAt(this.#pointer), this.#spot(this.#pointer)?.span];
+      const card = waker ? { title: `Go to the waker, ${waker.name}`, lines: [] } : question() ? answered : span?.card;
+      this.#canvas.style.cursor = waker || (span && !span.moment) ? "pointer" : "";
+      if (card && this.#pointer) showTooltip(card, this.#pointer);
+      else hideTooltip();
+    };
+    const refresh = feed(this.#hairline, "detail", question, (answer) => ((answered = answer), show()));
     const follow = (/** @type {PointerEvent} */ event) => {
       this.#pointer = event.type === "pointermove" && !event.buttons ? event : undefined;
-      if (!this.#pointer) hideTooltip();
       this.#hairline.hidden = !this.#pointer || event.offsetX < this.options.gutter;
       this.#hairline.style.left = `${event.offsetX}px`;
       show();

@@ -40,7 +40,8 @@ export const swatch = (color, hatched = false) =>
 export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 
 /**
- * Follows the pointer from a press until its release, wherever it goes meanwhile.
+ * Follows the pointer from a press until its release, wherever it goes meanwhile. Escape cancels: the pointer
+ * is then taken to be back where it was pressed.
  * @param {PointerEvent} press
  * @param {(event: PointerEvent) => void} moved
  * @param {(event: PointerEvent) => void} [ended] also told of a cancelled drag
@@ -54,6 +55,14 @@ export function drag(press, moved, ended) {
     listening.abort();
     ended?.(event);
   }
+  /** @param {KeyboardEvent} event */
+  function cancelOnEscape(event) {
+    if (event.key !== "Escape") return;
+    event.stopImmediatePropagation();
+    moved(press);
+    end(new PointerEvent("pointercancel", { clientX: press.x, clientY: press.y }));
+  }
+  addEventListener("keydown", cancelOnEscape, { capture: true, signal });
   target.setPointerCapture(press.pointerId);
   target.addEventListener("pointermove", moved, { signal });
   target.addEventListener("pointerup", end, { signal });

@@ -2,7 +2,7 @@
 import { fromBase64 } from "./base64.js";
 import { windowOn } from "./report_table.js";
 
-/** @import {Card, Chart, Lane, Query, Table} from "./types.js" */
+/** @import {Card, Chart, Track, Query, Table} from "./types.js" */
 /** @typedef {{route: string, query: string, text: string, answer?: Promise<any>}} Stored */
 
 const packed = document.getElementById("answers")?.textContent;
@@ -52,7 +52,7 @@ function lanesOf(chart, { view, threads, search }) {
     .split(",")
     .map((run) => run.split("-").map(Number));
   const isPicked = (/** @type {number} */ id) => runs.some(([first, last = first]) => id >= first && id <= last);
-  const isListed = (/** @type {Lane} */ { id, label, note }) =>
+  const isListed = (/** @type {Track} */ { id, label, note }) =>
     (!threads || isPicked(id)) && `${label} ${note}`.toLowerCase().includes(String(search).toLowerCase());
   const lanes = view === "threads" ? chart.lanes.filter(isListed) : chart.lanes;
   const note =
@@ -67,5 +67,5 @@ export async function askReport(route, query) {
   if (route === "detail") return describe(query);
   const answer = await find(route, query);
   if (answer.unavailable) return answer;
-  return route === "table" ? windowOn(answer, query) : route === "chart" ? lanesOf(answer, query) : answer;
+  return route === "table" ? windowOn(answer, query) : route === "tracks" ? lanesOf(answer, query) : answer;
 }

@@ -51,15 +51,45 @@
  */
 
 /**
- * @typedef {object} Lane
- * @property {number} id  its core or thread
+ * @typedef {object} TrackSpan  `from` and `to` are its columns within the chart; `start` and `end` its whole time.
+ * @property {number} from
+ * @property {number} to
+ * @property {number} start
+ * @property {number} end
+ * @property {number} row
+ * @property {string} color
+ * @property {string} text_color
+ * @property {string} [name]
+ * @property {boolean} [moment]
+ * @property {Card} [card]
+ */
+
+/**
+ * @typedef {object} Track  render/track.h describes it. What its shape has no use for is empty.
+ * @property {string} kind
+ * @property {"bands" | "spans" | "counter"} shape
+ * @property {number} id  a lane's core or thread
  * @property {string} label
  * @property {string} note
+ * @property {string} [subtitle]
  * @property {string} [group]  lanes of one socket share it
  * @property {string} [color]
+ * @property {boolean} joins_previous
+ * @property {boolean} overlay
  * @property {string} stacks  see chart/stacks.js
  * @property {{from: number, to: number, occupant: number, text: string, color: string}[]} labels
+ * @property {TrackSpan[]} spans
+ * @property {number} rows
+ * @property {number} left_out
+ * @property {{color: string, heights: string}[]} series  base 64: a height from 0 to 255 for each column
+ * @property {string} [top]
+ * @property {number} [level]
+ * @property {string} [level_name]
+ * @property {number[]} gaps  first column, the one beyond, …
+ * @property {Track[]} parts
  */
+
+/** @typedef {{name: string, title: string, usual: boolean, shown: boolean}} TrackKind */
 
 /**
  * @typedef {object} Chart  Places along the time axis are in columns.
@@ -67,17 +97,20 @@
  * @property {number} columns
  * @property {number} trace_end  beside a longer trace, the axis goes on beyond it
  * @property {{at: number, label: string}[]} ticks
- * @property {{title: string, figure: string, top: string, selected: string, all: string, unknown: string}} overview
- *     the last three are base 64: a height from 0 to 255 for each of the bars, which share the columns evenly
- * @property {{from: number, to: number, name: string}[]} marks
+ * @property {Track[]} header
  * @property {number} first
  * @property {number} total
- * @property {Lane[]} lanes
- * @property {{color: string, points: number[]}[]} hops  column and lane left, column and lane entered, …
+ * @property {Track[]} lanes
+ * @property {{id: number, lane: number}[]} guests  where the threads that were asked for by id have their lanes
+ * @property {{color: string, hop: boolean, points: number[]}[]} arrows  column and lane left, column and lane entered, …
+ * @property {TrackSpan[]} pauses
  * @property {{label: string, color: string, hatched: boolean}[]} key
+ * @property {TrackKind[]} kinds
  * @property {string} [note]
  * @property {string[]} warnings
  */
+
+/** @typedef {{thread: number, name: string, time: number, follow: number}} Waker  `follow` is the time to go to. */
 
 /**
  * @typedef {object} Card  What there is to say about one slice, wait or function.
@@ -85,7 +118,10 @@
  * @property {string} [color]
  * @property {[string, string][]} lines
  * @property {Span} [span]  of a thread's stretch in one state
- * @property {string[]} [stack]  innermost first
+ * @property {string[]} [stack]  the functions at which it blocked, innermost first
+ * @property {{title: string, rows: [string, string][]}[]} [lists]  stacks with their lines, and who held the core
+ * @property {string} [hint]  what the trace lacks
+ * @property {Waker} [waker]
  */
 
 /**
@@ -102,7 +138,7 @@
  * @property {Card} card
  */
 
-/** @typedef {{trace: {traces: Trace[]}, table: Table, chart: Chart, detail: Card, flame: Flame}} Answers */
+/** @typedef {{trace: {traces: Trace[]}, table: Table, tracks: Chart, detail: Card, flame: Flame}} Answers */
 /** @typedef {{frames: Frame[], warnings: string[]}} Flame */
 
 export {};

@@ -1,6 +1,7 @@
 // Saves the current view as a file, which the server draws as the command line would.
 import { request } from "../core/api.js";
 import { h } from "../core/dom.js";
+import { state } from "../core/state.js";
 import { showWarnings, warningBanner } from "../core/warnings.js";
 import { currentView } from "../views/all.js";
 import { below, menu } from "../widgets/popup.js";
@@ -13,7 +14,7 @@ async function save(format) {
   // A flame graph's rows are its tree's.
   const rows = query.view === "flame" && format === "csv" && { view: "calltree", root: 0, unfold: true };
   try {
-    const file = await (await request("save", { ...query, ...rows, format })).blob();
+    const file = await (await request("save", { ...query, ...rows, tracks: state.tracks, format })).blob();
     const link = h("a", { href: URL.createObjectURL(file), download: `${currentView().key}.${format}` });
     link.click();
     URL.revokeObjectURL(link.href);

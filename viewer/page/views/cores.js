@@ -26,6 +26,7 @@ export const describeSlice = ({ lane, band, where }) => ({
   ...where,
   view: "cores",
   core: lane.id,
+  band: band?.kind,
   thread: isReport && band && band.kind < Kind.THREAD ? undefined : band?.occupant, // a report knows only threads
 });
 

@@ -1,26 +1,18 @@
 // The Threads View: each thread's states, and what it waited for.
-import { Timeline } from "../chart/timeline.js";
+import { threadTimeline } from "../chart/thread_timeline.js";
 import { h } from "../core/dom.js";
 import { isReport } from "../core/report.js";
 import { state } from "../core/state.js";
-import { clickedStretch, closeDetails, showDetails } from "../shell/details.js";
 import { columnChooser } from "../widgets/column_chooser.js";
 import { panel, split } from "../widgets/panels.js";
 import { listing, threadTable } from "./view.js";
 
-/** @param {import("../chart/timeline.js").Hit} hit */
-const describe = ({ lane, band, where }) => ({ ...where, view: "threads", thread: lane.id, state: band?.occupant });
-
 function build() {
-  const chart = new Timeline({
-    label: "The state of each thread over time",
-    query: () => ({ view: "threads", sort: state.sort, search: state.search }),
-    gutter: 200,
-    laneHeights: [20, 44],
-    describe,
-    outlined: clickedStretch,
-    clicked: (hit) => (hit.band ? showDetails(describe(hit)) : closeDetails()),
-  });
+  const chart = threadTimeline("The state of each thread over time", () => ({
+    view: "threads",
+    sort: state.sort,
+    search: state.search,
+  }));
   const columns = columnChooser("threads", () => table);
   const table = threadTable("threads", { shows: columns.shows });
   const hint =
