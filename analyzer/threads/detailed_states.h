@@ -40,3 +40,7 @@ NEVER_NULL struct detailed_column *detailed_columns_query(const struct stack_kin
                                                           const struct selection *selection,
                                                           const uint32_t *threads, size_t count,
                                                           size_t columns);
+
+// The running and waiting of all selected threads, as one row.
+NEVER_NULL struct detailed_column *runnable_totals_query(const struct stack_kinds *kinds, const struct model *model,
+                                                         const struct selection *selection, size_t columns);

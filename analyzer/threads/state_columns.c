@@ -14,6 +14,7 @@ struct job {
     const struct stack_kinds *kinds;
     const uint32_t *threads; // one for each row; NULL shares the selected threads among the rows
     size_t states;           // in each column
+    bool runnable_only;
     struct column_grid grid;
     struct interval window;
     int64_t *ns; // by row, column and state
@@ -26,6 +27,8 @@ static void add_thread(const struct job *job, uint32_t thread, int64_t *row_ns)
     struct stretch stretch;
     for (struct state_walk walk = state_walk(job->model, thread, window.start_ns, window.end_ns);
          state_next(&walk, &stretch);) {
+        if (job->runnable_only && stretch.state != STATE_RUNNING && !stretch_is_wait(&stretch))
+            continue;
         stretch_detail(job->kinds, job->selection, thread, &stretch, &parts);
         array_each (each, &parts) {
             int64_t from_ns = MAX(each->during.start_ns, window.start_ns);
@@ -75,13 +78,24 @@ struct detailed_column *detailed_columns_query(const struct stack_kinds *kinds, 
     return fill_rows((struct job){model, selection, kinds, threads, DETAILED_STATES}, count, columns);
 }
 
+static void *sum_rows(struct job job, size_t columns)
+{
+    int64_t *ns = fill_rows(job, TOTAL_PARTS, columns);
+    size_t row_size = columns * job.states;
+    for (size_t row = 1; row < TOTAL_PARTS; row++)
+        for (size_t i = 0; i < row_size; i++)
+            ns[i] += ns[row * row_size + i];
+    return ns;
+}
+
 struct state_column *state_totals_query(const struct model *model, const struct selection *selection,
                                         size_t columns)
 {
-    struct state_column *rows =
-        fill_rows((struct job){model, selection, .states = SHOWN_STATES}, TOTAL_PARTS, columns);
-    for (size_t i = columns; i < TOTAL_PARTS * columns; i++)
-        for (unsigned state = 0; state < SHOWN_STATES; state++)
-            rows[i % columns].ns[state] += rows[i].ns[state];
-    return rows;
+    return sum_rows((struct job){model, selection, .states = SHOWN_STATES}, columns);
+}
+
+struct detailed_column *runnable_totals_query(const struct stack_kinds *kinds, const struct model *model,
+                                              const struct selection *selection, size_t columns)
+{
+    return sum_rows((struct job){model, selection, kinds, NULL, DETAILED_STATES, .runnable_only = true}, columns);
 }

@@ -145,9 +145,10 @@ static void print_track(const struct printer *printer, const struct track *track
         print_bands(printer, track, 1);
     if (track->shape == TRACK_COUNTER)
         print_counter(printer, track);
+    AUTO_FREE char *name = track->spans_left_out ? string_format("%s +%zu", track->name, track->spans_left_out) : string_copy(track->name);
     for (unsigned row = 0; row < track->rows; row++) {
         size_t used = 0;
-        start_line(printer, row ? "" : track->name);
+        start_line(printer, row ? "" : name);
         array_each (span, &track->spans)
             used = span->row == row ? print_span(printer, span, used) : used;
         end_line(printer);

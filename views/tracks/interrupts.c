@@ -21,7 +21,7 @@ struct overlay {
 
 static rgb interrupt_color(const struct theme *theme, bool is_soft)
 {
-    static const rgb colors[2][2] = {{0x16181d, 0xffffff}, {0x8a1c66, 0xffb3e6}};
+    static const rgb colors[2][2] = {{0x16181d, 0xffffff}, {0xe616b0, 0xff5fd6}};
     return colors[is_soft][theme->dark];
 }
 

@@ -42,6 +42,7 @@ struct chart_builder {
     const struct track_kind *kind; // being added
     struct column_grid grid;
     struct stack_kinds stack_kinds;
+    bool is_detailed; // blocks are coloured by reason, and throttling apart
 
     struct core_set cores_in_sight;
     uint32_t *lane_of; // by core or by thread, among all lanes; NO_LANE where it has none
@@ -56,7 +57,7 @@ const struct occupancy *chart_occupancy(struct chart_builder *builder);
 typedef ARRAY(uint32_t) thread_list;
 
 void add_core_lanes(struct chart_builder *builder);
-void add_thread_lanes(struct chart_builder *builder, const thread_list *threads, bool by_reason); // each once
+void add_thread_lanes(struct chart_builder *builder, const thread_list *threads); // each once
 
 // Adds those that the chart's path or account spends most time on.
 MUST_CHECK struct ccviz_error *path_threads(const struct chart_builder *builder, thread_list *threads);

@@ -3,9 +3,11 @@
 #include "views/tracks/hovers.h"
 #include "views/tracks/spans.h"
 
-enum {
-    MARK_ROWS = 4
-};
+// A chart as narrow as a terminal's has room for few names, so further rows would add only clutter.
+static unsigned mark_rows(const struct chart *chart)
+{
+    return chart->columns < 256 ? 2 : 4;
+}
 
 static void describe_mark(const void *context, const struct offered_span *mark, struct track_span *span)
 {
@@ -32,7 +34,7 @@ static void offer_mark(struct span_picker *picker, const struct mark *mark)
 void add_marks(struct chart_builder *builder)
 {
     const struct selection *selection = &builder->selection;
-    AUTO_SPAN_PICKER struct span_picker picker = span_picker_new(builder->chart, MARK_ROWS);
+    AUTO_SPAN_PICKER struct span_picker picker = span_picker_new(builder->chart, mark_rows(builder->chart));
     each_row (mark, marks_in(builder->model, builder->range))
         if (builder->request->lanes & (LANES_OF_ACCOUNT | LANES_OF_PATH)
                 ? builder->lane_of[mark->thread] != NO_LANE
@@ -46,7 +48,7 @@ void add_thread_marks(struct chart_builder *builder)
     struct chart *chart = builder->chart;
     AUTO_FREE struct span_picker *pickers = allocate(chart->lanes.count, sizeof *pickers);
     for (size_t i = 0; i < chart->lanes.count; i++)
-        pickers[i] = span_picker_new(chart, MARK_ROWS);
+        pickers[i] = span_picker_new(chart, mark_rows(chart));
     each_row (mark, marks_in(builder->model, builder->range))
         if (builder->lane_of[mark->thread] - chart->first_lane < chart->lanes.count)
             offer_mark(&pickers[builder->lane_of[mark->thread] - chart->first_lane], mark);

@@ -145,7 +145,7 @@ static void start_lane(const struct chart_builder *builder, uint32_t thread)
     track->color = builder->request->palette->colors[thread];
 }
 
-void add_thread_lanes(struct chart_builder *builder, const thread_list *threads, bool by_reason)
+void add_thread_lanes(struct chart_builder *builder, const thread_list *threads)
 {
     const struct chart_request *request = builder->request;
     struct chart *chart = builder->chart;
@@ -162,10 +162,10 @@ void add_thread_lanes(struct chart_builder *builder, const thread_list *threads,
     if (!chart->lanes.count)
         return;
     AUTO_FREE struct detailed_column *columns = detailed_columns_query(
-        by_reason ? &builder->stack_kinds : NULL, builder->model, &builder->selection,
+        builder->is_detailed ? &builder->stack_kinds : NULL, builder->model, &builder->selection,
         chart->lane_ids.items + request->first_lane, chart->lanes.count, chart->columns);
     parallel_for(chart->lanes.count, fill_lane, &(struct lanes_job){builder, columns});
-    if (by_reason) {
+    if (builder->is_detailed) {
         AUTO_WAIT_LOOKUP struct wait_lookup lookup = wait_lookup_new(builder->model);
         array_each (lane, &chart->lanes)
             label_blocks(builder, &lookup, lane);
@@ -182,10 +182,10 @@ void add_thread_lanes(struct chart_builder *builder, const thread_list *threads,
 // Of all the selected threads, whether or not they have a lane.
 void add_runnable(struct chart_builder *builder)
 {
-    static const unsigned back_to_front[] = {STATE_WOKEN, STATE_PREEMPTED, STATE_RUNNING};
+    static const unsigned back_to_front[] = {STATE_WOKEN, STATE_PREEMPTED, STATE_THROTTLED, STATE_RUNNING};
     struct chart *chart = builder->chart;
-    AUTO_FREE struct state_column *totals =
-        state_totals_query(builder->model, &builder->selection, chart->columns);
+    AUTO_FREE struct detailed_column *totals =
+        runnable_totals_query(builder->is_detailed ? &builder->stack_kinds : NULL, builder->model, &builder->selection, chart->columns);
     struct track *track = counter_add(builder, &chart->header, "Runnable threads");
     for (size_t i = 0; i < COUNT_OF(back_to_front); i++) {
         double *heights = track_add_series(track, chart, state_color(builder->theme, back_to_front[i]));

@@ -48,7 +48,7 @@ static struct ccviz_error *add_lanes_of_threads(struct chart_builder *builder, c
     }
     for (size_t i = 0; i < request->guest_count; i++)
         array_push(&threads, request->guests[i]);
-    add_thread_lanes(builder, &threads, is_shown(offers, "reasons"));
+    add_thread_lanes(builder, &threads);
     builder->chart->lane_count += request->threads_left_out;
     return NULL;
 }
@@ -97,6 +97,7 @@ struct ccviz_error *chart_build(const struct chart_request *request, struct char
         axis,
         chart,
         .grid = column_grid_new(axis.start_ns, axis.end_ns, request->columns),
+        .is_detailed = is_shown(&offers, "reasons"),
         .stack_kinds = stack_kinds_new(request->model),
     };
     builder.selection.start_ns = axis.start_ns;
