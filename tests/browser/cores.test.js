@@ -61,7 +61,7 @@ pageTest("a report's legend sorts, searches and filters its chart", report("pape
 pageTest("hovering names the thread, where it came from and why it left", address, async (page) => {
   await hoverShows(
     page,
-    /^hopper\s+TID\s+101\s+Slice\s+60.0 ms\s+Start\s+0.3s\s+Came from\s+core 0\s+Why it left\s+it went to sleep/,
+    /^hopper\s+TID\s+101\s+Slice\s+60.0 ms\s+Start\s+0.3s\s+End\s+0.36s\s+Core\s+1\s+Came from\s+core 0\s+Why it left\s+it went to sleep/,
     0.33,
     1,
   );

@@ -136,7 +136,7 @@ test("the viewer saves the very picture that the command line draws", async () =
 });
 
 test("a saved picture keeps to the search and the chosen columns, and a search hides no pick", async () => {
-  const svg = await get("save", { view: "threads", format: "svg", search: "rel", shown: "name,run_ns" });
+  const svg = await get("save", { view: "threads", format: "svg", search: "102", shown: "name,run_ns" });
   assert.deepEqual([/>relay</, />fetch</, />Running</, />TID</].map((text) => text.test(svg)), [true, false, true, false]);
   const csv = await get("save", { view: "legend", format: "csv", search: "rel", threads: ids.ask });
   assert.match(csv, /,ask,/);

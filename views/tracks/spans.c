@@ -104,7 +104,8 @@ static struct track *add_rate(const struct chart_builder *builder, track_list *l
     for (size_t column = 0; column < chart->columns; column++) {
         size_t from = column - column % CELL_COLUMNS, to = MIN(from + CELL_COLUMNS, chart->columns);
         int64_t cell_ns = MAX(chart_time_of(chart, to) - chart_time_of(chart, from), 1);
-        rates[column] = (double)picker->moments[column / CELL_COLUMNS] * NS_PER_S / (double)cell_ns;
+        uint64_t count = picker->moments[column / CELL_COLUMNS];
+        rates[column] = (double)count * NS_PER_S / (double)cell_ns;
     }
     hover_counter(builder, track, rates, 0, " a second");
     double peak = counter_peak(chart, track);

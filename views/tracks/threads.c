@@ -116,7 +116,7 @@ static void label_blocks(const struct chart_builder *builder, const struct wait_
         const struct band *band = track_column(lane, run.from).items;
         struct stretch block;
         struct state_part part;
-        if (run.to - run.from < NARROWEST_LABEL || band->id < STATE_THROTTLED ||
+        if (!band || run.to - run.from < NARROWEST_LABEL || band->id < STATE_THROTTLED ||
             !state_part_at(NULL, builder->model, &builder->selection, lane->id,
                            chart_time_of(builder->chart, (run.from + run.to) / 2), &block, &part))
             continue;

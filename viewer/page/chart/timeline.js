@@ -183,7 +183,7 @@ export class Timeline {
 
   /** @param {Spot} spot */
   #where({ time }) {
-    const { view, trace, dark, threads } = { view: "", ...selection(), ...this.options.query() };
+    const { view, trace, dark, threads } = /** @type {Query} */ ({ ...selection(), ...this.options.query() });
     return { view, trace, dark, threads, ...time };
   }
 
