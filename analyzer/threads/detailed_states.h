@@ -42,5 +42,6 @@ NEVER_NULL struct detailed_column *detailed_columns_query(const struct stack_kin
                                                           size_t columns);
 
 // The running and waiting of all selected threads, as one row.
-NEVER_NULL struct detailed_column *runnable_totals_query(const struct stack_kinds *kinds, const struct model *model,
+NEVER_NULL struct detailed_column *runnable_totals_query(const struct stack_kinds *kinds,
+                                                         const struct model *model,
                                                          const struct selection *selection, size_t columns);

@@ -97,5 +97,6 @@ struct state_column *state_totals_query(const struct model *model, const struct 
 struct detailed_column *runnable_totals_query(const struct stack_kinds *kinds, const struct model *model,
                                               const struct selection *selection, size_t columns)
 {
-    return sum_rows((struct job){model, selection, kinds, NULL, DETAILED_STATES, .runnable_only = true}, columns);
+    return sum_rows((struct job){model, selection, kinds, NULL, DETAILED_STATES, .runnable_only = true},
+                    columns);
 }

@@ -145,7 +145,9 @@ static void print_track(const struct printer *printer, const struct track *track
         print_bands(printer, track, 1);
     if (track->shape == TRACK_COUNTER)
         print_counter(printer, track);
-    AUTO_FREE char *name = track->spans_left_out ? string_format("%s +%zu", track->name, track->spans_left_out) : string_copy(track->name);
+    AUTO_FREE char *name = track->spans_left_out
+                               ? string_format("%s +%zu", track->name, track->spans_left_out)
+                               : string_copy(track->name);
     for (unsigned row = 0; row < track->rows; row++) {
         size_t used = 0;
         start_line(printer, row ? "" : name);

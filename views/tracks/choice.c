@@ -6,8 +6,9 @@
 #include <fnmatch.h>
 
 // The lanes and the usual tracks show these already.
-#define DRAWN_EVENTS                                                                                      \
-    "sched_switch,sched_wak*,irq_handler_*,softirq_e*,local_timer_e*,reschedule_e*,call_function_*,irq_work_e*," \
+#define DRAWN_EVENTS                                                                                     \
+    "sched_switch,sched_wak*,irq_handler_*,softirq_e*,local_timer_e*,reschedule_e*,call_function_*,irq_" \
+    "work_e*,"                                                                                           \
     "print,tracing_mark_write,affinity"
 
 const struct track_kind *track_kind_named(const char *name)

@@ -71,7 +71,8 @@ static void add_labels(const struct chart_builder *builder, struct track *track)
 {
     track_each_run (run, track) {
         struct column_bands bands = track_column(track, run.from);
-        if (!bands.items || run.to - run.from < NARROWEST_LABEL || bands.items->is_resting || bands.items->is_sample)
+        if (!bands.items || run.to - run.from < NARROWEST_LABEL || bands.items->is_resting ||
+            bands.items->is_sample)
             continue;
         rgb ink = rgb_mix(rgb_text_on(bands.items->color), bands.items->color,
                           bands.items->kind == BAND_OTHER ? 0.35 : 0);

@@ -185,7 +185,8 @@ void add_runnable(struct chart_builder *builder)
     static const unsigned back_to_front[] = {STATE_WOKEN, STATE_PREEMPTED, STATE_THROTTLED, STATE_RUNNING};
     struct chart *chart = builder->chart;
     AUTO_FREE struct detailed_column *totals =
-        runnable_totals_query(builder->is_detailed ? &builder->stack_kinds : NULL, builder->model, &builder->selection, chart->columns);
+        runnable_totals_query(builder->is_detailed ? &builder->stack_kinds : NULL, builder->model,
+                              &builder->selection, chart->columns);
     struct track *track = counter_add(builder, &chart->header, "Runnable threads");
     for (size_t i = 0; i < COUNT_OF(back_to_front); i++) {
         double *heights = track_add_series(track, chart, state_color(builder->theme, back_to_front[i]));

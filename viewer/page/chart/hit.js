@@ -21,7 +21,9 @@ const SLOP_PX = 3;
 /** @type {(layout: Layout, row: Row, x: number, y: number) => TrackSpan | undefined} */
 function spanAt({ xOf }, { track, top }, x, y) {
   const distance = (/** @type {TrackSpan} */ { from, to }) => Math.max(xOf(from) - x, x - xOf(to), 0);
-  const near = track.spans.filter((span) => span.row === Math.floor((y - top) / SPAN_ROW_PX) && distance(span) <= SLOP_PX);
+  const near = track.spans.filter(
+    (span) => span.row === Math.floor((y - top) / SPAN_ROW_PX) && distance(span) <= SLOP_PX,
+  );
   return near.sort((a, b) => distance(a) - distance(b))[0];
 }
 

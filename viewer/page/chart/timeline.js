@@ -137,7 +137,8 @@ export class Timeline {
     /** @type {(track: Track, pixels: number) => OffscreenCanvas} */
     function imageOf(track, pixels) {
       const image =
-        ofTracks.get(track) ?? stacksOf(track).toImage(chart?.columns ?? 1, Math.round(pixels * devicePixelRatio), isFaint);
+        ofTracks.get(track) ??
+        stacksOf(track).toImage(chart?.columns ?? 1, Math.round(pixels * devicePixelRatio), isFaint);
       ofTracks.set(track, image);
       return image;
     }

@@ -30,7 +30,9 @@ export function closeDetails() {
 }
 
 /** @param {Card} card */
-const functionParts = ({ lines }) => [!lines.length && h("p", { class: "hint" }, "It has no sample in this selection.")];
+const functionParts = ({ lines }) => [
+  !lines.length && h("p", { class: "hint" }, "It has no sample in this selection."),
+];
 
 /** The first click of a double click opens the panel, maybe under the pointer. @param {HTMLElement} panel */
 function catchSecondClick(panel) {

@@ -40,7 +40,12 @@ export function followWaker({ thread, follow }) {
 
 /** @param {Card} card */
 export const waitParts = ({ lists = [], hint, waker }) => [
-  waker && h("div", { class: "links" }, button(`Go to the waker, ${waker.name}`, () => followWaker(waker))),
+  waker &&
+    h(
+      "div",
+      { class: "links" },
+      button(`Go to the waker, ${waker.name}`, () => followWaker(waker)),
+    ),
   ...lists.flatMap(({ title, rows }) => [
     h("h4", {}, title),
     h("ol", { class: "stack" }, ...rows.map(([name, note]) => h("li", {}, name, " ", h("small", {}, note)))),
