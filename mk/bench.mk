@@ -2,7 +2,8 @@
 
 .PHONY: bench bench-programs bench-recording
 
-$(BUILD)/bench/dat: $(call objects,$(addprefix bench/generate/,dat.c simulation.c counts.c)) $(BUILD)/libccviz-internal.a
+$(BUILD)/bench/dat $(BUILD)/bench/packed_dat: $(BUILD)/bench/%: $(BUILD)/obj/bench/generate/%.o \
+        $(call objects,$(addprefix bench/generate/,simulation.c counts.c)) $(BUILD)/libccviz-internal.a
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBS)
 
@@ -16,7 +17,7 @@ $(BUILD)/bench/%: bench/workloads/%.c
 $(BUILD)/bench/marking-v1: bench/workloads/marking.c
 	$(call build_program,$(CC) -Itests/fixtures/marks-v1)
 
-bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/count_switches $(BENCH_INPUTS)
+bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/packed_dat $(BUILD)/bench/count_switches $(BENCH_INPUTS)
 
 bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign, zoom or sql)
 	@scripts/packages build bench
