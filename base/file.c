@@ -48,3 +48,19 @@ bool write_fully(int descriptor, const void *bytes, size_t size)
     }
     return true;
 }
+
+// /tmp is often held in memory, which is what the file is there to spare.
+const char *temporary_folder(void)
+{
+    const char *asked = secure_getenv("TMPDIR");
+    return asked && *asked ? asked : access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
+}
+
+int temporary_file_open(void)
+{
+    AUTO_FREE char *path = string_format("%s/ccviz-XXXXXX", temporary_folder());
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    return descriptor;
+}

@@ -11,7 +11,6 @@ struct ccviz_error *shown_open(struct shown *shown, const struct arguments *argu
         TRY(trace_open(trace, arguments, i ? arguments->operands.items[i] : NULL));
         if (!trace->model->samples.count)
             TRY(model_require_switches(trace->model));
-        model_prepare(trace->model);
         viewer->traces[i] = (struct compared_trace){trace->model, &trace->selection};
     }
     viewer_start(viewer);

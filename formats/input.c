@@ -100,26 +100,10 @@ void input_close(struct input *input)
     *input = (struct input){0};
 }
 
-// /tmp is often held in memory, which is what the file is there to spare.
-static const char *temporary_folder(void)
-{
-    const char *asked = secure_getenv("TMPDIR");
-    return asked && *asked ? asked : access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
-}
-
-static int open_nameless(void)
-{
-    AUTO_FREE char *path = string_format("%s/ccviz-XXXXXX", temporary_folder());
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor >= 0)
-        unlink(path);
-    return descriptor;
-}
-
 static struct ccviz_error *write_pending(struct input_maker *maker)
 {
     if (!maker->has_file) {
-        maker->descriptor = open_nameless();
+        maker->descriptor = temporary_file_open();
         maker->has_file = maker->descriptor >= 0;
     }
     if (!maker->has_file || !write_fully(maker->descriptor, maker->pending.bytes, maker->pending.size))

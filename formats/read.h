@@ -18,3 +18,8 @@ struct read_options {
 // "-" is standard input. Every error names the file.
 MUST_CHECK struct ccviz_error *formats_read(const char *path, const struct read_options *options,
                                             struct event_sink *sink);
+
+// For facts that came from an index: does what formats_read does beside reading, so that their log can be
+// opened.
+MUST_CHECK struct ccviz_error *formats_attach(const char *path, const struct read_options *options,
+                                              struct trace_facts *facts);

@@ -64,7 +64,7 @@ void legend_set_figures(const struct model *model, struct table *table, const st
 }
 
 struct listed {
-    uint32_t cross_core, switches;
+    int64_t cross_core, switches;
     int32_t tid;
     uint32_t thread;
 };
@@ -98,7 +98,7 @@ struct result *legend_query(const struct model *model, const struct selection *s
                cell_real(tally_cross_core_percent(&sum)));
     result_set(result, "totals.run_ns", NULL, COLUMN_DURATION, cell_int(sum.run_ns));
     result_set(result, "utilization_percent", NULL, COLUMN_PERCENT,
-               cell_real(100 * selection_utilization(model, selection)));
+               cell_real(100 * tallied_utilization(model, selection, tallies)));
     struct table *table =
         result_add_table(result, table_new("threads", NULL, thread_columns, COUNT_OF(thread_columns)));
     size_t figures = legend_add_figure_columns(model, table);

@@ -1,7 +1,7 @@
 // Who filled each core in each column of a chart, and the utilization above it.
 #include "analyzer/cores/occupancy.h"
 
-#include "analyzer/cores/zoom_levels.h"
+#include "analyzer/model/store/overview.h"
 #include "base/parallel.h"
 
 enum {
@@ -13,95 +13,248 @@ struct job {
     const struct model *model;
     const struct selection *selection;
     const struct core_set *shown;
-    const struct zoom_levels *levels;
     struct occupancy *occupancy;
-    struct column_edges edges;
+    int64_t divisible_ns; // a block up to this long may be divided between two columns
+    bool blocks_serve;    // they keep the selected threads' time exact
+    size_t columns;       // that start before the trace's end
+    int64_t *edges_ns;    // one more than that
+    unsigned parts;       // of a column
+    size_t workers;
     pthread_mutex_t lock;
     struct core_time *sums; // of each column
 };
 
-static void fill_shares(const struct job *job, struct lane *lane, uint32_t *at_edges)
+// Takes a core's time in order, and ends each column as it is passed.
+struct filler {
+    const struct job *job;
+    struct lane *lane;
+    struct share_sums sums;
+    size_t column;
+    struct core_time *times, whole; // of each column over the worker's lanes, and of this lane
+    struct overview_reader blocks;
+};
+
+// Columns narrower than a nanosecond each show the whole of it.
+static int64_t column_end_ns(const struct job *job, size_t column)
 {
-    const struct core *core = &job->model->cores.items[lane->core];
-    const struct slice *slices = core->slices.items;
-    AUTO(column_edges_free) struct column_edges edges = column_edges_copy(&job->edges);
-    if (job->levels)
-        zoom_levels_snap(core, &edges, at_edges);
-    unsigned parts =
-        CLAMP_TO(ALL_LANES_PARTS / MAX(core_set_count(job->shown), 1), LEAST_COLUMN_PARTS, COLUMN_PARTS);
-    AUTO(mixer_free) struct mixer mixer;
-    mixer_init(&mixer, job->model);
-    lane->column_ends = allocate(job->occupancy->columns, sizeof *lane->column_ends);
-    for (size_t column = 0; column < job->occupancy->columns; column++) {
-        if (column < edges.columns) {
-            size_t first = at_edges[column], last = at_edges[column + 1];
-            int64_t from_ns = edges.times_ns[column], to_ns = column_end_ns(&edges, column);
-            bool starts_inside = slices[first].start_ns < from_ns;
-            if (starts_inside && first < last)
-                mixer_add(&mixer, slices[first].occupant, slice_end_ns(&slices[first]) - from_ns);
-            zoom_levels_add(job->levels, job->model, lane->core, first + starts_inside, last, &mixer);
-            mixer_add(&mixer, slices[last].occupant, to_ns - MAX(slices[last].start_ns, from_ns));
-            mixer_pour(&mixer, job->selection->threads, parts, &lane->shares);
-        }
-        lane->column_ends[column] = lane->shares.count;
+    return MAX(job->edges_ns[column + 1], job->edges_ns[column] + 1);
+}
+
+static bool is_filled(const struct filler *filler)
+{
+    return filler->column == filler->job->columns;
+}
+
+static void end_column(struct filler *filler)
+{
+    const struct job *job = filler->job;
+    struct core_time time = {0};
+    for (size_t i = 0; i < filler->sums.present_count; i++) {
+        uint32_t occupant = filler->sums.present[i];
+        core_time_add_occupant(&time, job->selection, occupant, filler->sums.ns[occupant]);
+    }
+    core_time_add(&filler->times[filler->column], time);
+    core_time_add(&filler->whole, time);
+    struct lane *lane = filler->lane;
+    if (lane->column_ends) {
+        size_t first = lane->shares.count;
+        share_sums_take(&filler->sums, job->selection->threads, job->parts, &lane->shares);
+        shares_sort(lane->shares.items + first, lane->shares.count - first);
+        lane->column_ends[filler->column] = lane->shares.count;
+    } else {
+        share_sums_clear(&filler->sums);
+    }
+    filler->column++;
+}
+
+static void add_slice(struct filler *filler, const struct packed_slice *slice)
+{
+    while (!is_filled(filler)) {
+        int64_t from_ns = filler->job->edges_ns[filler->column],
+                to_ns = column_end_ns(filler->job, filler->column);
+        int64_t ns = MIN(slice[1].start_ns, to_ns) - MAX(slice->start_ns, from_ns);
+        share_sums_add(&filler->sums, slice->occupant, MAX(ns, 0));
+        if (slice[1].start_ns < to_ns)
+            return;
+        end_column(filler);
     }
 }
 
-static void fill_lane(void *context, size_t index)
+static void add_segment_part(struct filler *filler, const struct packed_slice *slice,
+                             const struct packed_slice *end)
+{
+    slice += first_at_least(slice + 1, end - slice, start_ns, filler->job->edges_ns[filler->column]);
+    while (slice < end && !is_filled(filler)) {
+        add_slice(filler, slice++);
+        int64_t to_ns = is_filled(filler) ? 0 : column_end_ns(filler->job, filler->column);
+        for (; slice < end && slice[1].start_ns < to_ns; slice++)
+            share_sums_add(&filler->sums, slice->occupant, slice[1].start_ns - slice->start_ns);
+    }
+}
+
+// By their places among the core's slices.
+static void add_slices(struct filler *filler, uint64_t first, uint64_t beyond)
+{
+    struct store *store = filler->job->model->store;
+    const part_list *segments = store_segments(store, filler->lane->core);
+    if (is_filled(filler))
+        return;
+    size_t position = segment_ending_from(segments, filler->job->edges_ns[filler->column]);
+    position = MAX(position, segment_of_slice(segments, first));
+    for (;
+         position < segments->count && segments->items[position]->first_slice < beyond && !is_filled(filler);
+         position++) {
+        struct part *segment = segments->items[position];
+        AUTO_PIN struct pin pin = store_pin(store, segment);
+        const struct packed_slice *slices = segment->rows;
+        uint64_t from = CLAMP_TO(first, segment->first_slice, segment->first_slice + segment->count);
+        add_segment_part(filler, slices + (from - segment->first_slice),
+                         slices + MIN(beyond - segment->first_slice, segment->count));
+    }
+}
+
+// The part of a block that lies in this column, in proportion; then the rest, in the next.
+static void add_whole_block(struct filler *filler, const struct block *block)
+{
+    int64_t to_ns = column_end_ns(filler->job, filler->column);
+    if (block->end_ns <= to_ns) {
+        for (size_t i = 0; i < block->count; i++)
+            share_sums_add_share(&filler->sums, &block->shares[i]);
+        if (block->end_ns == to_ns)
+            end_column(filler);
+        return;
+    }
+    double here = (double)(to_ns - block->start_ns) / (double)(block->end_ns - block->start_ns);
+    for (int side = 0; side < 2; side++) {
+        for (size_t i = 0; i < block->count; i++) {
+            struct share share = block->shares[i];
+            int64_t here_ns = CLAMP_TO((int64_t)(here * (double)share.ns), 0, share.ns);
+            share.ns = side ? share.ns - here_ns : here_ns;
+            share_sums_add_share(&filler->sums, &share);
+        }
+        if (!side)
+            end_column(filler);
+    }
+}
+
+static bool fits(const struct filler *filler, unsigned level, const struct block *block)
+{
+    const struct job *job = filler->job;
+    if (block->start_ns < job->edges_ns[filler->column])
+        return false;
+    if (block->end_ns <= column_end_ns(job, filler->column))
+        return true;
+    return filler->column + 1 < job->columns && block->end_ns < job->edges_ns[filler->column + 2] &&
+           block->end_ns - block->start_ns <= (level ? job->divisible_ns / 2 : job->divisible_ns);
+}
+
+static bool add_block(struct filler *filler, unsigned level, uint64_t number)
+{
+    struct block block;
+    if (!overview_block(&filler->blocks, level, number, &block))
+        return false;
+    if (is_filled(filler) || block.end_ns <= filler->job->edges_ns[filler->column])
+        return true;
+    if (fits(filler, level, &block))
+        add_whole_block(filler, &block);
+    else if (!level)
+        add_slices(filler, number * BLOCK_SLICES, (number + 1) * BLOCK_SLICES);
+    else
+        for (unsigned child = 0; child < BLOCK_CHILDREN; child++)
+            add_block(filler, level - 1, number * BLOCK_CHILDREN + child);
+    return true;
+}
+
+static void fill_lane(struct filler *filler)
+{
+    const struct job *job = filler->job;
+    struct lane *lane = filler->lane;
+    if (core_set_has(job->shown, lane->core))
+        lane->column_ends = allocate(job->occupancy->columns, sizeof *lane->column_ends);
+    uint64_t covered = 0; // blocks of the level
+    for (unsigned level = OVERVIEW_LEVELS; job->blocks_serve && level--;)
+        for (covered *= BLOCK_CHILDREN; add_block(filler, level, covered);)
+            covered++;
+    add_slices(filler, covered * BLOCK_SLICES, UINT64_MAX);
+    share_sums_clear(&filler->sums);
+    for (size_t column = filler->column; lane->column_ends && column < job->occupancy->columns; column++)
+        lane->column_ends[column] = lane->shares.count;
+    lane->utilization = share_of_observed(filler->whole.selected_ns, filler->whole);
+}
+
+static void fill_lanes(void *context, size_t worker)
 {
     struct job *job = context;
-    struct lane *lane = &job->occupancy->lanes.items[index];
-    AUTO_FREE uint32_t *at_edges = slices_at_edges(&job->model->cores.items[lane->core], &job->edges);
-    AUTO_FREE struct core_time *times = allocate(job->edges.columns, sizeof *times);
-    core_time_by_column(job->model, job->selection, lane->core, &job->edges, at_edges, times);
-    struct core_time whole = {0};
-    pthread_mutex_lock(&job->lock);
-    for (size_t column = 0; column < job->edges.columns; column++) {
-        core_time_add(&job->sums[column], times[column]);
-        core_time_add(&whole, times[column]);
+    AUTO_FREE struct core_time *times = allocate(job->columns, sizeof *times);
+    AUTO(share_sums_free) struct share_sums sums = share_sums_new(job->model);
+    for (size_t i = worker; i < job->occupancy->lanes.count; i += job->workers) {
+        struct lane *lane = &job->occupancy->lanes.items[i];
+        struct filler filler = {job, lane, sums, .times = times, .blocks = {job->model->store, lane->core}};
+        fill_lane(&filler);
+        overview_reader_free(&filler.blocks);
     }
+    pthread_mutex_lock(&job->lock);
+    for (size_t column = 0; column < job->columns; column++)
+        core_time_add(&job->sums[column], times[column]);
     pthread_mutex_unlock(&job->lock);
-    lane->utilization = share_of_observed(whole.selected_ns, whole);
-    if (core_set_has(job->shown, lane->core))
-        fill_shares(job, lane, at_edges);
 }
 
-void occupancy_query_lanes(const struct model *model, const struct selection *selection, size_t columns,
-                           const struct core_set *shown, struct occupancy *occupancy)
+static bool selects_all_or_targets(const struct model *model, const struct selection *selection)
 {
+    bool all = true, targets = true;
+    for (size_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        all &= selection->threads[thread];
+        targets &= selection->threads[thread] == model->threads.items[thread].is_target;
+    }
+    return all || targets;
+}
+
+static void run_job(struct job *job, size_t columns)
+{
+    const struct model *model = job->model;
+    const struct selection *selection = job->selection;
+    struct occupancy *occupancy = job->occupancy;
     *occupancy = (struct occupancy){selection->start_ns, selection->end_ns, columns,
                                     .utilization = allocate(columns, sizeof(double)),
                                     .busy = allocate(columns, sizeof(double))};
     core_set_each (core, &selection->cores)
         array_push(&occupancy->lanes, {core});
-    struct job job = {
-        model,
-        selection,
-        shown,
-        selection_chosen(model, selection) == CHOSEN_OTHERWISE ? NULL : model->zoom_levels,
-        occupancy,
-        column_edges_new(model, (struct interval){selection->start_ns, selection->end_ns}, columns),
-        PTHREAD_MUTEX_INITIALIZER,
-        allocate(columns, sizeof(struct core_time))};
-    parallel_for(occupancy->lanes.count, fill_lane, &job);
-    for (size_t column = 0; column < columns; column++) {
-        struct core_time sum = job.sums[column];
-        occupancy->utilization[column] = share_of_observed(sum.selected_ns, sum);
-        occupancy->busy[column] = model->facts.targets_only ? NAN : share_of_observed(sum.running_ns, sum);
+    AUTO_FREE int64_t *edges_ns = job->edges_ns = allocate(columns + 1, sizeof *edges_ns);
+    for (size_t edge = 0; edge <= columns; edge++) {
+        edges_ns[edge] =
+            MIN(column_start_ns(selection->start_ns, selection->end_ns, columns, edge), model->end_ns);
+        job->columns += edge < columns && edges_ns[edge] < model->end_ns;
     }
-    column_edges_free(&job.edges);
-    free(job.sums);
+    AUTO_FREE struct core_time *sums = job->sums = allocate(columns, sizeof *sums);
+    job->blocks_serve = selects_all_or_targets(model, selection);
+    job->parts =
+        CLAMP_TO(ALL_LANES_PARTS / MAX(core_set_count(job->shown), 1), LEAST_COLUMN_PARTS, COLUMN_PARTS);
+    job->workers = MIN(parallel_jobs(), occupancy->lanes.count);
+    pthread_mutex_init(&job->lock, NULL);
+    parallel_for(job->workers, fill_lanes, job);
+    for (size_t column = 0; column < columns; column++) {
+        occupancy->utilization[column] = share_of_observed(sums[column].selected_ns, sums[column]);
+        occupancy->busy[column] =
+            model->facts.targets_only ? NAN : share_of_observed(sums[column].running_ns, sums[column]);
+    }
     size_t kept = 0;
     array_each (lane, &occupancy->lanes)
-        if (core_set_has(shown, lane->core))
+        if (lane->column_ends)
             occupancy->lanes.items[kept++] = *lane;
     occupancy->lanes.count = kept;
+}
+
+void occupancy_query_lanes(const struct model *model, const struct selection *selection, size_t columns,
+                           const struct core_set *shown, struct occupancy *occupancy)
+{
+    int64_t column_ns = (selection->end_ns - selection->start_ns) / (int64_t)MAX(columns, 1);
+    run_job(&(struct job){model, selection, shown, occupancy, column_ns}, columns);
 }
 
 void occupancy_query(const struct model *model, const struct selection *selection, size_t columns,
                      struct occupancy *occupancy)
 {
-    occupancy_query_lanes(model, selection, columns, &selection->cores, occupancy);
+    run_job(&(struct job){model, selection, &selection->cores, occupancy}, columns);
 }
 
 void occupancy_free(struct occupancy *occupancy)

@@ -1,8 +1,8 @@
 // Who filled each core in each column of a chart, and the utilization above it.
 #pragma once
 
-#include "analyzer/cores/shares.h"
 #include "analyzer/cores/utilization.h"
+#include "analyzer/model/shares.h"
 
 enum {
     COLUMN_PARTS = 32 // about as many as the tallest row has pixels
@@ -35,9 +35,13 @@ struct occupancy {
     double *busy;        // the same of all threads; NAN also where idle time is unknown
 };
 
+// Every column's utilization is exact.
 void occupancy_query(const struct model *model, const struct selection *selection, size_t columns,
                      struct occupancy *occupancy);
-// The same with only those lanes that `shown` has. The utilization is still that of all selected cores.
+
+// For a chart: only those lanes that `shown` has. The utilization is still that of all selected cores. Where
+// a column of a large trace holds over a hundred of a core's slices, time may show in the column beside its
+// own.
 void occupancy_query_lanes(const struct model *model, const struct selection *selection, size_t columns,
                            const struct core_set *shown, struct occupancy *occupancy);
 void occupancy_free(struct occupancy *occupancy);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/cores/columns.h"
-#include "analyzer/model/selection.h"
+#include "analyzer/model/tally.h"
 
 #include <math.h>
 
@@ -18,19 +18,22 @@ static inline void core_time_add(struct core_time *sum, struct core_time more)
     sum->selected_ns += more.selected_ns;
 }
 
+static inline void core_time_add_occupant(struct core_time *sum, const struct selection *selection,
+                                          uint32_t occupant, int64_t ns)
+{
+    bool is_thread = occupant >= FIRST_THREAD;
+    sum->observed_ns += is_thread || occupant == OCCUPANT_IDLE || occupant == OCCUPANT_UNWATCHED ? ns : 0;
+    sum->running_ns += is_thread ? ns : 0;
+    sum->selected_ns += is_thread && selection->threads[occupant] ? ns : 0;
+}
+
 // From 0 to 1; NAN where nothing was observed.
 static inline double share_of_observed(int64_t ns, struct core_time time)
 {
     return time.observed_ns ? (double)ns / (double)time.observed_ns : NAN;
 }
 
-// Sets each column's time on one core. `at_edges` are its slices there.
-void core_time_by_column(const struct model *model, const struct selection *selection, unsigned core,
-                         const struct column_edges *edges, const uint32_t *at_edges, struct core_time *times);
-
 // Over the whole selection.
 double selection_utilization(const struct model *model, const struct selection *selection);
-
-// Running totals along each core, so that a column costs the same however many slices it has.
-struct time_totals *time_totals_new(const struct model *model);
-void time_totals_free(struct time_totals *totals);
+double tallied_utilization(const struct model *model, const struct selection *selection,
+                           const struct tally *tallies); // the same, from the selection's tallies

@@ -1,6 +1,8 @@
 // Picks a selection's events from a trace's.
 #include "analyzer/export/cut.h"
 
+#include "analyzer/model/cursors.h"
+
 enum {
     FIRST_STAND_IN = (1 << 22) + 1 // above any tid that the kernel gives out
 };
@@ -53,8 +55,7 @@ static bool is_selected(const struct cut *cut, const struct event *event, int32_
 {
     int64_t time_ns = MAX(event->time_ns, cut->zero_ns) - cut->zero_ns;
     if (tid == TID_RUNNING) {
-        const struct slice *slice = model_slice_at(cut->model, event->core, time_ns);
-        return slice && cut->selection->threads[slice->occupant];
+        return cut->selection->threads[core_occupant_at(cut->model, event->core, time_ns)];
     }
     uint32_t thread = map_get(&cut->newest_of_tid, tid);
     if (thread == MAP_ABSENT)

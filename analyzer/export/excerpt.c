@@ -1,5 +1,6 @@
 // Makes a selection's events into a trace, by adding what the events that were left out had told.
 #include "analyzer/export/cut.h"
+#include "analyzer/model/cursors.h"
 
 static string_id copied(struct excerpt *excerpt, const struct cut *cut, string_id text)
 {
@@ -66,12 +67,13 @@ static void tell_what_holds(struct excerpt *excerpt, const struct cut *cut)
 // Who holds the core as the range starts, before any switch at that instant.
 static void tell_core(struct excerpt *excerpt, const struct cut *cut, unsigned core)
 {
-    const struct core *row = &cut->model->cores.items[core];
-    const struct slice *slice = &row->slices.items[core_find_slice(row, cut->first_ns - cut->zero_ns)];
+    struct slice_cursor slices =
+        core_slices(cut->model, core, (struct interval){cut->first_ns - cut->zero_ns, INT64_MAX});
+    const struct slice *slice = row_next(&slices);
     struct event event = {cut->first_ns, EVENT_RUNNING, .core = core};
     if (!cut_keeps_core(cut, core) || cut->offline[core]) {
         event.kind = EVENT_PAUSE;
-    } else if (slice->occupant < FIRST_THREAD) {
+    } else if (!slice || slice->occupant < FIRST_THREAD) {
         return;
     } else if (cut_keeps_thread(cut, slice->occupant)) {
         event.tid = cut->model->threads.items[slice->occupant].tid;
@@ -104,8 +106,8 @@ static bool is_observed_throughout(const struct cut *cut)
     if (cut->model->facts.targets_only)
         return false;
     core_set_each (core, &cut->selection->cores)
-        if (model_slice_at(cut->model, core, cut->first_ns - cut->zero_ns)->occupant == OCCUPANT_UNOBSERVED ||
-            model_slice_at(cut->model, core, cut->last_ns - cut->zero_ns)->occupant == OCCUPANT_UNOBSERVED)
+        if (core_occupant_at(cut->model, core, cut->first_ns - cut->zero_ns) == OCCUPANT_UNOBSERVED ||
+            core_occupant_at(cut->model, core, cut->last_ns - cut->zero_ns) == OCCUPANT_UNOBSERVED)
             return false;
     return true;
 }

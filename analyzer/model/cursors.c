@@ -1,111 +1,85 @@
-// Cursors over a model's rows.
+// Cursors over slices by core, and over the rows that have one time each.
 #include "analyzer/model/cursors.h"
 
-#include "analyzer/model/thread_index.h"
+#include "analyzer/model/store/by_thread.h"
+#include "base/parallel.h"
+
+enum {
+    WINDOW_BYTES_A_ROW = 80, // its stay, and what that is made from
+    WINDOW_NEIGHBOURS = 2,   // the chunks on its two sides are read too
+};
 
 bool scan_refill(struct scan *scan, void *rows)
 {
     scan->taken = 0;
     scan->count = scan->ended ? 0 : scan->refill(scan, rows);
-    scan->ended = !scan->count;
+    scan->ended |= !scan->count;
     return scan->count;
 }
 
-#define OPENED(type, ...)                          \
-    ({                                             \
-        struct type opened_;                       \
-        opened_.scan = (struct scan){__VA_ARGS__}; \
-        opened_;                                   \
-    })
-
-static bool meets(const struct slice *slice, struct interval range)
+// `position` counts from the segment's first slice or, going backward, from its last.
+static void find_first_slice(struct scan *scan, const struct part *segment)
 {
-    return slice->start_ns < range.end_ns && slice->end_ns >= range.start_ns;
-}
-
-static size_t next_position(struct scan *scan)
-{
-    return scan->backward ? scan->position-- : scan->position++;
+    const struct packed_slice *slices = segment->rows;
+    if (scan->backward)
+        scan->position =
+            segment->count - first_at_least(slices, segment->count, start_ns, scan->range.end_ns);
+    else
+        scan->position = first_at_least(slices + 1, segment->count, start_ns, scan->range.start_ns);
 }
 
 static size_t refill_slices(struct scan *scan, void *rows)
 {
-    struct slice *slices = rows;
-    size_t count = 0;
-    if (!core_set_has(&scan->model->rows, scan->key))
-        return 0;
-    const struct core *core = &scan->model->cores.items[scan->key];
-    if (!scan->phase)
-        scan->position =
-            scan->backward
-                ? first_at_least(core->slices.items, core->slices.count, start_ns, scan->range.end_ns) - 1
-                : core_find_slice(core, scan->range.start_ns);
-    scan->phase = 1;
-    while (count < CURSOR_ROWS && scan->position < core->slices.count &&
-           meets(&core->slices.items[scan->position], scan->range))
-        slices[count++] = core->slices.items[next_position(scan)];
-    return count;
+    struct store *store = scan->model->store;
+    const part_list *segments = store_segments(store, scan->key);
+    if (!scan->started)
+        scan->part =
+            segment_ending_from(segments, scan->backward ? scan->range.end_ns : scan->range.start_ns);
+    for (; scan->part < segments->count; scan->part += scan->backward ? -1 : 1, scan->position = 0) {
+        struct part *segment = segments->items[scan->part];
+        if (segment->start_ns >= scan->range.end_ns || segment_end_ns(store, segment) < scan->range.start_ns)
+            break;
+        AUTO_PIN struct pin pin = store_pin(store, segment);
+        if (!scan->started)
+            find_first_slice(scan, segment);
+        scan->started = true;
+        const struct packed_slice *slices = segment->rows;
+        size_t count = 0;
+        for (; count < CURSOR_ROWS && scan->position < segment->count; scan->position++) {
+            const struct packed_slice *slice =
+                &slices[scan->backward ? segment->count - 1 - scan->position : scan->position];
+            scan->ended = slice->start_ns >= scan->range.end_ns || slice[1].start_ns < scan->range.start_ns;
+            if (scan->ended)
+                return count;
+            ((struct slice *)rows)[count++] = slice_unpack(slice, scan->key);
+        }
+        if (count)
+            return count;
+    }
+    return 0;
 }
 
 struct slice_cursor core_slices(const struct model *model, unsigned core, struct interval range)
 {
-    return OPENED(slice_cursor, refill_slices, model, range, core);
+    return CURSOR_OPENED(slice_cursor, refill_slices, model, range, core);
 }
 
 struct slice_cursor core_slices_backward(const struct model *model, unsigned core, struct interval range)
 {
-    return OPENED(slice_cursor, refill_slices, model, range, core, .backward = true);
-}
-
-static bool counts(const struct model *model, const struct wake *wake)
-{
-    return wake->source != WAKE_WAKEUP || !model->has_waking;
-}
-
-static struct stay stay_at(const struct model *model, const struct place *place)
-{
-    struct stay stay = {*place_slice(model, place)};
-    if (place->wake != NO_WAKE && counts(model, &model->slice_wakes.items[place->wake]))
-        stay.wake = model->slice_wakes.items[place->wake];
-    return stay;
-}
-
-static size_t refill_stays(struct scan *scan, void *rows)
-{
-    const struct model *model = scan->model;
-    struct places places = thread_places(model, scan->key);
-    if (!scan->phase) {
-        scan->position =
-            places_find(model, places, scan->backward ? scan->range.end_ns : scan->range.start_ns);
-        if (scan->backward &&
-            (scan->position == places.count ||
-             place_slice(model, &places.items[scan->position])->start_ns >= scan->range.end_ns))
-            scan->position--;
-    }
-    scan->phase = 1;
-    size_t count = 0;
-    while (count < CURSOR_ROWS && scan->position < places.count &&
-           meets(place_slice(model, &places.items[scan->position]), scan->range))
-        ((struct stay *)rows)[count++] = stay_at(model, &places.items[next_position(scan)]);
-    return count;
-}
-
-struct stay_cursor thread_stays(const struct model *model, uint32_t thread, struct interval range)
-{
-    return OPENED(stay_cursor, refill_stays, model, range, thread);
-}
-
-struct stay_cursor thread_stays_backward(const struct model *model, uint32_t thread, struct interval range)
-{
-    return OPENED(stay_cursor, refill_stays, model, range, thread, .backward = true);
+    return CURSOR_OPENED(slice_cursor, refill_slices, model, range, core, .backward = true);
 }
 
 bool core_slice_at(const struct model *model, unsigned core, int64_t time_ns, struct slice *slice)
 {
-    const struct slice *found = model_slice_at(model, core, time_ns);
-    if (found)
-        *slice = *found;
-    return found;
+    const part_list *segments = store_segments(model->store, core);
+    if (!segments->count || time_ns < 0 || time_ns > model->end_ns)
+        return false;
+    AUTO_PIN struct pin pin =
+        store_pin(model->store, segments->items[segment_ending_from(segments, time_ns + 1)]);
+    const struct packed_slice *slices = pin.part->rows;
+    *slice =
+        slice_unpack(slices + first_at_least(slices + 1, pin.part->count - 1, start_ns, time_ns + 1), core);
+    return true;
 }
 
 uint32_t core_occupant_at(const struct model *model, unsigned core, int64_t time_ns)
@@ -114,103 +88,93 @@ uint32_t core_occupant_at(const struct model *model, unsigned core, int64_t time
     return core_slice_at(model, core, time_ns, &slice) ? slice.occupant : OCCUPANT_UNOBSERVED;
 }
 
-bool thread_stay_before(const struct model *model, uint32_t thread, int64_t time_ns, struct stay *stay)
+// Defines the refill of a cursor over a chunk's time-sorted rows, or one thread's among them.
+#define DEFINE_REFILL(name, type, kind, keep)                                                    \
+    static size_t name(struct scan *scan, void *rows)                                            \
+    {                                                                                            \
+        struct store *store = scan->model->store;                                                \
+        size_t count = 0;                                                                        \
+        if (!scan->started)                                                                      \
+            scan->part = store_chunk_at(store, scan->range.start_ns);                            \
+        while (!count && scan->part < store->chunks.count &&                                     \
+               store->chunks.items[scan->part]->start_ns < scan->range.end_ns) {                 \
+            AUTO_PIN struct pin pin = chunk_pin(store, scan->part, kind);                        \
+            struct row_span span = pin.part->groups ? rows_of_thread(pin.part, scan->key)        \
+                                                    : (struct row_span){0, pin.part->count};     \
+            const type *all = (const type *)pin.part->rows + span.first;                         \
+            if (!scan->started)                                                                  \
+                scan->position = first_at_least(all, span.count, time_ns, scan->range.start_ns); \
+            scan->started = true;                                                                \
+            for (; count < CURSOR_ROWS && scan->position < span.count; scan->position++) {       \
+                scan->ended = all[scan->position].time_ns >= scan->range.end_ns;                 \
+                if (scan->ended)                                                                 \
+                    return count;                                                                \
+                ((type *)rows)[count] = all[scan->position];                                     \
+                count += keep(scan->model, (type *)rows + count);                                \
+            }                                                                                    \
+            if (scan->position == span.count) {                                                  \
+                scan->part++;                                                                    \
+                scan->position = 0;                                                              \
+            }                                                                                    \
+        }                                                                                        \
+        return count;                                                                            \
+    }
+
+static bool keep_wake(const struct model *model, struct wake *wake)
 {
-    struct places places = thread_places(model, thread);
-    size_t next = places_find(model, places, time_ns);
-    if (next)
-        *stay = stay_at(model, &places.items[next - 1]);
-    return next;
+    wake->is_linked = false;
+    return wake_counts(model, wake);
 }
 
-// The rows of a time-sorted array, or those of them that `listed` gives the numbers of.
-#define REFILL(scan, rows, array, listed, keep)                                              \
-    ({                                                                                       \
-        size_t count_ = 0, all_ = (listed).numbers ? (listed).count : (array).count;         \
-        for (size_t high_ = all_; !(scan)->phase && (scan)->position < high_;) {             \
-            size_t middle_ = ((scan)->position + high_) / 2;                                 \
-            if ((array).items[listed_row(listed, middle_)].time_ns < (scan)->range.start_ns) \
-                (scan)->position = middle_ + 1;                                              \
-            else                                                                             \
-                high_ = middle_;                                                             \
-        }                                                                                    \
-        (scan)->phase = 1;                                                                   \
-        for (; count_ < CURSOR_ROWS && (scan)->position < all_; (scan)->position++) {        \
-            __auto_type row = &(array).items[listed_row(listed, (scan)->position)];          \
-            if (row->time_ns >= (scan)->range.end_ns)                                        \
-                break;                                                                       \
-            if (keep)                                                                        \
-                ((__typeof__(row))(rows))[count_++] = *row;                                  \
-        }                                                                                    \
-        count_;                                                                              \
-    })
+#define KEEP_ALL(model, row) true
 
-static size_t listed_row(struct row_list listed, size_t position)
-{
-    return listed.numbers ? listed.numbers[position] : position;
-}
-
-static struct row_list rows_of(const struct scan *scan, enum row_key key)
-{
-    return scan->key == NO_THREAD ? (struct row_list){0} : thread_rows(scan->model, key, scan->key);
-}
-
-static size_t refill_wakes(struct scan *scan, void *rows, enum row_key key)
-{
-    struct row_list listed = rows_of(scan, key);
-    return REFILL(scan, rows, scan->model->wakes, listed, counts(scan->model, row));
-}
-
-static size_t refill_wakes_of(struct scan *scan, void *rows)
-{
-    return refill_wakes(scan, rows, BY_WAKEE);
-}
-
-static size_t refill_wakes_by(struct scan *scan, void *rows)
-{
-    return refill_wakes(scan, rows, BY_WAKER);
-}
-
-static size_t refill_migrations(struct scan *scan, void *rows)
-{
-    struct row_list listed = rows_of(scan, BY_MIGRANT);
-    return REFILL(scan, rows, scan->model->migrations, listed, true);
-}
-
-static size_t refill_samples(struct scan *scan, void *rows)
-{
-    struct row_list listed = {0};
-    return REFILL(scan, rows, scan->model->samples, listed, true);
-}
+DEFINE_REFILL(refill_wakes, struct wake, PART_WAKES, keep_wake)
+DEFINE_REFILL(refill_wakes_of, struct wake, PART_WAKES_OF, keep_wake)
+DEFINE_REFILL(refill_wakes_by, struct wake, PART_WAKES_BY, keep_wake)
+DEFINE_REFILL(refill_migrations, struct migration, PART_MIGRATIONS, KEEP_ALL)
+DEFINE_REFILL(refill_migrations_of, struct migration, PART_MIGRATIONS_OF, KEEP_ALL)
 
 struct wake_cursor wakes_in(const struct model *model, struct interval range)
 {
-    return OPENED(wake_cursor, refill_wakes_of, model, range, NO_THREAD);
+    return CURSOR_OPENED(wake_cursor, refill_wakes, model, range);
 }
 
 struct wake_cursor wakes_of(const struct model *model, uint32_t wakee, struct interval range)
 {
-    return OPENED(wake_cursor, refill_wakes_of, model, range, wakee);
+    return CURSOR_OPENED(wake_cursor, refill_wakes_of, model, range, wakee);
 }
 
 struct wake_cursor wakes_by(const struct model *model, uint32_t waker, struct interval range)
 {
-    return OPENED(wake_cursor, refill_wakes_by, model, range, waker);
+    return CURSOR_OPENED(wake_cursor, refill_wakes_by, model, range, waker);
 }
 
 struct migration_cursor migrations_in(const struct model *model, struct interval range)
 {
-    return OPENED(migration_cursor, refill_migrations, model, range, NO_THREAD);
+    return CURSOR_OPENED(migration_cursor, refill_migrations, model, range);
 }
 
 struct migration_cursor migrations_of(const struct model *model, uint32_t thread, struct interval range)
 {
-    return OPENED(migration_cursor, refill_migrations, model, range, thread);
+    return CURSOR_OPENED(migration_cursor, refill_migrations_of, model, range, thread);
+}
+
+static size_t refill_samples(struct scan *scan, void *rows)
+{
+    const struct sample *samples = scan->model->samples.items;
+    size_t all = scan->model->samples.count, count = 0;
+    if (!scan->started)
+        scan->position = first_at_least(samples, all, time_ns, scan->range.start_ns);
+    scan->started = true;
+    while (count < CURSOR_ROWS && scan->position < all &&
+           samples[scan->position].time_ns < scan->range.end_ns)
+        ((struct sample *)rows)[count++] = samples[scan->position++];
+    return count;
 }
 
 struct sample_cursor samples_in(const struct model *model, struct interval range)
 {
-    return OPENED(sample_cursor, refill_samples, model, range);
+    return CURSOR_OPENED(sample_cursor, refill_samples, model, range);
 }
 
 static size_t refill_marks(struct scan *scan, void *rows)
@@ -228,11 +192,37 @@ static size_t refill_marks(struct scan *scan, void *rows)
 
 struct mark_cursor marks_in(const struct model *model, struct interval range)
 {
-    return OPENED(mark_cursor, refill_marks, model, range);
+    return CURSOR_OPENED(mark_cursor, refill_marks, model, range);
 }
 
 struct interval model_window(const struct model *model, struct interval range)
 {
-    (void)model;
+    const struct store *store = model->store;
+    size_t fitting = store->budget_bytes / WINDOW_BYTES_A_ROW / store->chunk_rows;
+    if (range.start_ns >= range.end_ns || store->chunks.count <= fitting)
+        return range;
+    size_t beyond =
+        store_chunk_at(store, range.start_ns + 1) + MAX(fitting, WINDOW_NEIGHBOURS + 1) - WINDOW_NEIGHBOURS;
+    if (beyond < store->chunks.count)
+        range.end_ns = MIN(range.end_ns, store->chunks.items[beyond]->start_ns);
     return range;
+}
+
+struct preparation {
+    struct store *store;
+    size_t first_chunk;
+};
+
+static void prepare_chunk(void *context, size_t index)
+{
+    const struct preparation *preparation = context;
+    AUTO_PIN struct pin stays = chunk_pin(preparation->store, preparation->first_chunk + index, PART_STAYS);
+}
+
+void window_prepare_stays(const struct model *model, struct interval window)
+{
+    struct store *store = model->store;
+    size_t first = store_chunk_at(store, window.start_ns), beyond = store_chunk_at(store, window.end_ns) + 1;
+    beyond += beyond < store->chunks.count && chunk_end_ns(store, beyond - 1) <= window.end_ns;
+    parallel_for(MAX(beyond, first) - first, prepare_chunk, &(struct preparation){store, first});
 }

@@ -26,11 +26,11 @@ struct scan {
     size_t (*refill)(struct scan *scan, void *rows); // gives their number: 0 at the end
     const struct model *model;
     struct interval range;
-    uint32_t key; // a core or a thread
-    uint32_t chunk;
+    uint32_t key;  // a core or a thread
+    uint32_t part; // a chunk, or a segment of the core
     size_t position;
-    uint8_t phase, taken, count;
-    bool backward, ended;
+    uint8_t taken, count;
+    bool backward, started, ended;
 };
 
 #define ROWS_OF(type) \
@@ -38,6 +38,14 @@ struct scan {
     type rows[CURSOR_ROWS]
 
 bool scan_refill(struct scan *scan, void *rows);
+
+// Leaves the rows unset, which would cost more to clear than to fill.
+#define CURSOR_OPENED(type, ...)                   \
+    ({                                             \
+        struct type opened_;                       \
+        opened_.scan = (struct scan){__VA_ARGS__}; \
+        opened_;                                   \
+    })
 
 // The cursor's next row, or NULL.
 #define row_next(cursor)                                                                         \
@@ -112,6 +120,9 @@ struct mark_cursor marks_in(const struct model *model, struct interval range);
 
 // The first window of a range: as much of it as stays in memory together. Windows tile their range.
 struct interval model_window(const struct model *model, struct interval range);
+
+// Before a loop over many threads' stays in a window: groups them by thread, on all cores.
+void window_prepare_stays(const struct model *model, struct interval window);
 
 #define each_window(window, model, range)                                                      \
     for (struct interval window = model_window(model, range); window.start_ns < window.end_ns; \

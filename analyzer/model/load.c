@@ -1,68 +1,84 @@
 // Makes and frees a model.
 #include "analyzer/model/load.h"
 
-#include "analyzer/cores/utilization.h"
-#include "analyzer/cores/zoom_levels.h"
 #include "analyzer/model/builder/builder.h"
+#include "analyzer/model/store/by_thread.h"
+#include "analyzer/model/store/overview.h"
 #include "analyzer/model/tally.h"
-#include "analyzer/model/thread_index.h"
 #include "base/buffer.h"
 #include "base/units.h"
 
-static void make_totals(struct model *model)
+enum {
+    STORED_BYTES_A_ROW = 24
+};
+
+struct chunk_job {
+    struct store *store;
+    size_t first;
+    void (*put)(struct store *store, size_t chunk);
+};
+
+static void put_for_chunk(void *context, size_t index)
 {
-    model->targets = allocate(model->threads.count, sizeof *model->targets);
-    for (size_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
-        model->targets[thread] = model->threads.items[thread].is_target;
-    model->time_totals = time_totals_new(model);
-    model->checkpoints = checkpoints_new(model, 0);
-    struct selection everything = {.end_ns = model->end_ns + 1, .cores = model->rows};
-    AUTO_FREE struct tally *tallies = tally_threads(model, &everything);
-    for (size_t thread = 0; thread < model->threads.count; thread++)
-        model->threads.items[thread].run_ns = tallies[thread].run_ns;
+    const struct chunk_job *job = context;
+    job->put(job->store, job->first + index);
 }
 
-struct ccviz_error *model_build(const char *name,
-                                struct ccviz_error *(*produce)(void *context, struct event_sink *sink),
-                                void *context, struct model **model)
+// Makes each chunk's sums and edges, and the overview. It takes as many chunks at a time as fit in memory.
+static void summarize(struct store *store)
 {
-    AUTO_MODEL struct model *built = allocate(1, sizeof *built);
-    built->name = string_copy(name);
-    built->thread_index = thread_index_new();
+    size_t count = store->chunks.count,
+           step = MAX(store->budget_bytes / 3 / STORED_BYTES_A_ROW / store->chunk_rows, 1);
+    struct overview_maker *overview = overview_maker_new(store);
+    for (size_t first = 0, edged = 0; first < count; first += step) {
+        size_t beyond = MIN(first + step, count);
+        parallel_for(beyond - first, put_for_chunk, &(struct chunk_job){store, first, store_put_sums});
+        if (overview)
+            overview_maker_advance(overview, beyond);
+        if (!store->is_large || !store->backing) // then all chunks are at hand
+            continue;
+        size_t ready = beyond == count ? count : beyond - 1;
+        parallel_for(ready - edged, put_for_chunk, &(struct chunk_job){store, edged, store_put_edges});
+        edged = ready;
+    }
+    if (overview)
+        overview_maker_finish(overview);
+    store_list_presences(store);
+}
+
+struct model *model_new(const char *name)
+{
+    struct model *model = allocate(1, sizeof *model);
+    model->name = string_copy(name);
+    model->store = store_new(model);
+    return model;
+}
+
+struct ccviz_error *model_fill(struct model *model, model_producer *produce, void *context)
+{
     AUTO(builder_free) struct builder builder;
-    builder_init(&builder, built);
+    builder_init(&builder, model);
     AUTO_FREE struct event_sink *sink = allocate(1, sizeof *sink);
-    *sink = (struct event_sink){&built->facts, builder_take, &builder};
+    *sink = (struct event_sink){&model->facts, builder_take, &builder};
     TRY(produce(context, sink));
     sink_flush(sink);
-    TRY(error_within(sink->error, "%s", name));
-    TRY(error_within(builder_finish(&builder), "%s", name));
-    make_totals(built);
-    *model = STEAL(built);
+    TRY(error_within(sink->error, "%s", model->name));
+    TRY(error_within(builder_finish(&builder), "%s", model->name));
+    summarize(model->store);
+    AUTO_FREE struct tally *tallies =
+        tally_threads(model, &(struct selection){.end_ns = model->end_ns + 1, .cores = model->rows});
+    for (size_t thread = 0; thread < model->threads.count; thread++)
+        model->threads.items[thread].run_ns = tallies[thread].run_ns;
     return NULL;
 }
 
-struct source {
-    const char *path;
-    const struct read_options *options;
-};
-
-static struct ccviz_error *read_source(void *context, struct event_sink *sink)
+struct ccviz_error *model_build(const char *name, model_producer *produce, void *context,
+                                struct model **model)
 {
-    const struct source *source = context;
-    return formats_read(source->path, source->options, sink);
-}
-
-struct ccviz_error *model_load(const char *path, const struct read_options *options, struct model **model)
-{
-    return model_build(strcmp(path, "-") ? path : "standard input", read_source,
-                       &(struct source){path, options}, model);
-}
-
-void model_prepare(struct model *model)
-{
-    thread_places(model, OCCUPANT_IDLE); // makes the index
-    model->zoom_levels = model->zoom_levels ?: zoom_levels_new(model);
+    AUTO_MODEL struct model *built = model_new(name);
+    TRY(model_fill(built, produce, context));
+    *model = STEAL(built);
+    return NULL;
 }
 
 struct ccviz_error *model_require_switches(const struct model *model)
@@ -93,19 +109,12 @@ void model_free(struct model *model)
 {
     if (!model)
         return;
-    thread_index_free(model->thread_index);
-    checkpoints_free(model->checkpoints);
-    time_totals_free(model->time_totals);
-    free(model->targets);
-    zoom_levels_free(model->zoom_levels);
-    array_each (core, &model->cores) {
-        array_free(&core->slices);
+    store_free(model->store);
+    array_each (core, &model->cores)
         array_free(&core->gaps);
-    }
-    void *arrays[] = {&model->cores,       &model->threads,     &model->migrations,  &model->samples,
-                      &model->wait_stacks, &model->marks,       &model->affinities,  &model->pauses,
-                      &model->gaps,        &model->gap_times,   &model->slice_order, &model->wakes,
-                      &model->slice_wakes, &model->wake_stacks, &model->refills};
+    void *arrays[] = {&model->cores,       &model->threads, &model->samples,  &model->wait_stacks,
+                      &model->wake_stacks, &model->refills, &model->marks,    &model->affinities,
+                      &model->pauses,      &model->gaps,    &model->gap_times};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         array_free(arrays[i]);
     facts_free(&model->facts);

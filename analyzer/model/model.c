@@ -1,6 +1,9 @@
 // Small questions about a model.
 #include "analyzer/model/model.h"
 
+#include "analyzer/model/store/store.h"
+#include "base/units.h"
+
 const char *thread_name(const struct model *model, uint32_t thread)
 {
     static const char *const names[FIRST_THREAD] = {"idle", "gap", "unobserved", "unknown", "paused"};
@@ -22,19 +25,14 @@ int32_t thread_pid(const struct model *model, uint32_t thread)
     return leader == NO_THREAD ? -1 : model->threads.items[leader].tid;
 }
 
-size_t core_find_slice(const struct core *core, int64_t time_ns)
+int64_t model_longest_ns(const struct model *model)
 {
-    return core->slices.count ? first_at_least(core->slices.items + 1, core->slices.count, start_ns, time_ns)
-                              : 0;
+    return MIN(INT64_MAX / MAX(core_set_count(&model->rows), 1), LONGEST_DURATION_NS);
 }
 
-const struct slice *model_slice_at(const struct model *model, unsigned core, int64_t time_ns)
+bool model_lost_rows(const struct model *model)
 {
-    if (!core_set_has(&model->rows, core) || time_ns < 0 || time_ns > model->end_ns)
-        return NULL;
-    const struct core *row = &model->cores.items[core];
-    size_t index = core_find_slice(row, time_ns + 1);
-    return &row->slices.items[MIN(index, row->slices.count - 1)];
+    return __atomic_load_n(&model->store->failed, __ATOMIC_RELAXED);
 }
 
 int64_t model_recorded_ns(const struct model *model, int64_t start_ns, int64_t end_ns)

@@ -18,8 +18,12 @@ enum {
 #define NO_THREAD UINT32_MAX
 
 enum slice_flags {
-    SLICE_ENTERED = 1, // its switch-in was seen
-    SLICE_WOKEN = 2,   // the wait before it began with a wake-up: the next of model->wakes
+    SLICE_ENTERED = 1,  // its switch-in was seen
+    SLICE_WOKEN = 2,    // the wait before it began with a wake-up
+    SLICE_MIGRATED = 4, // its thread has a migration since its last switch-in
+    // A switch-out that is stamped after its thread came in on another core, as when two cores' clocks
+    // differ. It has no length, and is no stay.
+    SLICE_ECHO = 8,
 };
 
 // The time for which one occupant held a core. It may have no length.
@@ -33,14 +37,14 @@ struct slice {
     uint8_t flags;
 };
 
-static inline int64_t slice_end_ns(const struct slice *slice)
+static inline bool leave_is_switch(enum leave_reason reason)
 {
-    return slice->end_ns;
+    return (reason != LEFT_UNCOUNTED) & (reason != LEFT_UNSEEN);
 }
 
 static inline bool slice_ends_in_switch(const struct slice *slice)
 {
-    return slice->left != LEFT_UNCOUNTED && slice->left != LEFT_UNSEEN;
+    return leave_is_switch(slice->left);
 }
 
 static inline bool slice_ends_cross_core(const struct slice *slice, unsigned core)
@@ -53,9 +57,8 @@ struct interval {
 };
 
 struct core {
-    // The first starts at 0. One more, beyond the count, starts at the trace's end.
-    ARRAY(struct slice) slices;
     ARRAY(struct interval) gaps;
+    int64_t observed_until_ns; // the start of its last slice where that is unobserved; else the trace's end
 };
 
 struct wake {
@@ -69,6 +72,7 @@ struct wake {
     uint8_t source;  // enum wake_source
     uint8_t context; // enum wake_context
     bool known;
+    bool is_linked; // in the store only: a stay of the same chunk takes it
 };
 
 struct thread {
@@ -141,6 +145,7 @@ struct gap {
     bool unmarked; // the trace tells of no loss there
 };
 
+// What is added here, or to these rows, needs its line in index/layouts.c.
 struct model {
     char *name; // the file's
     struct trace_facts facts;
@@ -149,7 +154,6 @@ struct model {
 
     ARRAY(struct core) cores;     // by number; one without a row has no slices
     ARRAY(struct thread) threads; // in the order in which the trace first names them
-    ARRAY(struct migration) migrations;
     ARRAY(struct sample) samples;
     ARRAY(struct wait_stack) wait_stacks;
     ARRAY(struct wake_stack) wake_stacks;
@@ -160,20 +164,12 @@ struct model {
     ARRAY(struct gap) gaps;
     ARRAY(struct interval) gap_times; // when any core has one
 
-    ARRAY(uint16_t) slice_order; // the core of each thread's slice, in the order in which they began
-    ARRAY(struct wake) wakes;
-    ARRAY(struct wake) slice_wakes; // of the slices with SLICE_WOKEN, in that order
-
     uint64_t switch_count; // switch events, those of the idle task too
     bool has_migrations;   // otherwise their number is unknown
     bool has_waking;       // sched_waking, so sched_wakeup does not count
     bool has_wakes;        // otherwise only a preemption is known to start a wait
 
-    bool *targets;                     // each occupant's is_target, laid out as a selection's threads are
-    struct time_totals *time_totals;   // see utilization.h
-    struct thread_index *thread_index; // see thread_index.h
-    struct checkpoints *checkpoints;   // see tally.h
-    struct zoom_levels *zoom_levels;   // see zoom_levels.h
+    struct store *store; // slices, wake-ups and migrations: read them through cursors.h
 };
 
 static inline const char *model_text(const struct model *model, string_id id)
@@ -186,11 +182,17 @@ const char *thread_name(const struct model *model,
 const char *process_name(const struct model *model, uint32_t thread); // NULL where unknown
 int32_t thread_pid(const struct model *model, uint32_t thread);       // -1 where unknown
 
-// The index of the core's first slice that ends at or after this time.
-size_t core_find_slice(const struct core *core, int64_t time_ns);
+// The longest that a trace of so many cores may be, for sums of time over its cores to fit.
+int64_t model_longest_ns(const struct model *model);
 
-// The slice that holds this instant; NULL outside the trace, or on a core with no row.
-const struct slice *model_slice_at(const struct model *model, unsigned core, int64_t time_ns);
+// Some rows could not be read back from the index, nor from the trace.
+bool model_lost_rows(const struct model *model);
+
+// Where the trace has sched_waking, sched_wakeup tells of the same wake-ups again.
+static inline bool wake_counts(const struct model *model, const struct wake *wake)
+{
+    return wake->source != WAKE_WAKEUP || !model->has_waking;
+}
 
 // The time within the range and the trace that was not paused: what rates are taken over.
 int64_t model_recorded_ns(const struct model *model, int64_t start_ns, int64_t end_ns);

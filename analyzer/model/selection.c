@@ -152,15 +152,6 @@ bool selection_path_has(const struct selection *selection, const struct sample *
            path[at].thread == sample->thread;
 }
 
-enum chosen_threads selection_chosen(const struct model *model, const struct selection *selection)
-{
-    const bool *chosen = selection->threads + FIRST_THREAD;
-    size_t count = model->threads.count - FIRST_THREAD;
-    if (!memchr(chosen, false, count))
-        return CHOSEN_ALL;
-    return memcmp(chosen, model->targets + FIRST_THREAD, count) ? CHOSEN_OTHERWISE : CHOSEN_TARGETS;
-}
-
 static const char *advice_on_gaps(const struct model *model, bool all_unmarked)
 {
     if (all_unmarked && !model->facts.lost_events && !model->facts.partial)
@@ -218,7 +209,12 @@ struct result *selection_result(const struct model *model, const struct selectio
     result_set(result, "range.start_ns", NULL, COLUMN_TIME, cell_int(selection->start_ns));
     result_set(result, "range.end_ns", NULL, COLUMN_TIME, cell_int(selection->end_ns));
     result_set(result, "cores", NULL, COLUMN_COUNT, cell_int(core_set_count(&selection->cores)));
-    result_set(result, "complete", NULL, COLUMN_BOOL, cell_int(!has_gaps && !model->facts.partial));
+    bool unread = model_lost_rows(model);
+    if (unread)
+        result_warn(result, "a part of the trace's index could not be read back, and is left out: counts are "
+                            "lower bounds. Run it again with CCVIZ_CACHE=off");
+    result_set(result, "complete", NULL, COLUMN_BOOL,
+               cell_int(!has_gaps && !unread && !model->facts.partial));
     if (selection->span.nth)
         tell_span(model, &selection->span, result);
     array_each (warning, &model->facts.warnings)

@@ -49,6 +49,11 @@ void selection_free(struct selection *selection);
 
 bool selection_path_has(const struct selection *selection, const struct sample *sample);
 
+static inline struct interval selection_range(const struct selection *selection)
+{
+    return (struct interval){selection->start_ns, selection->end_ns};
+}
+
 static inline bool selection_has_sample(const struct selection *selection, const struct sample *sample)
 {
     return sample->time_ns >= selection->start_ns && sample->time_ns < selection->end_ns &&
@@ -56,15 +61,6 @@ static inline bool selection_has_sample(const struct selection *selection, const
            (!selection->by_core || core_set_has(&selection->cores, sample->core)) &&
            (!selection->on_path || selection_path_has(selection, sample));
 }
-
-// Totals are kept ahead for the two usual choices.
-enum chosen_threads {
-    CHOSEN_ALL,
-    CHOSEN_TARGETS,
-    CHOSEN_OTHERWISE,
-};
-
-enum chosen_threads selection_chosen(const struct model *model, const struct selection *selection);
 
 // What every view's result starts from: "range", "cores", "complete", and the warnings that bear on the
 // selection.

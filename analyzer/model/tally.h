@@ -5,11 +5,11 @@
 
 struct tally {
     int64_t run_ns;
-    uint32_t slices; // that start in the range
-    uint32_t switches, preemptions;
-    uint32_t by_distance[DISTANCE_UNKNOWN + 1]; // the cross-core switches
-    uint32_t cross_node;
-    uint32_t migrations;
+    int64_t slices; // that start in the range
+    int64_t switches, preemptions;
+    int64_t by_distance[DISTANCE_UNKNOWN + 1]; // the cross-core switches
+    int64_t cross_node;
+    int64_t migrations;
 };
 
 // One for each of model->threads, chosen or not, on the selection's cores. The entries below FIRST_THREAD
@@ -17,10 +17,9 @@ struct tally {
 NEVER_NULL struct tally *tally_threads(const struct model *model, const struct selection *selection);
 
 void tally_add(struct tally *sum, const struct tally *more);
-uint32_t tally_cross_core(const struct tally *tally);
+int64_t tally_cross_core(const struct tally *tally);
 double tally_cross_core_percent(const struct tally *tally);
 bool tally_ran(const struct tally *tally); // it has a slice or a switch
 
-// Running totals at intervals, so that a tally scans only the two ends of its range.
-struct checkpoints *checkpoints_new(const struct model *model, size_t slices_apart); // 0 chooses
-void checkpoints_free(struct checkpoints *checkpoints);
+// Makes a chunk's PART_SUMS.
+void store_put_sums(struct store *store, size_t chunk);

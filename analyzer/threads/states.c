@@ -50,9 +50,8 @@ static int64_t known_until_ns(const struct model *model, struct stretch stretch,
         const struct core *core = &model->cores.items[cores[i]];
         int64_t gap_ns = first_overlap_ns(core->gaps.items, core->gaps.count, stretch);
         until_ns = MIN(until_ns, gap_ns);
-        if (next_core == NO_CORE && is_wait(stretch.state) &&
-            array_last(&core->slices)->occupant == OCCUPANT_UNOBSERVED)
-            until_ns = CLAMP_TO(array_last(&core->slices)->start_ns, stretch.start_ns, until_ns);
+        if (next_core == NO_CORE && is_wait(stretch.state))
+            until_ns = CLAMP_TO(core->observed_until_ns, stretch.start_ns, until_ns);
     }
     return until_ns;
 }
@@ -187,7 +186,9 @@ void states_visit(const struct model *model, const struct selection *selection,
                   void (*visit)(void *context, uint32_t thread, const struct stretch *stretch), void *context)
 {
     struct interval range = {selection->start_ns, selection->end_ns};
-    each_window (window, model, range)
+    each_window (window, model, range) {
+        window_prepare_stays(model, window);
         parallel_for(model->threads.count, visit_thread,
                      &(struct visits){model, selection, window, visit, context});
+    }
 }

@@ -9,7 +9,8 @@ enum {
     BATCH_BYTES = 1 << 20
 };
 
-static void write_core(struct dat_writer *writer, struct simulation *simulation, uint64_t events, unsigned core)
+static void write_core(struct dat_writer *writer, struct simulation *simulation, uint64_t events,
+                       unsigned core)
 {
     AUTO(page_encoder_free) struct page_encoder encoder = {0};
     while (events--) {

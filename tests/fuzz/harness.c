@@ -4,10 +4,12 @@
 
 #include "analyzer/cores/legend.h"
 #include "analyzer/model/contents.h"
+#include "analyzer/model/invariants.h"
 #include "analyzer/profile/summary.h"
 #include "analyzer/threads/threads_view.h"
 
 #include <assert.h>
+#include <stdio.h>
 
 static void check_legend(const struct table *legend)
 {
@@ -21,6 +23,11 @@ static void check_legend(const struct table *legend)
 
 void fuzz_views(const struct model *model)
 {
+    AUTO_ERROR struct ccviz_error *broken = model_check(model);
+    if (broken) {
+        fprintf(stderr, "%s\n", broken->message);
+        abort();
+    }
     AUTO_SELECTION struct selection selection = {0};
     AUTO_ERROR struct ccviz_error *error =
         selection_resolve(model, &(struct selection_request){.all = true}, &selection);

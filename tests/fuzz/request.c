@@ -43,7 +43,6 @@ static struct viewer *the_viewer(void)
     if (model_build("story", tell_story, NULL, &model) ||
         selection_resolve(model, &(struct selection_request){0}, &selection))
         abort();
-    model_prepare(model);
     viewer = (struct viewer){{{model, &selection}, {model, &selection}}, 2};
     viewer_start(&viewer);
     return &viewer;

@@ -1,5 +1,6 @@
 // The legend's figures, on cases worked out on paper.
 #include "analyzer/cores/legend.h"
+#include "analyzer/model/cursors.h"
 #include "tests/unit/story.h"
 
 #define WHOLE ((struct selection_request){0})
@@ -131,7 +132,8 @@ TEST(what_follows_a_death_is_said_of_the_next_thread_with_that_tid)
         "core 1: .  . A A .\n",
         STORY_EVENTS({MS(1.5), EVENT_MIGRATE, .tid = TID('A'), .from_core = 0, .to_core = 1}),
     });
-    EXPECT_INT(model->migrations.items[0].thread, FIRST_THREAD + 1);
+    struct migration_cursor moves = migrations_in(model, ALL_TIME);
+    EXPECT_INT(row_next(&moves)->thread, FIRST_THREAD + 1);
     EXPECT_INT(model->threads.count - FIRST_THREAD, 2);
 }
 
@@ -146,7 +148,7 @@ TEST(a_fork_ends_the_thread_that_had_its_tid)
         intern_letters,
     });
     EXPECT_INT(model->threads.items[thread_with_tid(model, TID('C'))].died_ns, MS(3));
-    EXPECT_INT(model_slice_at(model, 1, MS(3))->occupant, OCCUPANT_GAP); // B's last switch is missing
+    EXPECT_INT(core_occupant_at(model, 1, MS(3)), OCCUPANT_GAP); // B's last switch is missing
 }
 
 TEST(a_target_that_is_named_ahead_of_its_fork_is_one_thread)
@@ -209,7 +211,7 @@ TEST(a_switch_from_someone_who_was_not_running_is_a_gap_and_no_guess)
                                     {MS(9), EVENT_EXIT, .tid = TID('C')}),
                        intern_letters});
     EXPECT_LEGEND(model, WHOLE, "A:0/1@1 C:0/1@0 B:0/0@0");
-    EXPECT_INT(model_slice_at(model, 0, MS(3))->occupant, OCCUPANT_GAP);
+    EXPECT_INT(core_occupant_at(model, 0, MS(3)), OCCUPANT_GAP);
     CU_ASSERT_FALSE(field(model, WHOLE, "complete").integer);
     CU_ASSERT_TRUE(field(model, ZOOM("6ms-"), "complete").integer);
     AUTO_SELECTION struct selection selection = select_from(model, WHOLE);
@@ -234,7 +236,7 @@ TEST(an_overwritten_start_is_a_gap_not_idle_time)
 {
     AUTO_MODEL struct model *model =
         model_from_story((struct story){"core 0: . . . A .\n", STORY_EVENTS({MS(3), EVENT_LOST})});
-    EXPECT_INT(model_slice_at(model, 0, MS(1))->occupant, OCCUPANT_GAP);
+    EXPECT_INT(core_occupant_at(model, 0, MS(1)), OCCUPANT_GAP);
 }
 
 // Core 0's switch-in of A comes before core 1's switch-out of it, at the same time.
@@ -301,8 +303,8 @@ TEST(edge_slices_reach_as_far_as_the_core_was_recorded_and_overlap_nothing)
     EXPECT_OK(model_build("paper", tell_of_a_late_and_brief_core, NULL, &model));
     EXPECT_INT(model->threads.items[thread_with_tid(model, TID('A'))].run_ns, MS(3 + 2));
     EXPECT_INT(model->threads.items[thread_with_tid(model, TID('B'))].run_ns, MS(1));
-    EXPECT_INT(model_slice_at(model, 1, MS(2.5))->occupant, OCCUPANT_UNOBSERVED);
-    EXPECT_INT(model_slice_at(model, 1, MS(8))->occupant, OCCUPANT_UNOBSERVED);
+    EXPECT_INT(core_occupant_at(model, 1, MS(2.5)), OCCUPANT_UNOBSERVED);
+    EXPECT_INT(core_occupant_at(model, 1, MS(8)), OCCUPANT_UNOBSERVED);
     EXPECT_NEAR(field(model, WHOLE, "utilization_percent").real, 100.0 * 6 / 13, 1e-9);
     CU_ASSERT_TRUE(field(model, WHOLE, "complete").integer);
 }

@@ -1,6 +1,7 @@
 // Builds a model from a story.
 #include "tests/unit/story.h"
 
+#include "analyzer/model/invariants.h"
 enum {
     MOST_CORES = 16,
     MOST_COLUMNS = 128,
@@ -87,6 +88,7 @@ struct model *model_from_story(struct story story)
 {
     struct model *model = NULL;
     EXPECT_OK(model_build("story", tell, &story, &model));
+    EXPECT_OK(model_check(model));
     return model;
 }
 

@@ -1,6 +1,7 @@
 // The selection's slices as CSV. There may be millions, so they go straight out and into no table.
 #include "views/exports/slices.h"
 
+#include "analyzer/model/cursors.h"
 #include "render/terminal/print.h"
 
 #include <inttypes.h>
@@ -27,8 +28,8 @@ static void put_slice(FILE *stream, const struct model *model, const struct sele
                       unsigned core, const struct slice *slice, const char *thread)
 {
     int64_t start_ns = MAX(slice->start_ns, selection->start_ns);
-    int64_t end_ns = MIN(slice_end_ns(slice), selection->end_ns);
-    bool switches = slice_ends_in_switch(slice) && slice_end_ns(slice) < selection->end_ns;
+    int64_t end_ns = MIN(slice->end_ns, selection->end_ns);
+    bool switches = slice_ends_in_switch(slice) && slice->end_ns < selection->end_ns;
     if (slice->start_ns < start_ns && end_ns == start_ns && !switches)
         return;
     fprintf(stream, "%u,%" PRId64 ",%" PRId64 ",%" PRId64 ",%s,%s,", core, start_ns, end_ns,
@@ -48,14 +49,12 @@ void export_slices(FILE *stream, const struct model *model, const struct selecti
     fputs("core,start_ns,end_ns,duration_ns,tid,pid,name,process,end_state,next_core,cross_core,distance\n",
           stream);
     core_set_each (core, &selection->cores) {
-        const struct core *row = &model->cores.items[core];
-        for (size_t i = core_find_slice(row, selection->start_ns);
-             i < row->slices.count && row->slices.items[i].start_ns < selection->end_ns; i++) {
-            uint32_t thread = row->slices.items[i].occupant;
+        each_row (slice, core_slices(model, core, selection_range(selection))) {
+            uint32_t thread = slice->occupant;
             if (thread < FIRST_THREAD || !selection->threads[thread])
                 continue;
             threads[thread] = threads[thread] ?: thread_fields(model, thread);
-            put_slice(stream, model, selection, core, &row->slices.items[i], threads[thread]);
+            put_slice(stream, model, selection, core, slice, threads[thread]);
         }
     }
     for (size_t thread = 0; thread < model->threads.count; thread++)

@@ -1,5 +1,6 @@
 // How many cross-core switches went from each core to each other.
 #include "analyzer/cores/distances.h"
+#include "analyzer/model/cursors.h"
 
 enum {
     BUSIEST_ROUTES = 10
@@ -42,14 +43,11 @@ static routes count_routes(const struct model *model, const struct selection *se
     routes found = {0};
     AUTO_FREE uint64_t *counts = allocate(MAX_CORES, sizeof *counts);
     core_set_each (from, &selection->cores) {
-        const struct core *core = &model->cores.items[from];
-        for (size_t i = core_find_slice(core, selection->start_ns);
-             i < core->slices.count && slice_end_ns(&core->slices.items[i]) < selection->end_ns; i++) {
-            const struct slice *slice = &core->slices.items[i];
-            if (slice->occupant >= FIRST_THREAD && selection->threads[slice->occupant] &&
-                slice_ends_in_switch(slice) && slice_ends_cross_core(slice, from))
+        each_row (slice, core_slices(model, from, selection_range(selection)))
+            if (slice->end_ns < selection->end_ns && slice->occupant >= FIRST_THREAD &&
+                selection->threads[slice->occupant] && slice_ends_in_switch(slice) &&
+                slice_ends_cross_core(slice, from))
                 counts[slice->next_core]++;
-        }
         for (unsigned to = 0; to < model->cores.count; to++) {
             if (counts[to])
                 array_push(&found, (struct route){from, to, counts[to]});

@@ -1,5 +1,6 @@
 // Each thread's share of its running time on each core.
 #include "analyzer/cores/distances.h"
+#include "analyzer/model/cursors.h"
 
 static const struct column thread_columns[] = {
     {"name", "Thread Name", COLUMN_TEXT, "the last name the thread had"},
@@ -11,7 +12,7 @@ static const struct column thread_columns[] = {
     {"top_core_percent", "On Top Core", COLUMN_PERCENT, NULL, COLUMN_DETAIL},
 };
 
-struct stay {
+struct core_share {
     unsigned core;
     int64_t ns;
 };
@@ -19,24 +20,21 @@ struct stay {
 struct resident {
     uint32_t thread;
     int64_t run_ns;
-    ARRAY(struct stay) stays; // one for each core that it ran on, in rising order
+    ARRAY(struct core_share) shares; // one for each core that it ran on, in rising order
 };
 
 static bool add_core(const struct model *model, const struct selection *selection, unsigned number,
                      struct resident *residents)
 {
-    const struct core *core = &model->cores.items[number];
     bool used = false;
-    for (size_t i = core_find_slice(core, selection->start_ns);
-         i < core->slices.count && core->slices.items[i].start_ns < selection->end_ns; i++) {
-        const struct slice *slice = &core->slices.items[i];
-        int64_t ns = MIN(slice_end_ns(slice), selection->end_ns) - MAX(slice->start_ns, selection->start_ns);
+    each_row (slice, core_slices(model, number, selection_range(selection))) {
+        int64_t ns = MIN(slice->end_ns, selection->end_ns) - MAX(slice->start_ns, selection->start_ns);
         if (slice->occupant < FIRST_THREAD || !selection->threads[slice->occupant] || ns <= 0)
             continue;
         struct resident *resident = &residents[slice->occupant];
-        if (!resident->stays.count || array_last(&resident->stays)->core != number)
-            array_push(&resident->stays, (struct stay){number});
-        array_last(&resident->stays)->ns += ns;
+        if (!resident->shares.count || array_last(&resident->shares)->core != number)
+            array_push(&resident->shares, (struct core_share){number});
+        array_last(&resident->shares)->ns += ns;
         resident->run_ns += ns;
         resident->thread = slice->occupant;
         used = true;
@@ -47,21 +45,21 @@ static bool add_core(const struct model *model, const struct selection *selectio
 static void add_row(struct table *table, const struct model *model, const struct resident *resident,
                     const struct core_set *shown)
 {
-    const struct stay *top = resident->stays.items;
-    array_each (stay, &resident->stays)
-        top = stay->ns > top->ns ? stay : top;
+    const struct core_share *top = resident->shares.items;
+    array_each (share, &resident->shares)
+        top = share->ns > top->ns ? share : top;
     int32_t pid = thread_pid(model, resident->thread);
     struct row *row =
         table_add(table, cell_text(thread_name(model, resident->thread)),
                   cell_int(model->threads.items[resident->thread].tid), cell_int_if(pid >= 0, pid),
-                  cell_int(resident->run_ns), cell_int(resident->stays.count), cell_int(top->core),
+                  cell_int(resident->run_ns), cell_int(resident->shares.count), cell_int(top->core),
                   cell_real(100.0 * top->ns / resident->run_ns));
     row->id = resident->thread;
     size_t column = COUNT_OF(thread_columns), next = 0;
     core_set_each (core, shown) {
-        bool stayed = next < resident->stays.count && resident->stays.items[next].core == core;
+        bool stayed = next < resident->shares.count && resident->shares.items[next].core == core;
         table_set(table, row, column++,
-                  cell_real(stayed ? 100.0 * resident->stays.items[next++].ns / resident->run_ns : 0));
+                  cell_real(stayed ? 100.0 * resident->shares.items[next++].ns / resident->run_ns : 0));
     }
 }
 
@@ -104,7 +102,7 @@ struct result *residency_query(const struct model *model, const struct selection
     title_columns(table, model, &shown);
     for (size_t i = 0; i < model->threads.count && residents[i].run_ns; i++) {
         add_row(table, model, &residents[i], &shown);
-        array_free(&residents[i].stays);
+        array_free(&residents[i].shares);
     }
     return result;
 }

@@ -14,13 +14,22 @@ enum {
 
 void builder_init(struct builder *builder, struct model *model)
 {
-    *builder = (struct builder){.model = model};
+    model->store->chunk_rows = model->store->asked_chunk_rows;
+    *builder = (struct builder){.model = model, .events_to_cut = model->store->chunk_rows};
     for (uint32_t occupant = 0; occupant < FIRST_THREAD; occupant++)
         life_begin(builder, occupant == OCCUPANT_IDLE ? TID_IDLE : TID_UNKNOWN);
 }
 
 void builder_free(struct builder *builder)
 {
+    chunks_stop(builder);
+    array_each (state, &builder->core_states)
+        array_free(&state->slices);
+    array_free(&builder->order);
+    array_free(&builder->wakes);
+    array_free(&builder->carried_wakes);
+    array_free(&builder->migrations);
+    map_free(&builder->successors);
     array_free(&builder->lives);
     array_free(&builder->core_states);
     array_free(&builder->loose_events);
@@ -53,7 +62,7 @@ static void set_paused(struct builder *builder, const struct event *event)
     }
     if (pausing == paused)
         return;
-    core_set_each (core, &model->facts.online) // one with no event yet has been idle so far
+    core_set_each (core, &model->facts.online) // a core with no event yet has been idle so far
         slices_add_cores(builder, core);
     if (pausing)
         array_push(&model->pauses, {builder->now_ns, INT64_MAX});
@@ -64,7 +73,7 @@ static void set_paused(struct builder *builder, const struct event *event)
             (pausing ? slices_pause : slices_resume)(builder, core);
     array_each (life, &builder->lives) { // nothing is paired across a pause
         life->left_core = NO_CORE;
-        life->wake_gives_way = true;
+        life->wake_is_tentative = true;
     }
 }
 
@@ -128,7 +137,8 @@ static inline void take_wake_or_migration(struct builder *builder, const struct 
                                 event->has_target ? event->target_core : NO_CORE, event->detail,
                                 event->context, true});
     } else {
-        array_push(&model->migrations, {builder->now_ns, thread, event->from_core, event->to_core});
+        model->has_migrations = builder->lives.items[thread].migrated = true;
+        array_push(&builder->migrations, {builder->now_ns, thread, event->from_core, event->to_core});
         core_set_add(&builder->named_cores, event->from_core);
         core_set_add(&builder->named_cores, event->to_core);
     }
@@ -188,10 +198,12 @@ static inline bool take_event(struct builder *builder, const struct event *event
     }
     if (event_traits[event->kind].shows_core_recorded && event->core != NO_CORE)
         builder->core_states.items[event->core].last_event_ns = builder->now_ns;
+    if (!--builder->events_to_cut)
+        chunks_cut(builder);
     return true;
 }
 
-// Among many threads, the one that an event names is seldom in the cache.
+// With many threads, the life that an event names is seldom in the processor's cache.
 ALWAYS_INLINE void fetch_ahead(const struct builder *builder, const struct event *event)
 {
     const struct life *lives = builder->lives.items;

@@ -1,26 +1,49 @@
 // Turns events into a model, one at a time. Shared by the files of this folder:
-//   builder.c   takes events in order, and waits for an exec to explain a changed tid
-//   lives.c     which thread a tid means: forks, exits, execs
+//   builder.c   takes events in order, and holds them back while an exec may explain a changed tid
+//   lives.c     which thread a tid means: forks, exits, execs; and each thread's pending wake-up
 //   slices.c    who holds each core: switches, gaps, pauses
+//   chunks.c    hands finished rows to the store
 //   finish.c    what can be settled only at the end
+//
+// Each core is in one of four states:
+//
+//                        a switch
+//          UNTOLD ──────────────────────▶ KNOWN ◀──┐ a switch. If its prev is not the occupant,
+//           ▲ ▲ ▲   lost events: a gap    │ │ ▲ └──┘ the time since the last switch is a gap
+//           │ │ └─────────────────────────┘ │ │
+//           │ │          a switch elsewhere │ │ a switch. If its prev is the displaced thread,
+//           │ │          names its occupant ▼ │ the clocks differ; if not, a gap
+//           │ └───── lost events: a gap ── DISPLACED
+//    resume │
+//         PAUSED ◀── a pause, or the core goes offline, from any state
+//
+// A thread's pending wake-up is the one that will start its next wait for a core:
+//
+//         NONE ── woken while off its core ──▶ FIRM ── switch-in: the slice takes it ──▶ NONE
+//           │                                   ▲ (a later wake-up is ignored, unless a gap lies between)
+//           └──── woken while running ──▶ TENTATIVE: a later wake-up replaces it; a switch-in takes it
 #pragma once
 
 #include "analyzer/model/builder/tid_table.h"
-#include "analyzer/model/model.h"
+#include "analyzer/model/store/store.h"
 #include "base/error.h"
+#include "base/parallel.h"
 
-// What the builder knows of a thread at this moment.
+// What the builder knows of a thread at this moment. It fills one cache line.
 struct life {
     int32_t tid;
-    int32_t other_tid; // the one that it had, or was left with, when an exec traded two
+    int32_t other_tid; // the tid that it had, or was left with, when an exec traded two
     string_id name;
-    uint32_t successor; // the thread that took its place as leader, or 0
+    uint32_t wake_row; // the pending wake-up's place among all wake-ups, modulo 2^32
     int64_t last_end_ns;
-    uint32_t left_slice; // the one whose next_core is still open,
-    uint16_t left_core;  // or NO_CORE
-    uint16_t core;       // that it runs on, or NO_CORE
-    struct wake wake;    // since it last came in
-    bool wake_gives_way; // to a later one
+    // The slice that it last left, whose next_core is not known yet: its place among its core's slices,
+    // modulo 2^32, and that core. NO_CORE where there is none.
+    uint32_t left_slice;
+    uint16_t left_core;
+    uint16_t core;    // that it runs on, or NO_CORE
+    struct wake wake; // pending, if known
+    bool wake_is_tentative;
+    bool migrated; // since its last switch-in
     bool has_run, was_sampled, exiting, dead;
 };
 
@@ -33,14 +56,32 @@ enum core_knowledge {
 
 struct core_state {
     enum core_knowledge knowledge;
-    bool offline;
-    uint32_t occupant;     // known or displaced
-    uint32_t seen_running; // a hint for an untold core, or 0
+    uint32_t occupant;                 // known or displaced
+    ARRAY(struct packed_slice) slices; // the latest. The last is open: adding the next one ends it
+    uint64_t dropped;                  // how many came before them
     int64_t last_event_ns;
-    int64_t whole_from_ns; // its events are complete from here; -1: from its first
+    int64_t whole_from_ns; // its events are complete from here; -1: from its first event
+    size_t sealed,
+        cut; // in `slices`: the store has those before the first; the next chunk ends at the second
+    uint32_t seen_running; // for an untold core: a thread that was sampled there, or 0
+    bool offline, ran_a_thread;
 };
 
-// A mark's begin or end, or a wait stack, until its thread is known.
+// Where the next chunk to be sealed ends.
+struct cut_point {
+    bool exists;
+    int64_t time_ns;
+    size_t order, wakes, carried_wakes, migrations;
+};
+
+// A chunk's parts on their way into the store, on another thread.
+struct sealing {
+    struct task task;
+    struct store *store;
+    part_list parts;
+};
+
+// A mark's begin or end, or a stack, until its thread is known.
 struct loose_event {
     struct event event;
     uint32_t thread;
@@ -49,16 +90,28 @@ struct loose_event {
 struct builder {
     struct model *model;
     ARRAY(struct life) lives;
+    struct map successors; // of a leader: the thread that took its place in an exec
     ARRAY(struct core_state) core_states;
     struct tid_table tids;
     ARRAY(struct loose_event) loose_events;
 
     struct core_set named_cores; // by migrations; a thread that slept long may come from one that is offline
-    bool has_zero, has_forks;
+    bool has_zero, has_forks, clocks_disagree;
     int64_t zero_ns, now_ns;
-    int64_t last_gap_ns; // when the latest ended
+    int64_t last_gap_ns; // when the latest gap ended
     uint64_t backward_switches;
     int64_t furthest_back_ns;
+
+    // The rows that are not sealed yet: see enum part_kind.
+    ARRAY(uint16_t) order;
+    ARRAY(struct wake) wakes, carried_wakes;
+    ARRAY(struct migration) migrations;
+    uint64_t dropped_wakes; // how many came before these
+    int64_t unsealed_from_ns;
+    struct cut_point cut;
+    size_t events_to_cut;
+    struct pool *pool;
+    struct sealing sealings[3];
 
     ARRAY(struct event) held; // while a switch waits for an exec to explain it
     size_t first_held;
@@ -108,3 +161,9 @@ void slices_lose(struct builder *builder, unsigned core, uint64_t lost_events);
 void slices_pause(struct builder *builder, unsigned core);
 void slices_resume(struct builder *builder, unsigned core);
 void slices_finish(struct builder *builder, unsigned core);
+
+// chunks.c
+void chunks_cut(struct builder *builder);
+void chunks_finish(struct builder *builder);
+void chunks_stop(struct builder *builder);
+void chunks_set_sealed_next_core(struct builder *builder, const struct life *life, unsigned next_core);

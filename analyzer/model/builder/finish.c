@@ -1,5 +1,6 @@
 // What can be settled only when all events are in.
 #include "analyzer/model/builder/builder.h"
+#include "analyzer/model/cursors.h"
 #include "base/units.h"
 
 static void choose_rows(struct builder *builder)
@@ -29,10 +30,8 @@ static void finish_cores(struct builder *builder)
         slices_add_cores(builder, core);
     AUTO_FREE bool *finished = allocate(model->cores.count, sizeof *finished);
     for (unsigned core = 0; core < model->cores.count; core++)
-        if (!core_set_has(&model->rows, core))
-            array_each (slice, &model->cores.items[core].slices)
-                if (slice->occupant >= FIRST_THREAD)
-                    core_set_add(&model->rows, core);
+        if (builder->core_states.items[core].ran_a_thread)
+            core_set_add(&model->rows, core);
     // Untold cores come first, while it is still known which threads run elsewhere.
     for (int untold = 1; untold >= 0; untold--)
         core_set_each (core, &model->rows)
@@ -40,9 +39,6 @@ static void finish_cores(struct builder *builder)
                 finished[core] = true;
                 slices_finish(builder, core);
             }
-    for (unsigned core = 0; core < model->cores.count; core++)
-        if (!core_set_has(&model->rows, core))
-            array_free(&model->cores.items[core].slices);
 }
 
 static uint32_t final_leader(struct builder *builder, uint32_t leader)
@@ -50,11 +46,11 @@ static uint32_t final_leader(struct builder *builder, uint32_t leader)
     if (leader == NO_THREAD)
         return NO_THREAD;
     uint32_t last = leader;
-    while (builder->lives.items[last].successor)
-        last = builder->lives.items[last].successor;
+    while (map_get(&builder->successors, last) != MAP_ABSENT)
+        last = map_get(&builder->successors, last);
     for (uint32_t next; leader != last; leader = next) { // so that a long line of execs is walked once
-        next = builder->lives.items[leader].successor;
-        builder->lives.items[leader].successor = last;
+        next = map_get(&builder->successors, leader);
+        map_put(&builder->successors, leader, last);
     }
     return last;
 }
@@ -67,8 +63,8 @@ static void finish_threads(struct builder *builder)
         thread->tid = life->tid;
         thread->name = index < FIRST_THREAD ? NO_STRING : life->name;
         thread->leader = final_leader(builder, thread->leader);
-        // One that found the thread on a core may have been spent there, and nothing later tells.
-        if (!life->wake_gives_way)
+        // A wake-up that arrived while its thread was still running may never have led to a wait.
+        if (life->wake.known && !life->wake_is_tentative)
             thread->last_wake = life->wake;
     }
 }
@@ -77,9 +73,8 @@ static uint32_t thread_on_core(const struct model *model, uint32_t thread, unsig
 {
     if (thread != NO_THREAD)
         return thread;
-    const struct slice *slice = model_slice_at(model, core, time_ns);
-    bool named = slice && (slice->occupant == OCCUPANT_IDLE || slice->occupant >= FIRST_THREAD);
-    return named ? slice->occupant : OCCUPANT_UNWATCHED;
+    uint32_t occupant = core_occupant_at(model, core, time_ns);
+    return occupant == OCCUPANT_IDLE || occupant >= FIRST_THREAD ? occupant : OCCUPANT_UNWATCHED;
 }
 
 enum {
@@ -156,6 +151,24 @@ static void order_gaps(struct model *model)
     }
 }
 
+// Time is summed over the cores in 64 bits: 104 days on 1,024 cores.
+static struct ccviz_error *check_span(const struct model *model)
+{
+    enum {
+        LONGEST_PLAUSIBLE_DAYS = 3650
+    };
+    unsigned cores = MAX(core_set_count(&model->rows), 1);
+    if (model->end_ns <= model_longest_ns(model))
+        return NULL;
+    double days = (double)model->end_ns / NS_PER_S / 86400;
+    if (days > LONGEST_PLAUSIBLE_DAYS)
+        return error_new("its events span %.0f days, so a time stamp is damaged; copy or record it again",
+                         days);
+    return error_new(
+        "its events span %.0f days, and on %u cores ccviz's limit is %.0f; record a shorter stretch", days,
+        cores, (double)model_longest_ns(model) / NS_PER_S / 86400);
+}
+
 struct ccviz_error *builder_finish(struct builder *builder)
 {
     struct model *model = builder->model;
@@ -165,17 +178,18 @@ struct ccviz_error *builder_finish(struct builder *builder)
         facts->span.first_ns = builder->zero_ns;
     builder->zero_ns = facts->span.first_ns;
     model->end_ns = builder->now_ns = MAX(builder->now_ns, builder_relative_ns(builder, facts->span.last_ns));
-    model->has_migrations = model->migrations.count || facts->migrations_recorded;
+    model->has_migrations |= facts->migrations_recorded;
     finish_cores(builder);
-    if (model->end_ns >
-        INT64_MAX / 4 / MAX(core_set_count(&model->rows), 1)) // or sums of times would overflow
-        return error_new("its events span %.0f days, so a time stamp is damaged; copy or record it again",
-                         (double)model->end_ns / NS_PER_S / 86400);
+    TRY(check_span(model));
+    chunks_finish(builder);
     finish_threads(builder);
     place_loose_events(builder);
     order_gaps(model);
     array_each (pause, &model->pauses)
         pause->end_ns = MIN(pause->end_ns, model->end_ns);
+    if (builder->clocks_disagree)
+        facts_warn(facts, "a thread shows on two cores at once, so the cores' clocks disagree: short times "
+                          "and the order across cores may be wrong. Record with the mono clock");
     if (builder->backward_switches)
         facts_warn(facts,
                    "%s of the switches are stamped up to %s before the event that precedes them; they are "

@@ -11,7 +11,7 @@ uint32_t life_begin(struct builder *builder, int32_t tid)
     return thread;
 }
 
-// A thread that left dead is named again.
+// The tid of a thread that left dead is named again. Gives the thread that it means now.
 uint32_t life_after_death(struct builder *builder, uint32_t thread)
 {
     struct life *old = &builder->lives.items[thread];
@@ -20,7 +20,7 @@ uint32_t life_after_death(struct builder *builder, uint32_t thread)
         builder->model->threads.items[thread].died_ns = INT64_MAX;
         return thread;
     }
-    struct wake wake = old->wake_gives_way ? (struct wake){0} : old->wake;
+    struct wake wake = old->wake_is_tentative ? (struct wake){0} : old->wake;
     old->wake.known = false;
     int64_t died_ns = old->last_end_ns;
     uint32_t next = life_begin(builder, old->tid);
@@ -30,7 +30,8 @@ uint32_t life_after_death(struct builder *builder, uint32_t thread)
     return next;
 }
 
-// What is said of a tid ahead of its fork, or by a second event of the same fork, is said of the child.
+// The thread that a fork makes. A tid can be named before its fork, and one fork can have two events: so a
+// holder of the tid that has never run is the child itself.
 static uint32_t forked_child(struct builder *builder, int32_t tid)
 {
     uint32_t holder = tid_holder(&builder->tids, tid);
@@ -41,7 +42,7 @@ static uint32_t forked_child(struct builder *builder, int32_t tid)
     if (!life->has_run && !life->was_sampled && (thread->forked || !life->wake.known))
         return holder;
     thread->died_ns = MIN(thread->died_ns, builder->now_ns);
-    if (life->core != NO_CORE) // its last switch is missing
+    if (life->core != NO_CORE) // the old holder's last switch is missing
         slices_lose(builder, life->core, 0);
     return life_begin(builder, tid);
 }
@@ -76,8 +77,8 @@ void life_take_tid(struct builder *builder, int32_t old_tid, int32_t new_tid)
     builder->model->threads.items[caller].leader = caller;
     if (leader != NO_HOLDER && leader != caller) {
         builder->lives.items[leader].other_tid = old_tid;
-        builder->lives.items[leader].successor = caller;
-        builder->lives.items[caller].successor = 0;
+        map_put(&builder->successors, leader, caller);
+        map_put(&builder->successors, caller, MAP_ABSENT);
     }
     tid_give(&builder->tids, new_tid, caller);
     tid_give(&builder->tids, old_tid, leader);
@@ -113,12 +114,13 @@ void life_wake(struct builder *builder, uint32_t thread, struct wake wake)
     builder->model->has_wakes |= wake.source != WAKE_NEW;
     struct life *life = &builder->lives.items[thread];
     bool earlier_one_stands =
-        life->wake.known && !life->wake_gives_way && life->wake.time_ns >= builder->last_gap_ns;
+        life->wake.known && !life->wake_is_tentative && life->wake.time_ns >= builder->last_gap_ns;
     if (wake.source == WAKE_WAKEUP && builder->model->has_waking)
         return;
-    array_push(&builder->model->wakes, wake);
+    array_push(&builder->wakes, wake);
     if (earlier_one_stands)
         return;
     life->wake = wake;
-    life->wake_gives_way = life->core != NO_CORE;
+    life->wake_row = builder->dropped_wakes + builder->wakes.count - 1;
+    life->wake_is_tentative = life->core != NO_CORE;
 }

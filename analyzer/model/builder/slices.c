@@ -1,20 +1,21 @@
 // Who holds each core. A core's last slice is open; adding the next one ends it.
 #include "analyzer/model/builder/builder.h"
 
-static inline struct slice *open_slice(const struct builder *builder, unsigned core)
+static inline struct packed_slice *open_slice(const struct builder *builder, unsigned core)
 {
-    return array_last(&builder->model->cores.items[core].slices);
+    return array_last(&builder->core_states.items[core].slices);
 }
 
 static inline void add_slice(struct builder *builder, unsigned core, int64_t start_ns, uint32_t occupant,
                              uint8_t flags)
 {
-    struct model *model = builder->model;
-    array_push(&model->cores.items[core].slices, {start_ns, .occupant = occupant, .core = core,
-                                                  .next_core = NO_CORE, .left = LEFT_UNSEEN, .flags = flags});
+    struct core_state *state = &builder->core_states.items[core];
+    array_push(&state->slices, {start_ns, occupant, NO_CORE, LEFT_UNSEEN, flags});
     __builtin_prefetch(open_slice(builder, core) + 8, 1); // the processor cannot follow so many arrays
-    if (occupant >= FIRST_THREAD)
-        array_push(&model->slice_order, core);
+    if (occupant >= FIRST_THREAD && !(flags & SLICE_ECHO)) {
+        array_push(&builder->order, core);
+        state->ran_a_thread = true;
+    }
 }
 
 static uint32_t unobserved(const struct builder *builder)
@@ -69,8 +70,8 @@ static int64_t whole_from_ns(const struct builder *builder, unsigned core)
 static void cut_short(struct builder *builder, unsigned core, int64_t end_ns, uint32_t filler)
 {
     struct core_state *state = &builder->core_states.items[core];
-    struct slice *open = open_slice(builder, core);
-    if (state->knowledge == CORE_DISPLACED) { // its filler is already there, perhaps too late
+    struct packed_slice *open = open_slice(builder, core);
+    if (state->knowledge == CORE_DISPLACED) { // displace() added the filler; it may have to start earlier
         open->start_ns = CLAMP_TO(end_ns, open[-1].start_ns, open->start_ns);
         open->occupant = filler;
     } else {
@@ -133,11 +134,17 @@ static inline uint32_t named_occupant(struct builder *builder, int32_t tid)
     return occupant;
 }
 
-// Settles whether the thread's last switch-out was cross-core.
+// A switch on `core` names the thread, which tells whether its last switch-out was cross-core.
 static inline void note_named(struct builder *builder, struct life *life, unsigned core)
 {
-    if (life->left_core != NO_CORE)
-        builder->model->cores.items[life->left_core].slices.items[life->left_slice].next_core = core;
+    if (life->left_core != NO_CORE) {
+        struct core_state *left = &builder->core_states.items[life->left_core];
+        uint32_t place = life->left_slice - (uint32_t)left->dropped;
+        if (place < left->slices.count)
+            left->slices.items[place].next_core = core;
+        else
+            chunks_set_sealed_next_core(builder, life, core);
+    }
     life->left_core = NO_CORE;
     life->has_run = true;
 }
@@ -150,16 +157,19 @@ static inline bool answers_to(const struct builder *builder, uint32_t occupant, 
            (tid == TID_UNKNOWN && life->exiting);
 }
 
-// The switch's `prev` is not simply who was running. Gives it a slice to leave from.
+// For a switch whose `prev` is not the core's known occupant: opens a slice for `prev`, and gives its thread.
 static uint32_t find_leaver(struct builder *builder, const struct event *event)
 {
     unsigned core = event->core;
     struct core_state *state = &builder->core_states.items[core];
     bool expected = state->knowledge == CORE_KNOWN || state->knowledge == CORE_DISPLACED;
     if (expected && answers_to(builder, state->occupant, event->tid)) {
-        // Displaced, yet nothing was lost: two cores' clocks differ, or tie.
+        // The displaced thread leaves this core after all, so nothing was lost: the two cores' clocks differ.
+        if (state->knowledge == CORE_DISPLACED && builder->now_ns > open_slice(builder, core)->start_ns)
+            builder->clocks_disagree = true;
         if (state->knowledge == CORE_DISPLACED)
-            add_slice(builder, core, builder->now_ns, state->occupant, 0);
+            add_slice(builder, core, builder->now_ns, state->occupant,
+                      builder->lives.items[state->occupant].core == NO_CORE ? 0 : SLICE_ECHO);
         return state->occupant;
     }
     uint32_t known = life_of(builder, event->tid);
@@ -186,15 +196,30 @@ static inline void leave(struct builder *builder, const struct event *event, uin
     if (life->core == event->core)
         life->core = NO_CORE;
     life->last_end_ns = builder->now_ns;
-    life->wake_gives_way = true;
+    life->wake_is_tentative = true;
     if (event->detail != LEFT_UNCOUNTED) {
         life->left_core = event->core;
-        life->left_slice = builder->model->cores.items[event->core].slices.count - 1;
+        const struct core_state *state = &builder->core_states.items[event->core];
+        life->left_slice = state->dropped + state->slices.count - 1;
     }
     if (leave_is_last(event->detail)) {
         life->dead = true;
         builder->model->threads.items[thread].died_ns = builder->now_ns;
     }
+}
+
+// The wake-up's row is linked where it is in the slice's own chunk. Otherwise that chunk gets a copy.
+static inline void take_pending_wake(struct builder *builder, struct life *life, uint32_t thread)
+{
+    uint32_t row = life->wake_row - (uint32_t)builder->dropped_wakes;
+    if (row >= builder->cut.wakes && row < builder->wakes.count && life->wake.wakee == thread) {
+        builder->wakes.items[row].is_linked = true;
+    } else {
+        life->wake.wakee = thread;
+        life->wake.is_linked = true;
+        array_push(&builder->carried_wakes, life->wake);
+    }
+    life->wake.known = false;
 }
 
 static inline void enter(struct builder *builder, const struct event *event)
@@ -207,10 +232,11 @@ static inline void enter(struct builder *builder, const struct event *event)
         note_named(builder, life, event->core);
         life->core = event->core;
         if (life->wake.known) {
-            array_push(&builder->model->slice_wakes, life->wake);
-            life->wake.known = false;
+            take_pending_wake(builder, life, occupant);
             flags |= SLICE_WOKEN;
         }
+        flags |= life->migrated ? SLICE_MIGRATED : 0;
+        life->migrated = false;
     }
     add_slice(builder, event->core, builder->now_ns, occupant, flags);
     builder->core_states.items[event->core].occupant = occupant;
@@ -225,7 +251,8 @@ static bool trade_if_coming(struct builder *builder, int32_t old_tid, int32_t ne
     return coming;
 }
 
-// An exec trades two tids some time before its event says so. Until then the trade looks like a loss.
+// An exec from a second thread trades two tids some time before its event is recorded. Until then, a switch
+// with the new tid looks like lost events. Makes the trade if that exec is among the held events.
 static bool unexplained_by_exec(struct builder *builder, const struct event *event)
 {
     const struct core_state *state = &builder->core_states.items[event->core];
@@ -247,7 +274,7 @@ bool slices_switch(struct builder *builder, const struct event *event, bool may_
         leave(builder, event, leaver);
     enter(builder, event);
     builder->model->switch_count++;
-    if (paused) // it raced with the pause
+    if (paused) // the switch was recorded just after the pause began
         slices_pause(builder, event->core);
     return true;
 }
@@ -267,6 +294,8 @@ static void fill_untold(struct builder *builder, unsigned core)
         return;
     state->occupant = ran_elsewhere ? OCCUPANT_IDLE : state->seen_running;
     state->knowledge = CORE_KNOWN;
+    if (state->occupant >= FIRST_THREAD)
+        builder->lives.items[state->occupant].core = core;
     add_slice(builder, core, from_ns, state->occupant, 0);
 }
 
@@ -300,10 +329,7 @@ void slices_finish(struct builder *builder, unsigned core)
         MAX(recorded_span(builder, core).last_ns, builder->core_states.items[core].last_event_ns);
     if (knowledge == CORE_DISPLACED || (knowledge == CORE_KNOWN && recorded_to_ns < model->end_ns))
         cut_short(builder, core, recorded_to_ns, unobserved(builder));
-    add_slice(builder, core, model->end_ns, OCCUPANT_UNOBSERVED, 0);
-    model->cores.items[core].slices.count--;
-    array_each (slice, &model->cores.items[core].slices) {
-        slice->end_ns = slice[1].start_ns;
-        slice->next_occupant = slice[1].occupant;
-    }
+    const struct packed_slice *last = open_slice(builder, core);
+    model->cores.items[core].observed_until_ns =
+        last->occupant == OCCUPANT_UNOBSERVED ? last->start_ns : model->end_ns;
 }

@@ -1,0 +1,183 @@
+// A model gives the same rows whatever its chunks' size, in memory and from an index. The reference is one
+// chunk.
+#include "analyzer/model/cursors.h"
+#include "analyzer/model/index/index_file.h"
+#include "analyzer/model/invariants.h"
+#include "base/buffer.h"
+#include "base/file.h"
+#include "tests/unit/chance.h"
+
+#include <unistd.h>
+
+static void put_slice(struct buffer *text, const struct slice *slice)
+{
+    buffer_printf(text, "%ld-%ld %u>%u core %u>%u %u %u\n", (long)slice->start_ns, (long)slice->end_ns,
+                  slice->occupant, slice->next_occupant, slice->core, slice->next_core, slice->left,
+                  slice->flags);
+}
+
+static void put_wake(struct buffer *text, const struct wake *wake)
+{
+    buffer_printf(text, "wake %ld %u>%u %u>%u %u %d\n", (long)wake->time_ns, wake->waker, wake->wakee,
+                  wake->core, wake->target_core, wake->source, wake->known);
+}
+
+static void put_thread(struct buffer *text, const struct model *model, uint32_t thread, struct interval range)
+{
+    each_row (stay, thread_stays(model, thread, range)) {
+        put_slice(text, &stay->slice);
+        put_wake(text, &stay->wake);
+    }
+    each_row (stay, thread_stays_backward(model, thread, range))
+        put_slice(text, &stay->slice);
+    struct stay before;
+    if (thread_stay_before(model, thread, range.start_ns, &before))
+        put_slice(text, &before.slice);
+    each_row (wake, wakes_of(model, thread, range))
+        put_wake(text, wake);
+    each_row (wake, wakes_by(model, thread, range))
+        put_wake(text, wake);
+    each_row (move, migrations_of(model, thread, range))
+        buffer_printf(text, "move %ld %u\n", (long)move->time_ns, move->to_core);
+}
+
+// All that the cursors and the tally give over a few ranges.
+static char *describe(const struct model *model, uint64_t seed)
+{
+    struct buffer text = {0};
+    for (int turn = 0; turn < 4; turn++) {
+        int64_t start_ns = turn ? test_random(&seed, model->end_ns / 50 + 1) * 50 : 0;
+        struct interval range = {start_ns, turn ? start_ns + 1 + test_random(&seed, 200) * 25 - turn % 2
+                                                : model->end_ns + 1};
+        core_set_each (core, &model->rows) {
+            each_row (slice, core_slices(model, core, range))
+                put_slice(&text, slice);
+            each_row (slice, core_slices_backward(model, core, range))
+                put_slice(&text, slice);
+            buffer_printf(&text, "at %u\n", core_occupant_at(model, core, start_ns));
+        }
+        AUTO_FREE struct tally *tallies = tally_between(model, range.start_ns, range.end_ns);
+        for (uint32_t thread = 0; thread < model->threads.count; thread++) {
+            const struct tally *tally = &tallies[thread];
+            buffer_printf(&text, "tally %ld %ld %ld %ld %ld %ld\n", (long)tally->run_ns, (long)tally->slices,
+                          (long)tally->switches, (long)tally->preemptions, (long)tally_cross_core(tally),
+                          (long)tally->migrations);
+            put_thread(&text, model, thread, range);
+        }
+    }
+    return buffer_steal(&text);
+}
+
+static int open_file(void *context, bool *keeps)
+{
+    (void)context;
+    *keeps = true;
+    return temporary_file_open();
+}
+
+// With next to no memory, so that every part is read back whenever it is needed.
+static struct model *paged_model(struct chance chance, size_t chunk_rows)
+{
+    struct model *model = model_new("chance");
+    model->store->asked_chunk_rows = chunk_rows;
+    model->store->budget_bytes = 4096;
+    index_begin(model, (struct index_home){open_file});
+    EXPECT_OK(model_fill(model, tell_at_random, &chance));
+    return model;
+}
+
+static void expect_alike(const struct model *model, uint64_t seed, const char *expected)
+{
+    AUTO_FREE char *actual = describe(model, seed);
+    CU_ASSERT(strcmp(actual, expected) == 0);
+    EXPECT_OK(model_check(model));
+}
+
+TEST(any_chunk_size_gives_the_same_rows_in_memory_and_from_an_index)
+{
+    static const size_t sizes[] = {1, 2, 7, 40};
+    for (uint64_t seed = 0; seed < 48; seed++) {
+        const struct chance chance = {seed << 20 | seed, 200, seed % 5 ? 6 : 25, seed % 3, true};
+        struct chance told = chance;
+        AUTO_MODEL struct model *whole = random_model(&told),
+                                *paged = paged_model(chance, sizes[seed % COUNT_OF(sizes)]);
+        EXPECT_INT(whole->store->chunks.count, 1);
+        CU_ASSERT(paged->store->chunks.count > 4);
+        AUTO_FREE char *expected = describe(whole, seed);
+        expect_alike(paged, seed, expected);
+
+        struct trace_identity identity = {seed};
+        AUTO_CLOSE int index = dup(index_complete(paged, &identity));
+        CU_ASSERT_PTR_NULL(index_open("chance", &index, &(struct trace_identity){seed + 1},
+                                      (struct index_remedy){NULL, ""}));
+        AUTO_MODEL struct model *reopened =
+            index_open("chance", &index, &identity, (struct index_remedy){NULL, ""});
+        CU_ASSERT_PTR_NOT_NULL_FATAL(reopened);
+        expect_alike(reopened, seed, expected);
+    }
+}
+
+static struct model *tell_again(const char *path, size_t chunk_rows)
+{
+    return paged_model((struct chance){strtoul(path, NULL, 10), 300, 6, true, true}, chunk_rows);
+}
+
+static struct model *damaged_index(struct index_remedy remedy)
+{
+    AUTO_MODEL struct model *paged = tell_again(remedy.path, 20);
+    struct trace_identity identity = {0};
+    AUTO_CLOSE int index = dup(index_complete(paged, &identity));
+    const struct part *segment = paged->store->cores.items[1].segments.items[3];
+    EXPECT_INT(pwrite(index, "junk", 4, segment->stored_at + segment->stored_size / 2), 4);
+    return index_open("chance", &index, &identity, remedy);
+}
+
+TEST(a_part_that_turns_out_damaged_is_made_again_from_the_trace)
+{
+    AUTO_MODEL struct model *sound = tell_again("5", 20),
+                            *mended = damaged_index((struct index_remedy){tell_again, "5"});
+    AUTO_FREE char *expected = describe(sound, 1);
+    expect_alike(mended, 1, expected);
+}
+
+TEST(a_part_that_cannot_be_made_again_makes_the_result_incomplete)
+{
+    AUTO_MODEL struct model *model = damaged_index((struct index_remedy){NULL, "5"});
+    CU_ASSERT(!model_lost_rows(model));
+    free(describe(model, 1));
+    CU_ASSERT(model_lost_rows(model));
+}
+
+TEST(a_wake_up_is_a_row_that_both_threads_lead_to)
+{
+    AUTO_MODEL struct model *model = model_from_story((struct story){
+        "core 0: A A A A A A\n"
+        "core 1: B . . B . B\n",
+        STORY_EVENTS(
+            {MS(2), EVENT_WAKE, WAKE_WAKING, 0, TID('B'), .other_tid = TID('A'), .target_core = 1, true},
+            {MS(2.5), EVENT_WAKE, WAKE_WAKEUP, 1, TID('B')},
+            {MS(4.5), EVENT_WAKE, WAKE_WAKING, 1, TID('B'), .context = WAKE_IN_SOFT_INTERRUPT})});
+    uint32_t a = thread_with_tid(model, TID('A')), b = thread_with_tid(model, TID('B'));
+    struct wake_cursor by_a = wakes_by(model, a, ALL_TIME), of_b = wakes_of(model, b, ALL_TIME);
+    const struct wake *wake = row_next(&by_a);
+    CU_ASSERT(wake && wake->time_ns == MS(2) && wake->wakee == b && wake->core == 0 &&
+              wake->target_core == 1);
+    CU_ASSERT_PTR_NULL(row_next(&by_a));
+    EXPECT_INT(row_next(&of_b)->waker, a);
+    wake = row_next(&of_b);
+    CU_ASSERT(wake && wake->time_ns == MS(4.5) && wake->waker == OCCUPANT_IDLE &&
+              wake->target_core == NO_CORE && wake->context == WAKE_IN_SOFT_INTERRUPT);
+    CU_ASSERT_PTR_NULL(row_next(&of_b));
+}
+
+TEST(the_invariants_check_sees_a_thread_on_two_cores)
+{
+    AUTO_MODEL struct model *model = model_from("core 0: A A A .\n"
+                                                "core 1: . B . .\n");
+    struct part *segment = model->store->cores.items[1].segments.items[0];
+    for (struct packed_slice *slice = segment->rows;
+         slice < (struct packed_slice *)segment->rows + segment->count; slice++)
+        if (slice->occupant == thread_with_tid(model, TID('B')))
+            slice->occupant = thread_with_tid(model, TID('A'));
+    EXPECT_ERROR(model_check(model), "breaks an invariant");
+}
