@@ -6,7 +6,7 @@ CFLAGS  ?= -O2 -g
 
 LIBRARY_FOLDERS := base events symbols formats collector analyzer tuner views render viewer api
 PACKAGES := libtraceevent libtracefs libzstd zlib liblzma libdw libelf hwloc libcjson glib-2.0 \
-            $(if $(RECORD_ONLY),,pangocairo libmicrohttpd sqlite3)
+            $(if $(RECORD_ONLY),,pangocairo libmicrohttpd sqlite3 libseccomp)
 
 sources = $(sort $(shell find $(wildcard $(1)) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

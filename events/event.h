@@ -90,6 +90,25 @@ enum mark_kind {
     MARK_END, // of the thread's latest open span of that name; with NO_STRING, of any name
 };
 
+// The kernel's number runs from -1 (deadline) through 0-99 (real-time) to 139 (nice 19). An event holds it 2
+// higher, so that 0 is unknown.
+enum {
+    PRIORITY_UNKNOWN = 0,
+    PRIORITY_BIAS = 2,
+};
+
+static inline uint8_t priority_of(int64_t kernel_priority)
+{
+    return kernel_priority >= -1 && kernel_priority < 140 ? kernel_priority + PRIORITY_BIAS
+                                                          : PRIORITY_UNKNOWN;
+}
+
+// For a format that must give one.
+static inline int32_t priority_or_usual(uint8_t priority)
+{
+    return priority ? priority - PRIORITY_BIAS : 120;
+}
+
 struct event {
     int64_t time_ns; // on the trace's own clock
     uint8_t kind;
@@ -104,7 +123,10 @@ struct event {
     };
     union {
         uint64_t amount;
-        string_id other_name;
+        struct { // of a switch
+            string_id other_name;
+            uint8_t priority, other_priority; // see priority_of
+        };
         struct {
             uint16_t from_core, to_core;
         };

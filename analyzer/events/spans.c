@@ -1,7 +1,7 @@
 // Pairs entries with exits, in one pass over the events of those types.
 #include "analyzer/events/spans.h"
 
-#include "analyzer/events/field_text.h"
+#include "events/log/field_text.h"
 
 enum {
     MOST_KEY_FIELDS = 4,
@@ -119,25 +119,46 @@ static void close_span(struct pairing *pairing, uint64_t identity, const struct 
     add_span(pairing, open->key, open->span);
 }
 
+static void open_span(struct pairing *pairing, uint64_t identity, int64_t key, struct span span)
+{
+    uint32_t index =
+        pairing->spare.count ? pairing->spare.items[--pairing->spare.count] : pairing->open.count;
+    if (index == pairing->open.count)
+        array_extend(&pairing->open, 1);
+    pairing->open.items[index] = (struct open_span){span, key, true};
+    map_put(&pairing->open_by_key, identity, index);
+}
+
+static void take_text(struct pairing *pairing, const struct kernel_event *event)
+{
+    struct span_step step = pairing->rule->read(field_read(event, pairing->roles[event->type->index].label));
+    if (step.enters || step.exits)
+        close_span(pairing, step.identity, step.exits ? event : NULL);
+    if (!step.enters)
+        return;
+    string_id label = strings_intern_part(&pairing->set->labels, step.label, step.label_size);
+    open_span(pairing, step.identity, label,
+              (struct span){event->time_ns, event->time_ns, step.value, kernel_event_tid(event), label,
+                            event->core});
+}
+
 static void take_event(struct pairing *pairing, const struct kernel_event *event, bool enters, bool exits)
 {
     int64_t key;
     uint64_t identity = identify(pairing, event, &key);
     if (event->after_loss && event->core < MAX_CORES)
         pairing->loss_ns[event->core] = event->time_ns;
+    if (pairing->rule->read) {
+        take_text(pairing, event);
+        return;
+    }
     if (!pairing->rule->exit) {
         add_span(pairing, key, begin_span(pairing, event));
         return;
     }
     close_span(pairing, identity, exits ? event : NULL);
-    if (!enters)
-        return;
-    uint32_t index =
-        pairing->spare.count ? pairing->spare.items[--pairing->spare.count] : pairing->open.count;
-    if (index == pairing->open.count)
-        array_extend(&pairing->open, 1);
-    pairing->open.items[index] = (struct open_span){begin_span(pairing, event), key, true};
-    map_put(&pairing->open_by_key, identity, index);
+    if (enters)
+        open_span(pairing, identity, key, begin_span(pairing, event));
 }
 
 static bool thread_died_since(const struct model *model, struct map *last_lives, const struct span *span)

@@ -12,6 +12,15 @@ enum span_scope {
     PER_KEY, // the fields that `key` lists
 };
 
+// What one event does, for a rule that reads that from the event's text.
+struct span_step {
+    bool enters, exits;
+    uint64_t identity; // of the span, among those that are open
+    int64_t value;
+    const char *label; // which also names its lane
+    size_t label_size;
+};
+
 struct span_rule {
     const char *entry, *exit; // globs, with commas. With no exit, each span is a moment
     enum span_scope scope;
@@ -20,6 +29,8 @@ struct span_rule {
     const char *value; // an integer field of the entry
     // In place of `label`, where it gives one. It may write into `room`.
     const char *(*name)(const struct model *model, const struct kernel_event *entry, struct buffer *room);
+    // In place of all but the globs, given the `label` field. A lane's key is then its label's id.
+    struct span_step (*read)(struct field_value text);
 };
 
 struct span {
@@ -57,5 +68,9 @@ extern const struct span_rule fault_moments;     // lanes by tid; value: the add
 // Each span lasts until the key's next event.
 extern const struct span_rule frequency_steps; // lanes by core; value: kHz
 extern const struct span_rule idle_steps;      // lanes by core; value: the state, or IDLE_STATE_NONE
+
+// What Android's programs write to trace_marker, beside marks. Lanes by label.
+extern const struct span_rule atrace_counter_steps; // "C|pid|name|value"
+extern const struct span_rule atrace_async_spans;   // "S|pid|name|cookie" to "F|…"; value: the cookie
 
 #define IDLE_STATE_NONE UINT32_MAX

@@ -1,13 +1,31 @@
-// Names system calls.
+// Names system calls. Their numbers differ by architecture, and libseccomp has each one's table.
 #include "analyzer/events/system_calls.h"
 
 #include "base/text.h"
+#include "events/log/log.h"
+
+#include <seccomp.h>
+
+// From the name that uname gives; 0 where it is not known.
+static uint32_t architecture_token(const char *machine)
+{
+    if (starts_with(machine, "armv"))
+        return SCMP_ARCH_ARM;
+    if (*machine == 'i' && ends_with(machine, "86"))
+        return SCMP_ARCH_X86;
+    return seccomp_arch_resolve_name(strcmp(machine, "arm64") ? machine : "aarch64");
+}
 
 const char *system_call_name(const struct model *model, const struct kernel_event *entry, struct buffer *room)
 {
-    (void)model;
     if (starts_with(entry->type->name, "sys_enter_"))
         return entry->type->name + strlen("sys_enter_");
-    buffer_printf(room, "syscall %d", (int)field_integer(entry, event_type_field(entry->type, "id"), -1));
+    int number = (int)field_integer(entry, event_type_field(entry->type, "id"), -1);
+    uint32_t token = architecture_token(facts_log(&model->facts)->architecture);
+    AUTO_FREE char *name = token && number >= 0 ? seccomp_syscall_resolve_num_arch(token, number) : NULL;
+    if (name)
+        buffer_text(room, name);
+    else
+        buffer_printf(room, "syscall %d", number);
     return buffer_string(room);
 }

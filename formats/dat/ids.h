@@ -23,6 +23,10 @@ enum dat_id {
     DAT_OWN = 0xcc01, // see own_sections.h. No option points to these, as other tools would warn of it
 };
 
+// An export's instance for the events that it passes on. What the model needs of them is told elsewhere in
+// the file.
+#define PASSED_BUFFER_NAME "ccviz-export"
+
 enum {
     DAT_SECTION_COMPRESSED = 1,
 };

@@ -10,7 +10,8 @@ enum {
     PAGE_HEADER_BYTES = 16,
     COMMON_BYTES = 8,
     COMM_BYTES = 16,
-    USUAL_PRIORITY = 120,
+    ROOM_BYTES = PAGE_BYTES - PAGE_HEADER_BYTES - 8 /* a count of losses */ - 16 /* a record's words */,
+    LONGEST_SHORT_BYTES = 112, // of a record whose length is in its first word
     FLAG_HARDIRQ = 0x08,
     FIRST_FORMAT_ID = 300,
 };
@@ -21,6 +22,7 @@ enum source {
     NAME,
     OTHER_NAME,
     PRIORITY,
+    OTHER_PRIORITY,
     STATE,
     CORE,
     FROM_CORE,
@@ -44,7 +46,7 @@ struct tracepoint {
 static const struct tracepoint tracepoints[] = {
     {"sched", "sched_switch", EVENT_SWITCH, (1 << LEFT_UNCOUNTED) - 1,
      {{"prev_comm", NAME}, {"prev_pid", TID}, {"prev_prio", PRIORITY}, {"prev_state", STATE},
-      {"next_comm", OTHER_NAME}, {"next_pid", OTHER_TID}, {"next_prio", PRIORITY}}},
+      {"next_comm", OTHER_NAME}, {"next_pid", OTHER_TID}, {"next_prio", OTHER_PRIORITY}}},
     {"sched", "sched_waking", EVENT_WAKE, 1 << WAKE_WAKING,
      {{"comm", NAME}, {"pid", TID}, {"prio", PRIORITY}, {"target_cpu", CORE}}},
     {"sched", "sched_wakeup", EVENT_WAKE, 1 << WAKE_WAKEUP,
@@ -77,16 +79,21 @@ static size_t size_of(enum source source)
     return source == STATE || source == CLONE_FLAGS ? 8 : 4;
 }
 
-static void describe_tracepoint(const struct tracepoint *tracepoint, struct buffer *out)
+void page_encoder_begin_format(struct buffer *out, const char *name, unsigned id)
 {
-    AUTO_BUFFER struct buffer printed = {0}, arguments = {0};
     buffer_printf(out,
-                  "name: %s\nID: %d\nformat:\n"
+                  "name: %s\nID: %u\nformat:\n"
                   "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
                   "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
                   "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
                   "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n",
-                  tracepoint->name, FIRST_FORMAT_ID + (int)(tracepoint - tracepoints));
+                  name, id);
+}
+
+static void describe_tracepoint(const struct tracepoint *tracepoint, struct buffer *out)
+{
+    AUTO_BUFFER struct buffer printed = {0}, arguments = {0};
+    page_encoder_begin_format(out, tracepoint->name, FIRST_FORMAT_ID + (tracepoint - tracepoints));
     size_t offset = COMMON_BYTES;
     for (const struct field *field = tracepoint->fields; field->name; field++) {
         size_t size = size_of(field->source);
@@ -152,9 +159,6 @@ static void add_word(struct page_encoder *encoder, uint32_t type, uint64_t delta
 
 static void begin_record(struct page_encoder *encoder, int64_t time_ns, size_t size)
 {
-    enum {
-        ROOM_BYTES = PAGE_BYTES - PAGE_HEADER_BYTES - 8 /* a count of losses */ - 12 /* the record's words */
-    };
     bool follows_loss = encoder->loss.kind == EVENT_LOST;
     time_ns = MAX(time_ns, encoder->latest_ns);
     uint64_t delta_ns = time_ns - encoder->latest_ns;
@@ -172,7 +176,9 @@ static void begin_record(struct page_encoder *encoder, int64_t time_ns, size_t s
         buffer_u32(&encoder->records, delta_ns >> RECORD_DELTA_BITS);
         delta_ns = 0;
     }
-    add_word(encoder, size / 4, delta_ns);
+    add_word(encoder, size > LONGEST_SHORT_BYTES ? RECORD_LONG : size / 4, delta_ns);
+    if (size > LONGEST_SHORT_BYTES)
+        buffer_u32(&encoder->records, size + sizeof(uint32_t));
     encoder->latest_ns = time_ns;
 }
 
@@ -189,9 +195,13 @@ static void add_field(struct buffer *out, enum source source, const struct event
     } else if (source == CLONE_FLAGS) {
         buffer_u64(out, event->detail == FORK_THREAD ? CLONE_THREAD | CLONE_SIGHAND | CLONE_VM : 0);
     } else {
-        const int32_t values[] = {
-            [TID] = event->tid,   [OTHER_TID] = event->other_tid, [PRIORITY] = USUAL_PRIORITY,
-            [CORE] = event->core, [FROM_CORE] = event->from_core, [TO_CORE] = event->to_core};
+        const int32_t values[] = {[TID] = event->tid,
+                                  [OTHER_TID] = event->other_tid,
+                                  [PRIORITY] = priority_or_usual(event->priority),
+                                  [OTHER_PRIORITY] = priority_or_usual(event->other_priority),
+                                  [CORE] = event->has_target ? event->target_core : event->core,
+                                  [FROM_CORE] = event->from_core,
+                                  [TO_CORE] = event->to_core};
         buffer_u32(out, values[source]);
     }
 }
@@ -234,6 +244,17 @@ bool page_encoder_add(struct page_encoder *encoder, const struct event *event, c
         add_field(&encoder->records, field->source, event, strings);
     if (event->kind == EVENT_SWITCH)
         encoder->running_tid = event->other_tid;
+    return true;
+}
+
+bool page_encoder_add_record(struct page_encoder *encoder, int64_t time_ns, const struct buffer *record)
+{
+    size_t size = roundup(record->size, sizeof(uint32_t));
+    if (size > ROOM_BYTES)
+        return false;
+    begin_record(encoder, time_ns, size);
+    buffer_add(&encoder->records, record->bytes, record->size);
+    buffer_fill(&encoder->records, 0, size - record->size);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "formats/dat/description.h"
 
 void page_encoder_describe(struct dat_description *description);
+void page_encoder_begin_format(struct buffer *out, const char *name, unsigned id); // up to its own fields
 
 // One core's pages. All zeros is empty.
 struct page_encoder {
@@ -19,6 +20,9 @@ struct page_encoder {
 
 // False where the kernel has no event that says the same. A loss is taken, and marks the next page.
 bool page_encoder_add(struct page_encoder *encoder, const struct event *event, const struct strings *strings);
+
+// A record that is ready, from its common fields on. False where it is too long for a page.
+bool page_encoder_add_record(struct page_encoder *encoder, int64_t time_ns, const struct buffer *record);
 
 void page_encoder_end_page(struct page_encoder *encoder);
 void page_encoder_free(struct page_encoder *encoder);

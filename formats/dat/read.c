@@ -1,5 +1,6 @@
 // Reads a trace.dat: merges its cores' pages, and ccviz's own events, into one stream.
 #include "base/units.h"
+#include "formats/dat/ids.h"
 #include "formats/dat/open.h"
 #include "formats/dat/stream.h"
 #include "formats/merge.h"
@@ -116,7 +117,9 @@ static bool refill(void *context, size_t index, struct run *run)
     if (!stream_advance(stream))
         return false;
     const struct block *block = stream->current;
-    if (stream->buffer != reading->main_buffer)
+    if (strcmp(stream->buffer->name, PASSED_BUFFER_NAME) == 0)
+        stream->current->events.count = 0;
+    else if (stream->buffer != reading->main_buffer)
         keep_other_kinds(reading, stream);
     reading->done_bytes += block->file_bytes;
     *run = block->events.count ? (struct run){block->events.items, block->events.items + block->events.count}

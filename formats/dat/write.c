@@ -40,7 +40,7 @@ struct dat_writer {
     const char *buffer_name; // of the one being written; the top buffer's is empty
     uint32_t core_count;     // of the buffers that have ended
     struct command_lines *command_lines;
-    struct map names; // of threads, by tid
+    struct map names, priorities; // of threads, by tid
 };
 
 static void put(struct dat_writer *writer, const void *bytes, size_t size)
@@ -151,20 +151,34 @@ static void put_start(struct dat_writer *writer, const struct dat_description *d
     put_text_section(writer, DAT_PRINTK, "printk", description->printk_formats);
 }
 
-struct dat_writer *dat_writer_start(FILE *stream, const struct trace_facts *facts,
-                                    const struct dat_description *kernel)
+static struct dat_writer *start(FILE *stream, const struct trace_facts *facts,
+                                const struct dat_description *kernel, const struct dat_description *more)
 {
     struct dat_writer *writer = allocate(1, sizeof *writer);
     *writer = (struct dat_writer){
         .stream = stream, .facts = facts, .own = own_writer_new(facts), .buffer_name = ""};
     if (!kernel) {
         page_encoder_describe(&writer->made_up);
+        array_each (format, &more->formats)
+            dat_description_add_format(&writer->made_up, format->system, format->text);
         kernel = &writer->made_up;
     }
     writer->page_size = kernel->page_size;
     writer->command_lines = command_lines_new(kernel);
     put_start(writer, kernel);
     return writer;
+}
+
+struct dat_writer *dat_writer_start(FILE *stream, const struct trace_facts *facts,
+                                    const struct dat_description *kernel)
+{
+    return start(stream, facts, kernel, &(struct dat_description){0});
+}
+
+struct dat_writer *dat_writer_start_made_up(FILE *stream, const struct trace_facts *facts,
+                                            const struct dat_description *more)
+{
+    return start(stream, facts, NULL, more);
 }
 
 static struct core_data *core_data_of(struct dat_writer *writer, unsigned core)
@@ -200,6 +214,14 @@ static string_id name_of(struct dat_writer *writer, int32_t tid, string_id told)
     return name == MAP_ABSENT ? NO_STRING : name;
 }
 
+static uint8_t priority_known(struct dat_writer *writer, int32_t tid, uint8_t told)
+{
+    if (told)
+        map_put(&writer->priorities, tid, told);
+    uint32_t priority = map_get(&writer->priorities, tid);
+    return priority == MAP_ABSENT ? PRIORITY_UNKNOWN : priority;
+}
+
 static bool encode(struct dat_writer *writer, struct event event)
 {
     if (event.kind == EVENT_FORK)
@@ -209,6 +231,12 @@ static bool encode(struct dat_writer *writer, struct event event)
         event.name = name_of(writer, event.tid, event.name);
     if (event.core == NO_CORE)
         return false;
+    if (event.kind == EVENT_SWITCH) {
+        event.priority = priority_known(writer, event.tid, event.priority);
+        event.other_priority = priority_known(writer, event.other_tid, event.other_priority);
+    } else if (event.kind == EVENT_WAKE || event.kind == EVENT_MIGRATE || event.kind == EVENT_EXIT) {
+        event.priority = priority_known(writer, event.tid, PRIORITY_UNKNOWN);
+    }
     if (event.kind == EVENT_SWITCH && event.other_tid > 0)
         event.other_name = name_of(writer, event.other_tid, event.other_name);
     if (event.kind == EVENT_SWITCH && writer->facts->targets_only) { // the pages call everyone else idle
@@ -360,6 +388,7 @@ uint64_t dat_writer_finish(struct dat_writer *writer)
     buffer_free(&writer->section_names);
     array_free(&writer->cores);
     map_free(&writer->names);
+    map_free(&writer->priorities);
     free(writer);
     return size;
 }

@@ -16,6 +16,10 @@ struct dat_writer;
 NEVER_NULL struct dat_writer *dat_writer_start(FILE *stream, const struct trace_facts *facts,
                                                const struct dat_description *kernel);
 
+// As with no `kernel`, and the file also describes the formats in `more`, whose pages are added later.
+NEVER_NULL struct dat_writer *dat_writer_start_made_up(FILE *stream, const struct trace_facts *facts,
+                                                       const struct dat_description *more);
+
 // Any kind of event. Each core's scheduler events must come in time order, and times must not be negative.
 void dat_writer_add_event(struct dat_writer *writer, const struct event *event);
 

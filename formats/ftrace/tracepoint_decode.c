@@ -94,6 +94,8 @@ ALWAYS_INLINE enum decoded decode_as(enum event_kind kind, struct tracepoint_dec
     if (kind == EVENT_SWITCH) {
         event->other_name = read_name(decoder, record->fields[ROLE_OTHER_NAME], record->bytes, record->size);
         event->detail = state_reason(&layout->states, detail);
+        event->priority = priority_of((int32_t)number(record, ROLE_EXTRA, INT32_MAX));
+        event->other_priority = priority_of((int32_t)number(record, ROLE_TARGET, INT32_MAX));
     } else if (kind == EVENT_WAKE) {
         if (!number(record, ROLE_EXTRA, 1))
             return DECODED_OTHER;

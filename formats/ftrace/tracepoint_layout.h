@@ -12,8 +12,8 @@ enum role {
     ROLE_OTHER_TID,
     ROLE_OTHER_NAME,
     ROLE_DETAIL, // a switch's state, a wake's context, a fork's flags, a migration's origin
-    ROLE_EXTRA,  // a wake's success, a migration's destination
-    ROLE_TARGET, // a wake's core
+    ROLE_EXTRA,  // a wake's success, a migration's destination, a switch's first priority
+    ROLE_TARGET, // a wake's core, a switch's second priority
     ROLE_COUNT,
 };
 

@@ -19,7 +19,7 @@ static const struct scheduler_event {
     {"sched_switch",
      EVENT_SWITCH,
      0,
-     {"prev_pid", "prev_comm", "next_pid", "next_comm", "prev_state"},
+     {"prev_pid", "prev_comm", "next_pid", "next_comm", "prev_state", "prev_prio", "next_prio"},
      NEEDS(TID) | NEEDS(OTHER_TID) | NEEDS(DETAIL)},
     {"sched_waking", EVENT_WAKE, WAKE_WAKING, WAKE_FIELDS, NEEDS(TID) | NEEDS(OTHER_TID)},
     {"sched_wakeup", EVENT_WAKE, WAKE_WAKEUP, WAKE_FIELDS, NEEDS(TID) | NEEDS(OTHER_TID)},

@@ -3,6 +3,8 @@
 
 #include "formats/reader.h"
 
+#include <stdio.h>
+
 static const struct {
     const struct reader *reader;
     log_reader *open;
@@ -11,6 +13,7 @@ static const struct {
     {&perf_data_reader, perf_data_open_log},
     {&ftrace_text_reader, ftrace_text_open_log},
     {&perf_script_reader, perf_script_open_log},
+    {&perfetto_reader, perfetto_open_log},
 };
 
 struct file_opener {
@@ -19,6 +22,20 @@ struct file_opener {
     struct input input, inside;
     bool borrowed;
 };
+
+// trace-cmd's files have it apart. ccviz's say "… on HOST (x86_64), by ccviz".
+static void find_architecture(const struct trace_facts *facts, struct event_log *log)
+{
+    array_each (detail, &facts->details) {
+        const char *label = strings_text(&facts->strings, detail->label),
+                   *value = strings_text(&facts->strings, detail->value), *bracket = strrchr(value, '(');
+        if (strcmp(label, "Recorded") == 0 && bracket)
+            value = bracket + 1;
+        else if (strcmp(label, "Architecture") != 0)
+            continue;
+        snprintf(log->architecture, sizeof log->architecture, "%.*s", (int)strcspn(value, ")"), value);
+    }
+}
 
 static struct ccviz_error *open_file(struct log_opener *opener, const struct trace_facts *facts,
                                      struct event_log *log)
@@ -29,6 +46,7 @@ static struct ccviz_error *open_file(struct log_opener *opener, const struct tra
     TRY(error_within(formats_unwrap(&file->input, &file->inside, NULL, &told_before, &reader), "%s",
                      file->name));
     const struct input *input = file->inside.name ? &file->inside : &file->input;
+    find_architecture(facts, log);
     for (size_t i = 0; i < COUNT_OF(log_readers); i++)
         if (log_readers[i].reader == reader)
             return error_within(log_readers[i].open(input, facts, log), "%s", file->name);

@@ -8,7 +8,7 @@
 typedef struct ccviz_error *log_reader(const struct input *input, const struct trace_facts *facts,
                                        struct event_log *log);
 
-log_reader dat_open_log, perf_data_open_log, ftrace_text_open_log, perf_script_open_log;
+log_reader dat_open_log, perf_data_open_log, ftrace_text_open_log, perf_script_open_log, perfetto_open_log;
 
 // Gives the facts a log that is read from this file on first use. It takes the input over, unless it is
 // `borrowed`; then the caller keeps it open for as long as the log is used.

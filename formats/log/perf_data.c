@@ -5,6 +5,8 @@
 #include "formats/perf/identify.h"
 #include "formats/perf/outline.h"
 
+#include <stdio.h>
+
 struct copying {
     struct event_log *log;
     struct log_store *store;
@@ -42,6 +44,8 @@ struct ccviz_error *perf_data_open_log(const struct input *input, const struct t
     TRY(perf_outline_make(&outline, &header, input, records, NULL));
     if (!header.tracing.tracepoints)
         return NULL;
+    snprintf(log->architecture, sizeof log->architecture, "%s",
+             strings_text(&told_before.strings, header.machine));
     struct copying copying = {log, log_store_new(log), &header};
     array_each (piece, &outline.pieces) {
         struct perf_record record;

@@ -5,9 +5,11 @@
 #include "formats/perf/event_name.h"
 #include "formats/perf/script_frame.h"
 #include "formats/perf/script_head.h"
+
 #include "formats/perf/script_line.h"
 #include "formats/reader.h"
 #include "formats/text/head.h"
+#include <stdio.h>
 
 // Splits "sched:sched_switch/call-graph=no/". False for a sampled event, as "cycles" or "cycles:ppp".
 static bool split_tracepoint(struct span *name, struct span *system)
@@ -50,6 +52,8 @@ static struct ccviz_error *read_lines(const struct input *input, bool is_perf, s
         reading_reached(input, NULL, &released, text.at);
         if (!(is_perf ? parse_perf_line(line, has_tid, &head) : parse_ftrace_head(line, &head))) {
             note_loss(maker.store, line);
+            if (take_text(&line, SPAN("# arch : ")))
+                snprintf(log->architecture, sizeof log->architecture, "%.*s", SPAN_ARGUMENTS(line));
         } else if (is_perf && span_begins(head.rest, SPAN("PERF_RECORD_LOST"))) {
             log_store_loss(maker.store, head.core);
         } else if (!is_perf || split_tracepoint(&head.event, &system)) {

@@ -3,6 +3,7 @@
 
 #include "formats/ftrace/marker.h"
 #include "formats/perfetto/fields.h"
+#include "formats/perfetto/schema.h"
 #include "formats/protobuf.h"
 
 #include <sched.h>
@@ -15,23 +16,20 @@ enum {
 // Which of an event's fields hold what; 0 where none does.
 static const struct ftrace_kind {
     uint32_t number;
-    const char *name;
     uint8_t kind, detail;
     uint8_t tid, comm, other_tid;
 } kinds[] = {
-    {FTRACE_SCHED_SWITCH, "sched_switch", EVENT_SWITCH, 0, SWITCH_PREV_PID, SWITCH_PREV_COMM,
-     SWITCH_NEXT_PID},
-    {FTRACE_SCHED_WAKING, "sched_waking", EVENT_WAKE, WAKE_WAKING, WAKEUP_PID, WAKEUP_COMM},
-    {FTRACE_SCHED_WAKEUP, "sched_wakeup", EVENT_WAKE, WAKE_WAKEUP, WAKEUP_PID, WAKEUP_COMM},
-    {FTRACE_SCHED_WAKEUP_NEW, "sched_wakeup_new", EVENT_WAKE, WAKE_NEW, WAKEUP_PID, WAKEUP_COMM},
-    {FTRACE_SCHED_MIGRATE_TASK, "sched_migrate_task", EVENT_MIGRATE, 0, MIGRATE_PID, MIGRATE_COMM},
-    {FTRACE_TASK_NEWTASK, "task_newtask", EVENT_FORK, FORK_PROCESS, NEWTASK_PID, NEWTASK_COMM},
-    {FTRACE_TASK_RENAME, "task_rename", EVENT_RENAME, 0, RENAME_PID, RENAME_NEWCOMM},
-    {FTRACE_SCHED_PROCESS_FORK, "sched_process_fork", EVENT_FORK, FORK_UNTOLD, FORK_CHILD_PID,
-     FORK_CHILD_COMM, FORK_PARENT_PID},
-    {FTRACE_SCHED_PROCESS_EXEC, "sched_process_exec", EVENT_EXEC, 0, EXEC_PID, 0, EXEC_OLD_PID},
-    {FTRACE_SCHED_PROCESS_EXIT, "sched_process_exit", EVENT_EXIT, 0, EXIT_PID, EXIT_COMM},
-    {FTRACE_PRINT, "print", EVENT_MARK},
+    {FTRACE_SCHED_SWITCH, EVENT_SWITCH, 0, SWITCH_PREV_PID, SWITCH_PREV_COMM, SWITCH_NEXT_PID},
+    {FTRACE_SCHED_WAKING, EVENT_WAKE, WAKE_WAKING, WAKEUP_PID, WAKEUP_COMM},
+    {FTRACE_SCHED_WAKEUP, EVENT_WAKE, WAKE_WAKEUP, WAKEUP_PID, WAKEUP_COMM},
+    {FTRACE_SCHED_WAKEUP_NEW, EVENT_WAKE, WAKE_NEW, WAKEUP_PID, WAKEUP_COMM},
+    {FTRACE_SCHED_MIGRATE_TASK, EVENT_MIGRATE, 0, MIGRATE_PID, MIGRATE_COMM},
+    {FTRACE_TASK_NEWTASK, EVENT_FORK, FORK_PROCESS, NEWTASK_PID, NEWTASK_COMM},
+    {FTRACE_TASK_RENAME, EVENT_RENAME, 0, RENAME_PID, RENAME_NEWCOMM},
+    {FTRACE_SCHED_PROCESS_FORK, EVENT_FORK, FORK_UNTOLD, FORK_CHILD_PID, FORK_CHILD_COMM, FORK_PARENT_PID},
+    {FTRACE_SCHED_PROCESS_EXEC, EVENT_EXEC, 0, EXEC_PID, 0, EXEC_OLD_PID},
+    {FTRACE_SCHED_PROCESS_EXIT, EVENT_EXIT, 0, EXIT_PID, EXIT_COMM},
+    {FTRACE_PRINT, EVENT_MARK},
 };
 
 static string_id intern(struct bundles *bundles, struct cursor text)
@@ -40,15 +38,19 @@ static string_id intern(struct bundles *bundles, struct cursor text)
                    : NO_STRING;
 }
 
-static bool note_time(struct bundles *bundles, unsigned core, uint64_t time_ns, uint32_t number)
+static bool note_time(struct bundles *bundles, unsigned core, uint64_t time_ns)
 {
     if (time_ns > INT64_MAX / 2) {
         bundles->damaged++;
         return false;
     }
     facts_note_time(bundles->facts, core, time_ns);
-    bundles->counts[number]++;
     return true;
+}
+
+static uint8_t priority_in(const struct protobuf_field *field)
+{
+    return field->number ? priority_of((int32_t)field->value) : PRIORITY_UNKNOWN;
 }
 
 // `event` comes with its time, core and the tid that was running. False where it is damaged.
@@ -75,6 +77,8 @@ static bool read_payload(struct bundles *bundles, const struct ftrace_kind *kind
     if (kind->kind == EVENT_SWITCH) {
         event.detail = state_reason(&bundles->bits, fields[SWITCH_PREV_STATE].value);
         event.other_name = intern(bundles, fields[SWITCH_NEXT_COMM].bytes);
+        event.priority = priority_in(&fields[SWITCH_PREV_PRIO]);
+        event.other_priority = priority_in(&fields[SWITCH_NEXT_PRIO]);
     } else if (kind->kind == EVENT_WAKE) {
         event.has_target = fields[WAKEUP_TARGET_CPU].number && fields[WAKEUP_TARGET_CPU].value < MAX_CORES;
         event.target_core = fields[WAKEUP_TARGET_CPU].value;
@@ -97,6 +101,17 @@ static void describe_wake(struct event *event, uint64_t target_core, uint64_t fl
     event_describe_wake(event, target_core, flags & FLAG_NON_MASKABLE ? TRACE_FLAGS_HARD_INTERRUPT : flags);
 }
 
+static void count_event(struct bundles *bundles, const struct protobuf_field *payload)
+{
+    struct protobuf_field parts[GENERIC_NAME + 1];
+    if (payload->number != FTRACE_GENERIC || bundles->times_only)
+        bundles->counts[payload->number < TALLIED_FIELDS ? payload->number : 0]++;
+    else if (protobuf_gather(payload->bytes, parts, COUNT_OF(parts)))
+        facts_count_events(bundles->facts,
+                           strings_text(&bundles->facts->strings, intern(bundles, parts[GENERIC_NAME].bytes)),
+                           1);
+}
+
 static void read_event(struct bundles *bundles, struct cursor in, uint16_t core)
 {
     struct protobuf_field field, payload = {0};
@@ -116,7 +131,10 @@ static void read_event(struct bundles *bundles, struct cursor in, uint16_t core)
     for (size_t i = 0; i < COUNT_OF(kinds) && !kind; i++)
         kind = kinds[i].number == payload.number ? &kinds[i] : NULL;
     bundles->damaged += in.overran;
-    if (in.overran || !note_time(bundles, core, time_ns, kind ? kind->number : 0) || !kind)
+    if (in.overran || !note_time(bundles, core, time_ns))
+        return;
+    count_event(bundles, &payload);
+    if (!kind)
         return;
     struct event event = {time_ns, .core = core, .tid = tid, .other_tid = tid};
     if (kind->kind == EVENT_WAKE)
@@ -160,14 +178,19 @@ static void read_compact(struct bundles *bundles, struct cursor in, uint16_t cor
     struct cursor times = column(columns, COMPACT_SWITCH_TIMESTAMP),
                   tids = column(columns, COMPACT_SWITCH_NEXT_PID),
                   names = column(columns, COMPACT_SWITCH_NEXT_COMM),
-                  states = column(columns, COMPACT_SWITCH_PREV_STATE);
+                  states = column(columns, COMPACT_SWITCH_PREV_STATE),
+                  priorities = column(columns, COMPACT_SWITCH_NEXT_PRIO);
     for (uint64_t time_ns = 0; cursor_left(&times);) {
         time_ns += cursor_varint(&times);
         struct event event = {time_ns, EVENT_SWITCH, state_reason(&bundles->bits, cursor_varint(&states)),
                               core, TID_RUNNING};
+        if (cursor_left(&priorities))
+            event.other_priority = priority_of((int32_t)cursor_varint(&priorities));
         if (take_thread(bundles, &tids, &names, &event.other_tid, &event.other_name) &&
-            note_time(bundles, core, time_ns, FTRACE_SCHED_SWITCH))
+            note_time(bundles, core, time_ns)) {
+            bundles->counts[FTRACE_SCHED_SWITCH]++;
             array_push(&bundles->queue->waiting, event);
+        }
     }
     times = column(columns, COMPACT_WAKING_TIMESTAMP);
     tids = column(columns, COMPACT_WAKING_PID);
@@ -180,8 +203,10 @@ static void read_compact(struct bundles *bundles, struct cursor in, uint16_t cor
         describe_wake(&event, cursor_left(&targets) ? cursor_varint(&targets) : NO_CORE,
                       cursor_varint(&flags));
         if (take_thread(bundles, &tids, &names, &event.tid, &event.name) &&
-            note_time(bundles, core, time_ns, FTRACE_SCHED_WAKING))
+            note_time(bundles, core, time_ns)) {
+            bundles->counts[FTRACE_SCHED_WAKING]++;
             array_push(&bundles->queue->waiting, event);
+        }
     }
 }
 
@@ -235,9 +260,11 @@ void bundles_finish_switch(struct bundles *bundles, struct event *event)
 
 void bundles_count_events(const struct bundles *bundles)
 {
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        facts_count_events(bundles->facts, kinds[i].name, bundles->counts[kinds[i].number]);
-    facts_count_events(bundles->facts, "others", bundles->counts[0]);
+    for (uint32_t number = 0; number < TALLIED_FIELDS; number++) {
+        const struct schema_event *schema = schema_event_numbered(number);
+        if (bundles->counts[number])
+            facts_count_events(bundles->facts, schema ? schema->name : "others", bundles->counts[number]);
+    }
 }
 
 void bundles_free(struct bundles *bundles)

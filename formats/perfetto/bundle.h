@@ -7,7 +7,7 @@
 #include "formats/name_cache.h"
 
 enum {
-    TALLIED_FIELDS = 512
+    TALLIED_FIELDS = 1024
 };
 
 // Start from {facts, queue, {strings}, bits}. A switch that it queues is unfinished until

@@ -2,6 +2,7 @@
 #include "formats/perfetto/write.h"
 
 #include "base/text.h"
+#include "events/log/log.h"
 #include "formats/ftrace/task_state.h"
 #include "formats/perfetto/fields.h"
 #include "formats/protobuf.h"
@@ -11,7 +12,6 @@
 
 enum {
     BUNDLE_BYTES = 32 << 10,
-    USUAL_PRIORITY = 120, // the events carry none, and Perfetto would draw 0 as real-time
     FLAG_HARDIRQ = 0x08,
 };
 
@@ -30,9 +30,9 @@ struct bundle {
 struct writer {
     FILE *stream;
     const struct trace_facts *facts;
-    ARRAY(struct bundle) bundles; // by core
-    struct map names, pids;       // by tid
-    struct buffer body;           // of the packet or event being made
+    ARRAY(struct bundle) bundles;       // by core
+    struct map names, pids, priorities; // by tid
+    struct buffer body;                 // of the packet or event being made
 };
 
 static void add_text(struct buffer *out, uint32_t field, const char *text)
@@ -63,6 +63,8 @@ static void put_system_info(struct writer *writer)
     size_t opened = protobuf_open(&writer->body, SYSTEM_UTSNAME);
     add_text(&writer->body, UTSNAME_SYSNAME, "Linux");
     add_text(&writer->body, UTSNAME_RELEASE, fits ? release : FIRST_FITTING_RELEASE);
+    if (*facts_log(writer->facts)->architecture)
+        add_text(&writer->body, UTSNAME_MACHINE, facts_log(writer->facts)->architecture);
     protobuf_close(&writer->body, opened);
     put_packet(writer, PACKET_SYSTEM_INFO, -1);
 }
@@ -114,12 +116,18 @@ static void add_task(struct writer *writer, uint32_t first_field, int32_t tid, s
 {
     add_text(&writer->body, first_field, name_of(writer, tid, name));
     protobuf_number(&writer->body, first_field + 1, MAX(tid, TID_IDLE));
+    uint32_t priority = map_get(&writer->priorities, tid);
     if (with_priority)
-        protobuf_number(&writer->body, first_field + 2, USUAL_PRIORITY);
+        protobuf_number(&writer->body, first_field + 2,
+                        priority_or_usual(priority == MAP_ABSENT ? 0 : priority));
 }
 
 static void log_switch(struct writer *writer, const struct event *event)
 {
+    if (event->priority)
+        map_put(&writer->priorities, event->tid, event->priority);
+    if (event->other_priority)
+        map_put(&writer->priorities, event->other_tid, event->other_priority);
     add_task(writer, SWITCH_PREV_COMM, event->tid, event->name, true);
     protobuf_number(&writer->body, SWITCH_PREV_STATE, event->tid > TID_IDLE ? states[event->detail] : 0);
     add_task(writer, SWITCH_NEXT_COMM, event->other_tid, event->other_name, true);
@@ -198,6 +206,8 @@ static void log_thread_event(struct writer *writer, const struct event *event)
     if (event->kind == EVENT_WAKE) {
         add_task(writer, WAKEUP_COMM, event->tid, event->name, true);
         protobuf_number(body, WAKEUP_SUCCESS, true);
+        if (event->has_target)
+            protobuf_number(body, WAKEUP_TARGET_CPU, event->target_core);
         log_event(writer, event, wakes[event->detail], event->other_tid);
     } else if (event->kind == EVENT_MIGRATE) {
         add_task(writer, MIGRATE_COMM, event->tid, event->name, true);
@@ -261,5 +271,6 @@ void perfetto_write(FILE *stream, const struct trace_facts *facts, const struct 
     array_free(&writer.bundles);
     map_free(&writer.names);
     map_free(&writer.pids);
+    map_free(&writer.priorities);
     buffer_free(&writer.body);
 }

@@ -28,9 +28,13 @@ static bool match_text_field(const struct step *step, struct span text, bool exa
 
 static bool take_field_number(struct span *text, enum field field, int64_t *number)
 {
-    if (field == FIELD_UNUSED_NUMBER)
-        take_text(text, SPAN("-"));
-    return take_number(text, field == FIELD_UNUSED_NUMBER ? INT64_MAX : INT32_MAX, number);
+    if (field < FIELD_PRIORITY)
+        return take_number(text, INT32_MAX, number);
+    bool is_negative = take_text(text, SPAN("-"));
+    if (!take_number(text, INT64_MAX, number))
+        return false;
+    *number = is_negative ? -*number : *number;
+    return true;
 }
 
 static bool match_steps(const struct step *step, struct span text, bool exact, struct fields *fields)

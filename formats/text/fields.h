@@ -18,6 +18,9 @@ enum field {
     FIELD_OTHER_TID,
     FIELD_FROM_CORE,
     FIELD_TO_CORE,
+    // Numbers that may be negative.
+    FIELD_PRIORITY,
+    FIELD_OTHER_PRIORITY,
     FIELD_UNUSED_NUMBER,
     FIELD_COUNT,
 };

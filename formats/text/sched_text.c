@@ -15,11 +15,11 @@ struct sched_kind {
 };
 
 // clang-format off
-#define PREV STEP("prev_comm=", NAME), STEP(" prev_pid=", TID), STEP(" prev_prio=", UNUSED_NUMBER), \
+#define PREV STEP("prev_comm=", NAME), STEP(" prev_pid=", TID), STEP(" prev_prio=", PRIORITY), \
              STEP(" prev_state=", STATE)
-#define NEXT STEP(" next_pid=", OTHER_TID), STEP(" next_prio=", UNUSED_NUMBER)
+#define NEXT STEP(" next_pid=", OTHER_TID), STEP(" next_prio=", OTHER_PRIORITY)
 #define TASK STEP("comm=", NAME), STEP(" pid=", TID), STEP(" prio=", UNUSED_NUMBER)
-#define PLUGIN_TASK STEP("", NAME), STEP(":", TID), STEP(" [", UNUSED_NUMBER)
+#define PLUGIN_TASK STEP("", NAME), STEP(":", TID), STEP(" [", PRIORITY)
 #define CHILD STEP(" child_comm=", NAME), STEP(" child_pid=", TID)
 #define NEW_NAME STEP(" newcomm=", NAME), STEP(" oom_score_adj=", UNUSED_NUMBER)
 
@@ -27,7 +27,7 @@ static const struct step *const switch_layouts[] = {
     LAYOUT(PREV, STEP(" ==> next_comm=", OTHER_NAME), NEXT),
     LAYOUT(PREV, STEP(" next_comm=", OTHER_NAME), NEXT),
     LAYOUT(PLUGIN_TASK, STEP("] ", STATE), STEP(" ==> ", OTHER_NAME), STEP(":", OTHER_TID),
-           STEP(" [", UNUSED_NUMBER), STEP("]", END)),
+           STEP(" [", OTHER_PRIORITY), STEP("]", END)),
     NULL,
 };
 static const struct step *const wake_layouts[] = {
@@ -198,6 +198,8 @@ bool parse_sched_event(struct sched_parser *parser, const struct sched_kind *kin
     };
     if (kind->kind == EVENT_SWITCH) {
         event->other_name = intern_name(parser, fields.texts[FIELD_OTHER_NAME]);
+        event->priority = priority_of(fields.numbers[FIELD_PRIORITY]);
+        event->other_priority = priority_of(fields.numbers[FIELD_OTHER_PRIORITY]);
         return parse_state(parser, fields.texts[FIELD_STATE], &event->detail);
     }
     if (kind->kind == EVENT_MIGRATE) {

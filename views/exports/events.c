@@ -1,9 +1,9 @@
 // Prints millions of events: what repeats is escaped once, and plain text is copied as it is.
 #include "views/exports/events.h"
 
-#include "analyzer/events/field_text.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "events/log/field_text.h"
 #include "render/terminal/print.h"
 
 enum {

@@ -1,5 +1,5 @@
 // The relations over the event log: `events`, and one for each kind, with its fields as columns.
-#include "analyzer/events/field_text.h"
+#include "events/log/field_text.h"
 #include "views/exports/events.h"
 #include "views/sql/relation.h"
 

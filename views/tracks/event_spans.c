@@ -1,8 +1,8 @@
 // Spans and moments from kernel events: a thread's system calls and faults, a disk's requests, and any event
 // by its name.
-#include "analyzer/events/field_text.h"
 #include "analyzer/events/spans.h"
 #include "base/units.h"
+#include "events/log/field_text.h"
 #include "views/tracks/hovers.h"
 #include "views/tracks/spans.h"
 

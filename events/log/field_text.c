@@ -1,5 +1,5 @@
 // A field's value as text.
-#include "analyzer/events/field_text.h"
+#include "events/log/field_text.h"
 
 char *put_decimal(char *at, uint64_t number)
 {
