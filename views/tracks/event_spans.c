@@ -9,7 +9,7 @@
 #include <inttypes.h>
 
 enum {
-    DISK_ROWS = 4,
+    HEADER_ROWS = 4,
     SECTOR_BYTES = 512,
     MINOR_BITS = 20, // of the kernel's device numbers
     MOST_FIELDS = 8,
@@ -66,7 +66,7 @@ void describe_sectors(struct buffer *tooltip, int64_t sectors)
 static void note_unpaired(const struct chart_builder *builder, const struct span_set *set)
 {
     if (set->unpaired)
-        chart_add_note(builder->chart, "%s: %s whose end is not in the trace are left out.",
+        chart_add_note(builder->chart, "%s with no end in the trace are left out: %s.",
                        builder->kind->title, format_count((int64_t)set->unpaired).text);
 }
 
@@ -91,7 +91,7 @@ void add_device_spans(struct chart_builder *builder)
     struct source source = {builder, event_spans(builder->model, builder->kind->rule)};
     const struct span_lane *lanes = source.set->lanes.items;
     for (size_t first = 0, next = 0; first < source.set->lanes.count; first = next) {
-        AUTO_SPAN_PICKER struct span_picker picker = span_picker_new(builder->chart, DISK_ROWS);
+        AUTO_SPAN_PICKER struct span_picker picker = span_picker_new(builder->chart, HEADER_ROWS);
         for (; next < source.set->lanes.count && lanes[next].key == lanes[first].key; next++)
             offer_lane(&picker, &source, &lanes[next], builder->range);
         uint32_t device = lanes[first].key;
@@ -99,6 +99,16 @@ void add_device_spans(struct chart_builder *builder)
             string_format("Disk %u:%u", device >> MINOR_BITS, device & ((1U << MINOR_BITS) - 1));
         span_track_add(builder, &builder->chart->header, name, &picker, describe_span, &source);
     }
+    note_unpaired(builder, source.set);
+}
+
+void add_all_spans(struct chart_builder *builder)
+{
+    struct source source = {builder, event_spans(builder->model, builder->kind->rule)};
+    AUTO_SPAN_PICKER struct span_picker picker = span_picker_new(builder->chart, HEADER_ROWS);
+    array_each (lane, &source.set->lanes)
+        offer_lane(&picker, &source, lane, builder->range);
+    span_track_add(builder, &builder->chart->header, builder->kind->title, &picker, describe_span, &source);
     note_unpaired(builder, source.set);
 }
 

@@ -75,6 +75,7 @@ void add_run_queues(struct chart_builder *builder);
 void add_core_steps(struct chart_builder *builder);
 void add_named_steps(struct chart_builder *builder);
 void add_thread_spans(struct chart_builder *builder);
+void add_all_spans(struct chart_builder *builder);
 void add_device_spans(struct chart_builder *builder);
 void add_event_moments(struct chart_builder *builder);
 void describe_address(struct buffer *tooltip, int64_t address);

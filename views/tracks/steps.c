@@ -40,8 +40,13 @@ static struct track *add_counter(struct chart_builder *builder, track_list *list
 
 static void scale(const struct chart_builder *builder, struct track *track, double top)
 {
-    counter_scale(builder->chart, track, top > 0 ? top : 1);
-    track->top = string_format("%s%s", format_scale(top).text, builder->kind->scale_unit ?: "");
+    double *means = track->series.items[1].heights, bottom = 0;
+    for (size_t column = 0; column < builder->chart->columns; column++)
+        bottom = fmin(bottom, means[column]);
+    for (size_t column = 0; column < builder->chart->columns; column++)
+        means[column] -= bottom;
+    counter_scale(builder->chart, track, top > bottom ? top - bottom : 1);
+    track->top = string_format("%s%s%s%s", bottom < 0 ? format_scale(bottom).text : "", bottom < 0 ? " to " : "", format_scale(top).text, builder->kind->scale_unit ?: "");
 }
 
 // All cores share a scale.
@@ -87,6 +92,8 @@ void add_named_steps(struct chart_builder *builder)
         track->id = i;
         scale(builder, track, counter_peak(builder->chart, track));
     }
+    if (!ranked.count)
+        chart_add_note(builder->chart, "The trace has no counters.");
     if (ranked.count > MOST_NAMED_COUNTERS)
         chart_add_note(builder->chart, "Of %zu counters, the %d that change most often are drawn.",
                        ranked.count, MOST_NAMED_COUNTERS);

@@ -42,6 +42,8 @@ const struct track_kind track_kinds[] = {
     {"marks", "Marks", ANY, ANY, add_marks, has_marks},
     {"disk", "Disk requests", ANY, 0, add_device_spans, .rule = &disk_spans, .recorded_by = "disk",
      .color = 0x1fa08a, .describe_value = describe_sectors},
+    {"async", "Async spans", ANY, 0, add_all_spans, .rule = &atrace_async_spans, .color = 0x2fa866},
+    {"counters", "Counters from atrace", ANY, 0, add_named_steps, .rule = &atrace_counter_steps, .color = 0x27a5b8},
     {"reasons", "Blocks by reason, and throttling", THREADS, THREADS, NULL, has_switches},
     {"interrupts", "Interrupts", CORES | THREADS, CORES | THREADS, add_interrupts, model_has_interrupts,
      .recorded_by = "irq"},
