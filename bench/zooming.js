@@ -30,7 +30,7 @@ async function timeMoves(trace) {
     const start = Math.floor((span - length) * ((move * 0.618034) % 1));
     const range = `start=${start}&end=${start + length}`;
     const began = performance.now();
-    await ask(`${address}api/chart?view=cores&${range}&columns=1280&first=0&count=48`);
+    await ask(`${address}api/tracks?view=cores&${range}&columns=1280&first=0&count=48`);
     await ask(`${address}api/table?view=legend&${range}&first=0&count=64`);
     times.push((performance.now() - began) / 1000);
   }

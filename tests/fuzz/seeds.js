@@ -97,6 +97,10 @@ const scopes = [
   "api/detail?view=cores&core=1&start=2500&end=2600",
   "api/detail?view=threads&thread=1&state=1&start=9",
   "api/detail?view=functions&function=0",
+  "api/detail?view=cores&track=queue&track_id=0&core=1&start=2500&end=2600",
+  ...["cores", "threads", "why", "path"].map(
+    (view) => `api/tracks?view=${view}&columns=20&count=9&tracks=all,-marks&threads=5&guests=6`,
+  ),
   ...["cores", "threads", "summary"].map(
     (view) => `api/chart?view=${view}&columns=20&start=100&end=9000&threads=0,1-2&trace=1`,
   ),

@@ -12,8 +12,14 @@
 
 struct chart_builder;
 
+enum track_place {
+    IN_HEADER,
+    AT_LANES,
+};
+
 struct track_kind {
     const char *name, *title;
+    enum track_place place;
     unsigned charts, usual_in;                  // sets of enum chart_lanes
     void (*add)(struct chart_builder *builder); // to the chart's header, or to its lanes' parts. NULL for a
                                                 // way to colour the lanes

@@ -57,11 +57,11 @@ static void add_tracks(struct chart_builder *builder, const track_offers *offers
 {
     size_t events = 0;
     array_each (offer, offers) {
-        struct track_kind moments = {offer->name, offer->title, .add = add_event_moments};
+        struct track_kind moments = {offer->name, offer->title, IN_HEADER, .add = add_event_moments};
         if (!offer->is_shown || (offer->is_event && ++events > MOST_EVENT_TRACKS))
             continue;
         builder->kind = offer->is_event ? &moments : track_kind_named(offer->name);
-        if (builder->kind->add)
+        if (builder->kind->add && (builder->kind->place == AT_LANES || !builder->request->lanes_only))
             builder->kind->add(builder);
         builder->kind = NULL;
     }

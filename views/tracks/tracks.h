@@ -27,6 +27,8 @@ struct chart_request {
     size_t guest_count;
     size_t first_lane, most_lanes; // the window of them to build; SIZE_MAX for all
 
+    bool lanes_only; // with no header
+
     struct interval axis; // where it is not the selection's range. It may reach beyond the trace
     size_t columns;
     size_t most_hovers; // in all lanes; 0 where the painter has no use for them

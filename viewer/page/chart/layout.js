@@ -8,6 +8,7 @@ export const AXIS_PX = 24;
 export const SPAN_ROW_PX = 16;
 const COUNTER_PX = 28;
 const PART_PX = 14;
+const LANE_WITH_PARTS_PX = 20; // at least, so that it stands out from them
 const HEADER_GAP_PX = 8;
 const PART_GAP_PX = 2;
 
@@ -87,7 +88,8 @@ export function layOut(chart, frame) {
   const header = layOutHeader(chart, frame);
   const scrollingHeader = header.bottom - header.pinnedTo;
   const strips = chart.lanes.reduce((sum, lane) => sum + stripsHeight(lane), 0);
-  const pitch = clamp(Math.floor((height - header.bottom - strips) / (chart.total || 1)), least, most);
+  const lowest = strips ? Math.max(least, LANE_WITH_PARTS_PX) : least;
+  const pitch = clamp(Math.floor((height - header.bottom - strips) / (chart.total || 1)), lowest, most);
   const inner = pitch - (pitch < 16 ? 1 : pitch < 30 ? 3 : 4);
   const heights = chart.lanes.map((lane) => pitch + stripsHeight(lane));
 

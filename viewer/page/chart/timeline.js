@@ -37,9 +37,14 @@ const RIGHT_MARGIN_PX = 16;
 const MOST_COLUMNS = 4096;
 const SPAN_MARGIN = 0.05; // of its length, on each side of a span that is zoomed to
 
+/** What a question is about, apart from the lanes in sight. @param {Query} query */
+const subjectOf = (query) => JSON.stringify({ ...query, first: 0, count: 0, guests: "" });
+
 export class Timeline {
   /** @type {Chart | undefined} */
   #chart;
+  /** @type {{chart: Chart, asked: Query} | undefined} the latest answer that had a header */
+  #whole;
   /** @type {Layout | undefined} */
   #layout;
   #images = { look: "", ofTracks: /** @type {WeakMap<Track, OffscreenCanvas>} */ (new WeakMap()) };
@@ -77,7 +82,7 @@ export class Timeline {
       this.element,
       "tracks",
       () => this.#question(),
-      (chart) => this.#take(chart),
+      (chart, asked) => this.#take(chart, asked),
     );
     const redraw = () => (refresh(), this.draw());
     new ResizeObserver(() => requestAnimationFrame(redraw)).observe(this.#scroller);
@@ -96,16 +101,21 @@ export class Timeline {
     const [least] = this.options.laneHeights;
     const scrolled = Math.max(this.#scroller.scrollTop - (this.#layout?.scrollingHeader ?? 0), 0);
     const room = Math.max(this.#scroller.clientHeight - AXIS_PX, 0);
-    return {
-      ...{ ...selection(), tracks: state.tracks, ...this.options.query() },
-      ...{ first: Math.floor(scrolled / least), count: Math.ceil(room / least) + 1 },
-      columns: Math.min(this.#plot().width, MOST_COLUMNS),
-    };
+    const columns = Math.min(this.#plot().width, MOST_COLUMNS);
+    const query = { ...selection(), tracks: state.tracks, ...this.options.query(), columns };
+    const asked = { ...query, first: Math.floor(scrolled / least), count: Math.ceil(room / least) + 1 };
+    // The header may count every thread, so it is not asked for again while only the lanes in sight change.
+    const whole = this.#whole?.asked;
+    const isScroll = whole && subjectOf(whole) === subjectOf(asked) && JSON.stringify(whole) !== JSON.stringify(asked);
+    return isScroll ? { ...asked, bare: 1 } : asked;
   }
 
-  /** @param {Chart} chart */
-  #take(chart) {
-    this.#chart = chart;
+  /** @type {(answer: Chart, asked: Query) => void} */
+  #take(answer, asked) {
+    if (!asked.bare || !this.#whole) this.#whole = { chart: answer, asked };
+    const { header, key, note } = this.#whole.chart;
+    const added = answer.key.filter(({ label }) => !key.some((entry) => entry.label === label));
+    const chart = (this.#chart = { ...answer, header, note, key: [...key, ...added] });
     this.#chooser.hidden = chart.kinds.length < 2;
     const entries = chart.key.map(({ label, color, hatched }) => h("span", {}, swatch(color, hatched), label));
     fill(this.#key, ...entries, chart.note && h("em", {}, chart.note));

@@ -74,6 +74,7 @@ static struct ccviz_error *add_chart(const struct scope *scope, struct chart_req
     ordered.threads = threads.items;
     ordered.thread_count = threads.count;
     ordered.guests = guests.items;
+    ordered.lanes_only = request->bare;
     ordered.guest_count = guests.count;
     TRY(chart_build(&ordered, chart));
     AUTO_RESULT struct result *about = selection_result(scope->model, &scope->selection);
