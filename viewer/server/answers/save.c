@@ -17,7 +17,7 @@ typedef ARRAY(struct row) row_array;
 
 static bool lists_threads(const struct table *table)
 {
-    return table->columns.count && table->columns.items[0].is.type == COLUMN_COLOR;
+    return strcmp(table->key, "threads") == 0 || strcmp(table->key, "residency") == 0;
 }
 
 // A search narrows a list of all threads. Once some are picked it has done its work.
@@ -65,7 +65,7 @@ static struct ccviz_error *draw_by_view(struct canvas *canvas, struct asked_view
     struct table *table = result_table(result, request->table) ?: result->tables.items[0];
     if (*request->sort)
         TRY(table_sort(table, request->sort));
-    if (*request->search && lists_threads(table)) {
+    if (*request->search) {
         AUTO_ARRAY row_array rows = rows_in_sight(table, request);
         table->rows.count = 0;
         array_each (row, &rows)
