@@ -50,16 +50,20 @@ pageTest("the chooser adds a track, and the address keeps it", address, async (p
   assert.doesNotMatch(await textOf(page, ".key"), /interrupt/);
 });
 
-pageTest("lanes with tracks below them scroll to the last, under the same header", `${address}#tracks=all`, async (page) => {
-  const scroller = page.locator(".scroller");
-  const box = await scroller.boundingBox();
-  await eventually(async () => {
-    await scroller.evaluate((element) => (element.scrollTop = element.scrollHeight));
-    await page.mouse.move(box.x + box.width / 2, box.y + box.height - 8);
-    return textOf(page, ".tooltip");
-  }, /^run queue/);
-  await hoverShows(page, /^CPU utilization/, 0.5);
-});
+pageTest(
+  "lanes with tracks below them scroll to the last, under the same header",
+  `${address}#tracks=all`,
+  async (page) => {
+    const scroller = page.locator(".scroller");
+    const box = await scroller.boundingBox();
+    await eventually(async () => {
+      await scroller.evaluate((element) => (element.scrollTop = element.scrollHeight));
+      await page.mouse.move(box.x + box.width / 2, box.y + box.height - 8);
+      return textOf(page, ".tooltip");
+    }, /^run queue/);
+    await hoverShows(page, /^CPU utilization/, 0.5);
+  },
+);
 
 pageTest("Escape cancels a drag", address, async (page) => {
   await dragAcross(page, await spot(page, 0.2, 0), await spot(page, 0.6, 0), () => page.keyboard.press("Escape"));

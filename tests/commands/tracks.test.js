@@ -59,7 +59,7 @@ test("disks, counters and any other event get a track above the lanes", async ()
     ["Disk 8:16", "backlog", "kmalloc"],
   );
   assert.deepEqual(times(header[0]), [["WS", 5, 45]]);
-  assert.equal(lines(header[0].spans[0].card).Size, "4.00 KB");
+  assert.equal(lines(header[0].spans[0].card).Size, "4.1 kB");
   assert.deepEqual([header[1].top, ...[1, 10, 60].map((ms) => percents(header[1].series[1])[ms])], ["12", 0, 25, 100]);
   assert.deepEqual(lines(header[2].spans[0].card), {
     ...{ Time: "0.015s", Core: "0", TID: "101" },
@@ -78,33 +78,51 @@ test("a thread's marks, system calls and faults stand below it", async () => {
 
 test("marks that overlap get a row each, the longest first, and follow the picked threads", async () => {
   const marks = async (query) => (await chart("cores", "none,marks", { columns: 100, ...query })).header[0].spans;
-  assert.deepEqual((await marks()).map(({ name, row }) => `${row} ${name}`), ["0 request", "1 download"]);
-  assert.deepEqual((await marks({ threads: ids.fetch })).map(({ name, row }) => `${row} ${name}`), ["0 download"]);
+  assert.deepEqual(
+    (await marks()).map(({ name, row }) => `${row} ${name}`),
+    ["0 request", "1 download"],
+  );
+  assert.deepEqual(
+    (await marks({ threads: ids.fetch })).map(({ name, row }) => `${row} ${name}`),
+    ["0 download"],
+  );
 });
 
 test("the critical path is framed, with an arrow at each wake-up", async () => {
   const path = await chart("path", "", { threads: ids.ask, columns: 100 });
   const frames = (of, label) => times(part(lane(of, label), "path")).map(([, ...range]) => range);
-  assert.deepEqual(path.lanes.map(({ label }) => [label, ...frames(path, label)]), [
-    ["ask", [80, 100]],
-    ["fetch", [0, 60]],
-    ["relay", [60, 80]],
-  ]);
+  assert.deepEqual(
+    path.lanes.map(({ label }) => [label, ...frames(path, label)]),
+    [
+      ["ask", [80, 100]],
+      ["fetch", [0, 60]],
+      ["relay", [60, 80]],
+    ],
+  );
   assert.deepEqual(path.arrows[0].points, [80, 2, 80, 0, 60, 1, 60, 2]);
 
   const cores = await chart("cores", "path", { threads: ids.ask, columns: 100 });
-  assert.deepEqual(cores.lanes.map(({ label }) => frames(cores, label)), [[[85, 100]], [[60, 80]], [[0, 60]]]);
+  assert.deepEqual(
+    cores.lanes.map(({ label }) => frames(cores, label)),
+    [[[85, 100]], [[60, 80]], [[0, 60]]],
+  );
   const threads = await chart("threads", "path", { threads: ids.ask });
-  assert.deepEqual(threads.lanes.map(({ label }) => label), ["ask", "fetch", "relay"]);
+  assert.deepEqual(
+    threads.lanes.map(({ label }) => label),
+    ["ask", "fetch", "relay"],
+  );
 });
 
 test("the lanes of an account go down its chain", async () => {
   const why = await chart("why", "", { threads: ids.ask, columns: 100 });
-  assert.deepEqual(why.lanes.map((each) => [each.label, ...times(part(each, "account")).map(([, ...range]) => range)]), [
-    ["ask", [0, 20], [80, 100]],
-    ["relay", [60, 80]],
-    ["fetch", [20, 60]],
-  ]);
+  assert.deepEqual(
+    why.lanes.map((each) => [each.label, ...times(part(each, "account")).map(([, ...range]) => range)]),
+    [
+      ["ask", [0, 20], [80, 100]],
+      ["relay", [60, 80]],
+      ["fetch", [20, 60]],
+    ],
+  );
   assert.match(picture("why", "--thread", "ask"), />relay<[^]*>fetch<[^]*arrows who woke whom/);
 });
 
@@ -129,7 +147,10 @@ test("the viewer saves the very picture that the command line draws", async () =
   const range = { start: 10 * MS, end: 90 * MS, format: "svg", tracks: "all" };
   const flags = ["--zoom", "10-90ms", "--tracks", "all"];
   assert.equal(await get("save", { view: "legend", ...range }), picture("cores", ...flags));
-  assert.equal(await get("save", { view: "threads", sort: "name", ...range }), picture("threads", "--sort", "name", ...flags));
+  assert.equal(
+    await get("save", { view: "threads", sort: "name", ...range }),
+    picture("threads", "--sort", "name", ...flags),
+  );
   for (const view of ["why", "path"])
     assert.equal(await get("save", { view, threads: ids.ask, ...range }), picture(view, "--thread", "ask", ...flags));
   assert.doesNotMatch(picture("cores", ...flags), /<b>/);
@@ -137,7 +158,10 @@ test("the viewer saves the very picture that the command line draws", async () =
 
 test("a saved picture keeps to the search and the chosen columns, and a search hides no pick", async () => {
   const svg = await get("save", { view: "threads", format: "svg", search: "102", shown: "name,run_ns" });
-  assert.deepEqual([/>relay</, />fetch</, />Running</, />TID</].map((text) => text.test(svg)), [true, false, true, false]);
+  assert.deepEqual(
+    [/>relay</, />fetch</, />Running</, />TID</].map((text) => text.test(svg)),
+    [true, false, true, false],
+  );
   const csv = await get("save", { view: "legend", format: "csv", search: "rel", threads: ids.ask });
   assert.match(csv, /,ask,/);
 });
@@ -145,5 +169,8 @@ test("a saved picture keeps to the search and the chosen columns, and a search h
 test("a track that cannot be drawn is explained", () => {
   assert.match(failure(2, "cores", trace, "--tracks", "frequncy"), /did you mean frequency/);
   assert.match(failure(2, "cores", trace, "--tracks", "syscalls"), /belongs to `ccviz threads`/);
-  assert.match(failure(1, "cores", trace, "--tracks", "samples"), /nothing for the track 'samples'; it has utilization/);
+  assert.match(
+    failure(1, "cores", trace, "--tracks", "samples"),
+    /nothing for the track 'samples'; it has utilization/,
+  );
 });

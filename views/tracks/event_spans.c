@@ -66,8 +66,8 @@ void describe_sectors(struct buffer *tooltip, int64_t sectors)
 static void note_unpaired(const struct chart_builder *builder, const struct span_set *set)
 {
     if (set->unpaired)
-        chart_add_note(builder->chart, "%s with no end in the trace are left out: %s.",
-                       builder->kind->title, format_count((int64_t)set->unpaired).text);
+        chart_add_note(builder->chart, "%s with no end in the trace are left out: %s.", builder->kind->title,
+                       format_count((int64_t)set->unpaired).text);
 }
 
 void add_thread_spans(struct chart_builder *builder)

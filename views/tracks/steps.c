@@ -46,7 +46,9 @@ static void scale(const struct chart_builder *builder, struct track *track, doub
     for (size_t column = 0; column < builder->chart->columns; column++)
         means[column] -= bottom;
     counter_scale(builder->chart, track, top > bottom ? top - bottom : 1);
-    track->top = string_format("%s%s%s%s", bottom < 0 ? format_scale(bottom).text : "", bottom < 0 ? " to " : "", format_scale(top).text, builder->kind->scale_unit ?: "");
+    track->top =
+        string_format("%s%s%s%s", bottom < 0 ? format_scale(bottom).text : "", bottom < 0 ? " to " : "",
+                      format_scale(top).text, builder->kind->scale_unit ?: "");
 }
 
 // All cores share a scale.
