@@ -10,7 +10,7 @@ $(REAL)/programs/hot-c++: tests/real/programs/hot.cc
 	$(call build_program,$(CXX))
 
 $(REAL)/programs/hot-rust: tests/real/programs/hot.rs | $(REAL)/programs/
-	rustc -O -g -o $@ $<
+	MAKEFLAGS= rustc -O -g -o $@ $<
 
 $(REAL)/programs/hot-go: tests/real/programs/hot.go | $(REAL)/programs/
 	go build -ldflags '-s -w' -o $@ $<

@@ -7,13 +7,17 @@
 
 #include <fts.h>
 
+struct frame_outcome {
+    bool seen, improved;
+};
+
 struct renamer {
     struct trace_facts *facts;
     struct binary_context context;
     struct site_names names;
     struct binary **binaries; // by module; NULL where it keeps its names
     struct renaming result;
-    bool *counted; // by frame
+    struct frame_outcome *outcomes; // by frame
 };
 
 static bool has_dwarf(const struct elf_file *file)
@@ -108,9 +112,10 @@ static struct built_stack push_frame(struct renamer *renamer, struct built_stack
         count && (frames[0].file || (symbol_table_find(&binary->symbols, old.address - is_return) &&
                                      stacks->functions.items[frames[0].function].name != function.name));
     struct renamed_module *module = &renamer->result.modules[function.module];
-    module->addresses += !renamer->counted[frame_id];
-    module->improved += !renamer->counted[frame_id] && is_better;
-    renamer->counted[frame_id] = true;
+    struct frame_outcome *outcome = &renamer->outcomes[frame_id];
+    module->addresses += !outcome->seen;
+    module->improved += is_better && !outcome->improved;
+    *outcome = (struct frame_outcome){true, outcome->improved || is_better};
     if (!is_better)
         return (struct built_stack){stacks_push(stacks, stack.id, frame_id), stack.inlined_count};
     module->outcome = RENAMING_DONE;
@@ -163,9 +168,9 @@ struct renaming stacks_rename(struct trace_facts *facts, text_array places)
 {
     size_t module_count = facts->stacks.modules.count;
     AUTO_FREE struct binary **binaries = allocate(module_count, sizeof *binaries);
-    AUTO_FREE bool *counted = allocate(facts->stacks.frames.count, sizeof *counted);
+    AUTO_FREE struct frame_outcome *outcomes = allocate(facts->stacks.frames.count, sizeof *outcomes);
     struct renamer renamer = {
-        facts, {&facts->strings, {.patient = true}}, {facts}, binaries, .counted = counted};
+        facts, {&facts->strings, {.patient = true}}, {facts}, binaries, .outcomes = outcomes};
     renamer.result = (struct renaming){allocate(module_count, sizeof(struct renamed_module)), module_count,
                                        allocate(facts->stacks.stacks.count, sizeof(uint32_t))};
     open_modules(&renamer, places);

@@ -5,9 +5,9 @@ export const words = (...values) => Buffer.from(BigUint64Array.from(values, BigI
 const padded = (bytes, size) => Buffer.concat([Buffer.from(bytes)], size);
 const text = (value) => padded(value, (Buffer.byteLength(value) + 8) & ~7);
 
-const RECORD = { sample: 9, mmap2: 10, attributes: 64, feature: 80 };
+const RECORD = { name: 3, sample: 9, mmap2: 10, attributes: 64, feature: 80 };
 const FIELDS = { ip: 1, tid: 2, time: 4, registers: 1 << 12, stack: 1 << 13 };
-const ARCHITECTURE_FEATURE = 6;
+const FEATURE = { release: 4, architecture: 6 };
 const IN_USER_SPACE = 2;
 const HAS_BUILD_ID = 1 << 14;
 const PID = 100;
@@ -29,14 +29,14 @@ function attributes(registerMask) {
   return record(RECORD.attributes, 0, bytes, words(1));
 }
 
-function mapping({ path, start, size, buildId }) {
+function mapping({ path, start, size, offset = 0, buildId = "" }, pid) {
   const id = Buffer.from(buildId, "hex");
   return record(
     RECORD.mmap2,
     IN_USER_SPACE | HAS_BUILD_ID,
-    u32(PID),
-    u32(PID),
-    words(start, size, 0),
+    u32(pid),
+    u32(pid),
+    words(start, size, offset),
     u32(id.length),
     padded(id, 20),
     u32(5),
@@ -45,13 +45,13 @@ function mapping({ path, start, size, buildId }) {
   );
 }
 
-function sample({ registers, stack = words(0) }, index) {
+function sample({ registers, stack = words(0) }, index, pid) {
   return record(
     RECORD.sample,
     IN_USER_SPACE,
     words(registers.at(-1)),
-    u32(PID),
-    u32(PID),
+    u32(pid),
+    u32(pid),
     words(1000 + index),
     words(2, ...registers),
     words(stack.length),
@@ -61,13 +61,15 @@ function sample({ registers, stack = words(0) }, index) {
 }
 
 // Each sample has the registers that `registerNumbers` lists, in perf's order; the last is the program counter.
-export function perfSamples({ machine, registerNumbers, mappings, samples }) {
+export function perfSamples({ machine, release = "0.0", pid = PID, name = "program", registerNumbers, mappings, samples }) {
   return Buffer.concat([
     Buffer.from("PERFILE2"),
     words(16),
     attributes(registerNumbers.reduce((mask, number) => mask | (1n << BigInt(number)), 0n)),
-    record(RECORD.feature, 0, words(ARCHITECTURE_FEATURE), u32(12), padded(machine, 12)),
-    ...mappings.map(mapping),
-    ...samples.map(sample),
+    record(RECORD.feature, 0, words(FEATURE.architecture), u32(12), padded(machine, 12)),
+    record(RECORD.feature, 0, words(FEATURE.release), u32(68), padded(release, 68)),
+    record(RECORD.name, 0, u32(pid), u32(pid), text(name)),
+    ...mappings.map((each) => mapping(each, pid)),
+    ...samples.map((each, index) => sample(each, index, pid)),
   ]);
 }

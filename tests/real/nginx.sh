@@ -1,6 +1,6 @@
 # shellcheck shell=dash disable=SC1091
 # Debian's nginx under wrk: two workers compress a page.
-# files: /usr/sbin/nginx /usr/bin/wrk
+# files: /usr/sbin/nginx /usr/bin/wrk packages
 tar -xf /results/files/nginx.tar -C / && . /opt/load.sh
 
 mkdir -p /tmp/site /var/lib/nginx

@@ -1,6 +1,6 @@
 # shellcheck shell=dash disable=SC1091
 # Debian's PostgreSQL under pgbench's reads.
-# files: postgresql
+# files: postgresql packages
 tar -xf /results/files/postgresql.tar -C / && . /opt/load.sh
 
 run initdb as_user initdb --no-sync --locale C -A trust -D /tmp/database

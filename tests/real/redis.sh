@@ -1,6 +1,6 @@
 # shellcheck shell=dash disable=SC1091
 # Debian's Redis under redis-benchmark.
-# files: /usr/bin/redis-server /usr/bin/redis-benchmark
+# files: /usr/bin/redis-server /usr/bin/redis-benchmark packages
 tar -xf /results/files/redis.tar -C / && . /opt/load.sh
 
 start server /usr/bin/redis-server --bind 127.0.0.1 --port 6379 --save ''
