@@ -113,7 +113,7 @@ struct unwind_rule *unwind_rule_outermost(void)
     return rule;
 }
 
-static bool read_word(const struct stack_memory *memory, uint64_t address, uint64_t *word)
+static bool read_word(const struct stack_copy *memory, uint64_t address, uint64_t *word)
 {
     if (memory->size < WORD_BYTES || address - memory->start > memory->size - WORD_BYTES)
         return false;
@@ -164,36 +164,36 @@ static bool combine(uint8_t code, uint64_t *left, uint64_t right)
 
 struct evaluation {
     const struct registers *registers;
-    const struct stack_memory *memory;
+    const struct stack_copy *memory;
     uint64_t frame_address;
 };
 
 static bool evaluate(const struct evaluation *in, const struct operation *operations, size_t count,
                      uint64_t *result)
 {
-    uint64_t stack[LONGEST_EXPRESSION];
+    uint64_t operands[LONGEST_EXPRESSION];
     size_t depth = 0;
     for (const struct operation *op = operations; op < operations + count; op++) {
         if (op->code == DW_OP_call_frame_cfa) {
-            stack[depth++] = in->frame_address;
+            operands[depth++] = in->frame_address;
         } else if (op->code == DW_OP_consts) {
-            stack[depth++] = op->operand;
+            operands[depth++] = op->operand;
         } else if (op->code == DW_OP_bregx) {
-            if (!get_register(in->registers, op->source, &stack[depth]))
+            if (!get_register(in->registers, op->source, &operands[depth]))
                 return false;
-            stack[depth++] += op->operand;
+            operands[depth++] += op->operand;
         } else if (depth && op->code == DW_OP_plus_uconst) {
-            stack[depth - 1] += op->operand;
+            operands[depth - 1] += op->operand;
         } else if (depth && op->code == DW_OP_deref) {
-            if (!read_word(in->memory, stack[depth - 1], &stack[depth - 1]))
+            if (!read_word(in->memory, operands[depth - 1], &operands[depth - 1]))
                 return false;
-        } else if (depth >= 2 && combine(op->code, &stack[depth - 2], stack[depth - 1])) {
+        } else if (depth >= 2 && combine(op->code, &operands[depth - 2], operands[depth - 1])) {
             depth--;
         } else {
             return false;
         }
     }
-    *result = depth ? stack[depth - 1] : 0;
+    *result = depth ? operands[depth - 1] : 0;
     return depth;
 }
 
@@ -211,7 +211,7 @@ static enum unwind_result return_to(const struct machine *machine, struct regist
 }
 
 enum unwind_result unwind_by_rule(const struct unwind_rule *rule, const struct machine *machine,
-                                  const struct stack_memory *memory, struct registers *registers)
+                                  const struct stack_copy *memory, struct registers *registers)
 {
     if (rule->outermost)
         return UNWIND_OUTERMOST;
@@ -243,7 +243,7 @@ enum unwind_result unwind_by_rule(const struct unwind_rule *rule, const struct m
     return result == UNWIND_CALLER && rule->signal_frame ? UNWIND_INTERRUPTED : result;
 }
 
-enum unwind_result unwind_by_frame_pointer(const struct machine *machine, const struct stack_memory *memory,
+enum unwind_result unwind_by_frame_pointer(const struct machine *machine, const struct stack_copy *memory,
                                            struct registers *registers)
 {
     uint64_t frame, outer_frame, address;
@@ -254,7 +254,7 @@ enum unwind_result unwind_by_frame_pointer(const struct machine *machine, const 
     return return_to(machine, registers, address, frame + 2 * WORD_BYTES);
 }
 
-enum unwind_result unwind_frameless(const struct machine *machine, const struct stack_memory *memory,
+enum unwind_result unwind_frameless(const struct machine *machine, const struct stack_copy *memory,
                                     struct registers *registers)
 {
     uint64_t stack_pointer = registers->values[machine->stack_pointer], address;

@@ -12,7 +12,7 @@ struct registers {
 };
 
 // The copy of a thread's stack.
-struct stack_memory {
+struct stack_copy {
     uint64_t start;
     const uint8_t *bytes;
     size_t size;
@@ -36,10 +36,10 @@ NEVER_NULL struct unwind_rule *unwind_rule_fixed(const struct machine *machine, 
 NEVER_NULL struct unwind_rule *unwind_rule_outermost(void);
 
 enum unwind_result unwind_by_rule(const struct unwind_rule *rule, const struct machine *machine,
-                                  const struct stack_memory *memory, struct registers *registers);
+                                  const struct stack_copy *memory, struct registers *registers);
 
 // Two guesses for code that has no tables: that it keeps a frame pointer, or has not touched the stack.
-enum unwind_result unwind_by_frame_pointer(const struct machine *machine, const struct stack_memory *memory,
+enum unwind_result unwind_by_frame_pointer(const struct machine *machine, const struct stack_copy *memory,
                                            struct registers *registers);
-enum unwind_result unwind_frameless(const struct machine *machine, const struct stack_memory *memory,
+enum unwind_result unwind_frameless(const struct machine *machine, const struct stack_copy *memory,
                                     struct registers *registers);

@@ -51,7 +51,7 @@ static size_t add_callchain(struct code_map *code, const struct raw_stack *raw, 
     return user_count;
 }
 
-static bool load_registers(const struct machine *machine, const struct raw_stack *raw,
+static bool take_registers(const struct machine *machine, const struct raw_stack *raw,
                            struct registers *registers)
 {
     *registers = (struct registers){0};
@@ -99,7 +99,7 @@ static bool is_entry_code(const struct site *site)
 
 static enum unwind_result guess_caller(const struct code_map *code, const struct machine *machine,
                                        int32_t pid, const struct site *site,
-                                       const struct stack_memory *memory, struct registers *registers)
+                                       const struct stack_copy *memory, struct registers *registers)
 {
     if (is_entry_code(site))
         return UNWIND_OUTERMOST;
@@ -149,7 +149,7 @@ static void note_return(const struct machine *machine, const struct stack_memory
 static void add_unwound(struct code_map *code, const struct machine *machine, const struct raw_stack *raw,
                         struct registers *registers, struct walk *walk)
 {
-    struct stack_memory memory = {registers->values[machine->stack_pointer], raw->memory, raw->memory_bytes};
+    struct stack_copy memory = {registers->values[machine->stack_pointer], raw->memory, raw->memory_bytes};
     enum unwind_result result = UNWIND_INTERRUPTED;
     walk->returns.are_all = raw->may_repeat && !raw->registers_are_32_bit;
     while (result == UNWIND_CALLER || result == UNWIND_INTERRUPTED) {
@@ -205,7 +205,7 @@ void walk_stack(struct code_map *code, const struct machine *machine, const stru
     walk->truncated = walk->returns.are_all = false;
     walk->returns.count = 0;
     struct registers registers;
-    bool unwinds = raw->registers && machine && load_registers(machine, raw, &registers);
+    bool unwinds = raw->registers && machine && take_registers(machine, raw, &registers);
     size_t user_count = add_callchain(code, raw, !unwinds, walk);
     if (!walk->count && (raw->in_kernel || !unwinds))
         add_site(walk, code_map_site(code, raw->in_kernel ? KERNEL_PID : raw->pid, raw->ip, false));

@@ -50,7 +50,7 @@ static struct ccviz_error *run_legend(const struct question *question, struct re
         warn_of_missing_topology(model, *result, "distances are unknown");
     bool too_wide = question->terminal && by_distance;
     if (grouping == UNGROUPED && !too_wide)
-        hottest_add_column(model, question->selection, table);
+        hottest_add_columns(model, question->selection, table);
     return NULL;
 }
 

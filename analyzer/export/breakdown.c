@@ -14,8 +14,8 @@ struct breakdown_row {
 
 static void put_row(struct row_writer *out, const struct profile *profile, const struct breakdown_row *row)
 {
-    int32_t pid = row ? thread_pid(profile->model, row->process) : -1;
-    put_function(out, profile, row ? &(struct function_row){NO_FUNCTION, row->facts, row->cost} : NULL, 0);
+    int32_t pid = out->row ? thread_pid(profile->model, row->process) : -1;
+    put_function(out, profile, &(struct function_row){NO_FUNCTION, row->facts, row->cost}, 0);
     PUT(out, cell_int_if(pid >= 0, pid), "pid", "Process ID", COLUMN_ID);
     PUT(out, cell_text(profile_process_name(profile->model, row->process)), "process", "Process Name",
         COLUMN_TEXT);
@@ -30,7 +30,7 @@ static void put_row(struct row_writer *out, const struct profile *profile, const
 static struct table *breakdown_new(const struct profile *profile)
 {
     struct table *table = table_new("breakdown", NULL, NULL, 0);
-    put_row(HEADING_OF(table), profile, NULL);
+    put_row(HEADING_OF(table), profile, &(struct breakdown_row){0});
     return table;
 }
 

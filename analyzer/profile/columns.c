@@ -80,10 +80,11 @@ static struct cell name_cell(const struct profile *profile, const struct functio
 void put_function(struct row_writer *out, const struct profile *profile, const struct function_row *row,
                   unsigned name_flags)
 {
-    const struct function_facts *facts = row ? &row->facts : NULL;
+    row = row ?: &(struct function_row){0};
+    const struct function_facts *facts = &row->facts;
     PUT(out, name_cell(profile, row), "name", "Function Name", COLUMN_TEXT,
         "module+0xADDRESS or [module] where it has no symbol", name_flags);
-    put_costs(out, profile, row ? row->cost : (struct cost){0});
+    put_costs(out, profile, row->cost);
     PUT(out, cell_text(facts->module), "module", "Module Name", COLUMN_TEXT,
         "the program or library that holds it", names_modules(profile->model) ? 0 : COLUMN_DETAIL);
     PUT(out, cell_text(facts->module_path), "module_path", "Module Path", COLUMN_TEXT,

@@ -55,7 +55,7 @@ struct box {
 
 static void put_box(struct row_writer *out, const struct layout *layout, const struct box *box)
 {
-    put_node(out, &layout->rows, box ? &box->of : NULL);
+    put_node(out, &layout->rows, &box->of);
     PUT(out, cell_int(out->row->depth), "row", "Row", COLUMN_ID, "0 for the first boxes", COLUMN_DETAIL);
     PUT(out, cell_real(layout->next[out->row->depth] / layout->whole), "start", "Start", COLUMN_REAL,
         "a share of the whole width", COLUMN_DETAIL);
@@ -131,7 +131,7 @@ struct result *flame_query(const struct call_tree *calls, const struct flame_req
         .least = (double)top->cost.total.amount / MAX(request->width, 1),
         .first_depth = MAX(top->depth, 1),
     };
-    put_box(HEADING_OF(layout.table), &layout, NULL);
+    put_box(HEADING_OF(layout.table), &layout, &(struct box){0});
     uint32_t first = MAX(request->node, TREE_TOP + 1);
     while (count_boxes(&layout, first, top->end) > MOST_BOXES)
         layout.least *= 1.25;

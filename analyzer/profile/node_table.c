@@ -60,9 +60,9 @@ static struct cell pid_cell(const struct call_tree *calls, const struct node *no
 void put_node(struct row_writer *out, const struct node_rows *rows, const struct node_row *row)
 {
     const struct call_tree *calls = rows->calls;
-    const struct node *nodes = calls->tree.nodes.items, *node = row ? &nodes[row->node] : NULL;
-    bool is_rest = row && row->rest_count;
-    if (row) {
+    const struct node *nodes = calls->tree.nodes.items, *node = &nodes[row->node];
+    bool is_rest = row->rest_count;
+    if (out->row) {
         out->row->depth = node->depth + is_rest - MAX(nodes[rows->first].depth, 1);
         put_node_function(out, calls, row);
     } else {
@@ -121,7 +121,7 @@ struct result *call_tree_query(const struct call_tree *calls, const struct tree_
     call_tree_describe(calls, result);
     struct node_rows rows = node_rows_from(calls, window->node);
     struct table *table = result_add_table(result, table_new("calltree", NULL, NULL, 0));
-    put_node(HEADING_OF(table), &rows, NULL);
+    put_node(HEADING_OF(table), &rows, &(struct node_row){0});
     AUTO_FREE bool *found = functions_found(calls->profile->model, window->search);
     uint32_t first = MAX(window->node, TREE_TOP + 1), match = TREE_TOP;
     size_t too_small = 0;
@@ -170,7 +170,7 @@ struct table *hot_path_table(const struct call_tree *calls)
     call_tree_build(&hot, calls->profile, &shape);
     struct node_rows rows = node_rows_from(&hot, TREE_TOP);
     struct table *table = table_new("hot_path", "Hot Path", NULL, 0);
-    put_node(HEADING_OF(table), &rows, NULL);
+    put_node(HEADING_OF(table), &rows, &(struct node_row){0});
     for (uint32_t node = TREE_TOP + 1; node <= rows.hot_end; node++) {
         struct row *row = add_node(table, &rows, node);
         uint32_t label = hot.tree.nodes.items[node].label;

@@ -18,7 +18,6 @@ struct node_row {
     struct weight rest_weight;
 };
 
-// `row` is NULL for the heading.
 void put_node(struct row_writer *out, const struct node_rows *rows, const struct node_row *row);
 
 static inline bool node_is_hot(const struct node_rows *rows, uint32_t node)
