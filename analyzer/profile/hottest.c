@@ -126,7 +126,7 @@ static void put_heat(struct row_writer *out, const struct model *model, const st
         "share of the thread's samples that fell in the kernel");
 }
 
-void hottest_add_columnss(const struct model *model, const struct selection *selection, struct table *table)
+void hottest_add_columns(const struct model *model, const struct selection *selection, struct table *table)
 {
     if (!model->samples.count)
         return;

@@ -6,7 +6,7 @@
 
 // Adds "hottest_function" and "kernel_percent" to a table whose rows' ids are threads, if the trace has
 // samples.
-void hottest_add_columnss(const struct model *model, const struct selection *selection, struct table *table);
+void hottest_add_columns(const struct model *model, const struct selection *selection, struct table *table);
 
 // Of one thread in [start, end), such as a slice. NULL where it has no sample there.
 const char *hottest_function(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns);
