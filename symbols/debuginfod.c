@@ -36,7 +36,8 @@ static int is_overdue(void *client, long bytes, long total_bytes)
 static void forget_miss(const struct build_id *id)
 {
     const char *chosen = getenv("DEBUGINFOD_CACHE_PATH");
-    AUTO_FREE char *cache = chosen ? string_copy(chosen) : string_format("%s/debuginfod_client", g_get_user_cache_dir());
+    AUTO_FREE char *cache =
+        chosen ? string_copy(chosen) : string_format("%s/debuginfod_client", g_get_user_cache_dir());
     AUTO_FREE char *path = string_format("%s/%s/debuginfo", cache, build_id_format(id).text);
     struct stat status;
     if (lstat(path, &status) == 0 && !status.st_size)

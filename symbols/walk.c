@@ -98,8 +98,8 @@ static bool is_entry_code(const struct site *site)
 }
 
 static enum unwind_result guess_caller(const struct code_map *code, const struct machine *machine,
-                                       int32_t pid, const struct site *site,
-                                       const struct stack_copy *memory, struct registers *registers)
+                                       int32_t pid, const struct site *site, const struct stack_copy *memory,
+                                       struct registers *registers)
 {
     if (is_entry_code(site))
         return UNWIND_OUTERMOST;

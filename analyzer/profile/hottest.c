@@ -21,7 +21,8 @@ struct charge {
 
 static bool is_in_kernel(const struct model *model, uint32_t stack)
 {
-    return function_describe(model, innermost_function(model, stack)).kind == MODULE_KERNEL;
+    return model->facts.stacks.modules.items[module_of(model, innermost_function(model, stack))].kind ==
+           MODULE_KERNEL;
 }
 
 static enum claim claim_of(const struct model *model, const bool *mine, uint32_t function)

@@ -46,4 +46,3 @@ export function view(command, recording, environment = {}) {
   assert.equal(status, 0, stderr);
   return { ...JSON.parse(stdout), said: stdout + stderr };
 }
-

@@ -12,8 +12,14 @@ import { ccviz, failure, json, output, scratch, tool } from "./run.js";
 const onX86 = { skip: process.arch !== "x64" && "its stacks are laid out by hand for x86-64" };
 const sampleAt = (address, ...stack) => ({ registers: [STACK, address], stack: words(...stack, 0) });
 const named = ({ functions }) => functions.filter(({ name }) => name !== "[truncated]");
-const namesOf = (result) => named(result).map(({ name }) => name).sort();
-const placesOf = (result) => named(result).map((row) => [row.name, row.function_line]).sort();
+const namesOf = (result) =>
+  named(result)
+    .map(({ name }) => name)
+    .sort();
+const placesOf = (result) =>
+  named(result)
+    .map((row) => [row.name, row.function_line])
+    .sort();
 const pathOf = ({ calltree }) => calltree.slice(1).map(({ name }) => name);
 const samplesIn = (file, ...addresses) => ({
   ...host,
@@ -81,13 +87,16 @@ a(); b(); }
     run(compiler, "-O2", "-g", "-shared", "-nostdlib", `-Wl,--build-id=0x${BUILD_ID}`, "-o", "shapes.so", "shapes.cc");
     const labels = [...run("nm", "shapes.so").matchAll(/^(\w+) t in_/gm)].map(([, address]) => parseInt(address, 16));
     const result = view(["functions"], samplesIn("shapes.so", ...labels));
-    assert.deepEqual(placesOf(result).map(([name, line]) => [name.replace(/:\d+}/, "}"), line]), [
-      ["draw", 3],
-      ["draw::{lambda at 4}", 4],
-      ["draw::{lambda at 5}", 5],
-      ["scale(double)", 2],
-      ["scale(int)", 1],
-    ]);
+    assert.deepEqual(
+      placesOf(result).map(([name, line]) => [name.replace(/:\d+}/, "}"), line]),
+      [
+        ["draw", 3],
+        ["draw::{lambda at 4}", 4],
+        ["draw::{lambda at 5}", 5],
+        ["scale(double)", 2],
+        ["scale(int)", 1],
+      ],
+    );
     assert.ok(named(result).every((row) => row.source_file === join(scratch, "shapes.cc")));
   });
 }
@@ -108,7 +117,11 @@ test("a stripped Go program has names, lines and whole stacks", onX86, () => {
   const address = (name) => parseInt(symbols.match(new RegExp(`^(\\w+) [Tt] ${name}$`, "m"))[1], 16);
   const stack = [returned, ...Array(frameBytes / 8).fill(7), address("runtime.goexit.abi0") + 1];
   const mappings = [{ path: join(scratch, "spin"), start: 0x400000, size: 1 << 24, buildId: BUILD_ID }];
-  const result = view(["calltree", "--external"], { ...host, mappings, samples: [sampleAt(address("main.spin"), ...stack)] });
+  const result = view(["calltree", "--external"], {
+    ...host,
+    mappings,
+    samples: [sampleAt(address("main.spin"), ...stack)],
+  });
   assert.deepEqual(pathOf(result), ["runtime.goexit", "main.main", "main.spin"]);
   assert.deepEqual([result.calltree[3].source_file, result.calltree[3].function_line], [join(scratch, "spin.go"), 4]);
 });
@@ -136,24 +149,37 @@ test("the tiers of a JIT's function are one function, with its file and line", (
     "py::Cart.total:/app/cart.py",
   ];
   const samples = symbols.map((_, i) => sampleAt(BASE + 16 * i));
-  const result = withPerfMap(symbols, () => view(["functions"], { ...host, pid: process.pid, mappings: [generated], samples }));
-  assert.deepEqual(named(result).map((row) => [row.name, row.exclusive_samples, row.source_file, row.function_line]).sort(), [
-    ["(anonymous at a.js:30)", 1, "/my app/a.js", 30],
-    ["App.Cart::Add(int32)", 2, null, null],
-    ["Cart.total", 1, "/app/cart.py", null],
-    ["app.Cart.total(int, long)", 1, null, null],
-    ["get size", 4, "/my app/a.js", 12],
-  ]);
+  const result = withPerfMap(symbols, () =>
+    view(["functions"], { ...host, pid: process.pid, mappings: [generated], samples }),
+  );
+  assert.deepEqual(
+    named(result)
+      .map((row) => [row.name, row.exclusive_samples, row.source_file, row.function_line])
+      .sort(),
+    [
+      ["(anonymous at a.js:30)", 1, "/my app/a.js", 30],
+      ["App.Cart::Add(int32)", 2, null, null],
+      ["Cart.total", 1, "/app/cart.py", null],
+      ["app.Cart.total(int, long)", 1, null, null],
+      ["get size", 4, "/my app/a.js", 12],
+    ],
+  );
 });
 
 test("a jitdump that Node wrote names its code, whole or cut short", () => {
-  writeFileSync(join(scratch, "spin.js"), "function spin(n) { while (n--); }\nfor (let i = 0; i < 2000; i++) spin(1e4);");
+  writeFileSync(
+    join(scratch, "spin.js"),
+    "function spin(n) { while (n--); }\nfor (let i = 0; i < 2000; i++) spin(1e4);",
+  );
   const { pid } = tool("node", ["--perf-prof", "--perf-basic-prof", "spin.js"]);
   const map = readFileSync(`/tmp/perf-${pid}.map`, "utf8");
   rmSync(`/tmp/perf-${pid}.map`);
   const start = parseInt(map.match(/^(\w+) \w+ \w+:[*^]spin /m)[1], 16);
   const dump = join(scratch, `jit-${pid}.dump`);
-  const mappings = [{ path: dump, start: 0x1000, size: 0x1000 }, { ...generated, start }];
+  const mappings = [
+    { path: dump, start: 0x1000, size: 0x1000 },
+    { ...generated, start },
+  ];
   const names = () => namesOf(view(["functions"], { ...host, pid, mappings, samples: [sampleAt(start)] }));
   assert.deepEqual(names(), ["spin"]);
   writeFileSync(dump, readFileSync(dump).subarray(0, 1001));
@@ -161,19 +187,35 @@ test("a jitdump that Node wrote names its code, whole or cut short", () => {
 });
 
 test("a stack is unwound through Python's trampolines, and without them the flag is named", onX86, () => {
-  const code = (name, rule) => `.type ${name}, @function\n${name}:\n.cfi_startproc\n${rule}\n.skip 16\n.cfi_endproc\n.size ${name}, 16\n`;
-  const python = build("libpython.so", "python.s", code("_PyEval_EvalFrameDefault", "") + code("entry", ".cfi_undefined 16"));
+  const code = (name, rule) =>
+    `.type ${name}, @function\n${name}:\n.cfi_startproc\n${rule}\n.skip 16\n.cfi_endproc\n.size ${name}, 16\n`;
+  const python = build(
+    "libpython.so",
+    "python.s",
+    code("_PyEval_EvalFrameDefault", "") + code("entry", ".cfi_undefined 16"),
+  );
   const library = { ...mappingsOf(["libpython.so"])[0], start: BASE / 2 };
   const [interpreter, entry] = [library.start + python._PyEval_EvalFrameDefault, library.start + python.entry + 8];
-  const recording = (...stack) => ({ ...host, pid: process.pid, mappings: [library, generated], samples: [sampleAt(interpreter, ...stack)] });
-  const result = withPerfMap(["py::work:/app/a.py"], () => view(["calltree", "--external"], recording(BASE + 6, 7, entry)));
+  const recording = (...stack) => ({
+    ...host,
+    pid: process.pid,
+    mappings: [library, generated],
+    samples: [sampleAt(interpreter, ...stack)],
+  });
+  const result = withPerfMap(["py::work:/app/a.py"], () =>
+    view(["calltree", "--external"], recording(BASE + 6, 7, entry)),
+  );
   assert.deepEqual(pathOf(result), ["entry", "work", "_PyEval_EvalFrameDefault"]);
   assert.doesNotMatch(result.said, /-X perf/);
   assert.match(view(["functions"], recording(entry)).said, /Python 3\.12 or later with -X perf/);
 });
 
 test("a vdso with no build id is crossed, though it be another kernel's", onX86, () => {
-  const { entry } = build("entry.so", "entry.s", ".type entry, @function\nentry:\n.cfi_startproc\n.cfi_undefined 16\n.skip 16\n.cfi_endproc\n.size entry, 16\n");
+  const { entry } = build(
+    "entry.so",
+    "entry.s",
+    ".type entry, @function\nentry:\n.cfi_startproc\n.cfi_undefined 16\n.skip 16\n.cfi_endproc\n.size entry, 16\n",
+  );
   const vdso = { path: "[vdso]", start: BASE / 2, size: 0x2000 };
   const samples = [
     { registers: [STACK + 8, STACK, vdso.start + 0x900], stack: words(7, 0, BASE + entry + 8) },
@@ -192,7 +234,10 @@ test("a debuginfod server that never answers is given up, with a warning, each t
     no_proxy: "127.0.0.1",
   };
   try {
-    assert.match(view(["info"], samplesIn("stripped.so", at.in_first), environment).said, /DEBUGINFOD_URLS were too slow/);
+    assert.match(
+      view(["info"], samplesIn("stripped.so", at.in_first), environment).said,
+      /DEBUGINFOD_URLS were too slow/,
+    );
   } finally {
     server.close();
   }
@@ -219,11 +264,14 @@ test("symbolize adds names, inlined functions and lines, and keeps every byte", 
   assert.match(ccviz("symbolize", "later.dat", "--symbols", "symbols").stderr, /stripped\.so: 3 of its 3 addresses/);
   assert.deepEqual(readFileSync(join(scratch, "later.dat")).subarray(0, before.length), before);
   const { calltree } = json("calltree", "later.dat", "--root", "second");
-  assert.deepEqual(calltree.map((row) => [row.name, row.inclusive_samples, row.function_line, row.module]), [
-    ["second", 2, 3, "stripped.so"],
-    ["first", 1, 2, "stripped.so"],
-    ["inner", 1, 1, "stripped.so"],
-  ]);
+  assert.deepEqual(
+    calltree.map((row) => [row.name, row.inclusive_samples, row.function_line, row.module]),
+    [
+      ["second", 2, 3, "stripped.so"],
+      ["first", 1, 2, "stripped.so"],
+      ["inner", 1, 1, "stripped.so"],
+    ],
+  );
   assert.match(ccviz("symbolize", "later.dat").stderr, /has all its names/);
   assert.match(run("trace-cmd", "dump", "--validate", "-i", "later.dat"), /is a valid trace-cmd file/);
 });
@@ -232,7 +280,10 @@ test("symbolize takes no names from another build, and says what it needs", onX8
   strippedTrace("kept.dat");
   const before = readFileSync(join(scratch, "kept.dat"));
   run("cc", "-g", "-O2", "-shared", "-nostdlib", "-Wl,--build-id=0xabcd", "-o", "other.so", "pair.c");
-  assert.match(failure(1, "symbolize", "kept.dat", "--symbols", "other.so"), new RegExp(`no debug file with build id ${BUILD_ID}`));
+  assert.match(
+    failure(1, "symbolize", "kept.dat", "--symbols", "other.so"),
+    new RegExp(`no debug file with build id ${BUILD_ID}`),
+  );
   assert.deepEqual(readFileSync(join(scratch, "kept.dat")), before);
   assert.match(failure(1, "symbolize", "perf.data"), /perf\.data is not a trace\.dat/);
   assert.match(failure(1, "symbolize", "kept.dat", "--symbols", "nowhere"), /cannot read nowhere/);

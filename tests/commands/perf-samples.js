@@ -61,7 +61,15 @@ function sample({ registers, stack = words(0) }, index, pid) {
 }
 
 // Each sample has the registers that `registerNumbers` lists, in perf's order; the last is the program counter.
-export function perfSamples({ machine, release = "0.0", pid = PID, name = "program", registerNumbers, mappings, samples }) {
+export function perfSamples({
+  machine,
+  release = "0.0",
+  pid = PID,
+  name = "program",
+  registerNumbers,
+  mappings,
+  samples,
+}) {
   return Buffer.concat([
     Buffer.from("PERFILE2"),
     words(16),

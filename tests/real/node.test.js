@@ -8,7 +8,10 @@ for (const source of ["map", "jitdump"]) {
     const summary = summaryOf("node", source);
     assert.equal(summary.hottest_function, "checksum");
     const rows = summary.functions.filter(({ name }) => name.includes("checksum"));
-    assert.deepEqual(rows.map((row) => [row.source_file, row.function_line]), [["/opt/hot.js", 2]]);
+    assert.deepEqual(
+      rows.map((row) => [row.source_file, row.function_line]),
+      [["/opt/hot.js", 2]],
+    );
   });
 }
 

@@ -26,6 +26,10 @@ export function assertHealthy(topic) {
   for (const recording of ["default", "why"]) {
     const kinds = summaryOf(topic, recording).insights.map(({ kind }) => kind);
     const alarms = ["stall", "lock_contention", "bottleneck", "imbalance", "serial_phase"];
-    assert.deepEqual(kinds.filter((kind) => alarms.includes(kind)), [], recording);
+    assert.deepEqual(
+      kinds.filter((kind) => alarms.includes(kind)),
+      [],
+      recording,
+    );
   }
 }
