@@ -125,8 +125,8 @@ static enum unwind_result guess_caller(const struct code_map *code, const struct
 }
 
 // After a step by a rule, from a frame that began at `frame_start`.
-static void note_return(const struct machine *machine, const struct stack_memory *memory,
-                        uint64_t frame_start, const struct registers *caller, struct return_places *returns)
+static void note_return(const struct machine *machine, const struct stack_copy *memory, uint64_t frame_start,
+                        const struct registers *caller, struct return_places *returns)
 {
     uint64_t word, end = caller->values[machine->stack_pointer] - memory->start;
     uint64_t at = machine->calls_push_return_address ? end - sizeof word : frame_start - memory->start;

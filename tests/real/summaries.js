@@ -24,10 +24,10 @@ export function assertPath({ path }, ...steps) {
 // A server under a steady load has no stall, contended lock, bottleneck or imbalance to report.
 export function assertHealthy(topic) {
   for (const recording of ["default", "why"]) {
-    const kinds = summaryOf(topic, recording).insights.map(({ kind }) => kind);
+    const rules = summaryOf(topic, recording).insights.map(({ rule }) => rule);
     const alarms = ["stall", "lock_contention", "bottleneck", "imbalance", "serial_phase"];
     assert.deepEqual(
-      kinds.filter((kind) => alarms.includes(kind)),
+      rules.filter((rule) => alarms.includes(rule)),
       [],
       recording,
     );
