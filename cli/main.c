@@ -2,6 +2,7 @@
 #include "cli/console.h"
 #include "cli/help.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -10,6 +11,12 @@ static void report_out_of_memory(void)
     fputs("ccviz: out of memory; raise the limit (ulimit -v), or use a shorter trace or a larger machine\n",
           stderr);
     _exit(EXIT_FAILURE);
+}
+
+// The write then fails, with a message. Ignoring the signal would pass on to a launched program.
+static void outlive_file_size_limit(int number)
+{
+    (void)number;
 }
 
 static bool asks_for_help(const char *word)
@@ -57,6 +64,7 @@ int main(int count, char **words)
 {
     AUTO(arguments_free) struct arguments arguments = {0};
     ccviz_on_out_of_memory(report_out_of_memory);
+    signal(SIGXFSZ, outlive_file_size_limit);
     AUTO_ERROR struct ccviz_error *error = run(words + (count > 0), &arguments);
     console_clear_status();
     if (error)

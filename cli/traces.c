@@ -3,6 +3,9 @@
 
 #include "base/output.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #define READING_FLAGS                                                       \
     {"topology", "FILE", "the machine, as hwloc XML or `lscpu -p` output"}, \
     {                                                                       \
@@ -57,13 +60,45 @@ void trace_close(struct opened_trace *trace)
     model_release(&trace->model);
 }
 
+static bool is_same_file(const char *trace, const struct stat *output)
+{
+    struct stat input;
+    return (strcmp(trace, "-") ? stat(trace, &input) : fstat(STDIN_FILENO, &input)) == 0 &&
+           input.st_dev == output->st_dev && input.st_ino == output->st_ino;
+}
+
+struct ccviz_error *check_output_is_no_trace(const struct arguments *arguments, const char *path)
+{
+    struct stat output;
+    if ((strcmp(path, "-") ? stat(path, &output) : fstat(STDOUT_FILENO, &output)) < 0 ||
+        !S_ISREG(output.st_mode))
+        return NULL;
+    bool is_trace = !arguments->operands.count && is_same_file("trace.dat", &output);
+    array_each (operand, &arguments->operands)
+        is_trace |= is_same_file(*operand, &output);
+    return is_trace ? error_new("%s is the trace itself; choose another name with -o", path) : NULL;
+}
+
+// A pipe's name, as from `-o >(cmd)`, has no ending to choose by.
+static struct ccviz_error *picture_format_for(const char *path, enum picture_format *format)
+{
+    AUTO_ERROR struct ccviz_error *error = picture_format_of(path, format);
+    if (!error || strcmp(path, "-") == 0 || !output_is_stream(path))
+        return STEAL(error);
+    *format = PICTURE_SVG;
+    return NULL;
+}
+
 struct ccviz_error *picture_path_asked(const struct arguments *arguments, const char *usual,
                                        const char **path)
 {
     enum result_format format;
     TRY(result_format_asked(arguments, &format));
     *path = flag_text(arguments, "output") ?: format == FORMAT_TABLE ? usual : NULL;
-    return *path ? picture_format_of(*path, &(enum picture_format){0}) : NULL;
+    if (!*path)
+        return NULL;
+    TRY(picture_format_for(*path, &(enum picture_format){0}));
+    return check_output_is_no_trace(arguments, *path);
 }
 
 const struct theme *picture_theme_asked(const struct arguments *arguments)
@@ -75,7 +110,7 @@ struct ccviz_error *picture_save(const struct canvas *canvas, const char *path)
 {
     enum picture_format format;
     AUTO_BUFFER struct buffer bytes = {0};
-    TRY(picture_format_of(path, &format));
+    TRY(picture_format_for(path, &format));
     TRY(error_within(canvas_encode(canvas, format, &bytes), "cannot draw %s", path));
     TRY(output_save(path, &bytes));
     console_note("Wrote %s", path);

@@ -28,6 +28,9 @@ void trace_close(struct opened_trace *trace);
 #define AUTO_TRACE AUTO(trace_close)
 
 // Where to draw: -o, else `usual` unless the result goes to a program, else NULL. Call it before the work.
+// Refuses a path that is one of the command's traces, under any name or as its standard input.
+MUST_CHECK struct ccviz_error *check_output_is_no_trace(const struct arguments *arguments, const char *path);
+
 MUST_CHECK struct ccviz_error *picture_path_asked(const struct arguments *arguments, const char *usual,
                                                   const char **path);
 const struct theme *picture_theme_asked(const struct arguments *arguments);

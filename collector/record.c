@@ -223,7 +223,8 @@ struct ccviz_error *recorder_finish(struct recorder *recorder, struct record_out
         outcome->lost_events = recorder->facts.lost_events;
         outcome->lost_more = false;
     }
-    recorder->keeps_spool = error && spool_path(recorder->spool);
+    recorder->keeps_spool =
+        error && spool_path(recorder->spool) && access(spool_path(recorder->spool), F_OK) == 0;
     if (recorder->keeps_spool)
         return error_new("%s. The recording is kept in %s: put that right, then run `ccviz recover %s`",
                          error->message, spool_path(recorder->spool), recorder->options->path);

@@ -5,6 +5,8 @@
 #include "collector/recording/spool_files.h"
 #include "formats/dat/ids.h"
 
+#include <sys/stat.h>
+
 struct remains {
     struct spool *spool;
     struct spool_contents contents;
@@ -59,6 +61,28 @@ static struct ccviz_error *read_remains(struct remains *remains, struct trace_fa
     return NULL;
 }
 
+static bool is_newer(const char *path, const struct stat *spool)
+{
+    struct stat file;
+    return lstat(path, &file) == 0 && (COMPARE(file.st_mtim.tv_sec, spool->st_mtim.tv_sec)
+                                           ?: COMPARE(file.st_mtim.tv_nsec, spool->st_mtim.tv_nsec)) > 0;
+}
+
+// Writing to `path` moves what is there to PATH.old, over what is there.
+static char *choose_path(const char *path, const char *spool_path)
+{
+    struct stat spool = {0}, file;
+    AUTO_FREE char *old = string_format("%s.old", path);
+    lstat(spool_path, &spool);
+    if (lstat(path, &file) < 0 || (!is_newer(path, &spool) && !is_newer(old, &spool)))
+        return string_copy(path);
+    for (unsigned number = 1;; number++) {
+        AUTO_FREE char *free_path = string_format("%s.recovered-%u", path, number);
+        if (lstat(free_path, &file) < 0)
+            return STEAL(free_path);
+    }
+}
+
 struct ccviz_error *recover_trace(const char *path, struct progress *progress, struct recovery *recovery)
 {
     AUTO(path_array_free) path_array spools = spool_find_abandoned(path);
@@ -68,11 +92,12 @@ struct ccviz_error *recover_trace(const char *path, struct progress *progress, s
             "the trace as it was given to `record -o`",
             path);
     recovery->spools_left = spools.count - 1;
+    recovery->path = choose_path(path, *array_last(&spools));
     AUTO(remains_free) struct remains remains = {0};
     TRY(spool_open(*array_last(&spools), &remains.spool));
     TRY(read_remains(&remains, &recovery->facts));
     struct assembly assembly = {
-        .path = path,
+        .path = recovery->path,
         .spool = remains.spool,
         .facts = &recovery->facts,
         .description = remains.description.page_size ? &remains.description : NULL,

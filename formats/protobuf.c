@@ -42,6 +42,19 @@ static void add_tag(struct buffer *out, uint32_t field, enum wire_type type)
     buffer_varint(out, (uint64_t)field << TYPE_BITS | type);
 }
 
+bool protobuf_next_number(struct protobuf_field *field, uint64_t *number)
+{
+    if (field->type != WIRE_BYTES) {
+        *number = field->value;
+        field->type = WIRE_BYTES; // with no bytes, so that it is used up
+        return true;
+    }
+    if (!cursor_left(&field->bytes))
+        return false;
+    *number = cursor_varint(&field->bytes);
+    return !field->bytes.overran;
+}
+
 void protobuf_number(struct buffer *out, uint32_t field, uint64_t value)
 {
     add_tag(out, field, WIRE_VARINT);

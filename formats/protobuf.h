@@ -26,6 +26,9 @@ bool protobuf_next(struct cursor *message, struct protobuf_field *field);
 // False where the message is damaged.
 bool protobuf_gather(struct cursor message, struct protobuf_field *fields, size_t count);
 
+// Takes the next number of a repeated field, whether that is packed or has just one.
+bool protobuf_next_number(struct protobuf_field *field, uint64_t *number);
+
 // Each appends one field. A negative int32 or int64 is passed as it is.
 void protobuf_number(struct buffer *out, uint32_t field, uint64_t value);
 void protobuf_bytes(struct buffer *out, uint32_t field, const void *bytes, size_t size);

@@ -10,10 +10,10 @@ enum {
 
 // Those with a magic number come first, and those that must guess last.
 static const struct reader *const readers[] = {
-    &dat_reader,           &perf_data_reader,      &compressed_reader,  &atrace_reader,
-    &foreign_reader,       &perfetto_reader,       &utf16_reader,       &bare_cr_reader,
-    &systrace_html_reader, &systrace_json_reader,  &ftrace_text_reader, &perf_script_reader,
-    &folded_reader,        &garbled_ftrace_reader,
+    &dat_reader,         &perf_data_reader,     &compressed_reader,     &atrace_reader,
+    &foreign_reader,     &pprof_reader,         &perfetto_reader,       &utf16_reader,
+    &bare_cr_reader,     &systrace_html_reader, &systrace_json_reader,  &ftrace_text_reader,
+    &perf_script_reader, &folded_reader,        &garbled_ftrace_reader, &foreign_text_reader,
 };
 
 static const struct reader *find_reader(const struct input *input)
@@ -28,9 +28,10 @@ static struct ccviz_error *no_trace(const struct input *input)
 {
     if (!input->size)
         return error_new("it is empty; check that the recording or the copy finished");
-    return error_new("it is not a trace that ccviz can read (trace.dat, perf.data, Perfetto, ftrace or perf "
-                     "script text, systrace, folded stacks; text as UTF-8, or as UTF-16 with a byte-order "
-                     "mark); record one with `ccviz record -- COMMAND`");
+    return error_new(
+        "it is not a trace that ccviz can read (trace.dat, perf.data, Perfetto, pprof, ftrace or perf "
+        "script text, systrace, folded stacks; text as UTF-8, or as UTF-16 with a byte-order "
+        "mark); record one with `ccviz record -- COMMAND`");
 }
 
 // Replaces *inside, which may be `input` itself.

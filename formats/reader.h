@@ -16,10 +16,11 @@ struct reader {
 };
 
 extern const struct reader dat_reader, perf_data_reader, perfetto_reader, ftrace_text_reader,
-    perf_script_reader, folded_reader;
+    perf_script_reader, folded_reader, pprof_reader;
 extern const struct reader compressed_reader, atrace_reader, utf16_reader, bare_cr_reader,
     systrace_html_reader, systrace_json_reader;
-extern const struct reader foreign_reader, garbled_ftrace_reader; // these only say what is wrong
+extern const struct reader foreign_reader, foreign_text_reader,
+    garbled_ftrace_reader; // these only say what is wrong
 
 // Finds the reader of what is inside any wrappers. Where there are some, `inside` is set to those bytes.
 MUST_CHECK struct ccviz_error *formats_unwrap(const struct input *input, struct input *inside,

@@ -6,9 +6,12 @@
 #include "cli/commands/record_report.h"
 #include "cli/console.h"
 
+#include <string.h>
+
 static void recovery_free(struct recovery *recovery)
 {
     facts_free(&recovery->facts);
+    free(recovery->path);
 }
 
 static struct ccviz_error *run(struct arguments *arguments)
@@ -18,9 +21,11 @@ static struct ccviz_error *run(struct arguments *arguments)
     TRY(recover_trace(path, console_progress(), &recovery));
     report_warnings(&recovery.facts, 0);
     if (recovery.spools_left)
-        console_warning("%zu older recording%s to %s can be recovered too: move this one, and run it again",
+        console_warning("%zu older recording%s to %s can be recovered too: run it again",
                         recovery.spools_left, plural(recovery.spools_left), path);
-    report_outcome("Recovered", path, &recovery.outcome, &recovery.facts);
+    if (strcmp(recovery.path, path) != 0)
+        console_note("%s is newer, and stays as it is", path);
+    report_outcome("Recovered", recovery.path, &recovery.outcome, &recovery.facts);
     return NULL;
 }
 

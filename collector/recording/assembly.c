@@ -27,7 +27,7 @@ struct ccviz_error *assembly_check_path(const char *path)
 {
     struct stat file;
     bool is_special = lstat(path, &file) == 0 && !S_ISREG(file.st_mode) && !S_ISLNK(file.st_mode);
-    if (is_special || !*path || strcmp(path, "-") == 0 || starts_with(path, "/dev/std"))
+    if (is_special || !*path || output_is_stream(path))
         return error_usage("a trace must be an ordinary file, which '%s' is not; name one with -o", path);
     AUTO_FREE char *old = string_format("%s.old", path);
     if (lstat(old, &file) == 0 && S_ISDIR(file.st_mode))
@@ -135,7 +135,10 @@ static struct ccviz_error *put_in_place(const struct assembly *plan, struct outp
     *kept_old = lstat(plan->path, &earlier) == 0 && S_ISREG(earlier.st_mode);
     if (*kept_old && rename(plan->path, old) < 0)
         return error_errno("cannot keep the earlier trace as %s", old);
-    return output_commit(output);
+    struct ccviz_error *error = output_commit(output);
+    if (error && *kept_old && rename(old, plan->path) < 0)
+        return error_within(error, "the earlier trace is now %s", old);
+    return error;
 }
 
 static void work_free(struct work *work)
@@ -156,7 +159,7 @@ struct ccviz_error *assemble_trace(const struct assembly *assembly, struct recor
     TRY(assembly_check_path(assembly->path));
     work.gives_back = spool_begin_merge(assembly->spool, contents->size_bytes);
     AUTO_OUTPUT struct output output = {0};
-    TRY(output_open(&output, assembly->path, 0600));
+    TRY(output_open_exactly(&output, assembly->path, 0600));
     work.writer = dat_writer_start(output.stream, assembly->facts, assembly->description);
     struct ccviz_error *error = add_all(&work, output.stream);
     outcome->file_bytes = dat_writer_finish(work.writer);

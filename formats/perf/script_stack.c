@@ -3,7 +3,6 @@
 
 #include "formats/perf/script_columns.h"
 #include "formats/perf/script_frame.h"
-#include "symbols/demangle.h"
 
 #define FIRST_KERNEL_ADDRESS (UINT64_C(1) << 63)
 
@@ -49,9 +48,8 @@ static uint32_t add_frame(struct script_stack *stack, struct frame_line line, st
         frame.path = drop_module(&callers_line);
     stack->columns |= (span_is_empty(text) ? 0 : SCRIPT_SYM) | (span_is_empty(frame.path) ? 0 : SCRIPT_DSO);
     drop_offset(&text);
-    AUTO_FREE char *symbol = string_copy_part(text.at, span_size(text));
-    AUTO_FREE char *name = function_name_of(symbol);
-    frame.function = span_of(name);
+    frame.function = text;
+    frame.is_symbol = true;
     return add_named_frame(stack->facts, frame);
 }
 

@@ -45,6 +45,7 @@ static bool note_time(struct bundles *bundles, unsigned core, uint64_t time_ns)
         return false;
     }
     facts_note_time(bundles->facts, core, time_ns);
+    bundles->last_ns.items[core] = MAX(bundles->last_ns.items[core], time_ns);
     return true;
 }
 
@@ -223,14 +224,21 @@ static void place_loss(struct bundles *bundles, size_t loss_at)
 
 void bundles_read(struct bundles *bundles, struct cursor bundle)
 {
-    struct protobuf_field field, fields[BUNDLE_LOST_EVENTS + 1];
+    struct protobuf_field field, fields[BUNDLE_PREVIOUS_END + 1];
     if (!protobuf_gather(bundle, fields, COUNT_OF(fields)) || fields[BUNDLE_CPU].value >= MAX_CORES) {
         bundles->damaged++;
         return;
     }
     uint16_t core = fields[BUNDLE_CPU].value;
     size_t first = bundles->queue->waiting.count;
-    if (fields[BUNDLE_LOST_EVENTS].value)
+    if (core >= bundles->last_ns.count)
+        array_extend(&bundles->last_ns, core + 1 - bundles->last_ns.count);
+    // A bundle says when its core's last one ended, which shows up those that a full buffer dropped.
+    // previous_packet_dropped would not do: it is set in whole traces too.
+    uint64_t *last_ns = &bundles->last_ns.items[core], previous_end_ns = fields[BUNDLE_PREVIOUS_END].value;
+    bool follows_loss = fields[BUNDLE_LOST_EVENTS].value || (*last_ns && previous_end_ns > *last_ns);
+    *last_ns = MAX(*last_ns, previous_end_ns);
+    if (follows_loss)
         array_push(&bundles->queue->waiting, {.kind = EVENT_LOST, .core = core});
     while (protobuf_next(&bundle, &field)) {
         if (field.number == BUNDLE_EVENT)
@@ -238,7 +246,7 @@ void bundles_read(struct bundles *bundles, struct cursor bundle)
         else if (field.number == BUNDLE_COMPACT_SCHED)
             read_compact(bundles, field.bytes, core);
     }
-    if (fields[BUNDLE_LOST_EVENTS].value)
+    if (follows_loss)
         place_loss(bundles, first);
 }
 
@@ -271,5 +279,6 @@ void bundles_free(struct bundles *bundles)
 {
     name_cache_free(&bundles->names);
     array_free(&bundles->name_table);
+    array_free(&bundles->last_ns);
     array_free(&bundles->running);
 }

@@ -21,6 +21,7 @@ struct bundles {
     uint64_t damaged;
     uint64_t counts[TALLIED_FIELDS]; // by the event's field number; 0 for all others
     ARRAY(string_id) name_table;     // of the compact bundle at hand
+    ARRAY(uint64_t) last_ns;         // of each core's bundles so far; 0 before the first
     ARRAY(int32_t) running;          // on each core
 };
 

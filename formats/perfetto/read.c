@@ -4,6 +4,7 @@
 #include "formats/compression.h"
 #include "formats/perfetto/bundle.h"
 #include "formats/perfetto/fields.h"
+#include "formats/perfetto/samples.h"
 #include "formats/protobuf.h"
 #include "formats/reader.h"
 
@@ -28,7 +29,7 @@ struct reading {
     struct unpacker zlib, zstd;
     struct buffer unpacked;
     uint64_t packed_size, plain_size;
-    uint64_t samples;
+    struct stack_samples samples;
 };
 
 static void outline_free(struct outline *outline)
@@ -41,6 +42,7 @@ static void reading_free(struct reading *reading)
 {
     event_queue_free(&reading->queue);
     bundles_free(&reading->bundles);
+    stack_samples_free(&reading->samples);
     unpacker_free(&reading->zlib);
     unpacker_free(&reading->zstd);
     buffer_free(&reading->unpacked);
@@ -132,6 +134,7 @@ static struct protobuf_field read_packet(struct reading *reading, struct cursor 
 {
     struct protobuf_field field, tree = {0}, packed = {0};
     uint64_t time_ns = 0;
+    stack_samples_read(&reading->samples, in);
     while (protobuf_next(&in, &field)) {
         if (field.number == PACKET_FTRACE_EVENTS)
             bundles_read(&reading->bundles, field.bytes);
@@ -143,7 +146,6 @@ static struct protobuf_field read_packet(struct reading *reading, struct cursor 
             time_ns = field.value;
         else if (field.number == PACKET_ZLIB_PACKETS || field.number == PACKET_ZSTD_PACKETS)
             packed = field;
-        reading->samples += field.number == PACKET_PERF_SAMPLE;
     }
     reading->bundles.damaged += in.overran;
     if (tree.number)
@@ -204,6 +206,7 @@ static struct ccviz_error *read_packets(struct reading *reading, const struct in
         state_bits_of_release(known->kernel ? strings_text(&known->strings, known->kernel) : NULL);
     reading->bundles = (struct bundles){
         reading->facts, &reading->queue, {&reading->facts->strings}, bits, .times_only = !reading->sink};
+    reading->samples = (struct stack_samples){reading->facts, &reading->queue, .times_only = !reading->sink};
     struct cursor in = cursor_over(input->bytes, input->size, false);
     size_t released = 0, whole_size = 0, piece_start = 0;
     for (struct protobuf_field packet; protobuf_next(&in, &packet); whole_size = cursor_position(&in)) {
@@ -233,7 +236,8 @@ static struct ccviz_error *outline_make(struct outline *outline, const struct in
         return error_new(
             outline->facts.partial
                 ? "it is a Perfetto trace that is cut short before any scheduler event; copy it again"
-                : "it is a Perfetto trace with no scheduler events; record with the linux.ftrace data "
+                : "it is a Perfetto trace with no scheduler events or samples; record with the linux.ftrace "
+                  "data "
                   "source and sched/sched_switch");
     int64_t *earliest_ns = outline->earliest_ns.items;
     for (size_t i = outline->earliest_ns.count; i > 1; i--)
@@ -248,6 +252,7 @@ static struct ccviz_error *read_perfetto(const struct input *input, const struct
     AUTO(outline_free) struct outline outline = {0};
     TRY(outline_make(&outline, input, options->progress));
     facts->format = strings_intern(&facts->strings, perfetto_reader.name);
+    facts_note_time(facts, NO_CORE, outline.facts.span.first_ns);
     array_each (span, &outline.facts.core_spans)
         if (span->known)
             facts_note_time(facts, span - outline.facts.core_spans.items, span->first_ns);
@@ -255,14 +260,12 @@ static struct ccviz_error *read_perfetto(const struct input *input, const struct
     AUTO(reading_free)
     struct reading reading = {facts, &outline, sink};
     TRY(read_packets(&reading, input, options->progress));
+    reading.bundles.damaged += reading.samples.damaged;
     if (reading.bundles.damaged)
         facts_damage(facts, "%s damaged packet%s or event%s could not be read",
                      format_count(reading.bundles.damaged).text, plural(reading.bundles.damaged),
                      plural(reading.bundles.damaged));
-    if (reading.samples)
-        facts_warn(facts,
-                   "its %s stack samples are not read; `traceconv profile --perf` makes pprof files of them",
-                   format_count(reading.samples).text);
+    stack_samples_report(&reading.samples);
     bundles_count_events(&reading.bundles);
     event_queue_finish(&reading.queue, facts);
     return NULL;

@@ -4,21 +4,8 @@
 
 #include "base/text.h"
 #include "formats/compression.h"
+#include "formats/pprof/fields.h"
 #include "formats/protobuf.h"
-
-// clang-format off
-enum {
-    PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
-    PROFILE_STRING_TABLE, PROFILE_DURATION_NANOS = 10, PROFILE_PERIOD_TYPE, PROFILE_PERIOD, PROFILE_COMMENT,
-};
-enum { VALUE_TYPE = 1, VALUE_UNIT };
-enum { SAMPLE_LOCATION_ID = 1, SAMPLE_VALUE, SAMPLE_LABEL };
-enum { LABEL_KEY = 1, LABEL_STR, LABEL_NUM };
-enum { MAPPING_ID = 1, MAPPING_FILENAME = 5, MAPPING_HAS_FUNCTIONS = 7 };
-enum { LOCATION_ID = 1, LOCATION_MAPPING_ID, LOCATION_ADDRESS, LOCATION_LINE };
-enum { LINE_FUNCTION_ID = 1, LINE_LINE };
-enum { FUNCTION_ID = 1, FUNCTION_NAME, FUNCTION_FILENAME = 4, FUNCTION_START_LINE };
-// clang-format on
 
 struct writer {
     const struct trace_facts *facts;
@@ -114,8 +101,41 @@ static void add_mapping(struct writer *writer, uint32_t id)
     size_t opened = protobuf_open(&writer->out, PROFILE_MAPPING);
     protobuf_number(&writer->out, MAPPING_ID, id + 1);
     add_trace_text(writer, MAPPING_FILENAME, module->path ?: module->name);
+    add_trace_text(writer, MAPPING_BUILD_ID, module->build_id);
     protobuf_number(&writer->out, MAPPING_HAS_FUNCTIONS, true); // so that pprof looks for no binary
     protobuf_close(&writer->out, opened);
+}
+
+static bool is_program(const struct writer *writer, uint32_t id)
+{
+    const struct module *module = &writer->facts->stacks.modules.items[id];
+    const char *path = strings_text(&writer->facts->strings, module->path);
+    return module->kind == MODULE_USER && *path && *path != '[' && !ends_with(path, ".so") &&
+           !strstr(path, ".so.");
+}
+
+// pprof takes the first mapping for the main binary. That is the program, not a library, in most samples'
+// stacks.
+static void add_main_mapping(struct writer *writer, const struct pprof_profile *profile)
+{
+    const struct stacks *stacks = &profile->facts->stacks;
+    AUTO_FREE double *weights = allocate(stacks->modules.count, sizeof *weights);
+    uint32_t best = MAP_ABSENT;
+    array_each (sample, &profile->samples) {
+        for (uint32_t stack = sample->stack; stack != NO_STACK; stack = stacks->stacks.items[stack].caller) {
+            uint32_t function = stacks->frames.items[stacks->stacks.items[stack].frame].function;
+            uint32_t module = stacks->functions.items[function].module;
+            if (!is_program(writer, module))
+                continue;
+            weights[module] += (double)sample->values[PPROF_VALUES - 1];
+            best = best == MAP_ABSENT || weights[module] > weights[best] ? module : best;
+            break;
+        }
+    }
+    if (best != MAP_ABSENT) {
+        add_mapping(writer, best);
+        writer->modules[best] = false;
+    }
 }
 
 static void add_each_used(struct writer *writer, const bool *used, size_t count,
@@ -148,6 +168,7 @@ void pprof_write(struct buffer *out, const struct pprof_profile *profile)
         add_sample(&writer, sample);
     add_each_used(&writer, frames, stacks->frames.count, add_location);
     add_each_used(&writer, functions, stacks->functions.count, add_function);
+    add_main_mapping(&writer, profile);
     add_each_used(&writer, modules, stacks->modules.count, add_mapping);
     protobuf_number(&writer.out, PROFILE_DURATION_NANOS, profile->duration_ns);
     add_value_type(&writer, PROFILE_PERIOD_TYPE, profile->types[PPROF_VALUES - 1]);

@@ -7,7 +7,9 @@
 #include "formats/dat/page_encoder.h"
 #include "tests/unit/test.h"
 
+#include <fcntl.h>
 #include <libgen.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct page_layout layout = {4096, 8};
@@ -122,6 +124,32 @@ TEST(recovery_gives_what_was_committed_and_removes_the_spool)
     AUTO_FREE char *earlier = file_text("%s.old", path);
     EXPECT_TEXT(earlier ?: "", "earlier");
     facts_free(&recovery.facts);
+    free(recovery.path);
+    expect_only_traces_left(path);
+}
+
+TEST(an_older_recording_never_displaces_a_newer_trace)
+{
+    AUTO_FREE char *path = make_trace_path();
+    for (int age = 1; age <= 2; age++) {
+        AUTO_FREE char *spool = abandon_spool(path);
+        struct timespec then = {time(NULL) - (time_t)age * 100};
+        EXPECT_INT(utimensat(AT_FDCWD, spool, (struct timespec[]){then, then}, 0), 0);
+    }
+    for (int round = 1; round <= 2; round++) {
+        struct recovery recovery = {0};
+        EXPECT_OK(recover_trace(path, NULL, &recovery));
+        AUTO_FREE char *expected = string_format("%s.recovered-%d", path, round),
+                       *kept = file_text("%s", path);
+        EXPECT_TEXT(recovery.path, expected);
+        EXPECT_TEXT(kept ?: "", "earlier");
+        facts_free(&recovery.facts);
+        free(recovery.path);
+    }
+    for (int round = 1; round <= 2; round++) {
+        AUTO_FREE char *recovered = string_format("%s.recovered-%d", path, round);
+        EXPECT_INT(unlink(recovered), 0);
+    }
     expect_only_traces_left(path);
 }
 
@@ -153,7 +181,9 @@ TEST(a_damaged_spool_gives_a_trace_or_an_error_that_names_it)
         AUTO_ERROR struct ccviz_error *error = recover_trace(path, NULL, &recovery);
         CU_ASSERT(!error || strstr(error->message, spool));
         EXPECT_INT(unlink(spool), error ? 0 : -1);
+        unlink(recovery.path);
         facts_free(&recovery.facts);
+        free(recovery.path);
     }
     expect_only_traces_left(path);
 }
