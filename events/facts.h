@@ -74,6 +74,7 @@ struct trace_facts {
     bool recorded_throughout; // every online core, over the whole span
     bool targets_only;        // other processes' switches are absent, so idle time is unknown
     bool has_target;          // list only the threads that EVENT_TARGET leads to
+    bool counts_ticks;        // its clock does, so times only give the order
     bool migrations_recorded; // so none means 0, not unknown
 
     struct counter wall_ns; // of a launched program that ran to its own end

@@ -7,7 +7,10 @@
 #include <limits.h>
 #include <lzma.h>
 #include <zlib.h>
+#include <zstd_errors.h>
 #include <zstd.h>
+
+#define WINDOW_TOO_LARGE "its window passes the limit of 256 MiB"
 
 enum {
     STEP_BYTES = 1 << 20,
@@ -51,6 +54,8 @@ static const char *step_zstd(struct unpacker *unpacker, bool fresh, struct curso
     cursor_skip(in, from.pos);
     use_room(room, to.pos);
     unpacker->ended = status == 0;
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return WINDOW_TOO_LARGE;
     return ZSTD_isError(status) ? ZSTD_getErrorName(status) : NULL;
 }
 
@@ -91,8 +96,10 @@ static const char *step_xz(struct unpacker *unpacker, bool fresh, struct cursor 
     in->at = stream->next_in;
     use_room(room, room->size - stream->avail_out);
     unpacker->ended = status == LZMA_STREAM_END;
-    if (status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR)
-        return "it needs too much memory";
+    if (status == LZMA_MEM_ERROR)
+        out_of_memory();
+    if (status == LZMA_MEMLIMIT_ERROR)
+        return WINDOW_TOO_LARGE;
     return status == LZMA_OK || status == LZMA_STREAM_END || status == LZMA_BUF_ERROR ? NULL
                                                                                       : "it is corrupt";
 }

@@ -61,11 +61,24 @@ static struct ccviz_error *check_needs(const struct view *view, const struct que
     return NULL;
 }
 
+static void forget_durations(struct table *table)
+{
+    array_each (column, &table->columns)
+        if (column->is.type == COLUMN_DURATION)
+            array_each (cell, &column->cells)
+                cell->known = false;
+}
+
 struct ccviz_error *view_ask(const struct view *view, const struct question *question, struct result **result)
 {
     TRY(check_needs(view, question));
     AUTO_RESULT struct result *answer = NULL;
     TRY(view->run(question, &answer));
+    if (question->model->facts.counts_ticks || (question->after && question->after->model->facts.counts_ticks)) {
+        forget_durations(answer->fields);
+        array_each (table, &answer->tables)
+            forget_durations(*table);
+    }
     *result = STEAL(answer);
     return NULL;
 }

@@ -1,6 +1,7 @@
 // A stretch of text that has no NUL after it, and the small moves that every text parser makes on one.
 #pragma once
 
+#include "base/bounds.h"
 #include "base/units.h"
 #include "formats/input.h"
 
@@ -213,5 +214,5 @@ static inline struct span text_of(const struct input *input)
 // As much as it takes to tell a text's format, whatever stands above the trace.
 static inline struct span opening_of(const struct input *input)
 {
-    return span_start(text_of(input), 1 << 20);
+    return span_start(text_of(input), MAX_PREAMBLE_BYTES);
 }

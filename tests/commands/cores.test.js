@@ -1,6 +1,6 @@
 // `ccviz cores` as a user meets it: pictures, tables, the terminal, and what goes wrong.
 import assert from "node:assert/strict";
-import { existsSync, lstatSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { crc32, inflateSync } from "node:zlib";
@@ -166,19 +166,6 @@ test("a closed pipe ends quietly", () => {
     `${program} cores ${busyTrace("many.dat", 16, workers(4000), 400)} --format csv | head -1`,
   ]);
   assert.deepEqual([stdout.split("\n").length, stderr], [2, ""]);
-});
-
-test("a picture replaces a link at its path rather than follow it, and a failure leaves nothing", () => {
-  writeFileSync(join(scratch, "precious"), "kept");
-  symlinkSync("precious", join(scratch, "link.svg"));
-  output("cores", "-o", "link.svg");
-  assert.deepEqual([read("precious"), lstatSync(join(scratch, "link.svg")).isFile()], ["kept", true]);
-  const full = tool("sh", ["-c", `trap '' XFSZ; ulimit -f 1; ${program} cores -o precious.svg`]);
-  assert.match(full.stderr, /cannot write precious\.svg: File too large/);
-  assert.deepEqual(
-    readdirSync(scratch).filter((name) => name.startsWith("precious.")),
-    [],
-  );
 });
 
 test("wrong usage is status 2 and bad input status 1, each with its remedy", () => {

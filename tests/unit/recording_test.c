@@ -131,12 +131,10 @@ TEST(recovery_gives_what_was_committed_and_removes_the_spool)
 TEST(an_older_recording_never_displaces_a_newer_trace)
 {
     AUTO_FREE char *path = make_trace_path();
-    for (int age = 1; age <= 2; age++) {
-        AUTO_FREE char *spool = abandon_spool(path);
-        struct timespec then = {time(NULL) - (time_t)age * 100};
-        EXPECT_INT(utimensat(AT_FDCWD, spool, (struct timespec[]){then, then}, 0), 0);
-    }
     for (int round = 1; round <= 2; round++) {
+        AUTO_FREE char *spool = abandon_spool(path);
+        struct timespec then = {time(NULL) - (time_t)round * 100};
+        EXPECT_INT(utimensat(AT_FDCWD, spool, (struct timespec[]){then, then}, 0), 0);
         struct recovery recovery = {0};
         EXPECT_OK(recover_trace(path, NULL, &recovery));
         AUTO_FREE char *expected = string_format("%s.recovered-%d", path, round),

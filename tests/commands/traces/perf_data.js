@@ -11,8 +11,10 @@ const RECORD = {
   mmap2: 10,
   switch: 14,
   coreSwitch: 15,
+  deferred: 22,
   attr: 64,
   tracing: 66,
+  update: 78,
   feature: 80,
   compressed: 81,
 };
@@ -32,7 +34,9 @@ const USUAL = SAMPLE.identifier | SAMPLE.ip | SAMPLE.tid | SAMPLE.time | SAMPLE.
 const MISC = { user: 2, switchOut: 0x2000, preempted: 0x4000 };
 const FEATURE = { tracing: 1, arch: 6, cores: 13, nodes: 14, caches: 20 };
 const SAMPLE_ID_ALL_BIT = 18n,
-  CONTEXT_USER = -512;
+  CONTEXT_KERNEL = -128,
+  CONTEXT_USER = -512,
+  CONTEXT_DEFERRED = -640;
 
 const join = (...parts) => Buffer.concat(parts.flat(Infinity).map((part) => Buffer.from(part)));
 const padded = (bytes, to = 8) => join(bytes, Buffer.alloc((to - (Buffer.byteLength(bytes) % to)) % to));
@@ -239,20 +243,13 @@ export function switchRecordsPerfData(options = {}) {
   return assemble(w, [{ type: 1, config: 9, sampleType: USUAL }], [names(w), records], machine(w), options);
 }
 
+const where = (ms) => ({ tid: B.tid, ns: ZERO_NS + ms * 1e6, core: 0 });
+const mapping = (w, start, path, inode = 0) =>
+  w.sideRecord(RECORD.mmap2, MISC.user, BEFORE, w.u32(PID, PID), w.u64(start, 0x1000, 0, 0, inode, 0), w.u32(5, 2), padded(`${path}\0`));
+
 // One page fault in "app", then three ticks of cpu-clock in it, of which two are inside "lib".
 export function sampledPerfData(options = {}) {
   const w = writer(options.bigEndian);
-  const where = (ms) => ({ tid: B.tid, ns: ZERO_NS + ms * 1e6, core: 0 });
-  const mapping = (start, path, inode = 0) =>
-    w.sideRecord(
-      RECORD.mmap2,
-      MISC.user,
-      BEFORE,
-      w.u32(PID, PID),
-      w.u64(start, 0x1000, 0, 0, inode, 0),
-      w.u32(5, 2),
-      padded(`${path}\0`),
-    );
   const sample = (id, ms, ...chain) =>
     w.sample(
       id,
@@ -271,8 +268,8 @@ export function sampledPerfData(options = {}) {
     ],
     [
       names(w),
-      mapping(0x1000, options.app ?? "/absent/app", options.inode),
-      mapping(0x5000, "/absent/lib"),
+      mapping(w, 0x1000, options.app ?? "/absent/app", options.inode),
+      mapping(w, 0x5000, "/absent/lib"),
       w.sideRecord(RECORD.fork, 0, where(0), w.u32(PID, PID, B.tid, A.tid), w.u64(ZERO_NS)),
       sample(1, 1, 0x1010),
       sample(2, 2, 0x1010),
@@ -283,3 +280,39 @@ export function sampledPerfData(options = {}) {
     options,
   );
 }
+
+const CLOCK = { type: 1, config: 0, sampleType: USUAL | SAMPLE.callchain };
+const chain = (w, ...words) => w.u64(words.length, ...words);
+
+function ofApp(attrs, recordsOf) {
+  const w = writer(false);
+  const mappings = [mapping(w, 0x1000, "/absent/app"), mapping(w, 0x5000, "/absent/lib")];
+  return assemble(w, attrs, [names(w), mappings, recordsOf(w)], machine(w), {});
+}
+
+// Two samples of cycles on one kind of core, and one on the other.
+export const hybridPerfData = () =>
+  ofApp(
+    [4n, 8n].map((unit) => ({ type: 0, config: unit << 32n, sampleType: USUAL })),
+    (w) => [1, 1, 2].map((id, ms) => w.sample(id, where(ms), 0x1010, 1000)),
+  );
+
+// Three samples in the kernel. The user frames of the first two come later, and those of the third never.
+export const deferredPerfData = () =>
+  ofApp([CLOCK], (w) => [
+    [7, 7, 8].map((cookie, ms) => w.sample(1, where(ms), -4096, 1000, chain(w, CONTEXT_KERNEL, -4096, CONTEXT_DEFERRED, cookie))),
+    w.sideRecord(RECORD.deferred, 0, where(1.5), w.u64(7), chain(w, 0x5010, 0x1020)),
+  ]);
+
+// One sample, and two totals of time off a core: 1 ms in "app" and 3 ms in "lib". A newer perf puts them in `raw`.
+export const offCpuPerfData = ({ raw = false } = {}) =>
+  ofApp([CLOCK, { type: 1, config: 10, sampleType: USUAL | (raw ? SAMPLE.raw : SAMPLE.callchain) }], (w) => [
+    w.record(RECORD.update, 0, w.u64(2, 2), padded("offcpu-time\0")),
+    w.sample(1, where(1), 0x1010, 1000, chain(w, CONTEXT_USER, 0x1010)),
+    [[0x1010, 1e6], [0x5010, 3e6]].map(([ip, ns], index) => {
+      const summary = { tid: B.tid, ns: (-1n << 32n) + BigInt(index), core: 0 }, frames = chain(w, CONTEXT_USER, ip);
+      return raw
+        ? w.sample(2, summary, 0, 1, w.sized(w.u32, join(w.u32(PID, B.tid), w.u64(ns), frames, w.u64(0), w.u32(0))))
+        : w.sample(2, summary, ip, ns, frames);
+    }),
+  ]);

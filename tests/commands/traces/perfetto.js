@@ -1,20 +1,7 @@
 // The story as a Perfetto trace. The field numbers are those of Perfetto's .proto files.
 import { deflateSync } from "node:zlib";
-import { A, B, C, events, PID, STATE_BITS } from "./story.js";
-
-const varint = (n) => (n < 128 ? [n] : [128 + (n % 128), ...varint(Math.floor(n / 128))]);
-const packed = (numbers) => Buffer.from(numbers.flatMap(varint));
-
-// A message of [field, value] pairs, where a value is a number, a string or bytes.
-const message = (...fields) =>
-  Buffer.concat(
-    fields.flatMap(([field, value]) =>
-      typeof value === "number"
-        ? [packed([field * 8, value])]
-        : [packed([field * 8 + 2, Buffer.byteLength(value)]), Buffer.from(value)],
-    ),
-  );
-const inOrder = (...values) => message(...values.map((value, index) => [index + 1, value]));
+import { inOrder, message, packed } from "./protobuf.js";
+import { A, B, C, events, PID, STATE_BITS, ZERO_NS } from "./story.js";
 
 const payloads = {
   sched_switch: ({ by, state, next }) => [
@@ -68,4 +55,44 @@ export function perfetto({ compact = false, compressed = false, lost = false, sp
     ...[bundle(1), bundle(0), [2, tree], [45, system]].flatMap(apart).map((field) => [1, message(field)]),
   );
   return compressed ? message([1, message([50, deflateSync(trace)])]) : trace;
+}
+
+// A compact bundle for each millisecond of each core, which says when the one before it ended.
+export function perfettoWithBundles({ withoutMs } = {}) {
+  const packets = [0, 1].flatMap((core) => {
+    const own = events.filter((event) => event.core === core);
+    return [...new Set(own.map((event) => event.ns))]
+      .map((ns, index, times) => [ns, times[index - 1] ?? 0])
+      .filter(([ns]) => ns !== ZERO_NS + withoutMs * 1e6)
+      .map(([ns, before]) => message([1, core], [10, before], ...compactEvents(own.filter((event) => event.ns === ns))));
+  });
+  return message(...packets.map((bundle) => [1, message([1, bundle], [42, 1])]));
+}
+
+// Four samples, on a clock that is a second behind ftrace's. The writer starts afresh before the third, and has no
+// stack for the last.
+export function sampledPerfetto() {
+  const [RAW_CLOCK, BOOT_CLOCK] = [5, 6];
+  const start = [[13, 1], [59, message([58, RAW_CLOCK], [12, message([1, message([2, 1000], [4, 1])])])]];
+  const interned = (...names) => [
+    12,
+    message(
+      [7, message([1, 1], ...names.map((_, index) => [2, index + 1]))],
+      ...names.flatMap((name, index) => [[6, inOrder(index + 1, index + 1, 1, 0x10)], [5, inOrder(index + 1, name)]]),
+      [19, message([1, 1], [7, 1], [7, 2])],
+      [17, inOrder(1, "bin")],
+      [17, inOrder(2, "server")],
+    ),
+  ];
+  const sample = (ms, stack) => [[8, ZERO_NS - 1e9 + ms * 1e6], [66, inOrder(1, PID, B.tid, stack)]];
+  const packets = [
+    [[6, message([1, inOrder(BOOT_CLOCK, 5e9)], [1, inOrder(RAW_CLOCK, 4e9)])]],
+    start,
+    [interned("main", "_ZN3app5parseEv"), ...sample(2, 1)],
+    sample(3, 1),
+    start,
+    [...sample(5, 1), interned("again")],
+    sample(6, 9),
+  ];
+  return message(...packets.map((fields) => [1, message([10, 3], ...fields)]));
 }

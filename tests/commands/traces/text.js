@@ -40,6 +40,13 @@ export const ftraceLayouts = {
   raw: lines((e) => reported(e, raw(e), 9)),
   rawArrays: lines((e) => reported(e, raw(e, asArray), 9)),
   latency: lines((e) => `${task(e, 8)} ${e.core}d..2. ${seconds(e)}: ${e.kind}: ${plugin(e)}`),
+  realTime: lines((e) => `${task(e)} ${core(e)} dnL.2.. ${seconds(e)}: ${e.kind}: ${fields(e)}`),
+  rawFlags: lines((e) => `${task(e)} ${core(e)}-0x25 ${seconds(e)}: ${e.kind}: ${raw(e)}`),
+  functionGraph: lines(
+    (e) =>
+      `${seconds(e)} |   ${e.core})  task-${e.by.tid}  |               |  /* ${e.kind}: ${fields(e)} */\n` +
+      `${seconds(e)} |   ${e.core})  task-${e.by.tid}  |   0.521 us    |  } /* schedule */`,
+  ),
   instance: lines((e) => `side: ${reported(e, plugin(e))}`),
 };
 
