@@ -7,7 +7,7 @@ enum {
     MAX_STACK_DEPTH = 4096,
     MAX_NAME_BYTES = 1 << 16,
     MAX_LINE_BYTES = 1 << 20,
-    MAX_PREAMBLE_BYTES = 1 << 20, // of text before a trace
+    MAX_PREAMBLE_BYTES = 1 << 20,    // of text before a trace
     MAX_EXPANSION = 1000,            // plain bytes for each compressed one,
     FREE_EXPANSION_BYTES = 16 << 20, // beyond this many
 };

@@ -61,7 +61,10 @@ void facts_damage(struct trace_facts *facts, const char *format, ...)
 void facts_clock_counts_ticks(struct trace_facts *facts, const char *remedy)
 {
     facts->counts_ticks = true;
-    facts_warn(facts, "its clock counts ticks: counts and order hold, but times are unknown, and charts and ranges take a tick for a nanosecond; %s", remedy);
+    facts_warn(facts,
+               "its clock counts ticks: counts and order hold, but times are unknown, and charts and ranges "
+               "take a tick for a nanosecond; %s",
+               remedy);
 }
 
 void facts_free(struct trace_facts *facts)

@@ -7,8 +7,8 @@
 #include <limits.h>
 #include <lzma.h>
 #include <zlib.h>
-#include <zstd_errors.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #define WINDOW_TOO_LARGE "its window passes the limit of 256 MiB"
 

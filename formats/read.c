@@ -1,8 +1,8 @@
 // Tells a trace's format by its content, and hands it to that format's reader.
 #include "formats/reader.h"
 
-#include "formats/log/open.h"
 #include "base/bounds.h"
+#include "formats/log/open.h"
 #include "formats/topology.h"
 
 enum {
@@ -30,8 +30,10 @@ static struct ccviz_error *no_trace(const struct input *input)
     if (!input->size)
         return error_new("it is empty; check that the recording or the copy finished");
     if (input->size > MAX_PREAMBLE_BYTES && !memchr(input->bytes, '\0', MAX_PREAMBLE_BYTES))
-        return error_new("it is not a trace that ccviz can read, or has more than the limit of %d MiB of other text "
-                         "before one; remove that text", MAX_PREAMBLE_BYTES >> 20);
+        return error_new(
+            "it is not a trace that ccviz can read, or has more than the limit of %d MiB of other text "
+            "before one; remove that text",
+            MAX_PREAMBLE_BYTES >> 20);
     return error_new(
         "it is not a trace that ccviz can read (trace.dat, perf.data, Perfetto, pprof, ftrace or perf "
         "script text, systrace, folded stacks; text as UTF-8, or as UTF-16 with a byte-order "

@@ -74,7 +74,8 @@ struct ccviz_error *view_ask(const struct view *view, const struct question *que
     TRY(check_needs(view, question));
     AUTO_RESULT struct result *answer = NULL;
     TRY(view->run(question, &answer));
-    if (question->model->facts.counts_ticks || (question->after && question->after->model->facts.counts_ticks)) {
+    if (question->model->facts.counts_ticks ||
+        (question->after && question->after->model->facts.counts_ticks)) {
         forget_durations(answer->fields);
         array_each (table, &answer->tables)
             forget_durations(*table);

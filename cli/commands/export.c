@@ -12,7 +12,6 @@
 #include "views/exports/summaries.h"
 #include "views/profiles.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define FORMATS "xml|csv|perfetto|dat|folded|pprof|slices|sqlite"
@@ -110,24 +109,22 @@ static struct ccviz_error *read_flags(struct job *job)
     TRY(choose_summaries(job));
     const char *asked = flag_text(arguments, "output");
     job->path = asked ? string_copy(asked) : usual_path(arguments, target);
-    if (strcmp(job->path, "-") != 0)
+    if (!output_is_stream(job->path))
         return NULL;
     size_t chosen = 0;
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
         chosen += job->chosen[i];
     if (target <= TO_CSV && chosen > 1)
-        return error_usage("standard output takes just one report; choose it with --summary");
-    if (target > TO_CSV && usual_endings[target] && isatty(STDOUT_FILENO))
+        return error_usage(
+            "standard output, a pipe or a device takes just one report; choose it with --summary");
+    if (target > TO_CSV && usual_endings[target] && !strcmp(job->path, "-") && isatty(STDOUT_FILENO))
         return error_usage("this format is not text; name a file with -o, or use a pipe");
     return NULL;
 }
 
 static struct ccviz_error *open_output(const struct job *job, struct output *output, const char *path)
 {
-    struct stat from, to;
-    if (stat(job->trace.path, &from) == 0 && lstat(path, &to) == 0 && from.st_dev == to.st_dev &&
-        from.st_ino == to.st_ino)
-        return error_new("%s is the trace itself; choose another name with -o", path);
+    TRY(check_output_is_no_trace(job->arguments, path));
     return output_open(output, path, job->target == TO_DAT ? 0600 : 0666); // as private as a recording
 }
 
@@ -167,7 +164,7 @@ static struct ccviz_error *write_summaries(struct job *job)
         AUTO_FREE char *path = string_format("%s_%sSummary.%s", job->path, summaries[i].name,
                                              style == SUMMARY_CSV ? "csv" : "xml");
         AUTO_OUTPUT struct output output = {0};
-        TRY(open_output(job, &output, strcmp(job->path, "-") == 0 ? "-" : path));
+        TRY(open_output(job, &output, output_is_stream(job->path) ? job->path : path));
         AUTO_BUFFER struct buffer text = {0};
         summary_print(&text, &summaries[i], &job->profile, style);
         fwrite(text.bytes, 1, text.size, output.stream);

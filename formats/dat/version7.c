@@ -147,7 +147,9 @@ struct ccviz_error *dat_read_version_7(struct dat_file *file, struct cursor *in)
         return error_new("it was never finished: its recorder was stopped while writing; record it again");
     for (int count = 0; chain.next_offset; count++) {
         if (count == MOST_OPTION_SECTIONS)
-            return error_new("its options lead in a circle, or past the limit of %d sections; copy or record it again", MOST_OPTION_SECTIONS);
+            return error_new(
+                "its options lead in a circle, or past the limit of %d sections; copy or record it again",
+                MOST_OPTION_SECTIONS);
         TRY(read_options(file, &chain));
     }
     for (size_t i = 0; i < COUNT_OF(described_parts); i++) {

@@ -97,7 +97,8 @@ static bool drop_core_and_flags(struct span *columns, struct head *head, bool *i
     drop_blanks(columns);
     if (!drop_bracketed_core(columns, head)) {
         int64_t core;
-        if (!take_number(&flags, MAX_CORES - 1, &core) || span_size(flags) <= INTERRUPT_FLAG_AT || *flags.at == ':') // perf's time of day
+        if (!take_number(&flags, MAX_CORES - 1, &core) || span_size(flags) <= INTERRUPT_FLAG_AT ||
+            *flags.at == ':') // perf's time of day
             return false;
         head->core = core;
         *is_latency = true;

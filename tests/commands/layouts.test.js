@@ -15,13 +15,16 @@ import { ftraceLayouts, perfScript } from "./traces/text.js";
 const ask = (view, contents, ...words) => json(view, saved(contents), ...words);
 const warnings = (view, contents, ...words) => ask(view, contents, ...words).warnings.join("\n");
 const counts = (...words) =>
-  Object.fromEntries(ask("functions", ...words).functions.map((row) => [row.name, [row.inclusive_samples, row.exclusive_samples]]));
+  Object.fromEntries(
+    ask("functions", ...words).functions.map((row) => [row.name, [row.inclusive_samples, row.exclusive_samples]]),
+  );
 const shares = (...words) =>
   Object.fromEntries(ask("functions", ...words).functions.map((row) => [row.name, row.exclusive_percent]));
 
 const wide = (text) => text.padStart(16);
 const ip = (name) => ` ${wide("401a10")} ${name}+0x1c (/opt/a (v2)/shop)`;
-const head = (event = "cycles:", time = "5.000001") => `${wide("shop")}  4242 [001] ${time.padStart(12)}:     250000 ${event} `;
+const head = (event = "cycles:", time = "5.000001") =>
+  `${wide("shop")}  4242 [001] ${time.padStart(12)}:     250000 ${event} `;
 
 test("perf script: no other column gets into a function's name", () => {
   for (const line of [
@@ -46,7 +49,15 @@ test("perf script: no other column gets into a function's name", () => {
 
 test("perf script: a frame whose source line says so is inlined, in its caller's module", () => {
   const text = `${head()}\n\t${wide("11a0")} mix+0x1\n  w.c:2 (inlined)\n\t${wide("11a0")} add+0x1 (/opt/shop)\n  w.c:3\n\n`;
-  assert.deepEqual(ask("functions", text).functions.map((row) => [row.name, row.module]).sort(), [["add", "shop"], ["mix", "shop"]]);
+  assert.deepEqual(
+    ask("functions", text)
+      .functions.map((row) => [row.name, row.module])
+      .sort(),
+    [
+      ["add", "shop"],
+      ["mix", "shop"],
+    ],
+  );
 });
 
 test("perf script: an event is known with its terms and modifiers", () => {
@@ -63,7 +74,10 @@ test("perf script: a column that switches need is named", () => {
     ["event", / sched:\w+:/g, ""],
     ["trace", /(sched:\w+:).*/g, "$1"],
   ])
-    assert.match(failure(1, "cores", saved(perfScript.replaceAll(pattern, replacement))), new RegExp(`-F \\+${column}`));
+    assert.match(
+      failure(1, "cores", saved(perfScript.replaceAll(pattern, replacement))),
+      new RegExp(`-F \\+${column}`),
+    );
   const withoutTids = perfScript.replaceAll(/^.* (\[00\d\] +100\.)/gm, "worker-3 $1");
   assert.deepEqual(legendOf(ask("cores", withoutTids)), legend);
   assert.match(warnings("cores", withoutTids), /wakers are unknown.*-F \+tid/);
@@ -76,7 +90,9 @@ test("a hybrid processor's two kinds of core give one event, and --event picks o
     ["armv8_cortex_a72/cycles/", "armv8_cortex_a53/cycles/"],
   ]) {
     const rival = "cpu_core/instructions/";
-    const text = [big, big, little, little, rival, rival, rival].map((event) => `${head(`${event}:`)}${ip("parse")}\n`).join("");
+    const text = [big, big, little, little, rival, rival, rival]
+      .map((event) => `${head(`${event}:`)}${ip("parse")}\n`)
+      .join("");
     assert.deepEqual(counts(text), { parse: [4, 4] });
     assert.deepEqual(counts(text, "--event", "cycles"), { parse: [4, 4] });
     assert.deepEqual(counts(text, "--event", little), { parse: [2, 2] });
@@ -86,7 +102,14 @@ test("a hybrid processor's two kinds of core give one event, and --event picks o
 
 test("perf.data: deferred user frames join each sample that has their cookie", () => {
   const { "[app]": app, "[lib]": lib, "[kernel]": kernel } = counts(deferredPerfData());
-  assert.deepEqual([app, lib, kernel], [[2, 0], [2, 0], [3, 3]]);
+  assert.deepEqual(
+    [app, lib, kernel],
+    [
+      [2, 0],
+      [2, 0],
+      [3, 3],
+    ],
+  );
   assert.match(warnings("functions", deferredPerfData()), /deferred user frames of 1 stack/);
 });
 
@@ -103,8 +126,10 @@ test("--off-cpu's totals are no damage and no CPU samples, and can be asked for"
 
 test("ftrace text: each layout of flags tells an interrupt's wake-up from a thread's", () => {
   const waker = (flags) =>
-    ask("threads", ftraceLayouts.trace.replaceAll(" d..2.", flags)).threads.find((row) => row.tid === A.tid).woken_by.name;
-  for (const flags of [" d.h2.", " d..h2..", " dnLs313", "-0x9", "-0x11"]) assert.equal(waker(flags), "(interrupt)", flags);
+    ask("threads", ftraceLayouts.trace.replaceAll(" d..2.", flags)).threads.find((row) => row.tid === A.tid).woken_by
+      .name;
+  for (const flags of [" d.h2.", " d..h2..", " dnLs313", "-0x9", "-0x11"])
+    assert.equal(waker(flags), "(interrupt)", flags);
   for (const flags of [" d..2.", " dnL.2..", "-0x25"]) assert.equal(waker(flags), B.name, flags);
 });
 
@@ -112,12 +137,21 @@ test("ftrace text: a clock of whole numbers gives counts, and no times", () => {
   const result = ask("cores", ftraceLayouts.trace.replaceAll(" 100.", " 100"));
   const figures = (rows) => rows.map((row) => row.slice(0, -1));
   assert.deepEqual(figures(legendOf(result)), figures(legend));
-  assert.deepEqual(result.threads.map((row) => row.run_ns), [null, null, null]);
+  assert.deepEqual(
+    result.threads.map((row) => row.run_ns),
+    [null, null, null],
+  );
   assert.match(result.warnings.join(), /counts ticks/);
 });
 
 test("ftrace text: any prompt may end it", () => {
-  for (const prompt of ["\x1b[01;32mroot@box\x1b[00m:~# ", "\x1b]0;title\x07bash-5.2# ", "/sys/kernel/tracing # ", "sh-4.4$ ", "^C"])
+  for (const prompt of [
+    "\x1b[01;32mroot@box\x1b[00m:~# ",
+    "\x1b]0;title\x07bash-5.2# ",
+    "/sys/kernel/tracing # ",
+    "sh-4.4$ ",
+    "^C",
+  ])
     assert.equal(ask("cores", ftraceLayouts.trace + prompt).complete, true, prompt);
   assert.equal(ask("cores", `${ftraceLayouts.plugin}          <idle>`).complete, false);
 });
@@ -154,7 +188,10 @@ test("folded stacks: fractions, two counts, an empty stack and suffixes", () => 
   assert.deepEqual(counts("main;worker 1 30\nmain;b 20\n")["worker 1"], [30, 30]);
   assert.deepEqual(counts(" 7\nmain;a 3\n"), { "[unknown]": [7, 7], main: [3, 0], a: [3, 3] });
   const { functions } = ask("functions", "run;step_[i] 1\nrun_[0];step_[j] 2\nrun_[1];step_[i] 4\nrun_[j];step 8\n");
-  assert.deepEqual(functions.map((row) => [row.name, row.inclusive_samples]).sort(), [["run", 15], ["step", 15]]);
+  assert.deepEqual(functions.map((row) => [row.name, row.inclusive_samples]).sort(), [
+    ["run", 15],
+    ["step", 15],
+  ]);
 });
 
 test("Perfetto: a bundle that is missing is a gap", () => {

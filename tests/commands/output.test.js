@@ -17,7 +17,12 @@ const slices = output("export", trace, "--to", "slices");
 function shell(line) {
   const cwd = mkdtempSync(join(scratch, "shell-"));
   const result = tool("bash", ["-c", line], { cwd, env: { ...process.env, C: program, T: trace } });
-  return { ...result, cwd, read: (name) => readFileSync(join(cwd, name), "latin1"), isLink: (name) => lstatSync(join(cwd, name)).isSymbolicLink() };
+  return {
+    ...result,
+    cwd,
+    read: (name) => readFileSync(join(cwd, name), "latin1"),
+    isLink: (name) => lstatSync(join(cwd, name)).isSymbolicLink(),
+  };
 }
 
 test("a descriptor, a pipe or a device is written through, by way of any link", () => {
@@ -34,7 +39,9 @@ test("a descriptor, a pipe or a device is written through, by way of any link", 
 
 test("a link to a file stays, and the file is replaced or made", () => {
   for (const making of ["echo old > sub/file", ":"]) {
-    const run = shell(`mkdir sub; ${making}; ln -s file sub/link; ln -s sub/link out; "$C" export "$T" --to slices -o out`);
+    const run = shell(
+      `mkdir sub; ${making}; ln -s file sub/link; ln -s sub/link out; "$C" export "$T" --to slices -o out`,
+    );
     assert.deepEqual([run.read("sub/file"), run.isLink("out"), run.isLink("sub/link")], [slices, true, true]);
   }
 });
@@ -62,7 +69,9 @@ test("a limit on file size gives a message, and leaves the earlier file alone", 
 
 function hasFileOpenIn(pid, folder) {
   try {
-    return readdirSync(`/proc/${pid}/fd`).some((name) => readlinkSync(`/proc/${pid}/fd/${name}`).startsWith(`${folder}/`));
+    return readdirSync(`/proc/${pid}/fd`).some((name) =>
+      readlinkSync(`/proc/${pid}/fd/${name}`).startsWith(`${folder}/`),
+    );
   } catch {
     return false; // it closed one meanwhile
   }
@@ -80,7 +89,10 @@ test("a signal in the middle of writing leaves nothing", async () => {
       child.kill(signal);
       await ending;
       const left = readdirSync(cwd);
-      assert.deepEqual(left.filter((name) => name !== "out.dat"), []);
+      assert.deepEqual(
+        left.filter((name) => name !== "out.dat"),
+        [],
+      );
       interrupted = child.signalCode === signal && !left.length;
     }
     assert.ok(interrupted);

@@ -134,7 +134,7 @@ FIELDS(model, BELOW(end_ns, LONGEST_DURATION_NS + 1), ANY(rows), ANY(switch_coun
        FLAG(has_waking), FLAG(has_wakes), TEXT(facts.topology.path), TEXT(facts.format), TEXT(facts.kernel),
        TEXT(facts.command_line), FLAG(facts.span.known), ANY(facts.span.first_ns), ANY(facts.span.last_ns),
        ANY(facts.online), ANY(facts.counted_cores), FLAG(facts.partial), FLAG(facts.recorded_throughout),
-       FLAG(facts.targets_only), FLAG(facts.has_target), FLAG(facts.migrations_recorded), COUNTER(facts.wall_ns),
+       FLAG(facts.targets_only), FLAG(facts.has_target), FLAG(facts.migrations_recorded), FLAG(facts.counts_ticks), COUNTER(facts.wall_ns),
        ANY(facts.exit_status), COUNTER(facts.counters.quota_periods), COUNTER(facts.counters.throttled_periods),
        COUNTER(facts.counters.throttled_ns), COUNTER(facts.counters.steal_ns), COUNTER(facts.counters.interrupt_ns),
        ANY(facts.lost_events), TEXT(facts.sampling.event), FLAG(facts.sampling.amount_is_ns),

@@ -245,7 +245,15 @@ export function switchRecordsPerfData(options = {}) {
 
 const where = (ms) => ({ tid: B.tid, ns: ZERO_NS + ms * 1e6, core: 0 });
 const mapping = (w, start, path, inode = 0) =>
-  w.sideRecord(RECORD.mmap2, MISC.user, BEFORE, w.u32(PID, PID), w.u64(start, 0x1000, 0, 0, inode, 0), w.u32(5, 2), padded(`${path}\0`));
+  w.sideRecord(
+    RECORD.mmap2,
+    MISC.user,
+    BEFORE,
+    w.u32(PID, PID),
+    w.u64(start, 0x1000, 0, 0, inode, 0),
+    w.u32(5, 2),
+    padded(`${path}\0`),
+  );
 
 // One page fault in "app", then three ticks of cpu-clock in it, of which two are inside "lib".
 export function sampledPerfData(options = {}) {
@@ -300,7 +308,9 @@ export const hybridPerfData = () =>
 // Three samples in the kernel. The user frames of the first two come later, and those of the third never.
 export const deferredPerfData = () =>
   ofApp([CLOCK], (w) => [
-    [7, 7, 8].map((cookie, ms) => w.sample(1, where(ms), -4096, 1000, chain(w, CONTEXT_KERNEL, -4096, CONTEXT_DEFERRED, cookie))),
+    [7, 7, 8].map((cookie, ms) =>
+      w.sample(1, where(ms), -4096, 1000, chain(w, CONTEXT_KERNEL, -4096, CONTEXT_DEFERRED, cookie)),
+    ),
     w.sideRecord(RECORD.deferred, 0, where(1.5), w.u64(7), chain(w, 0x5010, 0x1020)),
   ]);
 
@@ -309,8 +319,12 @@ export const offCpuPerfData = ({ raw = false } = {}) =>
   ofApp([CLOCK, { type: 1, config: 10, sampleType: USUAL | (raw ? SAMPLE.raw : SAMPLE.callchain) }], (w) => [
     w.record(RECORD.update, 0, w.u64(2, 2), padded("offcpu-time\0")),
     w.sample(1, where(1), 0x1010, 1000, chain(w, CONTEXT_USER, 0x1010)),
-    [[0x1010, 1e6], [0x5010, 3e6]].map(([ip, ns], index) => {
-      const summary = { tid: B.tid, ns: (-1n << 32n) + BigInt(index), core: 0 }, frames = chain(w, CONTEXT_USER, ip);
+    [
+      [0x1010, 1e6],
+      [0x5010, 3e6],
+    ].map(([ip, ns], index) => {
+      const summary = { tid: B.tid, ns: (-1n << 32n) + BigInt(index), core: 0 },
+        frames = chain(w, CONTEXT_USER, ip);
       return raw
         ? w.sample(2, summary, 0, 1, w.sized(w.u32, join(w.u32(PID, B.tid), w.u64(ns), frames, w.u64(0), w.u32(0))))
         : w.sample(2, summary, ip, ns, frames);

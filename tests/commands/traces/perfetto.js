@@ -64,7 +64,9 @@ export function perfettoWithBundles({ withoutMs } = {}) {
     return [...new Set(own.map((event) => event.ns))]
       .map((ns, index, times) => [ns, times[index - 1] ?? 0])
       .filter(([ns]) => ns !== ZERO_NS + withoutMs * 1e6)
-      .map(([ns, before]) => message([1, core], [10, before], ...compactEvents(own.filter((event) => event.ns === ns))));
+      .map(([ns, before]) =>
+        message([1, core], [10, before], ...compactEvents(own.filter((event) => event.ns === ns))),
+      );
   });
   return message(...packets.map((bundle) => [1, message([1, bundle], [42, 1])]));
 }
@@ -73,18 +75,27 @@ export function perfettoWithBundles({ withoutMs } = {}) {
 // stack for the last.
 export function sampledPerfetto() {
   const [RAW_CLOCK, BOOT_CLOCK] = [5, 6];
-  const start = [[13, 1], [59, message([58, RAW_CLOCK], [12, message([1, message([2, 1000], [4, 1])])])]];
+  const start = [
+    [13, 1],
+    [59, message([58, RAW_CLOCK], [12, message([1, message([2, 1000], [4, 1])])])],
+  ];
   const interned = (...names) => [
     12,
     message(
       [7, message([1, 1], ...names.map((_, index) => [2, index + 1]))],
-      ...names.flatMap((name, index) => [[6, inOrder(index + 1, index + 1, 1, 0x10)], [5, inOrder(index + 1, name)]]),
+      ...names.flatMap((name, index) => [
+        [6, inOrder(index + 1, index + 1, 1, 0x10)],
+        [5, inOrder(index + 1, name)],
+      ]),
       [19, message([1, 1], [7, 1], [7, 2])],
       [17, inOrder(1, "bin")],
       [17, inOrder(2, "server")],
     ),
   ];
-  const sample = (ms, stack) => [[8, ZERO_NS - 1e9 + ms * 1e6], [66, inOrder(1, PID, B.tid, stack)]];
+  const sample = (ms, stack) => [
+    [8, ZERO_NS - 1e9 + ms * 1e6],
+    [66, inOrder(1, PID, B.tid, stack)],
+  ];
   const packets = [
     [[6, message([1, inOrder(BOOT_CLOCK, 5e9)], [1, inOrder(RAW_CLOCK, 4e9)])]],
     start,

@@ -7,7 +7,10 @@ const text = (value) => STRINGS.indexOf(value);
 export function pprof({ packed = true } = {}) {
   const list = (field, numbers) => (packed ? [[field, pack(numbers)]] : numbers.map((number) => [field, number]));
   const sample = (locations, values) => [2, message(...list(1, locations), ...list(2, values))];
-  const location = (id, ...functions) => [4, message([1, id], [2, 7], ...functions.map((each) => [4, inOrder(each, 12)]))];
+  const location = (id, ...functions) => [
+    4,
+    message([1, id], [2, 7], ...functions.map((each) => [4, inOrder(each, 12)])),
+  ];
   return message(
     [1, inOrder(text("samples"), text("count"))],
     [1, inOrder(text("cpu"), text("nanoseconds"))],
