@@ -31,7 +31,7 @@ struct writer {
     FILE *stream;
     const struct trace_facts *facts;
     ARRAY(struct bundle) bundles;       // by core
-    struct map names, pids, priorities; // by tid
+    struct map names, pids, parents, priorities; // by tid
     struct buffer body;                 // of the packet or event being made
 };
 
@@ -147,6 +147,9 @@ static void log_handover(struct writer *writer, int64_t time_ns, unsigned core, 
 static void log_fork(struct writer *writer, const struct event *event)
 {
     struct buffer *body = &writer->body;
+    map_put(&writer->parents, event->tid, event->other_tid > TID_IDLE ? (uint32_t)event->other_tid : MAP_ABSENT);
+    if (event->detail == FORK_PROCESS)
+        map_put(&writer->pids, event->tid, MAP_ABSENT);
     if (event->detail == FORK_UNTOLD) {
         add_task(writer, FORK_PARENT_COMM, event->other_tid, NO_STRING, false);
         add_task(writer, FORK_CHILD_COMM, event->tid, event->name, false);
@@ -174,6 +177,16 @@ static void log_mark(struct writer *writer, const struct event *event)
     log_event(writer, event, FTRACE_PRINT, tid);
 }
 
+// Perfetto takes a process whose parent is not the one that forked it for a new user of that pid.
+static uint32_t parent_pid(const struct writer *writer, int32_t pid)
+{
+    uint32_t forker = map_get(&writer->parents, pid);
+    if (forker == MAP_ABSENT)
+        return 0;
+    uint32_t process = map_get(&writer->pids, forker);
+    return process == MAP_ABSENT ? forker : process;
+}
+
 static void put_membership(struct writer *writer, const struct event *event)
 {
     bool is_named = event->name && map_get(&writer->names, event->tid) != event->name;
@@ -186,6 +199,7 @@ static void put_membership(struct writer *writer, const struct event *event)
     if (event->tid == event->other_tid) {
         opened = protobuf_open(&writer->body, TREE_PROCESS);
         protobuf_number(&writer->body, PROCESS_PID, event->tid);
+        protobuf_number(&writer->body, PROCESS_PPID, parent_pid(writer, event->tid));
         add_text(&writer->body, PROCESS_CMDLINE, name);
         protobuf_close(&writer->body, opened);
     }
@@ -272,5 +286,6 @@ void perfetto_write(FILE *stream, const struct trace_facts *facts, const struct 
     map_free(&writer.names);
     map_free(&writer.pids);
     map_free(&writer.priorities);
+    map_free(&writer.parents);
     buffer_free(&writer.body);
 }

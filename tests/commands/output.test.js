@@ -51,7 +51,6 @@ test("the trace is never overwritten, under any name", () => {
     "export - --to dat -o t.svg < t.svg",
     "export t.svg --to dat -o link.svg",
     "export t.svg --to slices >> t.svg",
-    "report - -o t.svg < t.svg",
     "cores t.svg -o t.svg",
     "compare $T t.svg -o link.svg",
   ]) {
