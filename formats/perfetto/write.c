@@ -30,9 +30,9 @@ struct bundle {
 struct writer {
     FILE *stream;
     const struct trace_facts *facts;
-    ARRAY(struct bundle) bundles;       // by core
+    ARRAY(struct bundle) bundles;                // by core
     struct map names, pids, parents, priorities; // by tid
-    struct buffer body;                 // of the packet or event being made
+    struct buffer body;                          // of the packet or event being made
 };
 
 static void add_text(struct buffer *out, uint32_t field, const char *text)
@@ -147,7 +147,8 @@ static void log_handover(struct writer *writer, int64_t time_ns, unsigned core, 
 static void log_fork(struct writer *writer, const struct event *event)
 {
     struct buffer *body = &writer->body;
-    map_put(&writer->parents, event->tid, event->other_tid > TID_IDLE ? (uint32_t)event->other_tid : MAP_ABSENT);
+    map_put(&writer->parents, event->tid,
+            event->other_tid > TID_IDLE ? (uint32_t)event->other_tid : MAP_ABSENT);
     if (event->detail == FORK_PROCESS)
         map_put(&writer->pids, event->tid, MAP_ABSENT);
     if (event->detail == FORK_UNTOLD) {

@@ -6,6 +6,8 @@ import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { change, hostile, samples, switches, traceFile } from "./profile-traces.js";
 import { ccviz, failure, fixture, json, output, program, root, scratch, tool } from "./run.js";
+import { pprof } from "./traces/pprof.js";
+import { saved } from "./traces/saved.js";
 
 const read = (name, encoding) => readFileSync(join(scratch, name), encoding);
 
@@ -121,6 +123,30 @@ test("pprof follows its published schema", () => {
     all(/sample_type { type: (\d+)/g).map((index) => strings[index]),
     ["samples", "cpu"],
   );
+});
+
+test("pprof's first mapping is the program, with its build id", () => {
+  output("export", saved(pprof()), "--to", "pprof", "-o", "again.pb.gz");
+  const folder = "/usr/share/gocode/src/github.com/google/pprof/proto";
+  const text = decode(folder, "profile.proto", "perftools.profiles.Profile", gunzipSync(read("again.pb.gz")));
+  const strings = [...text.matchAll(/string_table: "(.*?)"/g)].map((match) => match[1]);
+  const [, ...first] = text.match(/mapping { id: \d+ filename: (\d+)(?: build_id: (\d+))?/);
+  assert.deepEqual(
+    first.map((index) => strings[index]),
+    ["/bin/app", "c0ffee"],
+  );
+});
+
+test("Perfetto is told the process that forked a process", () => {
+  const trace = saved(`\
+sh-8 (7) [000] 1.000000: sched_switch: swapper/0:0 [120] R ==> sh:8 [120]
+sh-8 (7) [000] 1.001000: task_newtask: pid=9 comm=sh clone_flags=1200000 oom_score_adj=0
+sh-8 (7) [000] 1.002000: sched_switch: sh:8 [120] S ==> sh:9 [120]
+sh-9 (9) [000] 1.003000: sched_switch: sh:9 [120] S ==> swapper/0:0 [120]
+`);
+  output("export", trace, "--to", "perfetto", "-o", "forked.pftrace");
+  const text = decode(join(root, "tests/commands"), "perfetto.proto", "Trace", read("forked.pftrace"));
+  assert.match(text, /processes { pid: 9 ppid: 7 /);
 });
 
 test("slices are cut to the range, and add up to the legend", () => {

@@ -3,8 +3,15 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { perfData, sampledPerfData, switchRecordsPerfData } from "../commands/traces/perf_data.js";
-import { perfetto } from "../commands/traces/perfetto.js";
+import {
+  deferredPerfData,
+  offCpuPerfData,
+  perfData,
+  sampledPerfData,
+  switchRecordsPerfData,
+} from "../commands/traces/perf_data.js";
+import { perfetto, perfettoWithBundles, sampledPerfetto } from "../commands/traces/perfetto.js";
+import { pprof } from "../commands/traces/pprof.js";
 import {
   folded,
   ftraceLayouts,
@@ -130,7 +137,7 @@ const seeds = {
   ],
   ftrace_text: [...Object.values(ftraceLayouts), ftraceOddities],
   perf_script: [perfScript, sampledScript, switchRecordsScript],
-  folded: [folded],
+  folded: [folded, "a;b_[i] 1 0.25\n 2 1e3\n"],
   wrappers: Object.values(wrappers).map((wrap) => wrap(ftraceLayouts.plugin)),
   perf_data: [
     perfData(),
@@ -138,11 +145,20 @@ const seeds = {
     perfData({ bigEndian: true }),
     perfData({ compressed: true, lost: true }),
     sampledPerfData(),
+    deferredPerfData(),
+    offCpuPerfData({ raw: true }),
     sampledPerfData({ pipe: true, dwarf: true }),
     switchRecordsPerfData(),
     switchRecordsPerfData({ coreWide: true }),
   ],
-  perfetto: [perfetto(), perfetto({ compact: true, lost: true }), perfetto({ compressed: true })],
+  pprof: [pprof(), pprof({ packed: false })],
+  perfetto: [
+    perfetto(),
+    perfettoWithBundles(),
+    sampledPerfetto(),
+    perfetto({ compact: true, lost: true }),
+    perfetto({ compressed: true }),
+  ],
   topology: [
     "# CPU,Core,Socket,Node,,L1d,L1i,L2,L3\n0,0,0,0,,0,0,0,0\n1,0,0,0,,0,0,0,0\n2,1,1,1,,1,1,1,1\n",
     "CPU NODE SOCKET CORE L1d:L1i:L2:L3 ONLINE MAXMHZ\n0 0 0 0 0:0:0:0 yes 4800.0\n1 - - - - no -\n2 0 0 1 1:1:1:0 yes 3600.0\n",
