@@ -54,15 +54,17 @@ pageTest(
   "lanes with tracks below them scroll to the last, under the same header",
   `${address}#tracks=all`,
   async (page) => {
-    const scroller = page.locator(".scroller");
+    const scroller = page.locator(".timeline .scroller");
     const box = await scroller.boundingBox();
     await eventually(async () => {
       await scroller.evaluate((element) => (element.scrollTop = element.scrollHeight));
       await page.mouse.move(box.x + box.width / 2, box.y + box.height - 8);
       return textOf(page, ".tooltip");
     }, /^run queue/);
+    assert.ok(await scroller.evaluate((element) => element.scrollTop));
     await hoverShows(page, /^CPU utilization/, 0.5);
   },
+  { screen: { viewport: { width: 1156, height: 600 } } },
 );
 
 pageTest("Escape cancels a drag", address, async (page) => {

@@ -51,6 +51,8 @@ const others = [
   [95, 0, "ask", "tracing_mark_write: E|101"],
   [12, 2, "fetch", "tracing_mark_write: B|103|download"],
   [62, 2, "fetch", "tracing_mark_write: E|103"],
+  [8, 0, "ask", "tracing_mark_write: S|101|upload|7"],
+  [88, 1, "relay", "tracing_mark_write: F|101|upload|7"],
   [2, 0, "ask", "tracing_mark_write: C|101|backlog|3"],
   [50, 2, "fetch", "tracing_mark_write: C|101|backlog|12"],
 ];

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { failure, output, program, scratch, tool } from "./run.js";
+import { failure, fixture, output, program, scratch, tool } from "./run.js";
 import { trackTrace } from "./track-traces.js";
 
 const trace = trackTrace();
@@ -86,6 +86,29 @@ test("marks that overlap get a row each, the longest first, and follow the picke
     (await marks({ threads: ids.fetch })).map(({ name, row }) => `${row} ${name}`),
     ["0 download"],
   );
+});
+
+test("an async span may end on another thread", async () => {
+  assert.deepEqual(times((await chart("cores", "none,async", { columns: 100 })).header[0]), [["upload", 8, 88]]);
+});
+
+test("a block is coloured and named by its reason, unless that is turned off", async () => {
+  const keyOf = ({ key }) => key.map(({ label }) => label).filter((label) => /Lock|Sleeping/.test(label));
+  const asking = (tracks) => chart("threads", tracks, { threads: ids.ask, columns: 1000 });
+  const [detailed, plain] = [await asking(""), await asking("-reasons")];
+  assert.deepEqual([keyOf(detailed), keyOf(plain)], [["Lock"], ["Sleeping"]]);
+  assert.deepEqual(
+    detailed.lanes[0].labels.map(({ text, from, to }) => [text, from, to]),
+    [["Lock", 200, 800]],
+  );
+});
+
+test("in a recording under a quota, throttling is a state of its own", () => {
+  const hasThrottling = (...flags) => {
+    output("threads", fixture("format-v1.dat"), ...flags, "-o", "quota.svg");
+    return /\nThrottled: /.test(readFileSync(join(scratch, "quota.svg"), "utf8"));
+  };
+  assert.deepEqual([hasThrottling(), hasThrottling("--tracks", "-reasons")], [true, false]);
 });
 
 test("the critical path is framed, with an arrow at each wake-up", async () => {

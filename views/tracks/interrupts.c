@@ -14,6 +14,7 @@ struct overlay {
     const struct chart_builder *builder;
     const struct interrupts *interrupts;
     struct track *track;
+    uint32_t lane;      // its core or thread
     double *any, *hard; // by column
     size_t cell_width;  // of a hover, or 0
     int64_t *cell_ns;   // by hover cell, then by source
@@ -91,35 +92,54 @@ static void add_hovers(const struct overlay *overlay)
     }
 }
 
-static void fill_lane(void *context, size_t index)
+static struct overlay overlay_new(const struct chart_builder *builder, struct track *lane)
 {
-    struct overlay overlay = *(const struct overlay *)context;
-    const struct chart_builder *builder = overlay.builder;
-    struct track *lane = &builder->chart->lanes.items[index];
+    struct overlay overlay = {builder, model_interrupts(builder->model), .lane = lane->id,
+                              .cell_width = 2 * hover_width(builder)};
     overlay.track = track_add(&lane->parts, builder->kind->name, TRACK_COUNTER, builder->kind->title);
     overlay.track->is_overlay = true;
     overlay.any = track_add_series(overlay.track, builder->chart, interrupt_color(builder->theme, true));
     overlay.hard = track_add_series(overlay.track, builder->chart, interrupt_color(builder->theme, false));
     size_t cells = overlay.cell_width ? builder->chart->columns / overlay.cell_width + 1 : 0;
-    AUTO_FREE int64_t *cell_ns = allocate(cells, overlay.interrupts->sources.count * sizeof *cell_ns);
-    overlay.cell_ns = cell_ns;
-    if (builder->request->lanes == LANES_OF_CORES)
-        add_core(&overlay, lane->id, builder->range);
-    else
-        each_row (stay, thread_stays(builder->model, lane->id, builder->range))
-            add_core(&overlay, stay->slice.core, (struct interval){stay->slice.start_ns, stay->slice.end_ns});
-    add_hovers(&overlay);
+    overlay.cell_ns = allocate(cells, overlay.interrupts->sources.count * sizeof *overlay.cell_ns);
+    return overlay;
+}
+
+struct job {
+    const struct overlay *overlays;
+    struct interval window;
+};
+
+static void fill_lane(void *context, size_t index)
+{
+    const struct job *job = context;
+    const struct overlay *overlay = &job->overlays[index];
+    if (overlay->builder->request->lanes == LANES_OF_CORES) {
+        add_core(overlay, overlay->lane, job->window);
+        return;
+    }
+    each_row (stay, thread_stays(overlay->builder->model, overlay->lane, job->window))
+        add_core(overlay, stay->slice.core,
+                 (struct interval){MAX(stay->slice.start_ns, job->window.start_ns),
+                                   MIN(stay->slice.end_ns, job->window.end_ns)});
 }
 
 void add_interrupts(struct chart_builder *builder)
 {
-    struct overlay overlay = {builder, model_interrupts(builder->model),
-                              .cell_width = 2 * hover_width(builder)};
-    if (!overlay.interrupts->sources.count)
+    const struct interrupts *interrupts = model_interrupts(builder->model);
+    if (!interrupts->sources.count)
         return;
-    parallel_for(builder->chart->lanes.count, fill_lane, &overlay);
+    AUTO_ARRAY ARRAY(struct overlay) overlays = {0};
+    array_each (lane, &builder->chart->lanes)
+        array_push(&overlays, overlay_new(builder, lane));
+    each_window (window, builder->model, builder->range)
+        parallel_for(overlays.count, fill_lane, &(struct job){overlays.items, window});
+    array_each (overlay, &overlays) {
+        add_hovers(overlay);
+        free(overlay->cell_ns);
+    }
     for (int is_soft = 0; is_soft < 2; is_soft++)
-        array_each (source, &overlay.interrupts->sources)
+        array_each (source, &interrupts->sources)
             if ((source->kind == INTERRUPT_SOFT) == is_soft)
                 chart_add_key(builder->chart, is_soft ? "Soft interrupt" : "Hard interrupt",
                               interrupt_color(builder->theme, is_soft), false);
