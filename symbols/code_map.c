@@ -53,6 +53,7 @@ void code_map_free(struct code_map *code)
     array_free(&code->site_keys);
     map_free(&code->binary_ids);
     map_free(&code->site_ids);
+    map_free(&code->filled_holes);
     map_free(&code->program_names);
     buffer_free(&code->context.packages.text);
     strings_free(&code->paths);

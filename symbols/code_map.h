@@ -40,6 +40,7 @@ struct code_map {
     struct strings paths;
     ARRAY(struct build_id) expected_ids; // by the id of the path
     struct address_spaces spaces;
+    struct map filled_holes; // see stack_holes.h
     ARRAY(struct site) sites;
     ARRAY(struct site_key) site_keys;
     struct map site_ids;

@@ -162,14 +162,20 @@ bool go_table_places(const struct go_table *go, uint64_t address, struct go_plac
     return true;
 }
 
+// These leave a goroutine for the thread's own stack, where the scheduler and the collector run.
+static bool starts_system_stack(const char *name)
+{
+    return strcmp(name, "runtime.mcall") == 0 || strcmp(name, "runtime.morestack") == 0 ||
+           strcmp(name, "runtime.systemstack") == 0;
+}
+
 struct unwind_rule *go_table_unwind_rule(const struct go_table *go, const struct machine *machine,
                                          uint64_t address)
 {
     struct go_function function;
     if (!find_function(go, address, &function))
         return NULL;
-    // mcall leaves a goroutine for good, and starts the scheduler on the thread's own stack.
-    if (function.flags & FLAG_TOP_FRAME || strcmp(function.name, "runtime.mcall") == 0)
+    if (function.flags & FLAG_TOP_FRAME || starts_system_stack(function.name))
         return unwind_rule_outermost();
     int32_t frame_bytes = value_at(go, function.frame_sizes, function.start, address);
     return frame_bytes < 0 || function.flags & FLAG_SWITCHES_STACKS ? NULL

@@ -35,6 +35,7 @@ struct unwind_rule *unwind_rule_at(Dwarf_CFI *tables, const struct machine *mach
 NEVER_NULL struct unwind_rule *unwind_rule_fixed(const struct machine *machine, uint32_t frame_bytes);
 NEVER_NULL struct unwind_rule *unwind_rule_outermost(void);
 
+// Where it fails for want of the return address, the stack pointer is left at the frame's end.
 enum unwind_result unwind_by_rule(const struct unwind_rule *rule, const struct machine *machine,
                                   const struct stack_copy *memory, struct registers *registers);
 

@@ -2,6 +2,7 @@
 #include "symbols/walk.h"
 
 #include "base/text.h"
+#include "symbols/stack_holes.h"
 
 #include <linux/perf_event.h>
 
@@ -163,6 +164,9 @@ static void add_unwound(struct code_map *code, const struct machine *machine, co
         uint64_t frame_start = registers->values[machine->stack_pointer];
         result = rule ? unwind_by_rule(rule, machine, &memory, registers)
                       : guess_caller(code, machine, raw->pid, site, &memory, registers);
+        uint64_t copy_end = memory.start + memory.size, frame_end = registers->values[machine->stack_pointer];
+        if (code->live && rule && result == UNWIND_FAILED && memory.size && frame_end > copy_end)
+            stack_hole_fill(&code->filled_holes, raw->pid, copy_end, frame_end);
         walk->returns.are_all &= rule && result != UNWIND_INTERRUPTED;
         if (walk->returns.are_all && result == UNWIND_CALLER)
             note_return(machine, &memory, frame_start, registers, &walk->returns);

@@ -69,6 +69,7 @@ static uint32_t *merge_programs(struct call_tree *calls)
 // Where a node of the whole tree stands to the user's code.
 struct kinship {
     bool mine_above, mine_below;
+    bool name_below; // it has no symbol, but calls what has one outside the kernel
 };
 
 static struct kinship *kinships_of(const struct call_tree *calls)
@@ -80,9 +81,16 @@ static struct kinship *kinships_of(const struct call_tree *calls)
         uint32_t caller = nodes[nodes[i].parent].label;
         kin[i].mine_above = kin[nodes[i].parent].mine_above || (caller != NO_LABEL && calls->mine[caller]);
     }
-    for (uint32_t i = whole->nodes.count - 1; i > TREE_TOP; i--)
-        kin[nodes[i].parent].mine_below |=
-            kin[i].mine_below || (nodes[i].label != NO_LABEL && calls->mine[nodes[i].label]);
+    const struct model *model = calls->profile->model;
+    for (uint32_t i = whole->nodes.count - 1; i > TREE_TOP; i--) {
+        uint32_t function = nodes[i].label, caller = nodes[nodes[i].parent].label;
+        if (caller == NO_LABEL)
+            continue;
+        kin[nodes[i].parent].mine_below |= kin[i].mine_below || calls->mine[function];
+        kin[nodes[i].parent].name_below |= function_is_unnamed(model, caller) &&
+                                           function_describe(model, function).kind != MODULE_KERNEL &&
+                                           (kin[i].name_below || !function_is_unnamed(model, function));
+    }
     return kin;
 }
 
@@ -92,20 +100,19 @@ struct folding {
     const struct kinship *kin; // NULL where calls out are not named
 };
 
-// A call out, from which none of the user's code is called back, keeps its first frame and holds all the
-// rest. A stack with none of their code is not folded. So [External Code] is only ever on the way to
+// A call out, from which none of the user's code is called back, keeps its first named frame and holds all
+// the rest. A stack with none of their code is not folded. So [External Code] is only ever on the way to
 // something.
 static uint32_t place_external(const struct folding *folding, uint32_t index, uint32_t above)
 {
     const struct node *nodes = folding->calls->profile->tree.nodes.items, *node = &nodes[index];
     const struct kinship *kin = folding->kin;
     uint32_t external = function_external(folding->calls->profile->model);
-    if (!kin || kin[index].mine_below)
-        return folding->tree->nodes.items[above].label == external
-                   ? above
-                   : tree_child(folding->tree, above, external);
-    bool is_first = !kin[index].mine_above || kin[node->parent].mine_below ||
-                    folding->calls->mine[nodes[node->parent].label];
+    bool follows_fold = folding->tree->nodes.items[above].label == external;
+    bool is_first =
+        kin && (follows_fold || !kin[index].mine_above || folding->calls->mine[nodes[node->parent].label]);
+    if (!kin || kin[index].mine_below || (is_first && kin[index].mine_above && kin[index].name_below))
+        return follows_fold ? above : tree_child(folding->tree, above, external);
     return is_first ? tree_child(folding->tree, above, node->label) : above;
 }
 

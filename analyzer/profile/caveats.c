@@ -74,7 +74,7 @@ static void note_missing_symbols(struct result *result, const struct profile *pr
                 facts.name[0] == '[' ? facts.name : facts.module, advice);
 }
 
-static void note_interpreters(struct result *result, const struct profile *profile)
+static void note_runtimes(struct result *result, const struct profile *profile)
 {
     double percent = profile_percent(profile, unnamed_python_weight(profile));
     if (percent >= NOTABLE_PERCENT)
@@ -82,6 +82,13 @@ static void note_interpreters(struct result *result, const struct profile *profi
             result,
             "%.1f%% of the profile is in Python, whose functions have no names here; run Python 3.12 or "
             "later with -X perf, or PYTHONPERFSUPPORT=1",
+            percent);
+    percent = profile_percent(profile, go_system_stack_weight(profile));
+    if (percent >= NOTABLE_PERCENT)
+        result_warn(
+            result,
+            "%.1f%% of the profile is on Go's system stack, under runtime.systemstack or runtime.morestack, "
+            "and so is in no total of the functions that caused it",
             percent);
 }
 
@@ -192,7 +199,7 @@ struct result *profile_result(const struct profile *profile)
     }
     note_truncation(result, profile);
     note_missing_symbols(result, profile);
-    note_interpreters(result, profile);
+    note_runtimes(result, profile);
     note_missing_stacks(result, profile);
     note_sampled_time(result, profile);
     note_losses(result, profile);

@@ -40,3 +40,16 @@ struct weight unnamed_python_weight(const struct profile *profile)
     }
     return interpreted;
 }
+
+struct weight go_system_stack_weight(const struct profile *profile)
+{
+    struct weight detached = {0};
+    tree_each_child (process, &profile->tree, TREE_TOP)
+        tree_each_child (node, &profile->tree, process) {
+            const struct node *outermost = &profile->tree.nodes.items[node];
+            const char *name = function_describe(profile->model, outermost->label).name;
+            if (starts_with(name, "runtime.systemstack") || starts_with(name, "runtime.morestack"))
+                weight_add(&detached, outermost->cost.total);
+        }
+    return detached;
+}

@@ -1,4 +1,4 @@
-// What to do so that a language's runtime names the user's functions.
+// What languages' runtimes hide from a profile, and how to have them name the user's functions.
 #pragma once
 
 #include "analyzer/profile/names.h"
@@ -8,3 +8,6 @@ const char *runtime_map_advice(const struct profile *profile);
 
 // The samples in Python's interpreter, if the profile names no Python function.
 struct weight unnamed_python_weight(const struct profile *profile);
+
+// The samples that Go's runtime took on its own stack for a goroutine, and so lack that goroutine's frames.
+struct weight go_system_stack_weight(const struct profile *profile);

@@ -4,7 +4,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { hostile, samples, switches, traceFile } from "./profile-traces.js";
-import { ccviz, failure, json, output, scratch, tool } from "./run.js";
+import { ccviz, failure, fixture, json, output, scratch, tool } from "./run.js";
 
 const counts = (rows) => rows.map((row) => [row.name, row.inclusive_samples, row.exclusive_samples]);
 const names = (rows) => rows.map((row) => row.name);
@@ -113,4 +113,22 @@ test("a flame graph's size follows its pixels", () => {
   const lines = Array.from({ length: 5_000 }, (_, i) => `main;a${i % 31};b${i % 997};${"c;d;".repeat(20)}f${i} 1`);
   output("flame", traceFile("wide.folded", lines), "-o", "wide.svg");
   assert.ok(statSync(join(scratch, "wide.svg")).size < 2_000_000);
+});
+
+test("samples that fall far short of the running time are warned of, and others are not", () => {
+  const trace = fixture("server-free.dat");
+  const runningNs = json("cores", trace).threads.reduce((sum, thread) => sum + thread.run_ns, 0);
+  const result = json("functions", trace);
+  assert.ok(Math.abs(result.running_ms - runningNs / 1e6) < 0.001);
+  assert.match(
+    result.warnings.join(),
+    /add up to 5\.060 s, but their threads ran for 13\.3 s\. Trust the running time/,
+  );
+  assert.doesNotMatch(json("functions", trace, "--zoom", "2-2.05s").warnings.join(), /add up/); // too few to tell
+});
+
+test("an off-CPU tree names each call that blocks", () => {
+  const { calltree } = json("calltree", fixture("server-free.dat"), "--off-cpu", "--thread", "worker-*");
+  const leaves = calltree.filter((row) => row.self_blocked_percent > 1);
+  assert.deepEqual(names(leaves), ["read", "pthread_mutex_lock"]);
 });

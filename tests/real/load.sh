@@ -4,16 +4,14 @@
 # NUMA balancing hides pages for a while, and the kernel cannot then copy a stack from them.
 echo 0 > /proc/sys/kernel/numa_balancing
 
-stack_size=32K # the default
-
 # record_server PID LOAD...: records a running server twice, as default.dat and why.dat, while LOAD runs.
 record_server() {
     local server="$1"
     shift
     start load "$@"
     sleep 1
-    run default ccviz record -o default.dat --duration 3s --stack-size "$stack_size" -p "$server"
-    run why ccviz record -o why.dat --duration 3s --why --stack-size "$stack_size" -p "$server"
+    run default ccviz record -o default.dat --duration 10s -p "$server"
+    run why ccviz record -o why.dat --duration 3s --why -p "$server"
     kill "${started:?}" || { echo "the load ended early:"; cat load.err; exit 1; }
     finish load
     kill "$server"

@@ -3,8 +3,6 @@
 # files: /usr/bin/memcached /usr/bin/memcaslap packages
 tar -xf /results/files/memcached.tar -C / && . /opt/load.sh
 
-# shellcheck disable=SC2034 # for record_server
-stack_size=60K # its event loop has a frame of over 32 KiB
 start server /usr/bin/memcached -u user -l 127.0.0.1 -p 11211 -t 2
 wait_for listens 11211
 record_server "${started:?}" /usr/bin/memcaslap -s 127.0.0.1:11211 -T 1 -c 8 -w 1k -X 128 -t 300s

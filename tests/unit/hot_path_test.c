@@ -26,6 +26,15 @@ TEST(the_hot_path_does_not_end_in_a_library_that_calls_back)
     EXPECT_ROWS(path, "A (PID 101) 7 0\n main 7 0\n  [External Code] 7 0\n   merge (libc) 6 6 *\n");
 }
 
+TEST(the_hot_path_goes_past_a_library_s_unnamed_frames)
+{
+    AUTO_STORY_PROFILE struct story_profile *story = story_profile(
+        SAMPLES({6, "main;libev.so!loop;libev.so!libev.so+0x10;libc.so.6!epoll_wait;kernel!schedule"},
+                {1, "main;libev.so!loop;serve"}));
+    AUTO_TABLE struct table *path = hot_path_of(story);
+    EXPECT_ROWS(path, "A (PID 101) 7 0\n main 7 0\n  [External Code] 7 0\n   epoll_wait (libc) 6 6 *\n");
+}
+
 TEST(a_stack_with_none_of_my_code_is_not_folded_on_the_hot_path)
 {
     AUTO_STORY_PROFILE struct story_profile *story = story_profile(

@@ -129,6 +129,14 @@ TEST(what_makes_a_profile_incomplete_is_said)
     CU_ASSERT_FALSE(result_get(result, "complete").integer);
 }
 
+TEST(samples_on_go_s_system_stack_are_said_to_lack_their_goroutine)
+{
+    AUTO_STORY_PROFILE struct story_profile *story = story_profile(SAMPLES(
+        {3, "runtime.goexit;main.work;runtime.systemstack"}, {1, "runtime.systemstack;runtime.gcDrain"}));
+    AUTO_RESULT struct result *result = profile_result(&story->profile);
+    CU_ASSERT(warns_of(result, "25.0% of the profile is on Go's system stack"));
+}
+
 TEST(a_counted_function_has_its_calls_even_with_no_samples)
 {
     AUTO_STORY_PROFILE struct story_profile *story = story_profile(CHAIN);

@@ -8,7 +8,7 @@ public class Hot {
 
     public static void main(String[] arguments) {
         long sum = 1;
-        for (long start = System.nanoTime(); System.nanoTime() - start < 4_000_000_000L;)
+        for (int round = 0; round < 3000; round++)
             sum = checksum(sum);
         System.out.println(sum);
     }

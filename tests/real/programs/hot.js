@@ -5,5 +5,5 @@ function checksum(sum) {
 }
 
 let total = 1;
-for (const start = Date.now(); Date.now() - start < 4000;) total = checksum(total);
+for (let round = 0; round < 2000; round++) total = checksum(total);
 console.log(total);

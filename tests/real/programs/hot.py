@@ -1,7 +1,5 @@
 """Spends most of its time in checksum."""
 
-import time
-
 
 def checksum(total):
     for i in range(10_000):
@@ -10,8 +8,8 @@ def checksum(total):
 
 
 def main():
-    total, start = 1, time.monotonic()
-    while time.monotonic() - start < 3:
+    total = 1
+    for _ in range(100):
         total = checksum(total)
     print(total)
 
