@@ -6,6 +6,27 @@ static void add_item(struct buffer *list, const char *item)
     buffer_printf(list, "%s%s", list->size ? "; " : "", item);
 }
 
+// Without stacks, a hot lock and a pool whose idle threads wake each other look alike.
+static void add_possible_lock(struct buffer *words, const struct survey *survey)
+{
+    AUTO(map_free) struct map pairs = {0};
+    array_each (sum, &survey->teamwork.handovers)
+        map_put(&pairs, map_key(sum->waiter, sum->waker), 0);
+    struct wait_total mutual = {0};
+    array_each (sum, &survey->teamwork.handovers) {
+        if (map_get(&pairs, map_key(sum->waker, sum->waiter)) != MAP_ABSENT) {
+            mutual.waits += sum->count;
+            mutual.ns += sum->ns;
+        }
+    }
+    if (!survey->model->wait_stacks.count && is_lock_contention(survey, mutual))
+        buffer_printf(
+            words,
+            "\nThe threads blocked for %s in turns, each until another woke it. That may be a lock, or "
+            "an idle pool: `ccviz record --why` would tell.",
+            format_duration(mutual.ns).text);
+}
+
 void describe_coverage(struct result *result, const struct survey *survey, bool all_clear)
 {
     const struct model *model = survey->model;
@@ -47,6 +68,8 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
         buffer_printf(&words, "Looked at: %s.", seen.bytes);
     if (all_clear && unseen.size)
         buffer_printf(&words, "%sCould not check: %s.", words.size ? "\n" : "", unseen.bytes);
+    if (all_clear)
+        add_possible_lock(&words, survey);
     result_set(result, "all_clear", NULL, COLUMN_TEXT, cell_text(words.bytes));
     if (!words.size)
         return;

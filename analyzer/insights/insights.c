@@ -230,6 +230,7 @@ static void survey_free(struct survey *survey)
     free(survey->windows);
     wait_lookup_free(&survey->lookup);
     lock_set_free(&survey->locks);
+    teamwork_free(&survey->teamwork);
 }
 
 struct table *insights_add(struct result *result, const struct model *model,
@@ -248,6 +249,8 @@ struct table *insights_add(struct result *result, const struct model *model,
             model_recorded_ns(model, MAX(selection->start_ns, program_start_ns(model)), selection->end_ns),
     };
     locks_find(&survey.locks, &survey.lookup, selection);
+    if (model->has_wakes && survey_has_program(&survey))
+        teamwork_find(&survey.teamwork, &survey.lookup, selection);
     selection_times_query(model, selection, &survey.times);
     survey.throttled = throttling_history(&survey);
     AUTO(insight_list_free) struct insight_list insights = {0};

@@ -5,6 +5,7 @@
 #include "analyzer/model/tally.h"
 #include "analyzer/threads/threads_view.h"
 #include "analyzer/waits/locks.h"
+#include "analyzer/waits/rounds.h"
 #include "base/buffer.h"
 #include "base/units.h"
 
@@ -29,6 +30,7 @@ struct survey {
     struct state_column *windows; // the selected threads' states in each
     struct wait_lookup lookup;
     struct lock_set locks;
+    struct teamwork teamwork; // empty unless the selection is a program
     struct history throttled;
     int64_t program_start_ns;
     int64_t program_ns; // recorded_ns, without the recorder's set-up before a launched program

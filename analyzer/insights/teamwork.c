@@ -1,7 +1,6 @@
 // Rules on threads that wait for one thread's work: a serial section, an uneven share, or a slow stage.
 #include "analyzer/insights/rules.h"
 #include "analyzer/profile/names.h"
-#include "analyzer/waits/rounds.h"
 
 enum {
     LEAST_ROUNDS = 4,
@@ -218,15 +217,12 @@ static void check_stage(const struct survey *survey, const struct handover_sum *
 
 void find_teamwork_faults(const struct survey *survey, struct insight_list *insights)
 {
-    if (!survey->model->has_wakes || !survey_has_program(survey))
-        return;
-    AUTO_TEAMWORK struct teamwork teamwork = {0};
-    teamwork_find(&teamwork, &survey->lookup, survey->selection);
-    find_serial_sections(survey, &teamwork, insights);
-    find_imbalance(survey, &teamwork, insights);
-    const struct handover_sum *sums = teamwork.handovers.items;
-    for (size_t first = 0, end = 0; first < teamwork.handovers.count; first = end) {
-        while (end < teamwork.handovers.count && sums[end].waker == sums[first].waker)
+    const struct teamwork *teamwork = &survey->teamwork;
+    find_serial_sections(survey, teamwork, insights);
+    find_imbalance(survey, teamwork, insights);
+    const struct handover_sum *sums = teamwork->handovers.items;
+    for (size_t first = 0, end = 0; first < teamwork->handovers.count; first = end) {
+        while (end < teamwork->handovers.count && sums[end].waker == sums[first].waker)
             end++;
         check_stage(survey, sums + first, end - first, insights);
     }

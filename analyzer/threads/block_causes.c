@@ -10,7 +10,9 @@ enum {
     // A stack is stamped within its switch or wake-up, so only other cores' stacks can lie between the two.
     MOST_STACKS_BETWEEN = 512,
     FURTHEST_WAKE_STACK_NS = 10 * NS_PER_MS, // a hypervisor may take the core away in between
-    LONGEST_EXIT_NS = 10 * NS_PER_MS,
+    FEWEST_WAKES_EXAMINED = 100,             // the idle task does make a few itself
+    MOST_WAKES_EXAMINED = 10000,
+    LONGEST_EXIT_NS = 50 * NS_PER_MS, // of running
 };
 
 static int64_t runs_again_ns(const struct model *model, uint32_t thread, const struct stretch *block)
@@ -69,7 +71,15 @@ uint32_t block_stack(const struct model *model, uint32_t thread, const struct st
 static bool ends_with_its_waker(const struct model *model, const struct stretch *block)
 {
     uint32_t waker = block_waker(block);
-    return waker != NO_THREAD && model->threads.items[waker].died_ns - block->end_ns < LONGEST_EXIT_NS;
+    if (waker == NO_THREAD || model->threads.items[waker].died_ns == INT64_MAX)
+        return false;
+    int64_t run_ns = 0;
+    each_row (stay, thread_stays(model, waker, (struct interval){block->end_ns, INT64_MAX})) {
+        run_ns += stay->slice.end_ns - MAX(stay->slice.start_ns, block->end_ns);
+        if (run_ns > LONGEST_EXIT_NS || stay->slice.left == LEFT_SLEEPING)
+            return false;
+    }
+    return true;
 }
 
 static enum wait_kind kind_by_system_call(const struct stack_kinds *kinds, uint32_t thread,
@@ -131,8 +141,30 @@ bool model_has_reasons(const struct model *model)
     return model->wait_stacks.count || event_spans(model, &system_call_spans)->lanes.count;
 }
 
+// Only an interrupt wakes a thread from an idle core. A trace whose first wake-ups have one such, and no
+// flag, has none.
+static bool hides_interrupts(const struct model *model)
+{
+    size_t seen = 0;
+    each_row (wake, wakes_in(model, ALL_TIME)) {
+        if (wake->context != WAKE_IN_TASK || ++seen > MOST_WAKES_EXAMINED)
+            return false;
+        if (wake->waker == OCCUPANT_IDLE && seen > FEWEST_WAKES_EXAMINED)
+            return true;
+    }
+    return false;
+}
+
 void warn_of_missing_causes(const struct model *model, struct result *result)
 {
+    if (hides_interrupts(model))
+        result_warn(result,
+                    "the trace does not flag wake-ups made by interrupts, so the thread that one interrupted "
+                    "passes for the waker; a trace.dat or a perf.data has the flags");
+    if (model->has_wakes && !model->has_waking)
+        result_warn(result,
+                    "the trace has sched_wakeup but not sched_waking, so a wake-up from another core may "
+                    "seem an interrupt's, and end its chain early");
     if (!model->has_wakes)
         result_warn(result, "the trace has no wake-ups, so no block can be followed to the thread that ended "
                             "it; `ccviz record --why` takes them, given the right to use ftrace");

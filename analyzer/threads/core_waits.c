@@ -58,6 +58,15 @@ static int64_t awaited_refill_ns(const struct throttle_watch *watch, const struc
     return refill->until_ns;
 }
 
+// Where the refills are known, a wait that none ends was only a core that was slow to wake up.
+static bool may_await_refill(const struct throttle_watch *watch)
+{
+    const struct model *model = watch->model;
+    size_t next = first_at_least(model->refills.items, model->refills.count, until_ns, watch->wait->start_ns);
+    return !model->refills.count || !watch->wait->has_slice ||
+           (next < model->refills.count && model->refills.items[next].since_ns <= watch->wait->end_ns);
+}
+
 // It may shorten the part.
 static void watch_part(struct throttle_watch *watch, struct wait_part *part)
 {
@@ -77,7 +86,8 @@ static void watch_part(struct throttle_watch *watch, struct wait_part *part)
     else if (part->holder == OCCUPANT_IDLE)
         watch->throttled |=
             (lost_its_core_to_idle(watch->wait) && part->during.start_ns == watch->wait->start_ns) ||
-            (watch->has_quota && part->during.end_ns - part->during.start_ns > SLOWEST_IDLE_EXIT_NS);
+            (watch->has_quota && part->during.end_ns - part->during.start_ns > SLOWEST_IDLE_EXIT_NS &&
+             may_await_refill(watch));
     else if (!watch->has_quota)
         watch->throttled = false;
     part->throttled = watch->throttled;
@@ -142,5 +152,6 @@ void warn_of_throttle_precision(const struct model *model, struct result *result
             "%s it is inferred from cores that stood idle under a runnable thread, and may be missed where "
             "other programs kept them busy",
             timed ? "; elsewhere" : ":");
-    result_warn(result, "%s%s", words.bytes, timed ? "" : "; `ccviz record --why` times the quota's refills");
+    result_warn(result, "%s%s", words.bytes,
+                timed || model->wake_stacks.count ? "" : "; `ccviz record --why` times the quota's refills");
 }

@@ -1,6 +1,13 @@
 // The critical path.
 #include "analyzer/waits/path.h"
 
+// The path needs only the end of a block, which is known even where its start is not.
+static uint32_t next_on_path(const struct model *model, uint32_t thread, struct stretch stretch)
+{
+    recognize_first_block(model, thread, &stretch);
+    return stretch_stand_in(model, thread, &stretch);
+}
+
 void path_visit(const struct stack_kinds *kinds, struct trail trail,
                 void (*visit)(void *context, const struct segment *segment), void *context)
 {
@@ -13,7 +20,7 @@ void path_visit(const struct stack_kinds *kinds, struct trail trail,
         struct stretch stretch;
         life_next(&walk, &stretch);
         bool can_move = stretch.end_ns == at_ns || stretch_is_unborn(model, thread, &stretch);
-        uint32_t stand_in = can_move ? stretch_stand_in(model, thread, &stretch) : NO_THREAD;
+        uint32_t stand_in = can_move ? next_on_path(model, thread, stretch) : NO_THREAD;
         if (stand_in != NO_THREAD && moves++ < model->threads.count) {
             thread = stand_in;
             continue;

@@ -78,13 +78,11 @@ struct life_walk life_walk(const struct model *model, uint32_t thread, struct in
                               range.end_ns};
 }
 
-// Where nothing was lost, a thread whose first event is a wake-up has slept since the recording began.
-static void recognize_first_sleep(const struct model *model, uint32_t thread, struct stretch *stretch)
+void recognize_first_block(const struct model *model, uint32_t thread, struct stretch *stretch)
 {
+    const struct thread *life = &model->threads.items[thread];
     if (stretch->state != STATE_UNKNOWN || stretch->start_ns > 0 || stretch->previous_core != NO_CORE ||
-        !model->facts.recorded_throughout || model->facts.targets_only ||
-        (model->gap_times.count && model->gap_times.items[0].start_ns < stretch->end_ns) ||
-        (model->pauses.count && model->pauses.items[0].start_ns < stretch->end_ns))
+        life->forked || life->born_ns)
         return;
     struct stretch next;
     for (struct state_walk walk = state_walk(model, thread, stretch->end_ns, stretch->end_ns + 1);
@@ -99,6 +97,13 @@ static void recognize_first_sleep(const struct model *model, uint32_t thread, st
     }
 }
 
+static bool saw_everything_until(const struct model *model, int64_t time_ns)
+{
+    return model->facts.recorded_throughout && !model->facts.targets_only &&
+           !(model->gap_times.count && model->gap_times.items[0].start_ns < time_ns) &&
+           !(model->pauses.count && model->pauses.items[0].start_ns < time_ns);
+}
+
 bool life_next(struct life_walk *walk, struct stretch *stretch)
 {
     const struct model *model = walk->states.model;
@@ -110,8 +115,8 @@ bool life_next(struct life_walk *walk, struct stretch *stretch)
         if (!state_next(&walk->states, stretch))
             *stretch = (struct stretch){walk->at_ns, walk->end_ns, STATE_UNKNOWN, NO_THREAD, NO_CORE, 0};
     stretch->start_ns = MIN(stretch->start_ns, walk->at_ns);
-    if (!thread->forked && !thread->born_ns)
-        recognize_first_sleep(model, walk->states.thread, stretch);
+    if (saw_everything_until(model, stretch->end_ns))
+        recognize_first_block(model, walk->states.thread, stretch);
     walk->at_ns = stretch->end_ns;
     return true;
 }

@@ -45,7 +45,7 @@ void segments_add(segment_list *segments, const struct stack_kinds *kinds, uint3
 uint32_t stretch_stand_in(const struct model *model, uint32_t thread, const struct stretch *stretch);
 
 // Walks like state_walk, but leaves no hole: the time before a thread's birth is a stretch of its own, and a
-// thread that slept from the trace's start is blocked.
+// thread that cannot have run since the trace's start is blocked.
 struct life_walk {
     struct state_walk states;
     int64_t at_ns, end_ns;
@@ -53,6 +53,10 @@ struct life_walk {
 
 struct life_walk life_walk(const struct model *model, uint32_t thread, struct interval range);
 bool life_next(struct life_walk *walk, struct stretch *stretch); // each has a length
+
+// A thread whose first event is a wake-up was blocked just before it. Makes the stretch until then that
+// block.
+void recognize_first_block(const struct model *model, uint32_t thread, struct stretch *stretch);
 
 static inline bool stretch_is_unborn(const struct model *model, uint32_t thread,
                                      const struct stretch *stretch)

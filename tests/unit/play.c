@@ -1,32 +1,6 @@
 // Builds a model from a script of blocks and wake-ups.
 #include "tests/unit/play.h"
 
-#include "base/text.h"
-
-#include <ctype.h>
-
-uint32_t cue_stack(struct trace_facts *facts, const char *functions)
-{
-    uint32_t stack = NO_STACK;
-    AUTO_FREE char *copy = string_copy(functions);
-    for (char *rest = copy; rest;) {
-        const char *name = strsep(&rest, ";");
-        bool in_kernel = starts_with(name, "k:");
-        string_id module_name = strings_intern(&facts->strings, in_kernel        ? "kernel"
-                                                                : isupper(*name) ? "app"
-                                                                                 : "libc.so.6");
-        uint32_t module =
-            stacks_module(&facts->stacks,
-                          (struct module){module_name, module_name, in_kernel ? MODULE_KERNEL : MODULE_USER});
-        uint32_t function = stacks_function(
-            &facts->stacks,
-            (struct function){strings_intern(&facts->strings, in_kernel ? name + 2 : name), module});
-        stack = stacks_push(&facts->stacks, stack,
-                            stacks_frame(&facts->stacks, (struct frame){.function = function}));
-    }
-    return stack;
-}
-
 static void enter(struct event_sink *sink, int64_t time_ns, char who)
 {
     sink_emit(sink, &(struct event){time_ns, EVENT_SWITCH, LEFT_PREEMPTED, who - 'A', TID_IDLE,
@@ -44,8 +18,9 @@ static void play_cue(struct event_sink *sink, const struct cue *cue, int64_t tim
                                         tid, strings_intern(&facts->strings, cue->mark + 1)});
     for (const char *woken = cue->wakes; woken && *woken; woken++) {
         if (cue->wakes_at)
-            sink_emit(sink, &(struct event){time_ns, EVENT_WAKE_STACK, 0, core, tid,
-                                            .stack = cue_stack(facts, cue->wakes_at), .amount = TID(*woken)});
+            sink_emit(sink,
+                      &(struct event){time_ns, EVENT_WAKE_STACK, 0, core, tid,
+                                      .stack = stack_from(facts, cue->wakes_at), .amount = TID(*woken)});
         sink_emit(sink,
                   &(struct event){time_ns, EVENT_WAKE, WAKE_WAKING, core, TID(*woken), .other_tid = tid});
         enter(sink, time_ns, *woken);
@@ -54,9 +29,9 @@ static void play_cue(struct event_sink *sink, const struct cue *cue, int64_t tim
         return;
     string_id lock = strings_intern(&facts->strings, cue->lock);
     if (*cue->blocks_at)
-        sink_emit(sink,
-                  &(struct event){time_ns, EVENT_WAIT_STACK, 0, core, tid, lock,
-                                  .stack = cue_stack(facts, cue->blocks_at), .amount = (uint64_t)lock << 12});
+        sink_emit(sink, &(struct event){time_ns, EVENT_WAIT_STACK, 0, core, tid, lock,
+                                        .stack = stack_from(facts, cue->blocks_at),
+                                        .amount = (uint64_t)lock << 12});
     sink_emit(sink, &(struct event){time_ns, EVENT_SWITCH,
                                     cue->uninterruptible ? LEFT_UNINTERRUPTIBLE : LEFT_SLEEPING, core, tid});
 }

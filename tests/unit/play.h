@@ -2,11 +2,10 @@
 // its own.
 #pragma once
 
-#include "tests/unit/story.h"
+#include "tests/unit/profile_story.h"
 
-// A stack is its functions from the outermost, with semicolons. Capitals are the user's, "k:" marks the
-// kernel's, and the rest are the C library's.
-#define ON_FUTEX(callers) callers ";k:do_futex;k:futex_wait_queue;k:__schedule"
+// Stacks are written as in profile_story.h.
+#define ON_FUTEX(callers) callers ";kernel!do_futex;kernel!futex_wait_queue;kernel!__schedule"
 
 // One of: {ms, 'A', .blocks_at = stack}, {ms, 'A', .wakes = "BC"} ('.' is an interrupt), {ms, 'A', .mark =
 // …}.
@@ -31,4 +30,3 @@ struct play {
 #define CUES(...) .cues = (struct cue[]){__VA_ARGS__}, .cue_count = COUNT_OF(((struct cue[]){__VA_ARGS__}))
 
 struct model *model_from_play(struct play play);
-uint32_t cue_stack(struct trace_facts *facts, const char *functions);

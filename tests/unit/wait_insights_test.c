@@ -3,10 +3,10 @@
 #include "base/buffer.h"
 #include "tests/unit/play.h"
 
-#define MUTEX ON_FUTEX("Main;Update;pthread_mutex_lock"), "shared"
-#define BARRIER ON_FUTEX("Main;pthread_barrier_wait")
-#define CONDITION(caller) ON_FUTEX("Main;" caller ";pthread_cond_wait")
-#define SLEEP "Main;usleep;k:do_nanosleep"
+#define MUTEX ON_FUTEX("Main;Update;libc.so.6!pthread_mutex_lock"), "shared"
+#define BARRIER ON_FUTEX("Main;libc.so.6!pthread_barrier_wait")
+#define CONDITION(caller) ON_FUTEX("Main;" caller ";libc.so.6!pthread_cond_wait")
+#define SLEEP "Main;libc.so.6!usleep;kernel!do_nanosleep"
 
 // That column of every insight, with spaces between.
 static void expect_column(struct model *made, const char *key, const char *expected, int line)

@@ -4,7 +4,7 @@
 #include "analyzer/waits/queries.h"
 #include "tests/unit/play.h"
 
-#define ON_MUTEX(caller) ON_FUTEX("Main;" caller ";pthread_mutex_lock")
+#define ON_MUTEX(caller) ON_FUTEX("Main;" caller ";libc.so.6!pthread_mutex_lock")
 
 static struct cell cell_at(const struct result *result, const char *table_key, size_t row, const char *key)
 {
@@ -16,27 +16,29 @@ static struct cell cell_at(const struct result *result, const char *table_key, s
 TEST(a_stack_gives_the_kind_of_its_wait)
 {
     static const char *const cases[][2] = {
-        {"mutex", ON_FUTEX("Main;pthread_mutex_lock")},
-        {"condition", ON_FUTEX("Main;pthread_cond_wait@@GLIBC_2.3.2")},
-        {"mutex", ON_FUTEX("Main;take_gil;pthread_cond_timedwait")},
-        {"mutex", ON_FUTEX("Main;pthread_barrier_wait;Callback;pthread_rwlock_wrlock")},
-        {"futex", ON_FUTEX("Main;syscall")},
-        {"join", ON_FUTEX("Main;pthread_join")},
-        {"kernel_lock", "Main;k:do_user_addr_fault;k:rwsem_down_read_slowpath;k:schedule"},
-        {"kernel_lock", "Main;write;k:ext4_file_write_iter;k:__mutex_lock.constprop.0;k:schedule"},
-        {"memory", "Main;k:handle_mm_fault;k:filemap_fault;k:io_schedule"},
-        {"disk", "Main;read;k:filemap_read;k:folio_wait_bit_common;k:io_schedule"},
-        {"network", "Main;read;k:tcp_recvmsg;k:sk_wait_data;k:schedule_timeout"},
-        {"poll", "Main;k:__arm64_sys_epoll_pwait;k:ep_poll;k:schedule_hrtimeout_range"},
-        {"pipe", "Main;write;k:anon_pipe_write;k:schedule"},
-        {"file_lock", "Main;k:__do_sys_flock;k:locks_lock_inode_wait"},
-        {"other", "Main;read;k:n_tty_read;k:schedule_timeout"},
-        {"timer", "Main;usleep;clock_nanosleep"}, // with no kernel frames, as an ordinary user records
-        {"unknown", "Main;read;k:[kernel]"},
+        {"mutex", ON_FUTEX("Main;libc.so.6!pthread_mutex_lock")},
+        {"condition", ON_FUTEX("Main;libc.so.6!pthread_cond_wait@@GLIBC_2.3.2")},
+        {"mutex", ON_FUTEX("Main;take_gil;libc.so.6!pthread_cond_timedwait")},
+        {"mutex", ON_FUTEX("Main;libc.so.6!pthread_barrier_wait;Callback;libc.so.6!pthread_rwlock_wrlock")},
+        {"futex", ON_FUTEX("Main;libc.so.6!syscall")},
+        {"join", ON_FUTEX("Main;libc.so.6!pthread_join")},
+        {"kernel_lock", "Main;kernel!do_user_addr_fault;kernel!rwsem_down_read_slowpath;kernel!schedule"},
+        {"kernel_lock",
+         "Main;libc.so.6!write;kernel!ext4_file_write_iter;kernel!__mutex_lock.constprop.0;kernel!schedule"},
+        {"memory", "Main;kernel!handle_mm_fault;kernel!filemap_fault;kernel!io_schedule"},
+        {"disk", "Main;libc.so.6!read;kernel!filemap_read;kernel!folio_wait_bit_common;kernel!io_schedule"},
+        {"network", "Main;libc.so.6!read;kernel!tcp_recvmsg;kernel!sk_wait_data;kernel!schedule_timeout"},
+        {"poll", "Main;kernel!__arm64_sys_epoll_pwait;kernel!ep_poll;kernel!schedule_hrtimeout_range"},
+        {"pipe", "Main;libc.so.6!write;kernel!anon_pipe_write;kernel!schedule"},
+        {"file_lock", "Main;kernel!__do_sys_flock;kernel!locks_lock_inode_wait"},
+        {"other", "Main;libc.so.6!read;kernel!n_tty_read;kernel!schedule_timeout"},
+        {"timer", "Main;libc.so.6!usleep;libc.so.6!clock_nanosleep"}, // with no kernel frames, as an ordinary
+                                                                      // user records
+        {"unknown", "Main;libc.so.6!read;kernel![kernel]"},
     };
     AUTO_MODEL struct model *model = model_from("core 0: A\n");
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        uint32_t stack = cue_stack(&model->facts, cases[i][1]);
+        uint32_t stack = stack_from(&model->facts, cases[i][1]);
         AUTO_STACK_KINDS struct stack_kinds kinds = stack_kinds_new(model);
         EXPECT_TEXT(wait_traits[stack_wait_kind(&kinds, stack)].key, cases[i][0]);
     }
@@ -46,13 +48,13 @@ TEST(a_stack_gives_the_kind_of_its_wait)
 static struct model *convoy(void)
 {
     return model_from_play(
-        (struct play){CUES({5, 'D', .blocks_at = "Main;Flush;usleep;k:do_nanosleep"},
+        (struct play){CUES({5, 'D', .blocks_at = "Main;Flush;libc.so.6!usleep;kernel!do_nanosleep"},
                            {10, 'C', .blocks_at = ON_MUTEX("Reindex"), "journal"},
                            {15, 'B', .blocks_at = ON_MUTEX("Lookup"), "table"},
                            {20, 'A', .blocks_at = ON_MUTEX("Lookup"), "table"}, {80, '.', .wakes = "D"},
-                           {82, 'D', .wakes = "C", "Main;Flush;pthread_mutex_unlock"},
-                           {85, 'C', .wakes = "B", "Main;Reindex;pthread_mutex_unlock"},
-                           {86, 'B', .wakes = "A", "Main;Lookup;pthread_mutex_unlock"}),
+                           {82, 'D', .wakes = "C", "Main;Flush;libc.so.6!pthread_mutex_unlock"},
+                           {85, 'C', .wakes = "B", "Main;Reindex;libc.so.6!pthread_mutex_unlock"},
+                           {86, 'B', .wakes = "A", "Main;Lookup;libc.so.6!pthread_mutex_unlock"}),
                       4, 100});
 }
 
@@ -116,8 +118,9 @@ TEST(a_bare_futex_is_a_lock_only_where_threads_take_turns_at_it)
 {
     AUTO_MODEL struct model *model = model_from_play((struct play){
         CUES({1, 'A', .blocks_at = ON_FUTEX("Take"), "own"}, {1, 'C', .blocks_at = ON_FUTEX("Park"), "idle"},
-             {1, 'D', .blocks_at = ON_FUTEX("Pop;pthread_cond_wait"), "jobs"}, {3, 'B', .wakes = "A"},
-             {4, 'B', .blocks_at = ON_FUTEX("Take"), "own"}, {7, 'A', .wakes = "BC"}, {9, 'A', .wakes = "D"}),
+             {1, 'D', .blocks_at = ON_FUTEX("Pop;libc.so.6!pthread_cond_wait"), "jobs"},
+             {3, 'B', .wakes = "A"}, {4, 'B', .blocks_at = ON_FUTEX("Take"), "own"}, {7, 'A', .wakes = "BC"},
+             {9, 'A', .wakes = "D"}),
         4, 10});
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
     AUTO_RESULT struct result *result = locks_query(model, &selection);
