@@ -264,7 +264,8 @@ static void read_record(struct reading *reading, const struct head *head)
 static bool read_frame(struct reading *reading, struct span line)
 {
     if (!reading->open.is_open && reading->layout.headless)
-        open_event(reading, &(struct head){.event = SPAN(""), .core = NO_CORE, .tid = TID_UNKNOWN});
+        open_event(reading,
+                   &(struct head){.event = SPAN(""), .rest = SPAN(""), .core = NO_CORE, .tid = TID_UNKNOWN});
     if (reading->open.is_sample || reading->open.is_wait)
         array_push(&reading->stack.lines, {line});
     bool has_head = reading->open.is_open;

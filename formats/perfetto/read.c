@@ -30,6 +30,7 @@ struct reading {
     struct buffer unpacked;
     uint64_t packed_size, plain_size;
     struct stack_samples samples;
+    uint64_t outlying_samples;
 };
 
 static void outline_free(struct outline *outline)
@@ -174,8 +175,10 @@ static struct ccviz_error *read_packed(struct reading *reading, const struct pro
 static void emit(void *context, struct event *event)
 {
     struct reading *reading = context;
-    event->time_ns =
-        MIN(event->time_ns, reading->outline->facts.span.last_ns); // a process tree may come later
+    const struct event_span *span = &reading->outline->facts.span;
+    if (event->kind == EVENT_SAMPLE && (event->time_ns < span->first_ns || event->time_ns > span->last_ns))
+        reading->outlying_samples++;
+    event->time_ns = MIN(event->time_ns, span->last_ns); // a process tree may come later
     bundles_finish_switch(&reading->bundles, event);
     sink_emit(reading->sink, event);
 }
@@ -232,6 +235,8 @@ static struct ccviz_error *outline_make(struct outline *outline, const struct in
 {
     AUTO(reading_free) struct reading reading = {&outline->facts, outline};
     TRY(read_packets(&reading, input, progress));
+    if (!outline->facts.span.known) // otherwise time zero and the end are ftrace's
+        outline->facts.span = reading.samples.span;
     if (!outline->facts.span.known)
         return error_new(
             outline->facts.partial
@@ -267,7 +272,11 @@ static struct ccviz_error *read_perfetto(const struct input *input, const struct
                      plural(reading.bundles.damaged));
     stack_samples_report(&reading.samples);
     bundles_count_events(&reading.bundles);
+    facts_note_time(facts, NO_CORE, outline.facts.span.last_ns);
     event_queue_finish(&reading.queue, facts);
+    if (reading.outlying_samples)
+        facts_warn(facts, "samples from before or after its ftrace events (%s) count at its start or end",
+                   format_count(reading.outlying_samples).text);
     return NULL;
 }
 

@@ -208,7 +208,7 @@ static void read_sample(struct stack_samples *samples, const struct sequence *se
         return;
     }
     samples->count++;
-    facts_note_time(facts, NO_CORE, time_ns);
+    event_span_widen(&samples->span, (int64_t)time_ns);
     struct event event = {time_ns,
                           EVENT_SAMPLE,
                           .core = fields[SAMPLE_CPU].value,

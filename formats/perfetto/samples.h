@@ -20,9 +20,10 @@ struct stack_samples {
     uint32_t generations;
     struct strings texts;
     ARRAY(struct sampled_mapping) mappings;
+    struct event_span span;
     uint64_t count, without_stack, of_other_events, damaged;
 };
 
-void stack_samples_read(struct stack_samples *samples, struct cursor packet);
+void stack_samples_read(struct stack_samples *samples, struct cursor in); // one packet
 void stack_samples_report(const struct stack_samples *samples);
 void stack_samples_free(struct stack_samples *samples);

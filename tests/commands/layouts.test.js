@@ -208,6 +208,9 @@ test("Perfetto: samples have their writer's stacks, on ftrace's clock", () => {
   assert.deepEqual(counts(trace, "--zoom", "4.5-5.5ms"), { again: [1, 1] });
   assert.deepEqual(legendOf(ask("cores", trace)), legend);
   assert.equal(ask("functions", sampledPerfetto()).total_samples, 4);
+  const early = Buffer.concat([perfetto(), sampledPerfetto({ earlierMs: 4 })]);
+  assert.deepEqual(ask("cores", early).range, ask("cores", perfetto()).range);
+  assert.match(warnings("functions", early), /before or after its ftrace events \(2\)/);
 });
 
 test("pprof: counts, weights, inlined frames and the choice of value", () => {

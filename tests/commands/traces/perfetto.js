@@ -73,7 +73,7 @@ export function perfettoWithBundles({ withoutMs } = {}) {
 
 // Four samples, on a clock that is a second behind ftrace's. The writer starts afresh before the third, and has no
 // stack for the last.
-export function sampledPerfetto() {
+export function sampledPerfetto({ earlierMs = 0 } = {}) {
   const [RAW_CLOCK, BOOT_CLOCK] = [5, 6];
   const start = [
     [13, 1],
@@ -93,7 +93,7 @@ export function sampledPerfetto() {
     ),
   ];
   const sample = (ms, stack) => [
-    [8, ZERO_NS - 1e9 + ms * 1e6],
+    [8, ZERO_NS - 1e9 + (ms - earlierMs) * 1e6],
     [66, inOrder(1, PID, B.tid, stack)],
   ];
   const packets = [
