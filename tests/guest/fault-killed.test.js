@@ -36,8 +36,8 @@ test("so does the next record, which leaves the dead one's recording to be recov
   assert.equal(lines(text("second.left")).length, 2);
   assert.match(ran("next").stderr, /ccviz recover/);
   assert.equal(text("next.left"), "");
-  ran("recover-later");
-  assertHoppers(path("second.dat"), "hop-1-2");
+  assert.match(ran("recover-later").stderr, /second\.dat is newer, and stays/);
+  assertHoppers(path("second.dat.recovered-1"), "hop-1-2");
   assert.deepEqual(
     readdirSync(path(".")).filter((name) => name.includes("spool")),
     [],
