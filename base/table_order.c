@@ -53,6 +53,29 @@ static struct ccviz_error *column_named(const struct table *table, const char *n
     return error_usage("'%s' names no one column; the columns are %s", name, buffer_string(&keys));
 }
 
+// Whatever the case, and with numbers by their size: "Alpha", "worker-2", "Worker-10".
+static int compare_names(const char *left, const char *right)
+{
+    const char *a = left, *b = right;
+    while (*a || *b) {
+        size_t a_digits = strspn(a, "0123456789"), b_digits = strspn(b, "0123456789");
+        if (!a_digits || !b_digits) {
+            int order = tolower((unsigned char)*a++) - tolower((unsigned char)*b++);
+            if (order)
+                return COMPARE(order, 0);
+            continue;
+        }
+        size_t a_zeros = strspn(a, "0"), b_zeros = strspn(b, "0");
+        int order = COMPARE(a_digits - a_zeros, b_digits - b_zeros)
+                        ?: memcmp(a + a_zeros, b + b_zeros, a_digits - a_zeros);
+        if (order)
+            return COMPARE(order, 0);
+        a += a_digits;
+        b += b_digits;
+    }
+    return COMPARE(strcmp(left, right), 0);
+}
+
 struct ordering {
     const struct table_column *column;
     int direction;
@@ -71,7 +94,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     if (!a.known || !b.known)
         return COMPARE(b.known, a.known) ?: COMPARE(i, j);
     enum column_type type = by->column->is.type;
-    int order = type == COLUMN_TEXT                             ? strverscmp(a.text, b.text)
+    int order = type == COLUMN_TEXT                             ? compare_names(a.text, b.text)
                 : type == COLUMN_REAL || type == COLUMN_PERCENT ? COMPARE(a.real, b.real)
                                                                 : COMPARE(a.integer, b.integer);
     return order * by->direction ?: COMPARE(i, j);

@@ -13,6 +13,7 @@ struct ccviz_error *shown_open(struct shown *shown, const struct arguments *argu
             TRY(model_require_switches(trace->model));
         viewer->traces[i] = (struct compared_trace){trace->model, &trace->selection};
     }
+    viewer->given = arguments;
     viewer_start(viewer);
     console_clear_status();
     return NULL;

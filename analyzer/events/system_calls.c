@@ -16,13 +16,20 @@ static uint32_t architecture_token(const char *machine)
     return seccomp_arch_resolve_name(strcmp(machine, "arm64") ? machine : "aarch64");
 }
 
+char *system_call_numbered(const struct event_log *log, int number)
+{
+    if (number >= 0 && (size_t)number < log->system_calls.count && log->system_calls.items[number])
+        return string_copy(log->system_calls.items[number]);
+    uint32_t token = architecture_token(log->architecture);
+    return token && number >= 0 ? seccomp_syscall_resolve_num_arch(token, number) : NULL;
+}
+
 const char *system_call_name(const struct model *model, const struct kernel_event *entry, struct buffer *room)
 {
     if (starts_with(entry->type->name, "sys_enter_"))
         return entry->type->name + strlen("sys_enter_");
     int number = (int)field_integer(entry, event_type_field(entry->type, "id"), -1);
-    uint32_t token = architecture_token(facts_log(&model->facts)->architecture);
-    AUTO_FREE char *name = token && number >= 0 ? seccomp_syscall_resolve_num_arch(token, number) : NULL;
+    AUTO_FREE char *name = system_call_numbered(facts_log(&model->facts), number);
     if (name)
         buffer_text(room, name);
     else

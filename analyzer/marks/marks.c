@@ -92,7 +92,7 @@ struct result *marks_query(const struct model *model, const struct selection *se
     struct table *table = result_add_table(result, table_new("marks", NULL, NULL, 0));
     put_mark(HEADING_OF(table), model, &(struct mark_summary){0});
     array_each (marks, &summaries) {
-        put_mark(NEW_ROW_OF(table, marks->name), model, marks);
+        put_mark(NEW_ROW_OF(table, 0), model, marks);
         if (marks->unfinished)
             result_warn(result, "%s of the spans '%s' reach the trace's end, and may have lasted longer",
                         format_count((int64_t)marks->unfinished).text, model_text(model, marks->name));

@@ -4,35 +4,42 @@
 #include "base/output.h"
 #include "base/units.h"
 #include "cli/shown.h"
-
-#include <sys/stat.h>
+#include "formats/input.h"
 
 static const struct flag report_flags[] = {
     {"output", "FILE", "the report; report.html unless given", 'o'},
+    {"max-size", "SIZE", "the most that it may take; 5 MB unless given"},
     {0},
 };
 
-// A systrace is an HTML file too, so the extension cannot tell a trace from a report.
-static struct ccviz_error *check_not_a_trace(const struct arguments *arguments, const char *path)
+static struct ccviz_error *read_again(void *context, struct event_sink *sink)
 {
-    struct stat report, trace;
-    array_each (operand, &arguments->operands)
-        if (stat(path, &report) == 0 && stat(*operand, &trace) == 0 && report.st_dev == trace.st_dev &&
-            report.st_ino == trace.st_ino)
-            return error_usage("-o: %s is the trace itself; name another file", path);
-    return NULL;
+    const struct opened_trace *trace = context;
+    return formats_read(trace->path, &trace->options, sink);
 }
 
 static struct ccviz_error *run_report(struct arguments *arguments)
 {
     const char *path = flag_text(arguments, "output") ?: "report.html";
-    AUTO_SHOWN struct shown shown = {0};
-    AUTO_BUFFER struct buffer html = {0};
-    TRY(check_not_a_trace(arguments, path));
+    int64_t most_bytes = USUAL_REPORT_BYTES;
+    TRY(flag_size(arguments, "max-size", &most_bytes));
+    if (most_bytes < LEAST_REPORT_BYTES || most_bytes > MOST_REPORT_BYTES)
+        return error_usage("--max-size takes from %s to %s", format_size(LEAST_REPORT_BYTES).text,
+                           format_size(MOST_REPORT_BYTES).text);
+    TRY(check_output_is_no_trace(arguments, path));
+    AUTO_INPUT struct input before = {0}, after = {0};
+    AUTO_SHOWN struct shown shown = {{{.options.kept = &before}, {.options.kept = &after}}};
     TRY(shown_open(&shown, arguments));
-    TRY(report_write(&shown.viewer, MOST_REPORT_BYTES, &html));
+    struct trace_source sources[] = {{read_again, &shown.traces[0]}, {read_again, &shown.traces[1]}};
+    AUTO_BUFFER struct buffer html = {0};
+    bool is_whole;
+    TRY(report_write(&shown.viewer, sources, most_bytes, &html, &is_whole));
     TRY(output_save(path, &html));
     console_note("Wrote %s (%s)", path, format_size(html.size).text);
+    if (!is_whole)
+        console_note(
+            "The trace does not fit in it whole: it has full detail around its insights and the --zoom, and "
+            "summaries elsewhere. --max-size makes room for more.");
     return NULL;
 }
 
@@ -40,9 +47,10 @@ const struct command report_command = {
     .name = "report",
     .usage = "[TRACE [AFTER]] [-o report.html]",
     .summary = "write one HTML file to send to a colleague",
-    .details = "The report holds the views of the selection, and with two traces their comparison. It opens "
-               "offline, "
-               "holds no source code, and stays under 5 MB.",
+    .details =
+        "The report is the viewer in one file: it zooms, picks threads and searches, offline. It holds the "
+        "trace's events but no source code. A trace too large for it keeps full detail around its insights "
+        "and the --zoom.",
     .flags = {report_flags, selection_flags},
     .examples = {"ccviz report trace.dat --zoom 2.0-3.5s -o report.html",
                  "ccviz report before.dat after.dat"},

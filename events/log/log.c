@@ -17,6 +17,9 @@ static void empty_log(struct event_log *log)
     array_each (type, &log->types)
         event_type_free(*type);
     array_free(&log->types);
+    array_each (name, &log->system_calls)
+        free(*name);
+    array_free(&log->system_calls);
     array_each (stream, &log->streams)
         array_free(&stream->blocks);
     array_free(&log->streams);

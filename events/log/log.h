@@ -65,7 +65,8 @@ struct event_log {
     ARRAY(struct log_stream) streams;
     struct log_source *source;
     int64_t zero_ns;
-    char architecture[16]; // as uname -m says it; empty where the trace does not
+    ARRAY(char *) system_calls; // their names by number, where a log brings its own; each may be NULL
+    char architecture[16];      // as uname -m says it; empty where the trace does not
 
     struct log_opener *opener;
     atomic_bool opened;

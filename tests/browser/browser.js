@@ -1,13 +1,14 @@
-// Starts the viewer and Chromium, and reads the page as a user would.
+// Starts the viewer and a browser, and reads the page as a user would. TEST_BROWSER=firefox takes Firefox, and
+// hides the Inter font from it.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { output, program, scratch } from "../commands/run.js";
 
 const PATIENCE_MS = 30_000;
@@ -22,11 +23,39 @@ const OFFLINE = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-const executablePath = process.env.PATH.split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
-  .find(existsSync);
-assert.ok(executablePath, "the browser tests need chromium on PATH");
-const browser = await chromium.launch({ executablePath, args: OFFLINE });
+const FIREFOX_OFFLINE = {
+  "network.dns.disabled": true,
+  "network.proxy.type": 0,
+  "network.captive-portal-service.enabled": false,
+};
+
+function onPath(...names) {
+  const found = process.env.PATH.split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
+  assert.ok(found, `the browser tests need ${names[0]} on PATH`);
+  return found;
+}
+
+function withoutInter() {
+  const path = join(scratch, "fonts.conf");
+  writeFileSync(
+    path,
+    `<fontconfig><include>/etc/fonts/fonts.conf</include>
+       <selectfont><rejectfont><glob>*/[Ii]nter*</glob><glob>*/inter/*</glob></rejectfont></selectfont></fontconfig>`,
+  );
+  return { ...process.env, FONTCONFIG_FILE: path };
+}
+
+export const isFirefox = process.env.TEST_BROWSER === "firefox";
+const browser = await (isFirefox
+  ? firefox.launch({
+      channel: "moz-firefox",
+      executablePath: onPath("firefox-esr", "firefox"),
+      env: withoutInter(),
+      firefoxUserPrefs: FIREFOX_OFFLINE,
+    })
+  : chromium.launch({ executablePath: onPath("chromium", "chromium-browser"), args: OFFLINE }));
 const servers = [];
 const viewport = { width: 1156, height: 800 }; // the Cores View's time axis is then 1,000 pixels long
 const usualPage = await browser.newPage({ viewport }); // a page costs a process, so most tests share this one
@@ -77,14 +106,16 @@ export function pageTest(name, address, run, { mayFail, screen } = {}) {
         /^http/.test(request.url()) && !request.url().startsWith(address.split("#")[0]) && faults.push(request.url()),
     );
     try {
-      await page.goto(address);
+      // Any link that names no view opens on Cores, whatever insights there are.
+      await page.goto(address.includes("#") ? address : `${address}#trace=0`);
       await settled(page);
       await run(page);
       assert.deepEqual(faults, []);
     } finally {
       await page.removeAllListeners(undefined, { behavior: "ignoreErrors" });
       for (const key of ["Control", "Shift"]) await page.keyboard.up(key);
-      await page.goto("about:blank");
+      await page.evaluate(() => sessionStorage.clear());
+      await (screen ? page.close() : page.setViewportSize(viewport).then(() => page.goto("about:blank")));
     }
   });
 }
@@ -111,7 +142,19 @@ export const click = (page, name, role = "button") => page.getByRole(role, { nam
 export const textOf = (page, selector) =>
   page.locator(selector).evaluateAll((all) => all.map((each) => each.innerText).join("\n"));
 export const pickedNames = (page) => page.locator("[role=row][aria-selected=true] [data-key=name]").allTextContents();
-export const currentTab = (page) => textOf(page, "[role=tab][aria-selected=true]");
+export const currentTab = async (page) => (await textOf(page, "[role=tab][aria-selected=true]")).split("\n").at(-1);
+
+// Goes to a view, through its group. A group's tooltip lists its views.
+export async function openTab(page, title) {
+  const tab = page.getByRole("tab", { name: title, exact: true }).last();
+  for (const group of (await tab.count()) ? [] : await page.locator(".top [role=tab]").all()) {
+    if (!(await group.getAttribute("title")).split(/, |: /).includes(title)) continue;
+    await group.click();
+  }
+  await tab.click();
+  await settled(page);
+}
+
 export const inAddress = (page, key) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key);
 
 // The range above the chart, in milliseconds.

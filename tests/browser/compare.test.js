@@ -7,6 +7,7 @@ import {
   dragAcross,
   eventually,
   hoverShows,
+  openTab,
   pageTest,
   report,
   serve,
@@ -22,7 +23,7 @@ const headline = (...words) => json("compare", ...traces, ...words).explanation.
 
 async function showsBothSides(page) {
   assert.equal(await textOf(page, ".verdict h2"), headline());
-  await click(page, "Cores", "tab");
+  await openTab(page, "Cores");
   await eventually(() => column(page, "Legend", "cross_core_switches"), ["9", "1", "0", "0"]);
   await click(page, "After");
   await eventually(() => column(page, "Legend", "cross_core_switches"), ["1", "0", "0", "0"]);

@@ -11,6 +11,7 @@ import {
   eventually,
   hoverShows,
   inAddress,
+  openTab,
   pageTest,
   pickedNames,
   report,
@@ -45,17 +46,22 @@ async function sortsByAnyHeader(page) {
 
 pageTest("the legend is sorted by cross-core switches, and any header sorts it", address, sortsByAnyHeader);
 
-pageTest("a report's legend sorts, searches and filters its chart", report("paper.html", trace).href, async (page) => {
+const reported = report("paper.html", trace).href;
+pageTest("a report sorts, searches, zooms and picks", reported, async (page) => {
   await sortsByAnyHeader(page);
-  await hoverShows(page, /^hopper\s+TID\s+101\s+Cross-Core Context Switches\s+9\s/, 0.33, 1);
-  const [onHopper, onPinned] = [await spot(page, 0.01, 0), await spot(page, 0.025, 2)];
-  const [hopperColor, pinnedColor] = [await colorAt(page, onHopper), await colorAt(page, onPinned)];
+  await hoverShows(page, /^hopper\s+TID\s+101\s+Slice\s+60.0 ms/, 0.33, 1);
+  await dragAcross(page, await spot(page, 0.28, 0), await spot(page, 0.65, 2));
+  await eventually(() => names(page), ["pinned", "late", "hopper"]);
   await page.keyboard.press("/");
-  await page.keyboard.type("hop");
-  await eventually(() => names(page), ["hopper"]);
-  await row(page, "Legend", "hopper").click();
-  assert.deepEqual(await colorAt(page, onHopper), hopperColor);
-  assert.notDeepEqual(await colorAt(page, onPinned), pinnedColor);
+  await page.keyboard.type("*ATE");
+  await eventually(() => names(page), ["late"]);
+  await row(page, "Legend", "late").click();
+  await page.keyboard.press("d");
+  await page.keyboard.press("d");
+  await rangeIs(page, 391, 761);
+  await openTab(page, "Threads");
+  await page.mouse.click(...(await spot(page, 0.8, 0)));
+  await eventually(() => textOf(page, ".details"), /Length\s+30.0 ms[^]*Woken by\s+pinned \(102\)/);
 });
 
 pageTest("hovering names the thread, where it came from and why it left", address, async (page) => {
@@ -73,7 +79,7 @@ pageTest("hovering names the thread, where it came from and why it left", addres
 pageTest("a drag zooms on release, and the legend is then that of ccviz cores --zoom", address, async (page) => {
   await dragAcross(page, await spot(page, 0.28, 0), await spot(page, 0.65, 2), async () => {
     assert.equal(await textOf(page, ".range-band"), "370 ms");
-    assert.deepEqual(await shownRange(page), [0, 1000]);
+    assert.deepEqual(await shownRange(page), [0, 1001]);
   });
   await rangeIs(page, 280, 650);
   await settled(page);
@@ -86,7 +92,7 @@ pageTest("a drag zooms on release, and the legend is then that of ccviz cores --
     );
 
   await click(page, "Back");
-  await rangeIs(page, 0, 1000);
+  await rangeIs(page, 0, 1001);
   await click(page, "Forward");
   await rangeIs(page, 280, 650);
   await click(page, "Reset zoom");
@@ -101,7 +107,7 @@ pageTest("the slider zooms about the centre, and Ctrl+wheel about the pointer", 
   assert.ok(Math.abs(start + end - 1000) <= 1);
 
   await page.keyboard.press("0");
-  await rangeIs(page, 0, 1000);
+  await rangeIs(page, 0, 1001);
   await page.mouse.move(...(await spot(page, 0.2, 1)));
   await page.keyboard.down("Control");
   await page.mouse.wheel(0, -240);
@@ -193,7 +199,7 @@ pageTest(
   `${address}#start=600000000&end=800000000`,
   async (page) => {
     await row(page, "Legend", "late").click();
-    await click(page, "Threads", "tab");
+    await openTab(page, "Threads");
     await settled(page);
     assert.deepEqual([await shownRange(page), await pickedNames(page)], [[600, 800], ["late"]]);
     const bottomEdge = async () => colorAt(page, await spot(page, 0.43, 0.1));
@@ -241,13 +247,13 @@ pageTest("keys alone list themselves, search, pick and change views", address, a
   await page.keyboard.type("la");
   await eventually(() => names(page), ["late"]);
   await page.keyboard.type("nd");
-  await eventually(() => textOf(page, ".table .notice"), /none matches the search/);
+  await eventually(() => textOf(page, ".table .notice"), /No thread's name or id matches/);
   await page.keyboard.press("Escape");
   await eventually(async () => (await names(page)).length, 4);
   await table(page, "Legend").focus();
   for (const key of ["ArrowDown", "ArrowDown", "Space", "Shift+ArrowDown"]) await page.keyboard.press(key);
   await eventually(() => pickedNames(page), ["early", "pinned"]);
-  await page.keyboard.press("2");
+  await page.keyboard.press("3");
   await eventually(() => currentTab(page), "Threads");
 });
 
@@ -263,7 +269,7 @@ pageTest("a slow answer is said to be loading, and a view with no data says why"
     server.kill("SIGCONT");
   }
   await eventually(overlay, "none");
-  await click(page, "Functions", "tab");
+  await openTab(page, "Functions");
   await eventually(() => textOf(page, "[role=alert]"), /no .*samples/);
 });
 

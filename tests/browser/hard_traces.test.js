@@ -1,14 +1,13 @@
 // Traces that are hard on a page: very many threads, hostile names, gaps. And a server that goes away.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { statSync } from "node:fs";
 import {
-  click,
   colorAt,
   column,
   eventually,
   hoverShows,
   inAddress,
+  openTab,
   pageTest,
   report,
   row,
@@ -41,17 +40,11 @@ pageTest("of 10,000 rows and 128 lanes, only those in sight are asked for", crow
   assert.ok((await charts()).every(({ lanes }) => lanes.length < 64));
 });
 
-const crowdedReport = report("crowded.html", crowdedFile);
-pageTest("a report of a large trace stays small, and says what it leaves out", crowdedReport.href, async (page) => {
-  assert.ok(statSync(crowdedReport).size < 5e6);
-  assert.match(await textOf(page, ".warnings"), /this report holds the first \d+ of 10000 rows/);
-});
-
 async function namesStayText(page) {
   assert.deepEqual(await column(page, "Legend", "name"), hostileNames);
   assert.match(await textOf(page, ".trace"), /<i>hostile\.txt/);
   await hoverShows(page, /^<img src=x onerror=alert\(1\)>/, 0.5, 0);
-  await click(page, "Threads", "tab");
+  await openTab(page, "Threads");
   await settled(page);
   await page.mouse.click(...(await spot(page, 0.5, 0)));
   await eventually(() => textOf(page, ".details"), /<img src=x onerror=alert\(1\)>/);

@@ -7,6 +7,7 @@ import {
   currentTab,
   dragAcross,
   eventually,
+  openTab,
   pageTest,
   report,
   row,
@@ -108,6 +109,9 @@ for (const [where, home] of [
         .locator(".frame", { hasText: name })
         .evaluateAll((all) => all.map(({ style }) => Math.round(parseFloat(style.width))));
     await eventually(() => textOf(page, ".frame.selected"), "parse");
+    await eventually(() => widthOf("parse"), [100]);
+    await click(page, "Reset Zoom");
+    await settled(page);
     assert.deepEqual([await widthOf("work"), await widthOf("hash")], [[70], [60]]);
     await click(page, "work");
     await eventually(
@@ -144,7 +148,7 @@ pageTest("a double click opens the source, even where the details open under it"
     ["Functions", page.getByRole("row", { name: "parse" }).locator("[data-key=module]")],
     ["Flame Graph", page.locator(".frame", { hasText: "parse" })],
   ]) {
-    await click(page, view, "tab");
+    await openTab(page, view);
     await page.keyboard.press("Escape");
     await settled(page);
     await target.dblclick();

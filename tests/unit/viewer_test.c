@@ -1,7 +1,5 @@
 // The viewer's server, without a socket: who is let in, what a request may hold, and which files are source.
 #include "tests/unit/story.h"
-#include "viewer/report/report.h"
-#include "viewer/report/report_page.h"
 #include "viewer/server/answers/stacks.h"
 #include "viewer/server/json.h"
 #include "viewer/server/outline.h"
@@ -169,22 +167,4 @@ TEST(a_tree_opens_only_as_far_as_asked)
     expect_rows("find=2", "main parse read work ");
     expect_rows("search=COP", "main work copy ");
     expect_rows("search=nothing", "");
-}
-
-TEST(a_report_keeps_within_its_limit_however_tight)
-{
-    AUTO_MODEL struct model *model = model_from("core 0: A A . B C . A B\n"
-                                                "core 1: . . A . B C . A\n");
-    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
-    AUTO_VIEWER struct viewer viewer = {{{model, &selection}}, 1};
-    viewer_start(&viewer);
-    AUTO_BUFFER struct buffer bare = {0}, whole = {0};
-    report_page_write(&bare, "");
-    EXPECT_OK(report_write(&viewer, MOST_REPORT_BYTES, &whole));
-    for (size_t limit = bare.size + 1000; limit < whole.size; limit += 1000) {
-        AUTO_BUFFER struct buffer html = {0};
-        EXPECT_OK(report_write(&viewer, limit, &html));
-        CU_ASSERT(html.size <= limit);
-    }
-    CU_ASSERT(whole.size > bare.size + 10000);
 }

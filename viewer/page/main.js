@@ -1,13 +1,15 @@
 // Starts the page, and keeps the current view on it.
 import { fill, h } from "./core/dom.js";
 import { sentence } from "./core/feed.js";
-import { loadTraces, traceIndex } from "./core/selection.js";
+import { traceIndex } from "./core/selection.js";
 import { watch } from "./core/state.js";
 import { applyTheme } from "./core/theme.js";
 import { warningBanner } from "./core/warnings.js";
 import { detailsPanel } from "./shell/details.js";
-import { header } from "./shell/header.js";
+import { header, viewTabs } from "./shell/header.js";
 import { listenForKeys } from "./shell/keys.js";
+import { open } from "./shell/opening.js";
+import { reportNotice } from "./shell/report_notice.js";
 import { toolbar } from "./shell/toolbar.js";
 import { currentView } from "./views/all.js";
 import { hideTooltip } from "./widgets/popup.js";
@@ -28,8 +30,16 @@ function stage() {
 
 watch(document.body, applyTheme);
 try {
-  await loadTraces();
-  fill(document.body, header(), toolbar(), warningBanner, h("div", { class: "work" }, stage(), detailsPanel()));
+  await open();
+  fill(
+    document.body,
+    header(),
+    viewTabs(),
+    toolbar(),
+    reportNotice(),
+    warningBanner,
+    h("div", { class: "work" }, stage(), detailsPanel()),
+  );
   listenForKeys();
 } catch (error) {
   fill(document.body, h("p", { class: "notice", role: "alert" }, sentence(error)));

@@ -46,15 +46,16 @@ static void add_import_map(struct buffer *html)
     buffer_text(html, "}}</script>\n");
 }
 
-void report_page_write(struct buffer *html, const char *answers)
+void report_page_write(struct buffer *html, const char *parts)
 {
-    buffer_text(html,
-                "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-                "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-                "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
-                "script-src 'unsafe-inline' data:; style-src 'unsafe-inline'; base-uri 'none'; "
-                "form-action 'none'; require-trusted-types-for 'script'\">\n"
-                "<title>ccviz report</title>\n<link rel=\"icon\" href=");
+    buffer_text(
+        html,
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+        "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+        "script-src 'unsafe-inline' 'wasm-unsafe-eval' data:; style-src 'unsafe-inline'; base-uri 'none'; "
+        "form-action 'none'; require-trusted-types-for 'script'\">\n"
+        "<title>ccviz report</title>\n<link rel=\"icon\" href=");
     add_data_address(html, "image/svg+xml", page_file_find("icon.svg")->text);
     buffer_text(html, ">\n<style>\n");
     for (const struct page_file *file = page_files; file->path; file++)
@@ -62,8 +63,8 @@ void report_page_write(struct buffer *html, const char *answers)
             buffer_text(html, file->text);
     buffer_text(html, "</style>\n");
     add_import_map(html);
-    buffer_text(html, "<script type=\"text/plain\" id=\"answers\">");
-    buffer_text(html, answers);
+    buffer_text(html, "<script type=\"text/plain\" id=\"parts\">");
+    buffer_text(html, parts);
     buffer_text(html, "</script>\n<script type=\"module\">import \"main.js\";</script>\n"
                       "<p class=\"notice\">Loading… This report needs JavaScript.</p>\n</html>\n");
 }

@@ -3,5 +3,5 @@
 
 #include "base/buffer.h"
 
-// `answers` is base 64, for viewer/page/core/report.js to unpack.
-void report_page_write(struct buffer *html, const char *answers);
+// `parts` is as parts.h writes them.
+void report_page_write(struct buffer *html, const char *parts);

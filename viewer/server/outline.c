@@ -39,13 +39,21 @@ static struct branch *branches_of(const struct table *table)
     return branches;
 }
 
+// A thread is searched by what it is called, not by who woke it or what it ran.
+static bool is_searched(const struct table *table, const struct column *column)
+{
+    if (column->flags & COLUMN_DETAIL || (column->type != COLUMN_TEXT && column->type != COLUMN_ID))
+        return false;
+    return strcmp(table->key, "threads") != 0 || strcmp(column->key, "name") == 0 ||
+           strcmp(column->key, "process") == 0 || strncmp(column->key, "tid", strlen("tid")) == 0;
+}
+
 static bool row_matches(const struct table *table, const struct row *row, const char *search,
                         struct buffer *scratch)
 {
     array_each (column, &table->columns) {
         struct cell cell = column->cells.items[row->slot];
-        if (!cell.known || column->is.flags & COLUMN_DETAIL ||
-            (column->is.type != COLUMN_TEXT && column->is.type != COLUMN_ID))
+        if (!cell.known || !is_searched(table, &column->is))
             continue;
         buffer_clear(scratch);
         print_cell(scratch, &column->is, cell);
@@ -55,16 +63,21 @@ static bool row_matches(const struct table *table, const struct row *row, const 
     return false;
 }
 
-static void mark_matches(const struct table *table, struct branch *branches, const char *search)
+// Gives the number of distinct ids found.
+static size_t mark_matches(const struct table *table, struct branch *branches, const char *search)
 {
     AUTO_BUFFER struct buffer scratch = {0};
+    AUTO(map_free) struct map ids = {0};
     for (size_t i = 0; i < table->rows.count; i++) {
         bool found = *search && row_matches(table, &table->rows.items[i], search, &scratch);
+        if (found && table->rows.items[i].id != NO_FUNCTION)
+            map_put(&ids, table->rows.items[i].id, 0);
         size_t above = branches[i].parent;
         branches[i].matches = !*search || found || (above != NO_ROW && branches[above].matches);
         for (; found && above != NO_ROW && !branches[above].leads_to_match; above = branches[above].parent)
             branches[above].leads_to_match = true;
     }
+    return ids.count;
 }
 
 static size_t row_with_key(const struct table *table, const struct branch *branches, int64_t key)
@@ -75,12 +88,21 @@ static size_t row_with_key(const struct table *table, const struct branch *branc
     return NO_ROW;
 }
 
-static size_t row_with_id(const struct table *table, int64_t id)
+// Of a function's several places in a tree, the one with the largest first percentage.
+static size_t heaviest_with_id(const struct table *table, int64_t id, size_t first, size_t end)
 {
-    for (size_t i = 0; id != NOT_GIVEN && i < table->rows.count; i++)
-        if (table->rows.items[i].id == id)
-            return i;
-    return NO_ROW;
+    size_t weight = 0, heaviest = NO_ROW;
+    while (weight < table->columns.count && table->columns.items[weight].is.type != COLUMN_PERCENT)
+        weight++;
+    for (size_t i = first; i < end; i++) {
+        if (table->rows.items[i].id != id)
+            continue;
+        if (heaviest == NO_ROW || (weight < table->columns.count &&
+                                   table_get(table, &table->rows.items[i], weight).real >
+                                       table_get(table, &table->rows.items[heaviest], weight).real))
+            heaviest = i;
+    }
+    return heaviest;
 }
 
 // Among the siblings from `first` up to `end`.
@@ -107,18 +129,22 @@ static size_t follow_hot_path(const struct table *table, const struct branch *br
 
 struct outline outline_new(const struct table *table, const struct request *request)
 {
-    struct outline outline = {.found = NO_ROW};
+    struct outline outline = {.found = NO_ROW, .node = NO_ROW};
     AUTO_FREE struct branch *branches = branches_of(table);
-    mark_matches(table, branches, request->search);
+    outline.match_count = mark_matches(table, branches, request->search);
     size_t root = row_with_key(table, branches, request->root);
     size_t hot_end = follow_hot_path(table, branches, root, request->hot, &outline.hot_path);
-    size_t goal = request->find != NOT_GIVEN ? row_with_id(table, request->find) : hot_end;
+    size_t first = root == NO_ROW ? 0 : root, end = root == NO_ROW ? table->rows.count : branches[root].end;
+    size_t node = row_with_key(table, branches, request->node), goal = hot_end;
+    if (request->find != NOT_GIVEN)
+        goal = node != NO_ROW && table->rows.items[node].id == request->find
+                   ? node
+                   : heaviest_with_id(table, request->find, first, end);
     for (size_t above = goal; above != NO_ROW && (above = branches[above].parent) != NO_ROW;) {
         branches[above].forced_open = true;
         array_push(&outline.opened, branches[above].key);
     }
 
-    size_t first = root == NO_ROW ? 0 : root, end = root == NO_ROW ? table->rows.count : branches[root].end;
     for (size_t i = first; i < end;) {
         const struct branch *branch = &branches[i];
         bool is_shown = branch->matches || branch->leads_to_match;
@@ -126,6 +152,7 @@ struct outline outline_new(const struct table *table, const struct request *requ
                        id_list_has(&request->open, branch->key);
         if (is_shown) {
             outline.found = i == goal ? outline.rows.count : outline.found;
+            outline.node = i == node ? outline.rows.count : outline.node;
             array_push(&outline.rows, {table->rows.items[i], branch->key, branch->end > i + 1, is_open});
             array_last(&outline.rows)->row.depth -= table->rows.items[first].depth;
         }

@@ -15,9 +15,11 @@ typedef ARRAY(uint32_t) key_list;
 
 struct outline {
     ARRAY(struct outline_row) rows;
-    key_list hot_path; // from the request's `hot`
-    key_list opened;   // to bring that path, or the request's `find`, into sight
-    size_t found;      // the row that they led to; SIZE_MAX where there is none
+    key_list hot_path;  // from the request's `hot`
+    key_list opened;    // to bring that path, or the request's `find`, into sight
+    size_t found;       // the row that they led to; SIZE_MAX where there is none
+    size_t node;        // likewise the request's `node`, while it is in sight
+    size_t match_count; // of the distinct ids whose own rows the search found
 };
 
 struct outline outline_new(const struct table *table, const struct request *request);

@@ -36,6 +36,7 @@ static const struct parameter parameters[] = {
     {FIELD(track), PARAMETER_TEXT},
     {FIELD(shown), PARAMETER_TEXT},
     {FIELD(threads), PARAMETER_LIST},
+    {FIELD(also), PARAMETER_LIST},
     {FIELD(open), PARAMETER_LIST},
     {FIELD(guests), PARAMETER_LIST},
     {FIELD(trace), PARAMETER_NUMBER, 1},
@@ -56,6 +57,7 @@ static const struct parameter parameters[] = {
     {FIELD(track_id), PARAMETER_NUMBER, UINT32_MAX, NOT_GIVEN},
     {FIELD(function), PARAMETER_NUMBER, UINT32_MAX, NOT_GIVEN},
     {FIELD(hot), PARAMETER_NUMBER, UINT32_MAX, NOT_GIVEN},
+    {FIELD(node), PARAMETER_NUMBER, UINT32_MAX, NOT_GIVEN},
     {FIELD(find), PARAMETER_NUMBER, UINT32_MAX, NOT_GIVEN},
 };
 
@@ -137,6 +139,7 @@ struct ccviz_error *request_parse(struct request *request, const char *query)
 void request_free(struct request *request)
 {
     array_free(&request->threads);
+    array_free(&request->also);
     array_free(&request->open);
     array_free(&request->guests);
     arguments_free(&request->options);

@@ -25,8 +25,8 @@ struct request {
     int64_t trace, dark, external, unfold, bare; // 0 or 1
     int64_t first, count, columns, root;         // 0 unless given
     int64_t start, end;                          // these and the next are NOT_GIVEN unless given
-    int64_t core, thread, state, band, track_id, function, hot, find;
-    id_list threads, open, guests;
+    int64_t core, thread, state, band, track_id, function, hot, find, node;
+    id_list threads, also, open, guests;
     struct arguments options; // the view's flags, written as on the command line: --depth=2
     char *storage;
 };

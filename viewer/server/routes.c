@@ -12,9 +12,10 @@ static const struct {
     const char *path;
     struct ccviz_error *(*answer)(const struct scope *scope, cJSON *answer);
 } json_routes[] = {
-    {"api/trace", answer_trace}, {"api/chart", answer_chart},   {"api/tracks", answer_tracks},
-    {"api/table", answer_table}, {"api/detail", answer_detail}, {"api/flame", answer_flame},
-    {"api/views", answer_views},
+    {"api/trace", answer_trace},   {"api/chart", answer_chart},
+    {"api/tracks", answer_tracks}, {"api/table", answer_table},
+    {"api/detail", answer_detail}, {"api/flame", answer_flame},
+    {"api/views", answer_views},   {"api/counterparts", answer_counterparts},
 };
 
 void response_free(struct response *response)

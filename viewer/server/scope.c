@@ -26,10 +26,11 @@ struct ccviz_error *scope_open(struct scope *scope, struct viewer *viewer, const
     bool has_picks = request->threads.count;
     selection->by_thread |= has_picks;
     selection->threads = allocate(model->threads.count, sizeof *selection->threads);
-    for (uint32_t thread = 0; thread < model->threads.count; thread++)
-        selection->threads[thread] = has_picks
-                                         ? thread >= FIRST_THREAD && id_list_has(&request->threads, thread)
-                                         : given->threads[thread];
+    for (uint32_t thread = 0; thread < model->threads.count; thread++) {
+        bool is_named =
+            thread >= FIRST_THREAD && id_list_has(has_picks ? &request->threads : &request->also, thread);
+        selection->threads[thread] = is_named || (!has_picks && given->threads[thread]);
+    }
     return NULL;
 }
 

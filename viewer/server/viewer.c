@@ -31,16 +31,19 @@ static void move_to_front(struct viewer *viewer, size_t index)
 
 static void drop(struct cached_result *cached)
 {
-    free(STEAL(cached->key));
-    result_release(&cached->result);
+    free(cached->key);
+    free(cached->order);
+    free(cached->unsorted_rows);
+    result_free(cached->result);
+    *cached = (struct cached_result){0};
 }
 
-struct result *viewer_recall(struct viewer *viewer, const char *key)
+struct cached_result *viewer_recall(struct viewer *viewer, const char *key)
 {
     for (size_t i = 0; i < CACHED_RESULTS && viewer->cache[i].key; i++) {
         if (strcmp(viewer->cache[i].key, key) == 0) {
             move_to_front(viewer, i);
-            return viewer->cache[0].result;
+            return &viewer->cache[0];
         }
     }
     return NULL;
@@ -51,7 +54,7 @@ static size_t result_bytes(const struct result *result)
     size_t bytes = 0;
     array_each (each, &result->tables) {
         const struct table *table = *each;
-        bytes += table->rows.capacity * sizeof(struct row) +
+        bytes += 2 * table->rows.capacity * sizeof(struct row) +
                  table->texts.by_hash.capacity * sizeof(struct map_slot);
         array_each (column, &table->columns)
             bytes += sizeof *column + column->cells.capacity * sizeof(struct cell);
@@ -77,11 +80,12 @@ bool viewer_trim(struct viewer *viewer)
     return kept < count;
 }
 
-void viewer_remember(struct viewer *viewer, const char *key, struct result *result)
+struct cached_result *viewer_remember(struct viewer *viewer, const char *key, struct result *result)
 {
     move_to_front(viewer, CACHED_RESULTS - 1);
     drop(&viewer->cache[0]);
     viewer->cache[0] = (struct cached_result){string_copy(key), result, result_bytes(result)};
+    return &viewer->cache[0];
 }
 
 void viewer_forget(struct viewer *viewer)

@@ -3,6 +3,7 @@
 
 #include "analyzer/compare/run.h"
 #include "base/buffer.h"
+#include "base/flags.h"
 #include "views/tracks/palette.h"
 
 enum {
@@ -16,6 +17,7 @@ struct viewer {
     struct compared_trace traces[2];
     size_t trace_count;
     struct text_list source_directories;
+    const struct arguments *given; // the command line, so that the page can say what it selected; may be NULL
 
     struct palette palettes[2][2]; // by dark, then by trace
     size_t most_tree_rows;         // a larger call tree leaves out its smallest branches
@@ -24,6 +26,9 @@ struct viewer {
         char *key;
         struct result *result;
         size_t size_bytes;
+        struct table *sorted; // the one of its tables that is not in the query's order, or NULL
+        char *order;
+        struct row *unsorted_rows;
     } cache[CACHED_RESULTS];
 };
 
@@ -32,8 +37,10 @@ void viewer_free(struct viewer *viewer); // accepts all zeros
 
 #define AUTO_VIEWER AUTO(viewer_free)
 
-struct result *viewer_recall(struct viewer *viewer, const char *key); // NULL where it is not kept
-void viewer_remember(struct viewer *viewer, const char *key, struct result *result); // takes it over
+// An entry lasts until the next call of either.
+struct cached_result *viewer_recall(struct viewer *viewer, const char *key); // NULL where it is not kept
+struct cached_result *viewer_remember(struct viewer *viewer, const char *key,
+                                      struct result *result); // takes it over
 void viewer_forget(struct viewer *viewer);
 
 // Between requests: drops the results that take the cache past MOST_CACHED_BYTES, and says whether there were

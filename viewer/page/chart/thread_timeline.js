@@ -1,5 +1,5 @@
 // A chart whose lanes are threads. A click on a wait describes it, with an arrow from its waker.
-import { threadList } from "../core/selection.js";
+import { threadList } from "../core/query.js";
 import { clickedStretch, closeWait, followWaker, showWait } from "../shell/wait_details.js";
 import { Timeline } from "./timeline.js";
 

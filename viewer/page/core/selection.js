@@ -1,43 +1,58 @@
 // The selection that every view shares: a trace, a range of time and the picked threads.
-import { ask } from "./api.js";
 import { clamp } from "./dom.js";
-import { isReport } from "./report.js";
+import { threadList, threadSet } from "./query.js";
+import { hasDetail } from "./report_parts.js";
+import { nearestHeld } from "./report_summaries.js";
 import { state, update } from "./state.js";
 import { isDark } from "./theme.js";
+import { canZoom, range, traceIndex, wholeLength } from "./traces.js";
 
-/** @import {Query, Span, Trace} from "./types.js" */
+/** @import {Query, Span} from "./types.js" */
+
+export { canZoom, range, trace, traceIndex, traces, wholeLength } from "./traces.js";
 
 const SHORTEST_NS = 5000; // a column is never under a nanosecond
 
-/** @type {Trace[]} */
-export let traces = [];
-
-export async function loadTraces() {
-  ({ traces } = await ask("trace", {}));
-}
-
-export const traceIndex = () => Math.min(state.trace, traces.length - 1);
-export const trace = () => traces[traceIndex()];
-export const canZoom = () => !isReport && trace().has_times;
-
-/** How far the time axis reaches. Two traces share one. */
-export const wholeLength = () => Math.max(...traces.map((each) => each.end));
-
-/** @returns {Span} */
-export function range() {
-  if (canZoom() && state.start >= 0 && state.end > state.start) return { start: state.start, end: state.end };
-  const given = traces.map((each) => each.range);
-  return { start: Math.min(...given.map(({ start }) => start)), end: Math.max(...given.map(({ end }) => end)) };
-}
-
 export const rangeLength = () => range().end - range().start;
 
-/** @type {(start: number, length: number, gesture?: boolean) => void} */
-export function setRange(start, length, gesture = false) {
+/** A range's ends are multiples of this, so that its few digits say it exactly. @param {number} length */
+const unitOf = (length) => 10 ** clamp(Math.floor(Math.log10(length)) - 3, 0, 9);
+
+/** As --zoom takes it. The trace's end is rounded up, which selects nothing more. @param {Span} span */
+export function rangeText({ start, end }) {
+  let unit = unitOf(end - start);
+  const isOpen = end >= wholeLength();
+  while (start % unit || (!isOpen && end % unit)) unit /= 10;
+  const decimals = 9 - Math.round(Math.log10(unit));
+  const text = (/** @type {number} */ ns) => {
+    const fraction = String(ns % 1e9)
+      .padStart(9, "0")
+      .slice(0, decimals);
+    return `${Math.floor(ns / 1e9)}${fraction && "."}${fraction}`;
+  };
+  return `${text(start)}-${text(Math.ceil(end / unit) * unit)}s`;
+}
+
+/** Within the trace, and with round ends. @type {(start: number, length: number) => Span} */
+export function roundRange(start, length) {
+  const wanted = Math.max(length, SHORTEST_NS);
+  if (wanted >= wholeLength()) return { start: 0, end: wholeLength() };
+  const unit = unitOf(wanted);
+  const kept = Math.round(wanted / unit) * unit;
+  const from = Math.round(clamp(start / unit, 0, Math.ceil(Math.max(wholeLength() - kept, 0) / unit))) * unit;
+  return { start: from, end: Math.min(from + kept, wholeLength()) };
+}
+
+/**
+ * @param {number} start
+ * @param {number} length
+ * @param {boolean} [gesture]
+ * @param {(range: Span) => boolean} [allowed] which of a report's summaries may stand in for it
+ */
+export function setRange(start, length, gesture = false, allowed) {
   if (!canZoom()) return;
-  const kept = Math.min(Math.max(Math.round(length), SHORTEST_NS), wholeLength());
-  const from = clamp(Math.round(start), 0, wholeLength() - kept);
-  update({ start: from, end: from + kept }, { gesture });
+  const wanted = roundRange(start, length);
+  update((hasDetail(wanted) ? wanted : nearestHeld(wanted, allowed)) ?? {}, { gesture });
 }
 
 export const resetRange = () => setRange(0, wholeLength());
@@ -48,11 +63,15 @@ export const resetRange = () => setRange(0, wholeLength());
  */
 export function zoom(factor, about = 0.5) {
   const length = Math.max(rangeLength() * factor, SHORTEST_NS);
-  setRange(range().start + (rangeLength() - length) * about, length, true);
+  const goesThatWay = (/** @type {Span} */ { start, end }) => (end - start - rangeLength()) * (factor - 1) > 0;
+  setRange(range().start + (rangeLength() - length) * about, length, true, goesThatWay);
 }
 
 /** @param {number} share of the range's length */
-export const pan = (share) => setRange(range().start + rangeLength() * share, rangeLength(), true);
+export function pan(share) {
+  const goesThatWay = (/** @type {Span} */ { start }) => (start - range().start) * share > 0;
+  setRange(range().start + rangeLength() * share, rangeLength(), true, goesThatWay);
+}
 
 /** From 0 for the whole trace to 1 for the shortest range. */
 export const zoomLevel = () => Math.log(wholeLength() / rangeLength()) / Math.log(wholeLength() / SHORTEST_NS) || 0;
@@ -60,29 +79,12 @@ export const zoomLevel = () => Math.log(wholeLength() / rangeLength()) / Math.lo
 /** @param {number} level */
 export const setZoomLevel = (level) => zoom((wholeLength() * (SHORTEST_NS / wholeLength()) ** level) / rangeLength());
 
-const MOST_THREADS = 4_000_000;
-let parsed = { text: "", threads: /** @type {Set<number>} */ (new Set()) };
+let parsed = { text: "", threads: threadSet("") };
 
 /** @returns {ReadonlySet<number>} */
 export function picked() {
-  if (parsed.text !== state.threads) {
-    parsed = { text: state.threads, threads: new Set() };
-    for (const [, first, last = first] of state.threads.matchAll(/(\d+)(?:-(\d+))?/g))
-      for (let id = Number(first); id <= Math.min(Number(last), MOST_THREADS); id++) parsed.threads.add(id);
-  }
+  if (parsed.text !== state.threads) parsed = { text: state.threads, threads: threadSet(state.threads) };
   return parsed.threads;
-}
-
-/** @param {Iterable<number>} threads */
-export function threadList(threads) {
-  /** @type {[number, number][]} */
-  const runs = [];
-  for (const id of [...new Set(threads)].sort((a, b) => a - b)) {
-    const run = runs.at(-1);
-    if (run?.[1] === id - 1) run[1] = id;
-    else runs.push([id, id]);
-  }
-  return runs.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join();
 }
 
 /** @param {Iterable<number>} threads */

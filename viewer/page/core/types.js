@@ -1,11 +1,13 @@
 // The shapes of the server's answers. docs/viewer.md lists the routes that give them.
 
-/** @typedef {Record<string, string | number | boolean | undefined>} Query */
+/** @typedef {Record<string, string | number | boolean | string[] | undefined>} Query */
 /** @typedef {{start: number, end: number}} Span  Nanoseconds from time zero, half open. */
 
 /**
  * @typedef {object} Trace
  * @property {string} name
+ * @property {string} path
+ * @property {number} switches
  * @property {string} about  one line: its command, length, cores and counts
  * @property {number} end
  * @property {Span} range  what the command line selected
@@ -14,12 +16,26 @@
  * @property {boolean} has_times
  */
 
+/** @typedef {{name: string, value: string, help: string}} Flag  `value` is empty where it takes none. */
+
+/**
+ * @typedef {object} ViewFacts  A row of the table of views.
+ * @property {string} name
+ * @property {string} title
+ * @property {string} group
+ * @property {string} summary
+ * @property {string} operand  the flag that stands for the word after the trace; may be empty
+ * @property {("switches" | "samples" | "two_traces" | "whole_trace")[]} needs
+ * @property {Flag[]} flags
+ */
+
 /**
  * @typedef {object} Column
  * @property {string} key
  * @property {string} title
  * @property {string} help
  * @property {"text" | "id" | "figure" | "percent" | "color"} kind
+ * @property {"time" | "duration" | ""} unit  its values are then nanoseconds
  * @property {boolean} detail  hidden unless chosen
  * @property {boolean} tree
  */
@@ -33,6 +49,7 @@
  * @property {boolean} marked  by its query: a sampled source line; in the call tree, its parent's hot child
  * @property {(string | number | boolean | null)[]} values
  * @property {string[]} texts
+ * @property {{column: number, thread?: number, function?: number}[]} links  the cells that name one
  */
 
 /**
@@ -45,7 +62,12 @@
  * @property {number[]} opened  the keys of the rows that `hot` or `find` opened
  * @property {number[]} hot_path
  * @property {number | null} found  where the row that `hot` or `find` led to stands
+ * @property {number | null} found_key
+ * @property {number | null} node  where the row with that key stands, while it is shown
+ * @property {number} matches  how many threads or functions the search found
+ * @property {{key: string, title: string}[]} tables  all of the result's
  * @property {Record<string, string>} fields  as text
+ * @property {[string, string][]} headlines  those of the fields that are for the eye, by title
  * @property {string[]} closing  its conclusion, by paragraph
  * @property {string[]} warnings
  */
@@ -133,12 +155,23 @@
  * @property {number} to
  * @property {string} color
  * @property {string} text_color
+ * @property {boolean} [merged]  it stands for siblings too narrow to draw
  * @property {boolean} [hot]
  * @property {boolean} [found]  by the search
  * @property {Card} card
  */
 
-/** @typedef {{trace: {traces: Trace[]}, table: Table, tracks: Chart, detail: Card, flame: Flame}} Answers */
-/** @typedef {{frames: Frame[], warnings: string[]}} Flame */
+/** @typedef {{frames: Frame[], found: number | null, warnings: string[]}} Flame  `found` is the key of `find`'s widest frame. */
+
+/**
+ * @typedef {object} Answers
+ * @property {{traces: Trace[], given: [string, string][]}} trace
+ * @property {{views: ViewFacts[]}} views
+ * @property {Table} table
+ * @property {Chart} tracks
+ * @property {Card} detail
+ * @property {Flame} flame
+ * @property {{threads: number[], function: number | null}} counterparts
+ */
 
 export {};

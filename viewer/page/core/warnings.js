@@ -1,4 +1,5 @@
 // The banner of whatever makes the results on the page incomplete.
+import { inPageWords } from "./advice.js";
 import { fill, h } from "./dom.js";
 
 /** @type {Map<Element, string[]>} */
@@ -13,6 +14,6 @@ export const warningBanner = h("ul", { class: "warnings", "aria-label": "Warning
 export function showWarnings(source, warnings) {
   bySource.set(source, warnings);
   for (const element of bySource.keys()) if (!element.isConnected) bySource.delete(element);
-  const texts = [...new Set([...bySource.values()].flat())];
+  const texts = [...new Set([...bySource.values()].flat())].map(inPageWords);
   if (texts.join("") !== warningBanner.textContent) fill(warningBanner, ...texts.map((text) => h("li", {}, text)));
 }

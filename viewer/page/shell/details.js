@@ -1,6 +1,7 @@
 // The panel at the side: the wait that was clicked, or the selected function.
 import { fill, h } from "../core/dom.js";
 import { feed } from "../core/feed.js";
+import { flagQuery } from "../core/flags.js";
 import { selection } from "../core/selection.js";
 import { notify, state, update, watch } from "../core/state.js";
 import { button, iconButton } from "../widgets/controls.js";
@@ -19,7 +20,10 @@ const clicked = () => (VIEWS_OF_WAITS.includes(shownView()) ? waitQuestion() : n
 /** @returns {Query | null} */
 function question() {
   const hasFunction = state.function >= 0 && VIEWS_OF_FUNCTIONS.includes(shownView());
-  return clicked() ?? (hasFunction ? { ...selection(), view: "functions", function: state.function } : null);
+  return (
+    clicked() ??
+    (hasFunction ? { ...selection(), view: "functions", ...flagQuery("functions"), function: state.function } : null)
+  );
 }
 
 /** False where it was not open. */

@@ -3,8 +3,8 @@ import { h } from "../core/dom.js";
 import { pan, pick, resetRange, zoom } from "../core/selection.js";
 import { go, state, update } from "../core/state.js";
 import { toggleTheme } from "../core/theme.js";
-import { tabbedViews } from "../views/all.js";
-import { goTo } from "../views/view.js";
+import { currentGroup, goToGroup, groups } from "../views/all.js";
+import { goTo, shownView } from "../views/view.js";
 import { iconButton } from "../widgets/controls.js";
 import { closeDetails } from "./details.js";
 
@@ -13,8 +13,14 @@ const PAN_STEP = 0.15;
 
 /** @param {string} digit */
 function goToTab(digit) {
-  const view = tabbedViews()[Number(digit) - 1];
-  if (view) goTo(view.key);
+  const group = groups()[Number(digit) - 1];
+  if (group) goToGroup(group);
+}
+
+/** @param {number} by */
+function stepThroughGroup(by) {
+  const { views } = currentGroup();
+  goTo(views.at((views.findIndex(({ name }) => name === shownView()) + by) % views.length)?.name ?? "");
 }
 
 /** @type {{keys: string[], shown?: string[], does: string, run: (key: string) => unknown}[]} */
@@ -26,8 +32,9 @@ const bindings = [
   { keys: ["0"], does: "The whole trace", run: resetRange },
   { keys: ["[", "]"], does: "Back, forward", run: (key) => go(key === "[" ? -1 : 1) },
   { keys: [..."123456789"], shown: ["1–9"], does: "Go to that tab", run: goToTab },
+  { keys: [",", "."], does: "Its previous, next view", run: (key) => stepThroughGroup(key === "," ? -1 : 1) },
   { keys: ["/"], does: "Search", run: () => document.getElementById("search")?.focus() },
-  { keys: ["j"], does: "Just My Code", run: () => update({ external: 1 - state.external, root: 0 }) },
+  { keys: ["j"], does: "Just My Code", run: () => update({ external: 1 - state.external, root: 0, node: 0 }) },
   { keys: ["t"], does: "Light or dark", run: toggleTheme },
   {
     keys: ["escape"],
@@ -51,7 +58,8 @@ const others = {
     [["Space"], "Pick; with Ctrl, add"],
     [["←", "→"], "Fold, unfold"],
     [["Enter"], "Open the source"],
-    [["Shift+F10"], "The row's menu"],
+    [["Shift+F10"], "The row's menu, with its links"],
+    [["Shift+←", "→"], "On a heading: narrower, wider"],
   ],
 };
 
@@ -92,7 +100,8 @@ export function listenForKeys() {
   addEventListener("keydown", (event) => {
     const { target, ctrlKey, metaKey, altKey, defaultPrevented } = event;
     const key = event.key.toLowerCase();
-    const isInput = target instanceof HTMLInputElement && (target.type === "search" || key.startsWith("arrow"));
+    const fields = key.startsWith("arrow") ? "input, textarea, select" : "[type=search], [type=text], textarea, select";
+    const isInput = target instanceof Element && target.matches(fields);
     if (ctrlKey || metaKey || altKey || defaultPrevented || isInput || document.querySelector("dialog[open]")) return;
     const binding = bindings.find(({ keys }) => keys.includes(key));
     if (binding) event.preventDefault();

@@ -1,13 +1,15 @@
 // The controls of the selection: zoom and its history, the threads, the search and Just My Code.
 import { durationText } from "../chart/gestures.js";
+import { ask } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
-import { isReport } from "../core/report.js";
+import { threadList } from "../core/query.js";
 import * as selection from "../core/selection.js";
 import { canGo, go, state, update, watch } from "../core/state.js";
 import { currentView } from "../views/all.js";
-import { threadTable } from "../views/view.js";
+import { threadTable } from "../views/thread_rows.js";
 import { button, choices, enabledIf, icon, iconButton } from "../widgets/controls.js";
 import { below, popup } from "../widgets/popup.js";
+import { givenWords, quoted } from "./command.js";
 import { ZOOM_STEP } from "./keys.js";
 
 const SLIDER_STEPS = 200;
@@ -41,17 +43,12 @@ function zoomControls() {
   );
 }
 
-/** The range as --zoom takes it, with as many digits as its length calls for. */
+/** The range as --zoom takes it. */
 function rangeLabel() {
   const element = h("p", { class: "range" });
   watch(element, () => {
     const { start, end } = selection.range();
-    const digits = Math.min(Math.max(12 - Math.floor(Math.log10(end - start)), 0), 9);
-    fill(
-      element,
-      h("strong", {}, `${(start / 1e9).toFixed(digits)}-${(end / 1e9).toFixed(digits)}s`),
-      durationText(end - start),
-    );
+    fill(element, h("strong", {}, selection.rangeText({ start, end })), durationText(end - start));
     element.hidden = !selection.trace().has_times;
   });
   return element;
@@ -60,29 +57,36 @@ function rangeLabel() {
 /** @param {Event} event */
 function openThreadList(event) {
   const search = h("input", { type: "search", placeholder: "Find a thread", "aria-label": "Find a thread" });
-  const table = threadTable("names", {
+  const table = threadTable(() => ({ ...selection.selection(), view: "names", search: search.value }), {
     label: "Thread filter",
     empty: "No thread matches.",
-    query: () => ({ ...selection.selection(), view: "names", threads: "", search: search.value }),
     sortBy: undefined,
+    menu: undefined,
     select: ({ id }) => selection.pickOne(id ?? -1, true),
   });
   search.addEventListener("input", table.refresh);
   popup(h("div", { class: "thread-list" }, search, table.element), below(event));
 }
 
-function threadFilter() {
+/** @param {() => boolean} canPick */
+function threadFilter(canPick) {
   const open = button("", openThreadList);
   const clear = iconButton("close", "Show all threads", "Esc", () => selection.pick([]));
   watch(open, () => {
-    const count = selection.picked().size;
-    fill(open, icon("filter"), count ? `${count.toLocaleString("en")} thread${count === 1 ? "" : "s"}` : "All threads");
-    open.classList.toggle("active", count > 0);
-    open.disabled = isReport;
-    open.hidden = isReport && !count;
+    const count = canPick() ? selection.picked().size : 0;
+    // The command line's filter holds wherever nothing is picked, and its cores always.
+    const given = givenWords((name) => name === "core" || (!count && (name === "thread" || name === "process")));
+    const picks = count ? [`${count.toLocaleString("en")} thread${count === 1 ? "" : "s"}`] : [];
+    const label = [...picks, ...given.map(quoted)].join(" ");
+    fill(open, icon("filter"), h("span", {}, label || "All threads")).title = given.length
+      ? `From the command line: ${label}`
+      : "";
+    open.classList.toggle("active", Boolean(label));
+    open.disabled = !canPick();
+    open.hidden = !canPick() && !label;
     clear.hidden = !count;
   });
-  return h("div", { class: "group" }, open, clear);
+  return h("div", { class: "group filter" }, open, clear);
 }
 
 function searchBox() {
@@ -109,7 +113,7 @@ function justMyCode() {
   const box = h("input", {
     type: "checkbox",
     role: "switch",
-    onchange: () => update({ external: Number(!box.checked), root: 0 }),
+    onchange: () => update({ external: Number(!box.checked), root: 0, node: 0 }),
   });
   watch(box, () => (box.checked = !state.external));
   return h(
@@ -120,14 +124,26 @@ function justMyCode() {
   );
 }
 
+/** Threads and functions are numbered within their trace, so the other's are looked up. @param {number} trace */
+async function switchTo(trace) {
+  const before = state;
+  if (trace === selection.traceIndex()) return;
+  const asked = {
+    trace: state.trace,
+    threads: state.threads,
+    function: state.function < 0 ? undefined : state.function,
+  };
+  const found = await ask("counterparts", asked).catch(() => ({ threads: [], function: null })); // the view reports a failure
+  if (state !== before) return;
+  update({ trace, threads: threadList(found.threads), function: found.function ?? -1, root: 0, node: 0, wait: "" });
+}
+
 export function toolbar() {
   const sides = [
     { key: 0, title: "Before" },
     { key: 1, title: "After" },
   ];
   const ofOneTrace = () => currentView().key !== "compare";
-  /** Threads and functions are numbered within their trace. @param {number} trace */
-  const switchTo = (trace) => update({ trace, threads: "", function: -1, root: 0 });
   return h(
     "div",
     { class: "toolbar" },
@@ -135,8 +151,7 @@ export function toolbar() {
     rangeLabel(),
     shownIf(choices("Trace", sides, selection.traceIndex, switchTo), () => selection.traces.length > 1 && ofOneTrace()),
     shownIf(justMyCode(), () => currentView().folds && selection.trace().has_samples),
-    // A report's views of samples are of its own selection, whatever is picked.
-    shownIf(threadFilter(), () => ofOneTrace() && (!isReport || currentView().lists === "threads")),
+    threadFilter(ofOneTrace),
     shownIf(searchBox(), () => currentView().lists),
   );
 }

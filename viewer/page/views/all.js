@@ -1,4 +1,7 @@
-// Every view, and which is on show.
+// The views that the page draws in its own way, and how all of them are grouped into tabs.
+import { recall } from "../core/memory.js";
+import { trace } from "../core/selection.js";
+import { catalog } from "../core/traces.js";
 import { calltree } from "./call_tree.js";
 import { callers } from "./callers.js";
 import { compare } from "./compare.js";
@@ -6,13 +9,46 @@ import { cores } from "./cores.js";
 import { flame } from "./flame.js";
 import { functions, modules } from "./functions.js";
 import { source } from "./source.js";
+import { sql } from "./sql.js";
 import { summary } from "./summary.js";
+import { tableView } from "./tables.js";
 import { threads } from "./threads.js";
-import { shownView, viewsOnOffer } from "./view.js";
+import { goTo, shownView, viewsOnOffer } from "./view.js";
+import { path, why } from "./why.js";
 
-const views = [compare, cores, threads, summary, calltree, callers, functions, modules, flame, source];
+/** @import {ViewFacts} from "../core/types.js" */
+/** @typedef {{title: string, views: ViewFacts[]}} Group */
 
-/** Source has a tab only while it is on show. */
-export const tabbedViews = () => views.filter(({ key }) => viewsOnOffer().includes(key) || key === shownView());
+const GROUPS = ["Compare", "Overview", "Cores", "Waits", "CPU", "Data"]; // others follow these
 
-export const currentView = () => views.find(({ key }) => key === shownView()) ?? summary;
+const drawn = [compare, cores, threads, why, path, summary, calltree, callers, functions, modules, flame, source, sql];
+
+export const currentView = () => drawn.find(({ key }) => key === shownView()) ?? tableView(shownView());
+
+/** What the trace lacks for it, or "". @param {ViewFacts} view */
+export const lacks = ({ needs }) =>
+  needs.includes("switches") && !trace().has_switches && !needs.includes("two_traces")
+    ? "This trace has no context switches"
+    : needs.includes("samples") && !trace().has_samples
+      ? "This trace has no CPU samples"
+      : "";
+
+/** Source has a tab only while it is on show. @returns {Group[]} */
+export function groups() {
+  const views = catalog.filter(
+    ({ name }) => viewsOnOffer().includes(name) && (name !== "source" || name === shownView()),
+  );
+  const groupOf = (/** @type {ViewFacts} */ { name, group }) => (name === "compare" ? "Compare" : group);
+  return [...new Set([...GROUPS, ...views.map(groupOf)])]
+    .map((title) => ({ title, views: views.filter((view) => groupOf(view) === title) }))
+    .filter((group) => group.views.length);
+}
+
+export const currentGroup = () =>
+  groups().find(({ views }) => views.some(({ name }) => name === shownView())) ?? groups()[0];
+
+/** At the view where the user left it. @param {Group} group */
+export function goToGroup({ title, views }) {
+  const last = views.find(({ name }) => name === recall(`last of ${title}`, ""));
+  goTo((last ?? views.find((view) => !lacks(view)) ?? views[0]).name);
+}

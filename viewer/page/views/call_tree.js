@@ -1,98 +1,114 @@
 // The Call Tree, with its hot path and a root of the user's choice.
 import { range } from "../core/selection.js";
-import { state, update, watch } from "../core/state.js";
-import { columnChooser } from "../widgets/column_chooser.js";
+import { amend, state, update, watch } from "../core/state.js";
+import { columnChooser, shownColumns } from "../widgets/column_chooser.js";
 import { button, enabledIf } from "../widgets/controls.js";
+import { flagControls } from "../widgets/flag_controls.js";
 import { panel } from "../widgets/panels.js";
-import { Branches, functionMenu, functionTable } from "./function_rows.js";
+import { Branches, functionMenu, functionTable, hiddenMatches, treeShape } from "./function_rows.js";
 import { belowTimeline, listing, sortBy } from "./view.js";
 
-/** @import {Row} from "../core/types.js" */
 /** @import {TableWidget} from "../widgets/table.js" */
 
 const WHOLE_TREE = 0;
 
-let branches = new Branches();
+/** @type {Branches} */
+let branches;
 
-const query = () => ({ ...listing("calltree"), external: state.external, root: state.root, ...branches.query() });
+const query = () => ({
+  ...listing("calltree"),
+  external: state.external,
+  root: state.root,
+  node: state.node || undefined,
+  ...branches.query(),
+});
 
-function build() {
-  branches = new Branches();
-  if (state.function < 0) branches.once = { hot: WHOLE_TREE };
+/** Which rows are on the hot path, and whether they are marked. */
+class HotPath {
   /** @type {Set<number>} */
-  let hotPath = new Set();
-  let hotFrom = WHOLE_TREE;
-  let showsHotPath = true;
-  /** @type {Row | undefined} */
-  let current;
+  keys = new Set();
+  from = WHOLE_TREE;
+  toggle = button("Show Hot Path", () => (this.keys.size ? this.show(!this.isShown()) : this.expand(WHOLE_TREE)));
 
-  /** @param {number} key */
-  function expandHotPath(key) {
-    hotFrom = key;
-    branches.once = { hot: key };
-    showHotPath(true);
-    table.refresh();
+  /** @param {() => TableWidget} table */
+  constructor(table) {
+    this.table = table;
+    this.toggle.ariaPressed = String(branches.once.hot !== undefined);
   }
+
+  isShown = () => this.toggle.ariaPressed === "true";
 
   /** @param {boolean} shown */
-  function showHotPath(shown) {
-    showsHotPath = shown;
-    hotSwitch.ariaPressed = String(shown);
-    table.draw();
+  show(shown) {
+    this.toggle.ariaPressed = String(shown);
+    this.table().draw();
   }
 
-  /** @param {Row | undefined} row */
-  function setRoot(row) {
-    if (!row) return;
-    branches.open.add(row.key);
-    update({ root: row.key });
+  /** @param {number} key */
+  expand(key) {
+    this.from = key;
+    branches.once = { hot: key };
+    this.show(true);
+    this.table().refresh();
   }
 
-  const columns = columnChooser("calltree", () => table);
+  /** Another selection may have another hot path. */
+  followSelection() {
+    const samples = () => JSON.stringify([range(), state.threads]);
+    let seen = samples();
+    watch(this.toggle, () => {
+      if (seen === samples()) return;
+      seen = samples();
+      if (this.isShown() && this.keys.size) this.expand(this.from);
+      else this.keys.clear();
+    });
+  }
+}
+
+/** @param {number} key */
+function setRoot(key) {
+  branches.setOpen(key, true);
+  update({ root: key });
+}
+
+function build() {
+  branches = new Branches(`calltree ${treeShape()}`);
+  if (state.function < 0 && branches.isNew) branches.once = { hot: WHOLE_TREE };
+  const hot = new HotPath(() => table);
+  const columns = columnChooser(
+    () => "calltree",
+    () => table,
+  );
+  // The buttons act on the selected row only while it is shown.
+  const current = () => (typeof table.table?.node === "number" ? state.node : WHOLE_TREE);
+  const rootButton = button("Set Root", () => current() && setRoot(current()));
   /** @type {TableWidget} */
   const table = functionTable({
     label: "Call Tree",
     query,
     sortBy,
     shows: columns.shows,
-    isHot: ({ key }) => showsHotPath && hotPath.has(key),
-    isSelected: ({ id, key }) => (current ? key === current.key : id === state.function),
-    select(row) {
-      current = row;
-      rootButton.disabled = false;
-      update({ function: row.id ?? -1 });
-    },
-    toggle: ({ key }) => (branches.toggle(key), table.refresh()),
+    isHot: ({ key }) => hot.isShown() && hot.keys.has(key),
+    isSelected: ({ key }) => key === state.node,
+    select: ({ id, key }) => update({ function: id ?? -1, node: key }),
+    toggle: ({ key, open }) => (branches.setOpen(key, !open), table.refresh()),
     menu: (row) => [
-      { label: "Expand Hot Path", run: () => expandHotPath(row.key) },
-      { label: "Set Root", run: () => setRoot(row) },
-      ...functionMenu(row.id),
+      { label: "Expand Hot Path", run: () => hot.expand(row.key) },
+      { label: "Set Root", run: () => setRoot(row.key) },
+      ...functionMenu(row.id, row.key),
     ],
     loaded(answer, asked) {
-      if (asked.hot !== undefined) hotPath = new Set(answer.hot_path);
+      if (asked.hot !== undefined) hot.keys = new Set(answer.hot_path);
+      rootButton.disabled = answer.node === null;
       branches.loaded(answer, asked);
+      if (asked.find !== undefined && answer.found_key) amend({ node: answer.found_key });
     },
   });
-
-  // Another selection may have another hot path.
-  const samples = () => JSON.stringify([range(), state.threads]);
-  let hotPathOf = samples();
-  watch(table.element, () => {
-    if (hotPathOf === samples()) return;
-    hotPathOf = samples();
-    if (showsHotPath && hotPath.size) expandHotPath(hotFrom);
-    else hotPath.clear();
-  });
-
-  const hotSwitch = button("Show Hot Path", () =>
-    hotPath.size ? showHotPath(!showsHotPath) : expandHotPath(WHOLE_TREE),
-  );
-  const rootButton = button("Set Root", () => setRoot(current));
-  hotSwitch.ariaPressed = String(state.function < 0);
-  rootButton.disabled = true;
+  hot.followSelection();
   const controls = [
-    button("Expand Hot Path", () => expandHotPath(current?.key ?? WHOLE_TREE), "flame"),
-    hotSwitch,
+    ...flagControls("calltree"),
+    button("Expand Hot Path", () => hot.expand(current()), "flame"),
+    hot.toggle,
     rootButton,
     enabledIf(
       button("Reset Root", () => update({ root: 0 })),
@@ -100,16 +116,17 @@ function build() {
     ),
     columns.button,
   ];
-  return belowTimeline(panel("Call Tree", table.element, ...controls));
+  const element = panel("Call Tree", table.element, ...controls);
+  table.element.before(hiddenMatches());
+  return belowTimeline(element);
 }
 
 /** @type {import("./view.js").View} */
 export const calltree = {
   key: "calltree",
-  title: "Call Tree",
   build,
-  saves: query,
-  variant: () => String(state.external),
+  saves: () => ({ ...query(), shown: shownColumns() }),
+  variant: treeShape,
   lists: "functions",
   folds: true,
 };

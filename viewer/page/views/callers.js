@@ -1,8 +1,10 @@
 // Caller/Callee: one function, between those that called it and those that it called.
 import { h } from "../core/dom.js";
 import { feed } from "../core/feed.js";
+import { flagQuery } from "../core/flags.js";
 import { selection } from "../core/selection.js";
 import { state } from "../core/state.js";
+import { flagControls } from "../widgets/flag_controls.js";
 import { panel } from "../widgets/panels.js";
 import { smallFunctionTable } from "./function_rows.js";
 import { belowTimeline } from "./view.js";
@@ -15,7 +17,11 @@ const roles = [
 
 let busiest = -1; // stands in until the user chooses a function
 
-const query = () => ({ view: "callers", function: state.function >= 0 ? state.function : busiest });
+const query = () => ({
+  view: "callers",
+  ...flagQuery("callers"),
+  function: state.function >= 0 ? state.function : busiest,
+});
 
 function build() {
   const page = h("div", { class: "cards callers" });
@@ -24,16 +30,16 @@ function build() {
       const search = () => (table === "function" ? "" : state.search);
       const rows = smallFunctionTable(() => ({ ...query(), table, search: search() }), {
         label,
-        empty,
+        empty: () => (search() ? "None of them matches the search." : empty),
         isHot: () => false,
       });
-      page.append(panel(label, rows.element));
+      page.append(panel(label, rows.element, ...(table === "caller" ? flagControls("callers") : [])));
     }
   }
   feed(
     page,
     "table",
-    () => ({ ...selection(), view: "summary", count: 1 }),
+    () => ({ ...selection(), view: "functions", ...flagQuery("callers"), sort: "exclusive_percent:desc", count: 1 }),
     ({ rows }) => {
       busiest = rows[0]?.id ?? 0;
       if (!page.children.length) addTables();
@@ -43,10 +49,4 @@ function build() {
 }
 
 /** @type {import("./view.js").View} */
-export const callers = {
-  key: "callers",
-  title: "Caller/Callee",
-  build,
-  saves: () => ({ ...selection(), ...query() }),
-  lists: "functions",
-};
+export const callers = { key: "callers", build, saves: () => ({ ...selection(), ...query() }), lists: "functions" };

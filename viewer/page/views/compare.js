@@ -1,21 +1,27 @@
 // Before and after: the verdict, both Cores Views on one time axis, and what changed.
 import { Timeline } from "../chart/timeline.js";
-import { fill, h } from "../core/dom.js";
+import { fill, h, withCode } from "../core/dom.js";
+import { inPageWords } from "../core/advice.js";
 import { feed } from "../core/feed.js";
+import { flagQuery } from "../core/flags.js";
 import { selection, traces } from "../core/selection.js";
-import { state, update, watch } from "../core/state.js";
+import { state, watch } from "../core/state.js";
 import { choices } from "../widgets/controls.js";
-import { panel } from "../widgets/panels.js";
+import { flagControls } from "../widgets/flag_controls.js";
+import { panel, split } from "../widgets/panels.js";
 import { TableWidget } from "../widgets/table.js";
 import { describeSlice } from "./cores.js";
-import { listing, sortBy } from "./view.js";
+import { listing, showTable, sortBy } from "./view.js";
+
+const OWN_RANGES = { start: undefined, end: undefined };
 
 // Until the user zooms, each trace keeps the command line's range: a mark lies elsewhere in each.
 const bothTraces = () => ({
   view: "compare",
   trace: 0,
   threads: "",
-  ...(state.start < 0 && { start: undefined, end: undefined }),
+  ...flagQuery("compare"),
+  ...(state.start < 0 && OWN_RANGES),
 });
 
 const tables = () => [
@@ -27,18 +33,42 @@ const tables = () => [
 
 const query = () => ({ ...listing("compare"), ...bothTraces(), table: state.table, unfold: true });
 
+/** @type {Record<string, string>} */
+const BASES = {
+  metric: "your metric",
+  mark: "the mark's length",
+  wall_time: "wall time",
+  scheduler: "the scheduler's cost",
+};
+
+/** @param {string} basis */
+const basisText = (basis) => BASES[basis] ?? basis.replaceAll("_", " ");
+
 function verdict() {
-  const element = h("div", { class: "verdict" });
-  feed(
+  const [element, basis] = [h("div", { class: "verdict" }), h("p", { class: "hint", role: "status" })];
+  const bases = { now: "", unzoomed: "" };
+  function showBasis() {
+    const isChanged = state.start >= 0 && bases.now && bases.unzoomed && bases.now !== bases.unzoomed;
+    const change = isChanged
+      ? ` The zoom has changed that: without it, the basis is ${basisText(bases.unzoomed)}.`
+      : "";
+    basis.textContent = bases.now && `Judged by ${basisText(bases.now)}.${change}`;
+    basis.classList.toggle("changed", Boolean(isChanged));
+  }
+  const asked = () => ({ ...selection(), ...bothTraces(), count: 0 });
+  feed(element, "table", asked, ({ fields, closing: [headline, ...reasons] }) => {
+    element.dataset.verdict = fields.verdict;
+    fill(element, h("h2", {}, headline), h("p", {}, ...withCode(inPageWords(reasons.join(" ")))));
+    bases.now = fields.basis;
+    showBasis();
+  });
+  const probe = h("span", { hidden: "" });
+  const unzoomed = () => (state.start < 0 ? null : { ...asked(), ...OWN_RANGES });
+  feed(probe, "table", unzoomed, ({ fields }) => ((bases.unzoomed = fields.basis), showBasis()));
+  return [
     element,
-    "table",
-    () => ({ ...selection(), ...bothTraces(), count: 0 }),
-    ({ fields, closing: [headline, ...reasons] }) => {
-      element.dataset.verdict = fields.verdict;
-      fill(element, h("h2", {}, headline), h("p", {}, reasons.join(" ")));
-    },
-  );
-  return element;
+    h("div", { class: "basis", role: "group", "aria-label": "Basis" }, basis, probe, ...flagControls("compare")),
+  ];
 }
 
 /** @type {(title: string, index: number) => HTMLElement} */
@@ -46,17 +76,12 @@ function side(title, index) {
   const chart = new Timeline({
     label: `${title}: threads on each core over time`,
     query: () => ({ view: "cores", trace: index, threads: "" }),
-    utilizationHeight: 32,
-    laneHeights: [10, 20],
-    fit: true,
+    utilizationHeight: 24,
+    laneHeights: [6, 20],
     describe: describeSlice,
   });
-  return h(
-    "div",
-    { class: "side" },
-    h("h2", {}, title, h("span", {}, `${traces[index].name} · ${traces[index].about}`)),
-    chart.element,
-  );
+  const about = `${traces[index].name} · ${traces[index].about}`;
+  return h("div", { class: "side" }, h("h2", { title: about }, title, h("span", {}, about)), chart.element);
 }
 
 function build() {
@@ -64,26 +89,26 @@ function build() {
   watch(holder, () => {
     if (holder.dataset.table === state.table) return;
     holder.dataset.table = state.table;
-    fill(
-      holder,
-      new TableWidget({
-        label: "Changes",
-        empty: "There are none.",
-        query,
-        sortBy,
-        isHot: () => false,
-        isSelected: ({ marked }) => marked,
-      }).element,
-    );
+    const empty = () => (state.search ? "No row matches the search." : "There are none.");
+    const table = new TableWidget({
+      label: "Changes",
+      empty,
+      query,
+      sortBy,
+      isHot: () => false,
+      isSelected: ({ marked }) => marked,
+    });
+    fill(holder, table.element);
   });
-  const tabs = choices(
-    "Table",
-    tables(),
-    () => state.table,
-    (table) => update({ table, sort: "" }),
+  const tabs = choices("Table", tables(), () => state.table, showTable);
+  const sides = h(
+    "div",
+    { class: "sides", tabindex: 0, role: "group", "aria-label": "Before and after" },
+    side("Before", 0),
+    side("After", 1),
   );
-  return h("div", { class: "compare" }, verdict(), side("Before", 0), side("After", 1), panel(tabs, holder));
+  return h("div", { class: "compare" }, ...verdict(), split(sides, panel(tabs, holder)));
 }
 
 /** @type {import("./view.js").View} */
-export const compare = { key: "compare", title: "Compare", build, saves: query, lists: "threads" };
+export const compare = { key: "compare", build, saves: query, lists: "rows" };

@@ -1,7 +1,9 @@
 // The flat lists of a profile: Functions, and Modules with their functions.
 import { h } from "../core/dom.js";
 import { isReport } from "../core/report.js";
-import { columnChooser } from "../widgets/column_chooser.js";
+import { traceIndex } from "../core/selection.js";
+import { columnChooser, shownColumns } from "../widgets/column_chooser.js";
+import { flagControls } from "../widgets/flag_controls.js";
 import { panel } from "../widgets/panels.js";
 import { Branches, functionTable } from "./function_rows.js";
 import { belowTimeline, listing, sortBy } from "./view.js";
@@ -12,8 +14,11 @@ import { belowTimeline, listing, sortBy } from "./view.js";
 /** @type {(key: string, title: string, isTree: boolean) => View} */
 function listView(key, title, isTree) {
   function build() {
-    const branches = new Branches();
-    const columns = columnChooser(key, () => table);
+    const branches = new Branches(`${key} ${traceIndex()}`);
+    const columns = columnChooser(
+      () => key,
+      () => table,
+    );
     /** @type {TableWidget} */
     const table = functionTable({
       label: title,
@@ -21,12 +26,14 @@ function listView(key, title, isTree) {
       sortBy,
       shows: columns.shows,
       loaded: (answer, asked) => branches.loaded(answer, asked),
-      toggle: isTree ? (row) => (branches.toggle(row.key), table.refresh()) : undefined,
+      toggle: isTree ? (row) => (branches.setOpen(row.key, !row.open), table.refresh()) : undefined,
     });
     const hint = `Click a function for its details${isReport ? "" : ", double-click for its source"}, right-click to find it elsewhere.`;
-    return belowTimeline(panel(title, table.element, h("p", { class: "hint" }, hint), columns.button));
+    return belowTimeline(
+      panel(title, table.element, h("p", { class: "hint" }, hint), ...flagControls(key), columns.button),
+    );
   }
-  return { key, title, build, saves: () => ({ ...listing(key), unfold: true }), lists: "functions" };
+  return { key, build, saves: () => ({ ...listing(key), unfold: true, shown: shownColumns() }), lists: "functions" };
 }
 
 export const functions = listView("functions", "Functions", false);

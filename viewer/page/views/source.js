@@ -1,5 +1,6 @@
 // A function's source, with its sampled lines lit by their share.
 import { h } from "../core/dom.js";
+import { flagQuery } from "../core/flags.js";
 import { selection } from "../core/selection.js";
 import { state } from "../core/state.js";
 import { panel } from "../widgets/panels.js";
@@ -8,7 +9,7 @@ import { belowTimeline } from "./view.js";
 
 const SHOWN = ["line", "total_cpu_percent", "self_cpu_percent", "text"];
 
-const query = () => ({ ...selection(), view: "source", function: state.function });
+const query = () => ({ ...selection(), view: "source", ...flagQuery("source"), function: state.function });
 
 function build() {
   const [title, file] = [h("h2", {}, "Source"), h("p", { class: "hint" })];
@@ -27,4 +28,4 @@ function build() {
 }
 
 /** @type {import("./view.js").View} */
-export const source = { key: "source", title: "Source", build, saves: query };
+export const source = { key: "source", build, saves: query };

@@ -1,9 +1,12 @@
 // The first look: Top Insights, the hot path, and the functions doing most individual work.
 import { fill, h, withCode } from "../core/dom.js";
 import { feed } from "../core/feed.js";
-import { canZoom, selection, threadList, trace } from "../core/selection.js";
+import { flagQuery } from "../core/flags.js";
+import { threadList } from "../core/query.js";
+import { canZoom, selection, trace } from "../core/selection.js";
 import { state } from "../core/state.js";
 import { button } from "../widgets/controls.js";
+import { flagControls } from "../widgets/flag_controls.js";
 import { panel } from "../widgets/panels.js";
 import { smallFunctionTable } from "./function_rows.js";
 import { belowTimeline, goTo, viewsOnOffer } from "./view.js";
@@ -23,6 +26,8 @@ function insightElement(columns, row) {
       table: isCoresTable ? text("view") : "",
       threads: text("threads") ? threadList(text("threads").split(",").map(Number)) : state.threads,
       function: row.id ?? -1,
+      root: 0,
+      node: 0,
       ...(canZoom() && insight.end_ns !== null && { start: Number(insight.start_ns), end: Number(insight.end_ns) }),
     });
   }
@@ -47,28 +52,36 @@ function insights() {
     list,
     "table",
     () => ({ ...selection(), view: "insights", count: MOST_INSIGHTS }),
-    ({ columns, rows }) => {
+    ({ columns, rows, fields }) => {
       fill(list, ...rows.map((row) => insightElement(columns, row)));
-      if (!rows.length) list.append(h("li", { class: "notice" }, "Nothing in this selection looks costly."));
+      if (!rows.length)
+        list.append(
+          h("li", { class: "notice" }, ...withCode(fields.all_clear ?? "Nothing in this selection looks costly.")),
+        );
     },
   );
   return panel("Top Insights", list);
 }
 
 function build() {
-  const query = () => ({ view: "summary", external: state.external });
+  const query = () => ({ view: "summary", external: state.external, ...flagQuery("summary") });
   /** @param {Column} column */
   const shows = ({ key }) => ["name", "total_cpu_percent", "self_cpu_percent"].includes(key);
   const page = h("div", { class: "cards summary" }, insights());
   if (trace().has_samples) {
-    const path = smallFunctionTable(() => ({ ...query(), table: "hot_path", unfold: true }), {
+    const path = smallFunctionTable(() => ({ ...query(), table: "hot_path", unfold: true, search: "" }), {
       label: "Hot Path",
       shows,
       sortBy: undefined,
       usualSort: "",
     });
-    const top = smallFunctionTable(query, { label: "Top functions", shows, usualSort: "self_cpu_percent:desc" });
-    page.append(panel("Hot Path", path.element), panel("Functions Doing Most Individual Work", top.element));
+    // A search looks among all functions, not just the ten.
+    const searched = () => (state.search ? { view: "functions", sort: "exclusive_percent:desc" } : query());
+    const top = smallFunctionTable(searched, { label: "Top functions", shows, usualSort: "self_cpu_percent:desc" });
+    page.append(
+      panel("Hot Path", path.element, ...flagControls("summary")),
+      panel("Functions Doing Most Individual Work", top.element),
+    );
   } else {
     page.append(
       h(
@@ -78,13 +91,17 @@ function build() {
       ),
     );
   }
+  if (!trace().has_switches) {
+    const lack =
+      "This trace has no context switches, so Cores and Waits have nothing to show, and the insights cannot see hops or waits. `ccviz record` takes them.";
+    page.prepend(h("p", { class: "notice" }, ...withCode(lack)));
+  }
   return belowTimeline(page, 72);
 }
 
 /** @type {import("./view.js").View} */
 export const summary = {
   key: "summary",
-  title: "Summary",
   build,
   saves: () => ({
     ...selection(),

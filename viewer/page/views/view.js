@@ -1,64 +1,76 @@
-// What a view is, and the parts that several are made of.
+// What a view is, which one is on show, and the parts that several are made of.
 import { Timeline } from "../chart/timeline.js";
 import { h } from "../core/dom.js";
+import { flagQuery } from "../core/flags.js";
+import { recall, remember } from "../core/memory.js";
 import { isReport } from "../core/report.js";
-import { pick, picked, pickOne, selection, trace, traces } from "../core/selection.js";
+import { selection, trace, traces } from "../core/selection.js";
 import { state, update } from "../core/state.js";
-import { TableWidget } from "../widgets/table.js";
+import { catalog } from "../core/traces.js";
 
 /** @import {State} from "../core/state.js" */
 /** @import {Query} from "../core/types.js" */
-/** @import {TableOptions} from "../widgets/table.js" */
 
 /**
+ * The page's side of a row in the table of views. A view with none gets views/tables.js.
  * @typedef {object} View
- * @property {string} key in the address
- * @property {string} title
+ * @property {string} key its name in that table, and in the address
  * @property {() => HTMLElement} build
  * @property {() => Query} saves what to ask for when it is saved
+ * @property {() => string[]} [words] what its command needs, beyond the selection, flags and order
  * @property {() => string} [variant] it is built anew when this changes
- * @property {"threads" | "functions"} [lists] what the search box finds in it
+ * @property {"threads" | "functions" | "rows"} [lists] what the search box finds in it
  * @property {boolean} [folds] Just My Code applies
  */
 
-/** A view's table, order and root do not carry over to the next. @type {(view: string, changes?: Partial<State>) => void} */
-export const goTo = (view, changes) => update({ view, table: "", sort: "", root: 0, search: "", ...changes });
+const NEEDS_A_SERVER = ["source", "sql"];
+
+/** The views that have a place, in the table's order. One that the trace has no data for stays, and says so. */
+export const viewsOnOffer = () =>
+  catalog
+    .filter(
+      ({ name, needs }) =>
+        (traces.length > 1 || !needs.includes("two_traces")) && !(isReport && NEEDS_A_SERVER.includes(name)),
+    )
+    .map(({ name }) => name);
+
+/** The first of a link that names none. */
+export const usualView = () => (traces.length > 1 ? "compare" : trace().has_switches ? "cores" : "summary");
+
+export const shownView = () => (viewsOnOffer().includes(state.view) ? state.view : usualView());
+
+/** Each view keeps its own table, order and root for when the user comes back. @type {(view: string, changes?: Partial<State>) => void} */
+export function goTo(view, changes) {
+  const { table, sort, root, node } = state;
+  const place = (/** @type {string} */ name) => `left ${name} ${state.trace}`;
+  remember(place(shownView()), { table, sort, root, node });
+  const left = recall(place(view), { table: "", sort: "", root: 0, node: 0 });
+  const isOtherTable = changes?.table !== undefined && changes.table !== left.table;
+  update({ view, ...left, ...(isOtherTable && { sort: "" }), search: "", ...changes });
+}
 
 /** @param {string} sort */
 export const sortBy = (sort) => update({ sort });
 
-/** The selection, with the user's order and search. @type {(view: string) => Query} */
-export const listing = (view) => ({ ...selection(), view, sort: state.sort, search: state.search });
+/** Each of a view's tables keeps its own order too. @param {string} table */
+export function showTable(table) {
+  remember(`order ${shownView()} ${state.table}`, state.sort);
+  update({ table, sort: recall(`order ${shownView()} ${table}`, "") });
+}
 
-/** Rows that pick threads. It lists them all, whichever are picked. @type {(view: string, options: Partial<TableOptions>) => TableWidget} */
-export const threadTable = (view, options) =>
-  new TableWidget({
-    label: "Threads",
-    empty: "No thread ran in this range, or none matches the search.",
-    query: () => ({ ...listing(view), threads: "" }),
-    sortBy,
-    isSelected: ({ id }) => picked().has(id ?? -1),
-    select: ({ id }, keys) => pickOne(id ?? -1, keys.ctrlKey || keys.metaKey),
-    selectMany: (ids, keys) => pick(keys.ctrlKey || keys.metaKey ? [...picked(), ...ids] : ids),
-    ...options,
-  });
+/** The selection, with the user's order, search and flags. @type {(view: string, flagsOf?: string) => Query} */
+export const listing = (view, flagsOf = view) => ({
+  ...selection(),
+  view,
+  sort: state.sort,
+  search: state.search,
+  ...flagQuery(flagsOf),
+});
 
-/** A view of samples, below a strip of the timeline to drag a range on. @type {(body: HTMLElement, height?: number) => HTMLElement} */
+/** A view below a strip of the timeline to drag a range on. @type {(body: HTMLElement, height?: number) => HTMLElement} */
 export function belowTimeline(body, utilizationHeight = 36) {
   const strip =
     trace().has_times &&
     new Timeline({ label: "CPU utilization", utilizationHeight, fit: true, query: () => ({ view: "summary" }) });
   return h("div", { class: "below-timeline" }, strip && strip.element, body);
 }
-
-/** The keys of the views that there is something to show in, in the order of their tabs. */
-export function viewsOnOffer() {
-  const scheduler = trace().has_switches ? ["cores", "threads"] : [];
-  const profile = isReport
-    ? ["calltree", "functions", "flame"]
-    : ["calltree", "callers", "functions", "modules", "flame"];
-  return [...(traces.length > 1 ? ["compare"] : []), ...scheduler, "summary", ...profile];
-}
-
-/** The key of the view on show: the first, unless the address names another that is on offer. */
-export const shownView = () => ([...viewsOnOffer(), "source"].includes(state.view) ? state.view : viewsOnOffer()[0]);

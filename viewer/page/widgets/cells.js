@@ -1,17 +1,21 @@
 // How a table's headers and cells look.
-import { clamp, h, swatch } from "../core/dom.js";
+import { clamp, drag, h, swatch } from "../core/dom.js";
 import { icon } from "./controls.js";
+import { isOfCore } from "./widths.js";
 
 /** @import {Column, Row} from "../core/types.js" */
 
-const LETTER_PX = 7;
-const DEEPEST_INDENT = 100;
+/**
+ * @typedef {object} Look
+ * @property {boolean} hot
+ * @property {number} [heat] shades a matrix's cells: counts by their share of this
+ * @property {boolean[]} links by column
+ */
+
+const RESIZE_STEP_PX = 24;
 
 /** @param {Column} column */
 const isFigure = ({ kind }) => kind === "figure" || kind === "percent";
-
-/** A column of a matrix: "to.3", "core.3". @param {string} key */
-const isOfCore = (key) => /\.\d+$/.test(key);
 
 /** Figures go down on the first click; names and ids go up. @type {(column: Column, sort: string) => string} */
 export function nextSort(column, sort) {
@@ -19,24 +23,26 @@ export function nextSort(column, sort) {
   return `${column.key}:${sort === `${column.key}:${first}` ? second : first}`;
 }
 
-/**
- * The least, in pixels. A long title takes two lines.
- * @param {Column} column
- * @param {number} letters of its longest text so far
- */
-export function columnWidth({ key, kind, title }, letters) {
-  if (kind === "color") return 26;
-  const longestWord = Math.max(...title.split(" ").map((word) => word.length));
-  const titleLetters = title.length > 12 ? Math.max(title.length / 2 + 2, longestWord) : title.length;
-  const least = kind === "text" ? 16 : kind === "percent" && !isOfCore(key) ? 17 : 0;
-  return Math.max(titleLetters + 1.5, clamp(letters, 2, 36), least) * LETTER_PX + 20;
+/** Dragging it sets the width; a double click leaves that to the texts again. @param {(width?: number) => void} resize */
+function resizeHandle(resize) {
+  const handle = h("span", { class: "resize", ondblclick: () => resize(undefined) });
+  handle.addEventListener("pointerdown", (press) => {
+    const width = handle.parentElement?.offsetWidth ?? 0;
+    drag(press, ({ x }) => resize(width + x - press.x));
+  });
+  return handle;
 }
 
-/** @type {(column: Column, sort: string, sortBy?: (sort: string) => void) => HTMLElement} */
-export function headerCell(column, sort, sortBy) {
+/**
+ * @param {Column} column
+ * @param {string} sort
+ * @param {((sort: string) => void) | undefined} sortBy
+ * @param {(width?: number) => void} resize
+ */
+export function headerCell(column, sort, sortBy, resize) {
   const order = { [`${column.key}:asc`]: "ascending", [`${column.key}:desc`]: "descending" }[sort];
   const title = column.kind === "color" ? "" : column.title;
-  return h(
+  const cell = h(
     "div",
     {
       role: "columnheader",
@@ -46,16 +52,19 @@ export function headerCell(column, sort, sortBy) {
       title: column.help || undefined,
     },
     sortBy && title ? h("button", { onclick: () => sortBy(nextSort(column, sort)) }, title) : title,
+    title && resizeHandle(resize),
   );
+  cell.addEventListener("keydown", (event) => {
+    const by = event.shiftKey && { ArrowLeft: -RESIZE_STEP_PX, ArrowRight: RESIZE_STEP_PX }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    resize(cell.offsetWidth + by);
+  });
+  return cell;
 }
 
-/**
- * @param {Column} column
- * @param {Row} row
- * @param {number} index of the column
- * @param {{hot: boolean, heat?: number}} look with `heat`, a matrix's cells are shaded: counts by their share of it
- */
-export function bodyCell(column, row, index, { hot, heat }) {
+/** @type {(column: Column, row: Row, index: number, look: Look) => HTMLElement} */
+export function bodyCell(column, row, index, { hot, heat, links }) {
   const [value, text] = [row.values[index], row.texts[index]];
   const cell = h("div", { role: "gridcell", class: column.kind, "data-key": column.key });
   if (value === null || (value === 0 && isFigure(column))) cell.classList.add("faint");
@@ -65,18 +74,22 @@ export function bodyCell(column, row, index, { hot, heat }) {
   }
   if (column.tree) {
     cell.classList.add("tree");
-    cell.style.setProperty("--depth", String(Math.min(row.depth, DEEPEST_INDENT)));
+    cell.style.setProperty("--depth", String(row.depth));
     cell.append(h("span", { class: row.open === null ? "leaf" : "twisty" }, row.open !== null && icon("forward")));
     if (hot) cell.append(icon("flame"));
   }
   const isShaded = heat !== undefined && isOfCore(column.key);
   if (isShaded || column.kind === "percent") {
     cell.classList.add(isShaded ? "heat" : "bar");
-    cell.style.setProperty(
-      "--share",
-      String(clamp(Number(value) / (column.kind === "percent" ? 100 : heat || 1), 0, 1)),
-    );
+    const share = Number(value) / (column.kind === "percent" ? 100 : heat || 1);
+    cell.style.setProperty("--share", String(clamp(share, 0, 1)));
   }
-  cell.append(h("span", { title: text.length > 24 ? text : undefined }, text));
+  cell.append(h("span", links[index] ? { role: "link", "data-column": index } : {}, text));
   return cell;
+}
+
+/** A text that is cut short gets a tooltip. @param {PointerEvent} event */
+export function titleIfCut({ target }) {
+  const text = /** @type {Element} */ (target).closest("[role=gridcell]")?.lastElementChild;
+  if (text?.parentElement) text.parentElement.title = text.scrollWidth > text.clientWidth ? text.textContent : "";
 }

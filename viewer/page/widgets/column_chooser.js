@@ -1,5 +1,6 @@
-// A button that lets the user choose a table's columns. The choice lasts while the page is open.
+// A button that lets the user choose a table's columns.
 import { h } from "../core/dom.js";
+import { recall, remember } from "../core/memory.js";
 import { button } from "./controls.js";
 import { below, popup } from "./popup.js";
 
@@ -8,23 +9,26 @@ import { below, popup } from "./popup.js";
 
 const PLUMBING = ["function", "node", "has_children", "hot"];
 
-/** @type {Map<string, boolean>} */
-const chosen = new Map();
+/** @type {{button: HTMLElement, keys: () => string} | undefined} */
+let latest;
+
+/** The columns on show, as --columns takes them; empty while they are the usual ones. */
+export const shownColumns = () => (latest?.button.isConnected ? latest.keys() : "");
 
 /**
- * @param {string} view
+ * @param {() => string} name under which the choice is remembered
  * @param {() => TableWidget} widget
  */
-export function columnChooser(view, widget) {
+export function columnChooser(name, widget) {
   /** @param {Column} column */
-  const shows = ({ key, detail }) => chosen.get(`${view} ${key}`) ?? !detail;
+  const shows = ({ key, detail }) => recall(`column ${name()} ${key}`, !detail);
 
   /** @param {Column} column */
   function option(column) {
     const box = h("input", { type: "checkbox" });
     box.checked = shows(column);
     box.addEventListener("change", () => {
-      chosen.set(`${view} ${column.key}`, box.checked);
+      remember(`column ${name()} ${column.key}`, box.checked);
       widget().draw();
     });
     return h("label", { title: column.help }, box, column.title);
@@ -33,10 +37,18 @@ export function columnChooser(view, widget) {
   /** @param {Event} event */
   function open(event) {
     const columns = widget().table?.columns.filter(
-      ({ key, kind }) => kind !== "color" && key !== "name" && !PLUMBING.includes(key),
+      ({ key, kind, detail }) => kind !== "color" && key !== "name" && !(detail && PLUMBING.includes(key)),
     );
     if (columns)
       popup(h("div", { class: "menu", role: "group", "aria-label": "Columns" }, ...columns.map(option)), below(event));
   }
-  return { shows, button: button("Columns", open, "columns") };
+
+  function keys() {
+    const columns = widget().table?.columns ?? [];
+    const shown = columns.filter((column) => shows(column) && column.kind !== "color");
+    return columns.some((column) => shows(column) === column.detail) ? shown.map(({ key }) => key).join() : "";
+  }
+
+  latest = { button: button("Columns", open, "columns"), keys };
+  return { shows, button: latest.button };
 }

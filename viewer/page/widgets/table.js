@@ -2,11 +2,13 @@
 import { ask } from "../core/api.js";
 import { clamp, fill, h } from "../core/dom.js";
 import { feed } from "../core/feed.js";
-import { watch } from "../core/state.js";
-import { bodyCell, columnWidth, headerCell } from "./cells.js";
+import { state, watch } from "../core/state.js";
+import { bodyCell, headerCell, titleIfCut } from "./cells.js";
 import { menu } from "./popup.js";
+import { Widths } from "./widths.js";
 
 /** @import {Column, Query, Row, Table} from "../core/types.js" */
+/** @import {Look} from "./cells.js" */
 /** @import {MenuItem} from "./popup.js" */
 /** @typedef {{ctrlKey: boolean, metaKey: boolean, shiftKey: boolean}} Modifiers */
 
@@ -14,7 +16,7 @@ import { menu } from "./popup.js";
  * @typedef {object} TableOptions
  * @property {string} label
  * @property {() => Query | null} query
- * @property {string} empty what to say where it has no rows
+ * @property {string | (() => string)} empty what to say where it has no rows
  * @property {string} [usualSort] the order that its query gives unasked
  * @property {(sort: string) => void} [sortBy]
  * @property {(column: Column) => boolean} [shows] which columns; without it, those for the eye
@@ -27,15 +29,18 @@ import { menu } from "./popup.js";
  * @property {(row: Row) => void} [open] a double click, or Enter
  * @property {(row: Row) => void} [toggle] folds or unfolds a branch
  * @property {(row: Row) => MenuItem[]} [menu]
- * @property {(table: Table, asked: Query) => void} [loaded]
+ * @property {(columns: Column[], row: Row, index: number) => MenuItem | undefined} [link] where that cell leads
+ * @property {(table: Table, asked: Query) => void} [loaded] told of current answers only
  */
 
 const ROW_PX = 26;
 const MOST_ROWS = 65536; // in one answer
 const INDENTS_PX = 200; // the deeper a tree, the narrower its steps, so that its names keep their room
+const NAME_SHARE = 0.55; // the most of the table's width that the name takes unasked, since it stays put
+const TALLEST_PX = 16e6; // browsers lay out nothing much taller
 const BLOCK_ROWS = 8; // windows start at multiples of this, so that a short scroll asks nothing
 
-/** @type {(row: Row, place: number, shown: [number, Column][], look: {hot: boolean, heat?: number}) => HTMLElement} */
+/** @type {(row: Row, place: number, shown: [number, Column][], look: Look) => HTMLElement} */
 const rowElement = (row, place, shown, look) =>
   h(
     "div",
@@ -52,9 +57,7 @@ const rowElement = (row, place, shown, look) =>
 export class TableWidget {
   /** @type {Table | undefined} */
   table;
-  /** @type {Map<string, number>} the longest text that each column has had: widths do not jump about */
-  #letters = new Map();
-  #sight = { top: 0, height: 16 * ROW_PX }; // kept, since reading it from the page would force a layout
+  #sight = { top: 0, width: innerWidth, height: 16 * ROW_PX }; // kept, since reading it from the page would force a layout
   /** @type {Map<string, HTMLElement>} the rows on the page, by all that they show */
   #drawn = new Map();
   #deepest = 1;
@@ -69,6 +72,7 @@ export class TableWidget {
   /** @param {TableOptions} options */
   constructor(options) {
     this.options = options;
+    this.widths = new Widths(options.label);
     const role = options.toggle ? "treegrid" : "grid";
     this.scroller = h(
       "div",
@@ -84,13 +88,14 @@ export class TableWidget {
       this.element,
       "table",
       () => this.#question(),
-      (table, asked) => this.#take(table, asked),
+      (table, asked, isCurrent) => this.#take(table, asked, isCurrent),
     );
     this.scroller.addEventListener("scroll", () => this.#measure());
     new ResizeObserver(() => this.#measure()).observe(this.scroller);
     this.scroller.addEventListener("keydown", (event) => this.#key(event));
     for (const kind of /** @type {const} */ (["click", "dblclick", "contextmenu"]))
       this.#body.addEventListener(kind, (event) => this.#mouse(event));
+    this.#body.addEventListener("pointerover", titleIfCut);
     watch(this.element, () => this.#markRows());
   }
 
@@ -101,18 +106,25 @@ export class TableWidget {
   }
 
   #measure() {
-    this.#sight = { top: this.scroller.scrollTop, height: Math.max(this.scroller.clientHeight, this.#sight.height) };
+    const { scrollTop: top, clientWidth: width, clientHeight } = this.scroller;
+    const isResized = width !== this.#sight.width;
+    this.#sight = { top, width, height: Math.max(clientHeight, this.#sight.height) };
+    if (isResized) requestAnimationFrame(() => this.draw());
     this.refresh();
   }
 
-  /** @type {(table: Table, asked: Query) => void} */
-  #take(table, asked) {
+  /** @type {(table: Table, asked: Query, isCurrent: boolean) => void} */
+  #take(table, asked, isCurrent) {
     if (this.table && (asked.sort ?? "") !== this.#sort) this.scroller.scrollTop = 0;
+    // The cursor stays with its row, and goes when that does.
+    const key = this.cursorRow()?.key;
+    const place = table.rows.findIndex((row) => row.key === key);
+    if (key !== undefined && table.first === this.table?.first) this.#cursor = place < 0 ? -1 : table.first + place;
     this.table = table;
     this.#sort = String(asked.sort ?? "");
-    this.options.loaded?.(table, asked);
+    if (isCurrent) this.options.loaded?.(table, asked);
     this.draw();
-    if (table.found !== null) this.#moveCursor(table.found, 3);
+    if (isCurrent && table.found !== null) this.#moveCursor(table.found, 3);
   }
 
   draw() {
@@ -121,9 +133,12 @@ export class TableWidget {
     const shown = [...table.columns.entries()].filter(([, column]) => options.shows?.(column) ?? !column.detail);
     this.#drawHead(table, shown);
     this.#drawRows(table, shown);
-    this.#body.style.height = `${table.total * ROW_PX}px`;
+    this.#body.style.height = `${Math.min(table.total * ROW_PX, TALLEST_PX)}px`;
     this.scroller.ariaRowCount = String(table.total);
-    this.#empty.textContent = table.total ? "" : options.empty;
+    const empty = typeof options.empty === "string" ? options.empty : options.empty();
+    const beyond = table.total - Math.floor(TALLEST_PX / ROW_PX);
+    const rest = beyond > 0 ? `${beyond.toLocaleString("en")} more rows do not fit; zoom in, or search.` : "";
+    this.#empty.textContent = table.total ? rest : empty;
     this.#markRows();
   }
 
@@ -132,12 +147,13 @@ export class TableWidget {
    * @type {(table: Table, shown: [number, Column][]) => void}
    */
   #drawRows(table, shown) {
-    const { isHot, heat } = this.options;
+    const { isHot, heat, link } = this.options;
     const old = this.#drawn;
     this.#drawn = new Map();
     const keys = shown.map(([, { key }]) => key);
     table.rows.forEach((row, i) => {
-      const look = { hot: isHot?.(row) ?? row.marked, heat: heat ? table.most : undefined };
+      const links = link ? table.columns.map((_, index) => Boolean(link(table.columns, row, index))) : [];
+      const look = { hot: isHot?.(row) ?? row.marked, heat: heat ? table.most : undefined, links };
       const shows = JSON.stringify([table.first + i, row, look, keys]);
       this.#drawn.set(shows, old.get(shows) ?? rowElement(row, table.first + i, shown, look));
     });
@@ -148,31 +164,44 @@ export class TableWidget {
   }
 
   /** @type {(table: Table, shown: [number, Column][]) => void} */
-  #drawHead(table, shown) {
-    const { heat, usualSort, sortBy, select, fit } = this.options;
-    for (const [index, { key }] of shown)
-      this.#letters.set(
-        key,
-        Math.max(this.#letters.get(key) ?? 0, ...table.rows.map((row) => row.texts[index].length)),
-      );
+  #layOutColumns(table, shown) {
+    const { heat, select, fit } = this.options;
+    this.#deepest = Math.max(this.#deepest, ...table.rows.map(({ depth }) => depth));
+    const indent = clamp(Math.floor(INDENTS_PX / this.#deepest), 3, 14);
+    for (const [index, column] of shown) this.widths.measure(column, index, table.rows, indent * this.#deepest);
     const columns = shown.map(([, column]) => column);
+    const name = columns.find(({ kind }) => kind !== "color");
     // A tree of functions or a text of source takes all the room; otherwise each column has its part.
     const wide = columns.find(({ tree, key }) => (tree && select) || key === "text" || (fit && key === "name"));
     const stretch = (/** @type {Column} */ column) =>
-      heat || column.kind === "color" || (wide && column !== wide) ? 0 : column.kind === "text" ? 1.6 : 1;
-    const widths = columns.map((column) => columnWidth(column, this.#letters.get(column.key) ?? 0));
+      heat || column.kind === "color" || this.widths.dragged(column) || (wide && column !== wide)
+        ? 0
+        : column.kind === "text"
+          ? 1.6
+          : 1;
+    const most = (/** @type {Column} */ column) =>
+      column === name && column.kind === "text" ? Math.round(this.#sight.width * NAME_SHARE) : Infinity;
+    const widths = columns.map((each) => this.widths.dragged(each) ?? Math.min(this.widths.needed(each), most(each)));
     const tracks = widths.map((width, i) =>
       stretch(columns[i]) ? `minmax(${width}px, ${width * stretch(columns[i])}fr)` : `${width}px`,
     );
     this.scroller.style.setProperty("--least-width", `${widths.reduce((sum, width) => sum + width, 0)}px`);
     this.scroller.style.setProperty("--columns", tracks.join(" "));
-    this.#deepest = Math.max(this.#deepest, ...table.rows.map(({ depth }) => depth));
-    this.scroller.style.setProperty("--indent", `${clamp(Math.floor(INDENTS_PX / this.#deepest), 3, 14)}px`);
+    this.scroller.style.setProperty("--indent", `${indent}px`);
+  }
+
+  /** @type {(table: Table, shown: [number, Column][]) => void} */
+  #drawHead(table, shown) {
+    const { usualSort, sortBy } = this.options;
+    this.#layOutColumns(table, shown);
+    const columns = shown.map(([, column]) => column);
     const sort = this.#sort || usualSort || "";
     const shows = JSON.stringify([sort, columns]);
     if (shows === this.#headShows) return;
     const focused = [...this.#head.children].findIndex((cell) => cell.contains(document.activeElement));
-    fill(this.#head, ...columns.map((column) => headerCell(column, sort, sortBy)));
+    /** @type {(column: Column) => (width?: number) => void} */
+    const resize = (column) => (width) => (this.widths.drag(column, width), this.draw());
+    fill(this.#head, ...columns.map((column) => headerCell(column, sort, sortBy, resize(column))));
     this.#head.children[focused]?.querySelector("button")?.focus();
     this.#headShows = shows;
   }
@@ -206,17 +235,28 @@ export class TableWidget {
     const row = this.cursorRow();
     if (keys.shiftKey && selectMany) {
       const [first, count] = [Math.min(this.#anchor, this.#cursor), Math.abs(this.#anchor - this.#cursor) + 1];
-      const ids = [];
+      const [ids, before] = [/** @type {number[]} */ ([]), state];
       for (let from = first; from < first + count; from += MOST_ROWS) {
         const rest = { first: from, count: Math.min(first + count - from, MOST_ROWS), bare: true };
         const { rows } = await ask("table", { ...query(), ...rest });
         for (const { id } of rows) if (id !== null) ids.push(id);
       }
-      selectMany(ids, keys);
+      if (state === before) selectMany(ids, keys);
     } else if (row) {
       this.#anchor = this.#cursor;
       select?.(row, keys);
     }
+  }
+
+  /** Its links too, so that the keyboard reaches them. @param {Row} row */
+  #menuOf(row) {
+    const columns = this.table?.columns ?? [];
+    const links = columns.flatMap((column, index) => {
+      const isShown = this.options.shows?.(column) ?? !column.detail;
+      return (isShown && this.options.link?.(columns, row, index)) || [];
+    });
+    const distinct = new Map(links.map((link) => [link.label, link]));
+    return [...(this.options.menu?.(row) ?? []), ...distinct.values()];
   }
 
   /** @param {MouseEvent} event */
@@ -227,8 +267,11 @@ export class TableWidget {
     if (!row) return;
     this.#markRows();
     if (event.type === "contextmenu") {
-      if (this.options.menu) event.preventDefault();
-      menu(this.options.menu?.(row) ?? [], event);
+      if (this.#menuOf(row).length) event.preventDefault();
+      menu(this.#menuOf(row), event);
+    } else if (target instanceof HTMLElement && target.dataset.column) {
+      if (event.type === "click")
+        this.options.link?.(this.table?.columns ?? [], row, Number(target.dataset.column))?.run();
     } else if (target.closest(".twisty")) {
       if (event.type === "click") this.options.toggle?.(row);
     } else if (event.type === "dblclick") this.options.open?.(row);
@@ -252,7 +295,7 @@ export class TableWidget {
       if (row.open === (event.key === "ArrowLeft")) toggle(row);
     } else if (event.key === "ContextMenu" || (event.key === "F10" && event.shiftKey)) {
       const { x, bottom } = this.#body.querySelector(".cursor")?.getBoundingClientRect() ?? new DOMRect();
-      menu(this.options.menu?.(row) ?? [], { x: x + 40, y: bottom });
+      menu(this.#menuOf(row), { x: x + 40, y: bottom });
     } else return;
     event.preventDefault();
   }

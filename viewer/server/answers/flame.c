@@ -27,6 +27,18 @@ uint32_t flame_root(const struct scope *scope, const struct call_tree *calls)
     return TREE_TOP;
 }
 
+// TREE_TOP where the function has none.
+static uint32_t heaviest_node(const struct call_tree *calls, int64_t function)
+{
+    const struct node *nodes = calls->tree.nodes.items;
+    uint32_t heaviest = TREE_TOP;
+    for (uint32_t node = TREE_TOP + 1; node < calls->tree.nodes.count; node++)
+        if (nodes[node].label == function &&
+            (heaviest == TREE_TOP || nodes[node].cost.total.amount > nodes[heaviest].cost.total.amount))
+            heaviest = node;
+    return heaviest;
+}
+
 static void place_frame(cJSON *frame, uint32_t key, uint32_t function, uint32_t depth, double from, double to,
                         rgb color)
 {
@@ -71,6 +83,8 @@ struct ccviz_error *answer_flame(const struct scope *scope, cJSON *answer)
         flame_query(&profiled.calls, &(struct flame_request){root, (double)request->columns,
                                                              *request->search ? request->search : NULL});
 
+    uint32_t found = heaviest_node(&profiled.calls, request->find);
+    json_integer_if(answer, "found", found != TREE_TOP, keys[found]);
     cJSON *frames = json_array(answer, "frames");
     add_ancestors(frames, scope, &profiled.calls, keys, root);
     const struct table *table = result->tables.items[0];
@@ -78,10 +92,13 @@ struct ccviz_error *answer_flame(const struct scope *scope, cJSON *answer)
         bool is_rest = strcmp(cell_under(table, row, "kind").text, "rest") == 0;
         double from = cell_under(table, row, "start").real;
         cJSON *frame = json_object(frames, NULL);
-        place_frame(frame, keys[row->id], is_rest ? NO_FUNCTION : function_of_node(&profiled.calls, row->id),
+        // Merged siblings stand at their parent's node, yet are not that node.
+        place_frame(frame, is_rest ? path_key(keys[row->id], UINT64_MAX) : keys[row->id],
+                    is_rest ? NO_FUNCTION : function_of_node(&profiled.calls, row->id),
                     cell_under(table, row, "level").integer, from,
                     from + cell_under(table, row, "width").real,
                     flame_color(scope->palette->theme, table, row));
+        json_bool(frame, "merged", is_rest);
         json_bool(frame, "hot", row->highlighted);
         json_bool(frame, "found", cell_under(table, row, "found").integer);
         card_add_row(card_start(json_object(frame, "card"), table_get(table, row, 0).text), table, row,

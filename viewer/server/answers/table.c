@@ -2,6 +2,7 @@
 #include "viewer/server/answers/answers.h"
 
 #include "analyzer/profile/names.h"
+#include "base/units.h"
 #include "render/terminal/print.h"
 #include "viewer/server/outline.h"
 #include "viewer/server/queries/queries.h"
@@ -37,6 +38,10 @@ static void add_columns(cJSON *columns, const struct table *table)
         json_text(column, "title", each->is.title ?: each->is.key);
         json_text(column, "help", each->is.help);
         json_text(column, "kind", each->is.flags & COLUMN_SIGNED ? "figure" : kind_of(each->is.type));
+        json_text(column, "unit",
+                  each->is.type == COLUMN_TIME       ? "time"
+                  : each->is.type == COLUMN_DURATION ? "duration"
+                                                     : "");
         json_bool(column, "detail", each->is.flags & COLUMN_DETAIL);
         json_bool(column, "tree", each->is.flags & COLUMN_TREE);
     }
@@ -85,42 +90,68 @@ static void add_keys(cJSON *list, const key_list *keys)
         json_integer(list, NULL, *key);
 }
 
-static void add_other_parts(cJSON *answer, const struct result *result)
+static void add_other_parts(cJSON *answer, const struct result *result, const struct table *table)
 {
     cJSON *fields = json_object(answer, "fields");
     array_each (column, &result->fields->columns)
         json_cell_text(fields, column->is.key, &column->is, column->cells.items[0]);
+    cJSON *headlines = json_array(answer, "headlines"), *tables = json_array(answer, "tables");
+    array_each (column, &result->fields->columns) {
+        if (!column->is.title || column->is.flags & COLUMN_DETAIL || !column->cells.items[0].known)
+            continue;
+        cJSON *line = json_array(headlines, NULL);
+        json_text(line, NULL, column->is.title);
+        json_cell_text(line, NULL, &column->is, column->cells.items[0]);
+    }
+    array_each (each, &result->tables) {
+        cJSON *name = json_object(tables, NULL);
+        json_text(name, "key", (*each)->key);
+        json_text(name, "title", (*each)->title);
+    }
     cJSON *closing = json_array(answer, "closing");
     AUTO_FREE char *paragraphs = string_copy(result->closing ?: "");
     for (char *rest = paragraphs; rest && *rest;)
         json_text(closing, NULL, strsep(&rest, "\n"));
     json_warnings(answer, result);
+    if (table->rows_left_out)
+        json_format(cJSON_GetObjectItemCaseSensitive(answer, "warnings"), NULL,
+                    "%s more rows are not listed; a narrower selection shows them",
+                    format_count((int64_t)table->rows_left_out).text);
 }
 
-struct ccviz_error *answer_table(const struct scope *scope, cJSON *answer)
+void json_table_window(cJSON *answer, const struct result *result, const struct table *table,
+                       const struct request *request)
 {
-    const struct request *request = scope->request;
-    struct found_table found;
-    TRY(query_table(scope, &found));
-    AUTO_OUTLINE struct outline outline = outline_new(found.table, request);
-    size_t count = MIN((size_t)request->count, MOST_CELLS / (request->bare ? 1 : found.table->columns.count));
+    AUTO_OUTLINE struct outline outline = outline_new(table, request);
+    size_t count = MIN((size_t)request->count, MOST_CELLS / (request->bare ? 1 : table->columns.count));
     size_t first = MIN((size_t)request->first, outline.rows.count),
            end = MIN(first + count, outline.rows.count);
 
-    add_columns(json_array(answer, "columns"), found.table);
+    add_columns(json_array(answer, "columns"), table);
     cJSON *rows = json_array(answer, "rows");
     for (size_t i = first; i < end; i++) {
         cJSON *row = json_object(rows, NULL);
         json_integer_if(row, "id", outline.rows.items[i].row.id != NO_FUNCTION, outline.rows.items[i].row.id);
         if (!request->bare)
-            add_row(row, found.table, &outline.rows.items[i]);
+            add_row(row, table, &outline.rows.items[i]);
     }
     json_integer(answer, "first", first);
     json_integer(answer, "total", outline.rows.count);
-    json_integer(answer, "most", largest_count(found.table));
+    json_integer(answer, "most", largest_count(table));
     json_integer_if(answer, "found", outline.found != SIZE_MAX, outline.found);
     add_keys(json_array(answer, "opened"), &outline.opened);
     add_keys(json_array(answer, "hot_path"), &outline.hot_path);
-    add_other_parts(answer, found.result);
+    json_integer_if(answer, "found_key", outline.found != SIZE_MAX,
+                    outline.found != SIZE_MAX ? outline.rows.items[outline.found].key : 0);
+    json_integer_if(answer, "node", outline.node != SIZE_MAX, outline.node);
+    json_integer(answer, "matches", outline.match_count);
+    add_other_parts(answer, result, table);
+}
+
+struct ccviz_error *answer_table(const struct scope *scope, cJSON *answer)
+{
+    struct found_table found;
+    TRY(query_table(scope, &found));
+    json_table_window(answer, found.result, found.table, scope->request);
     return NULL;
 }

@@ -2,11 +2,26 @@
 #include "base/units.h"
 #include "viewer/server/answers/answers.h"
 
+// A server that sets its own title, as Redis does, leaves empty arguments behind it.
+static int without_empty_arguments(const char *command)
+{
+    size_t length = strlen(command);
+    for (;;) {
+        if (length && command[length - 1] == ' ')
+            length--;
+        else if (length >= 3 && strncmp(command + length - 3, " ''", 3) == 0)
+            length -= 3;
+        else
+            return (int)length;
+    }
+}
+
 static char *describe(const struct model *model)
 {
     struct buffer text = {0};
-    if (model->facts.command_line)
-        buffer_printf(&text, "%s · ", model_text(model, model->facts.command_line));
+    const char *command = model_text(model, model->facts.command_line);
+    if (*command)
+        buffer_printf(&text, "%.*s · ", without_empty_arguments(command), command);
     if (!model->facts.sampling.untimed)
         buffer_printf(&text, "%s · ", format_duration(model->end_ns).text);
     if (model->switch_count)
@@ -16,8 +31,24 @@ static char *describe(const struct model *model)
     return buffer_steal(&text);
 }
 
+// The flags that chose what is read and listed. The range is the page's own.
+static void add_given(cJSON *list, const struct arguments *given)
+{
+    static const char *const names[] = {"process", "thread", "core", "all", "topology", "event"};
+    array_each (flag, &given->flags) {
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            if (strcmp(flag->name, names[i]) != 0)
+                continue;
+            cJSON *pair = json_array(list, NULL);
+            json_text(pair, NULL, flag->name);
+            json_text(pair, NULL, flag->value);
+        }
+    }
+}
+
 struct ccviz_error *answer_trace(const struct scope *scope, cJSON *answer)
 {
+    add_given(json_array(answer, "given"), scope->viewer->given ?: &(struct arguments){0});
     cJSON *traces = json_array(answer, "traces");
     for (size_t i = 0; i < scope->viewer->trace_count; i++) {
         const struct compared_trace *shown = &scope->viewer->traces[i];
@@ -25,6 +56,8 @@ struct ccviz_error *answer_trace(const struct scope *scope, cJSON *answer)
         AUTO_FREE char *about = describe(model);
         cJSON *trace = json_object(traces, NULL), *range = json_object(trace, "range");
         json_text(trace, "name", basename(model->name));
+        json_text(trace, "path", model->name);
+        json_integer(trace, "switches", (int64_t)model->switch_count);
         json_text(trace, "about", about);
         json_integer(trace, "end", model->end_ns + 1);
         json_integer(range, "start", shown->selection->start_ns);
