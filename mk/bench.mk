@@ -2,7 +2,7 @@
 
 .PHONY: bench bench-programs bench-recording
 
-$(BUILD)/bench/dat $(BUILD)/bench/packed_dat: $(BUILD)/bench/%: $(BUILD)/obj/bench/generate/%.o \
+$(BUILD)/bench/dat $(BUILD)/bench/packed_dat $(BUILD)/bench/interrupted_dat: $(BUILD)/bench/%: $(BUILD)/obj/bench/generate/%.o \
         $(call objects,$(addprefix bench/generate/,simulation.c counts.c)) $(BUILD)/libccviz-internal.a
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBS)
@@ -17,12 +17,13 @@ $(BUILD)/bench/%: bench/workloads/%.c
 $(BUILD)/bench/marking-v1: bench/workloads/marking.c
 	$(call build_program,$(CC) -Itests/fixtures/marks-v1)
 
-bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/packed_dat $(BUILD)/bench/count_switches $(BENCH_INPUTS)
+bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/packed_dat $(BUILD)/bench/count_switches $(BENCH_INPUTS) \
+                $(BUILD)/bench/interrupted_dat
 
-bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign, zoom or sql)
+bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign, zoom, events or sql)
 	@scripts/packages build bench
 	@$(MAKE_FAST) -s bench-programs
-	@BUILD=$(BUILD) node bench/run.js $(or $(ONLY),dat growth foreign zoom sql)
+	@BUILD=$(BUILD) node bench/run.js $(or $(ONLY),dat growth foreign zoom events sql)
 
 bench-recording: ## as root, trace this machine to see what recording costs
 	@scripts/packages build bench

@@ -1,4 +1,6 @@
 // ccviz threads: each thread's states, its waits for a core, and who caused them.
+#include "analyzer/events/interrupt_times.h"
+#include "analyzer/threads/priorities.h"
 #include "analyzer/threads/threads_view.h"
 #include "views/pictures/timelines.h"
 
@@ -6,6 +8,8 @@ static struct ccviz_error *run(const struct question *question, struct result **
 {
     TRY(tracks_check(question, LANES_OF_THREADS));
     *result = threads_query(question->model, question->selection);
+    interrupts_split_running(question->model, question->selection, (*result)->tables.items[0]);
+    add_priority_columns(question->model, (*result)->tables.items[0]);
     return NULL;
 }
 

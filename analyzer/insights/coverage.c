@@ -1,4 +1,5 @@
 // What the rules looked at, and what the trace kept them from seeing.
+#include "analyzer/events/interrupts.h"
 #include "analyzer/insights/rules.h"
 
 static void add_item(struct buffer *list, const char *item)
@@ -47,6 +48,7 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
         {switches, model->marks.count, "slow marked spans", "no marks"},
         {switches, facts->counters.steal_ns.known, "quota, steal and interrupt time",
          "only `ccviz record` counts them"},
+        {switches, model_has_interrupts(model), "heavy interrupts", "no interrupts: record -e irq"},
         {true, model->samples.count, "CPU time in locks, allocators and spinning", "no samples"},
     };
     AUTO_BUFFER struct buffer seen = {0}, unseen = {0};

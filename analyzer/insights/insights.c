@@ -17,6 +17,7 @@ static const struct {
     {"noisy_neighbour", find_noisy_neighbour},
     {"throttled", find_throttling},
     {"steal_time", find_steal_time},
+    {"heavy_interrupts", find_heavy_interrupts},
     {"interrupt_time", find_interrupt_time},
     {"serial_phase", find_serial_phase},
     {"lock_time", find_lock_time},

@@ -131,6 +131,7 @@ rule_function find_idle_cores, find_throttling;                                 
 rule_function find_pinned_together, find_smt_siblings;                                        // pinning.c
 rule_function find_bouncing, find_far_wakers;                                                 // travel.c
 rule_function find_oversubscription, find_serial_phase, find_steal_time, find_interrupt_time; // demand.c
+rule_function find_heavy_interrupts;                                                          // interrupts.c
 rule_function find_stalls;                                                                    // stalls.c
 rule_function find_lock_contention;                                                           // contention.c
 rule_function find_teamwork_faults;                                                           // teamwork.c

@@ -86,6 +86,7 @@ struct thread {
     int64_t run_ns;  // over the whole trace
     bool forked;     // within the trace
     bool is_target;
+    uint8_t priority;      // at its last switch: see priority_of
     struct wake last_wake; // one that no switch-in followed
 };
 

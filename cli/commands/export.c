@@ -3,8 +3,9 @@
 #include "analyzer/export/excerpt.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "cli/commands/export_events.h"
 #include "cli/traces.h"
-#include "formats/dat/write.h"
+#include "formats/dat/write_passed.h"
 #include "formats/input.h"
 #include "formats/perfetto/write.h"
 #include "views/exports/slices.h"
@@ -174,16 +175,19 @@ static struct ccviz_error *write_summaries(struct job *job)
 }
 
 // Its writer goes back to fill in offsets, which a pipe does not allow.
-static void write_dat(FILE *stream, const struct excerpt *excerpt)
+static void write_dat(FILE *stream, const struct excerpt *excerpt, struct passed_events *passed)
 {
     AUTO_FREE char *bytes = NULL;
     size_t size;
     FILE *memory = open_memstream(&bytes, &size);
     if (!memory)
         out_of_memory();
-    struct dat_writer *writer = dat_writer_start(memory, &excerpt->facts, NULL);
+    AUTO(dat_description_free) struct dat_description others = {0};
+    dat_describe_passed(passed->log, &others);
+    struct dat_writer *writer = dat_writer_start_made_up(memory, &excerpt->facts, &others);
     array_each (event, &excerpt->events)
         dat_writer_add_event(writer, event);
+    dat_writer_add_passed(writer, passed);
     uint64_t size_bytes = dat_writer_finish(writer);
     if (ferror(memory) || fseeko(memory, (off_t)size_bytes, SEEK_SET) != 0 || fclose(memory) != 0)
         out_of_memory();
@@ -201,11 +205,19 @@ static struct ccviz_error *write_events(struct job *job, FILE *stream)
         switches += event->kind == EVENT_SWITCH;
     if (trace->model->switch_count && !switches)
         result_warn(job->notes, "the selection has no context switch in it; widen it");
+    AUTO(exported_events_close) struct exported_events others;
+    exported_events_open(&others, trace->model, &trace->selection);
     if (job->target == TO_DAT) {
-        write_dat(stream, &excerpt);
+        keep_architecture(&excerpt.facts, others.passed.log);
+        write_dat(stream, &excerpt, &others.passed);
+        warn_of_dropped(&others, job->notes);
         return NULL;
     }
     perfetto_write(stream, &excerpt.facts, excerpt.events.items, excerpt.events.count);
+    perfetto_write_passed(stream, &others.passed);
+    warn_of_dropped(&others, job->notes);
+    if (trace->model->samples.count)
+        result_warn(job->notes, "`--to perfetto` drops the trace's samples; dat and pprof keep them");
     if (trace->selection.by_thread || trace->model->facts.targets_only)
         result_warn(job->notes, "Perfetto will show the time of other threads as idle");
     return NULL;
@@ -243,6 +255,8 @@ static struct ccviz_error *run(struct arguments *arguments)
     TRY(trace_open(trace, arguments, NULL));
     job.notes = selection_result(trace->model, &trace->selection);
     TRY(job.target <= TO_CSV ? write_summaries(&job) : write_file(&job));
+    if (job.target != TO_DAT && job.target != TO_PERFETTO && job.target != TO_SQLITE)
+        warn_of_events_left_out(trace->model, flag_text(arguments, "to"), job.notes);
     array_each (warning, &job.notes->warnings)
         console_warning("%s", *warning);
     return NULL;

@@ -34,6 +34,12 @@ void exported_events_close(struct exported_events *events)
     buffer_free(&events->passed.dropped_fields);
 }
 
+void keep_architecture(struct trace_facts *facts, const struct event_log *log)
+{
+    if (*log->architecture && !starts_with(strings_text(&facts->strings, facts->format), "trace.dat"))
+        facts_detail(facts, "Architecture", "%s", log->architecture);
+}
+
 void warn_of_dropped(const struct exported_events *events, struct result *notes)
 {
     const struct passed_events *passed = &events->passed;

@@ -16,6 +16,9 @@ void exported_events_open(struct exported_events *events, const struct model *mo
                           const struct selection *selection);
 void exported_events_close(struct exported_events *events);
 
+// System calls are named by it, and only a trace.dat has it among its facts already.
+void keep_architecture(struct trace_facts *facts, const struct event_log *log);
+
 // Once they are written.
 void warn_of_dropped(const struct exported_events *events, struct result *notes);
 

@@ -41,6 +41,7 @@ static void decode(const struct event_log *log, struct stream_reader *reader, st
     decoded->events.count = 0;
     decoded->ends_in_loss = false;
     buffer_clear(&decoded->bytes);
+    buffer_clear(&decoded->made);
     log->source->decode(log->source, reader->stream, block, decoded);
     if (block->seen)
         return;
@@ -169,6 +170,7 @@ void event_cursor_close(struct event_cursor **cursor)
     array_each (reader, &(*cursor)->readers) {
         array_free(&reader->block.events);
         buffer_free(&reader->block.bytes);
+        buffer_free(&reader->block.made);
     }
     array_free(&(*cursor)->readers);
     array_free(&(*cursor)->heap);

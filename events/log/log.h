@@ -32,6 +32,7 @@ struct log_stream {
 struct decoded_block {
     ARRAY(struct kernel_event) events;
     struct buffer bytes; // for the source, where the events cannot point into the file
+    struct buffer made;  // likewise, for records that it rewrites
     bool ends_in_loss;
 };
 

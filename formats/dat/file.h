@@ -33,6 +33,7 @@ struct dat_file {
     struct own_reader *own;
     bool sections_are_whole;
 
+    uint64_t printk_offset;  // 0 where it has no such formats
     uint64_t dropped_events; // that the kernel's statistics count, and no page marks
     uint64_t unpacked_bytes; // of all sections so far
 };

@@ -39,7 +39,8 @@ struct ccviz_error *dat_read_version_6(struct dat_file *file, struct cursor *in)
     TRY(tracing_data_read_ftrace_formats(&file->tracing, in));
     TRY(tracing_data_read_event_formats(&file->tracing, in));
     cursor_skip(in, cursor_u32(in)); // kernel symbols
-    cursor_skip(in, cursor_u32(in)); // printk formats
+    file->printk_offset = cursor_position(in);
+    cursor_skip(in, cursor_u32(in));
     cursor_skip(in, cursor_u64(in)); // some threads' names, which the events give too
     uint32_t cores = file->facts->counted_cores = cursor_u32(in);
     TRY(cursor_check(in, "its headers"));

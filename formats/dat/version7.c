@@ -106,6 +106,8 @@ static struct ccviz_error *read_options(struct dat_file *file, struct chain *cha
         for (size_t i = 0; i < COUNT_OF(described_parts); i++)
             if (described_parts[i].id == id)
                 chain->part_offsets[i] = cursor_u64(&option);
+        if (id == DAT_PRINTK)
+            file->printk_offset = cursor_u64(&option);
         TRY(id == DAT_BUFFER ? take_buffer(file, &option) : dat_take_option(file, id, &option));
     }
 }
@@ -168,4 +170,14 @@ struct ccviz_error *dat_read_version_7(struct dat_file *file, struct cursor *in)
                    error->message);
     }
     return NULL;
+}
+
+struct cursor dat_printk_formats(struct dat_file *file, struct buffer *storage)
+{
+    struct cursor in = cursor_at(&file->whole, file->printk_offset);
+    AUTO_ERROR struct ccviz_error *error =
+        file->printk_offset && *file->tracing.version == '7'
+            ? open_section(file, file->printk_offset, DAT_PRINTK, storage, &in)
+            : NULL;
+    return cursor_take(&in, error || !file->printk_offset ? 0 : cursor_u32(&in));
 }

@@ -4,6 +4,7 @@
 
 #include "formats/dat/ids.h"
 #include "formats/dat/page_encoder.h"
+#include "formats/ftrace/tracepoints.h"
 
 #include <glib.h>
 
@@ -13,7 +14,6 @@
 
 enum {
     FIRST_PASSED_ID = 1000,
-    PLACE_BYTES = 4, // of a __data_loc
 };
 
 static bool is_copied(const struct event_type *type)
@@ -26,6 +26,12 @@ static bool is_number(const struct event_field *field)
     return field->type == FIELD_INTEGER || field->type == FIELD_ADDRESS;
 }
 
+static size_t size_anew(const struct event_field *field)
+{
+    bool is_tid = strcmp(field->name, "pid") == 0 || g_str_has_suffix(field->name, "_pid");
+    return is_number(field) && !is_tid ? sizeof(int64_t) : sizeof(int32_t); // or a __data_loc
+}
+
 // A name from a text trace may hold anything, and a format's must be a word.
 static char *as_word(const char *name)
 {
@@ -33,16 +39,18 @@ static char *as_word(const char *name)
                       G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
 }
 
-static void describe_anew(const struct event_type *type, struct buffer *out)
+static void describe_anew(const struct event_type *type, const char *suffix, struct buffer *out)
 {
     AUTO_BUFFER struct buffer printed = {0}, arguments = {0};
-    AUTO_FREE char *type_name = as_word(type->name);
+    AUTO_FREE char *word = as_word(type->name), *type_name = string_format("%s%s", word, suffix);
     page_encoder_begin_format(out, type_name, FIRST_PASSED_ID + type->index);
     size_t offset = COMMON_BYTES;
     array_each (field, &type->fields) {
         AUTO_FREE char *name = as_word(field->name);
         const char *number = field->type == FIELD_ADDRESS ? "void *" : field->is_signed ? "s64" : "u64";
-        size_t size = is_number(field) ? sizeof(int64_t) : PLACE_BYTES;
+        size_t size = size_anew(field);
+        if (is_number(field) && size == sizeof(int32_t))
+            number = field->is_signed ? "s32" : "u32";
         buffer_printf(out, "\tfield:%s%s%s %s;\toffset:%zu;\tsize:%zu;\tsigned:%d;\n",
                       is_number(field) ? "" : "__data_loc ", field->type == FIELD_TEXT ? "char" : number,
                       is_number(field) ? "" : "[]", name, offset, size, field->is_signed);
@@ -66,6 +74,15 @@ static void describe_anew(const struct event_type *type, struct buffer *out)
     buffer_printf(out, "\nprint fmt: \"%s\"%s\n", buffer_string(&printed), buffer_string(&arguments));
 }
 
+// As one of the scheduler's would, where its text was garbled and it lacks a field.
+static bool would_be_refused(const struct buffer *format)
+{
+    struct tracepoints *tracepoints = tracepoints_new(false);
+    AUTO_ERROR struct ccviz_error *error = tracepoints_add(tracepoints, format->bytes, format->size);
+    tracepoints_free(tracepoints);
+    return error;
+}
+
 void dat_describe_passed(const struct event_log *log, struct dat_description *description)
 {
     AUTO_FREE bool *left_out = event_log_match(log, MADE_AFRESH);
@@ -78,7 +95,11 @@ void dat_describe_passed(const struct event_log *log, struct dat_description *de
             buffer_printf(&text, "name: %s\nID: %u%s", type->name, FIRST_PASSED_ID + type->index,
                           strchr(strchr(type->format, '\n') + 1, '\n'));
         else
-            describe_anew(type, &text);
+            describe_anew(type, "", &text);
+        if (!is_copied(type) && would_be_refused(&text)) {
+            buffer_clear(&text);
+            describe_anew(type, "_text", &text);
+        }
         // trace-cmd expects the kernel's own layout of what is in the system "ftrace".
         bool has_system = type->system && (is_copied(type) || strcmp(type->system, "ftrace") != 0);
         dat_description_add_format(description, has_system ? type->system : "other", buffer_string(&text));
@@ -99,7 +120,7 @@ static void lay_out_anew(struct passing *passing, const struct kernel_event *eve
     struct buffer *record = &passing->record, *tail = &passing->tail;
     size_t tail_at = COMMON_BYTES;
     array_each (field, &event->type->fields)
-        tail_at += is_number(field) ? sizeof(int64_t) : PLACE_BYTES;
+        tail_at += size_anew(field);
     buffer_clear(tail);
     buffer_add(record, event->bytes, COMMON_TID_AT);
     buffer_u32(record, kernel_event_tid(event));
@@ -107,7 +128,10 @@ static void lay_out_anew(struct passing *passing, const struct kernel_event *eve
         struct field_value value = field_read(event, field);
         size_t start = tail->size;
         if (is_number(field)) {
-            buffer_u64(record, value.integer);
+            if (size_anew(field) == sizeof(int64_t))
+                buffer_u64(record, value.integer);
+            else
+                buffer_u32(record, value.integer);
             continue;
         }
         for (size_t at = 0; field->type == FIELD_ARRAY && at < value.size; at += field->item_size)

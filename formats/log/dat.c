@@ -1,12 +1,21 @@
 // A trace.dat's log: its blocks are the file's own pages, or its compressed chunks.
 #include "formats/dat/open.h"
+#include "formats/dat/versions.h"
 #include "formats/ftrace/page.h"
 #include "formats/log/kernel_types.h"
 #include "formats/log/open.h"
+#include "formats/log/printk.h"
 
 enum {
     BLOCK_BYTES = 32 << 10,
     RELEASE_BYTES = 1 << 20,
+};
+
+// bprint or bputs. Its records are rewritten, so that their field "buf" is the message.
+struct printk_type {
+    const struct event_type *type;
+    struct event_field format;
+    size_t arguments_at; // 0 where there are none
 };
 
 struct dat_source {
@@ -14,6 +23,8 @@ struct dat_source {
     struct trace_facts facts; // the model has these already
     struct dat_file file;
     kernel_types types;
+    ARRAY(struct printk_type) printk_types;
+    struct printk_formats printk_formats;
     ARRAY(struct unpacker) spare_unpackers;
     pthread_mutex_t lock;
 };
@@ -52,6 +63,38 @@ static void decode_page(const struct dat_source *dat, unsigned core, struct page
     decoded->ends_in_loss = lost || page.damaged;
 }
 
+static const struct printk_type *printk_type_of(const struct dat_source *dat,
+                                                const struct kernel_event *event)
+{
+    array_each (printk, &dat->printk_types)
+        if (printk->type == event->type && event->size >= (size_t)printk->format.offset + printk->format.size)
+            return printk;
+    return NULL;
+}
+
+static void spell_out_messages(const struct dat_source *dat, struct decoded_block *decoded)
+{
+    array_each (event, &decoded->events) {
+        const struct printk_type *printk = printk_type_of(dat, event);
+        if (!printk)
+            continue;
+        size_t start = decoded->made.size, at = MIN(printk->arguments_at, event->size);
+        struct cursor arguments = cursor_over(event->bytes + at, event->size - at, event->type->swapped);
+        buffer_add(&decoded->made, event->bytes, printk->format.offset);
+        printk_message(&dat->printk_formats, field_integer(event, &printk->format, 0), at ? &arguments : NULL,
+                       &decoded->made);
+        event->bytes = NULL;
+        event->size = decoded->made.size - start;
+    }
+    size_t offset = 0; // the bytes no longer move
+    array_each (event, &decoded->events) {
+        if (!event->bytes) {
+            event->bytes = (const uint8_t *)decoded->made.bytes + offset;
+            offset += event->size;
+        }
+    }
+}
+
 // On passing each step, gives back the one before it.
 static void release_behind(const struct input *input, uint64_t offset, uint64_t size)
 {
@@ -77,6 +120,8 @@ static void decode_block(struct log_source *source, const struct log_stream *str
         struct cursor page = cursor_take(&pages, MIN(layout.size, cursor_left(&pages)));
         decode_page(dat, stream->core, page_open(&layout, page.at, cursor_left(&page)), decoded);
     }
+    if (dat->printk_types.count)
+        spell_out_messages(dat, decoded);
 }
 
 static void list_blocks(const struct dat_file *file, const struct dat_buffer *buffer,
@@ -99,13 +144,15 @@ static void list_blocks(const struct dat_file *file, const struct dat_buffer *bu
     }
 }
 
-// The reader leaves out an instance that is on another clock than the one that it names.
+// The reader leaves out an instance that is on another clock than the one that it names last: an
+// export first names that of its source.
 static bool is_on_the_clock(const struct dat_buffer *buffer, const struct trace_facts *facts)
 {
+    const char *clock = buffer->clock;
     array_each (detail, &facts->details)
-        if (buffer->clock && strcmp(strings_text(&facts->strings, detail->label), "Clock") == 0)
-            return strcmp(strings_text(&facts->strings, detail->value), buffer->clock) == 0;
-    return true;
+        if (strcmp(strings_text(&facts->strings, detail->label), "Clock") == 0)
+            clock = strings_text(&facts->strings, detail->value);
+    return !buffer->clock || strcmp(clock, buffer->clock) == 0;
 }
 
 static void add_counted_types(struct dat_source *dat, const struct trace_facts *facts, struct event_log *log)
@@ -120,6 +167,28 @@ static void add_counted_types(struct dat_source *dat, const struct trace_facts *
     }
 }
 
+// Their fields are ip, then fmt and the packed buf, or else str.
+static void find_printk_types(struct dat_source *dat, struct event_log *log)
+{
+    array_each (each, &log->types) {
+        struct event_type *type = *each;
+        struct event_field *fields = type->fields.items;
+        bool packs = strcmp(type->name, "bprint") == 0;
+        if ((!packs && strcmp(type->name, "bputs") != 0) || type->fields.count != (packs ? 3 : 2) ||
+            fields[1].type != FIELD_ADDRESS || fields[1].offset < COMMON_BYTES)
+            continue;
+        array_push(&dat->printk_types, {type, fields[1], packs ? fields[2].offset : 0});
+        while (type->fields.count > 1)
+            free(fields[--type->fields.count].name);
+        array_push(&type->fields, {string_copy("buf"), FIELD_TEXT, PLACE_FIXED, fields[1].offset, 0, 1});
+        free(STEAL(type->format));
+    }
+    AUTO_BUFFER struct buffer storage = {0};
+    dat->printk_formats.long_size = dat->file.tracing.commit_size;
+    if (dat->printk_types.count)
+        printk_formats_read(&dat->printk_formats, dat_printk_formats(&dat->file, &storage));
+}
+
 static void free_source(struct log_source *source)
 {
     struct dat_source *dat = (struct dat_source *)source;
@@ -127,6 +196,8 @@ static void free_source(struct log_source *source)
         unpacker_free(unpacker);
     array_free(&dat->spare_unpackers);
     array_free(&dat->types);
+    array_free(&dat->printk_types);
+    printk_formats_free(&dat->printk_formats);
     dat_file_close(&dat->file);
     facts_free(&dat->facts);
     free(dat);
@@ -140,6 +211,7 @@ struct ccviz_error *dat_open_log(const struct input *input, const struct trace_f
     log->source = &dat->source;
     TRY(dat_file_open(&dat->file, input, &dat->facts));
     add_counted_types(dat, facts, log);
+    find_printk_types(dat, log);
     array_each (buffer, &dat->file.buffers) {
         if (!is_on_the_clock(buffer, facts))
             continue;

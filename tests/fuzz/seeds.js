@@ -22,6 +22,21 @@ import {
   wrappers,
 } from "../commands/traces/text.js";
 
+const otherEvents = [
+  "sched_switch: a:1 [120] S ==> b:2 [-1]",
+  "softirq_entry: vec=3 [action=NET_RX]",
+  "irq_handler_entry: irq=40 name=nvme0q1",
+  "irq_handler_exit: irq=40 ret=handled",
+  "softirq_exit: vec=3 [action=NET_RX]",
+  "block_rq_issue: 8,0 W 4096 () 100 + 8 [b]",
+  "block_rq_complete: 8,0 W () 100 + 8 [0]",
+  "sys_read(fd: 3, buf: 7f00)",
+  "sys_read -> 0x1",
+  "tracing_mark_write: C|2|depth|4",
+]
+  .map((text, index) => `b-2 [000] 5.00${index}000: ${text}\n`)
+  .join("");
+
 const [ccviz, seedsFolder, ...recordings] = process.argv.slice(2);
 mkdirSync(seedsFolder, { recursive: true });
 
@@ -135,7 +150,7 @@ const seeds = {
     ownSection(),
     ...recordings.map((path) => readFileSync(path)),
   ],
-  ftrace_text: [...Object.values(ftraceLayouts), ftraceOddities],
+  ftrace_text: [...Object.values(ftraceLayouts), ftraceOddities, otherEvents],
   perf_script: [perfScript, sampledScript, switchRecordsScript],
   folded: [folded, "a;b_[i] 1 0.25\n 2 1e3\n"],
   wrappers: Object.values(wrappers).map((wrap) => wrap(ftraceLayouts.plugin)),
@@ -168,6 +183,7 @@ const seeds = {
     "SELECT * FROM legend(0, 2e9) JOIN threads USING (tid), why(NULL, 5, 'a')",
     "SELECT irq, fields FROM irq_handler_entry JOIN events USING (time_ns) WHERE time_ns > -1.5",
   ],
+  condition: ['irq_*,kfree\n(irq == 0x28 || name ~ "nvme*") && !(bytes < -1)', "sched:*\nnot prev_pid & 1 or tid >= 2"],
   selection: ["1.5s-1800ms\n0-1\na*\n1\ntotal:asc", "5.5-\n0,1\n2\n[ab]\nname\n", "-500ms"],
   request: [...scopes.map((scope) => `127.0.0.1:80\n/token/${scope}`), "localhost\n/token/main.js", "[::1]\n/"],
 };

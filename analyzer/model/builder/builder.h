@@ -42,6 +42,7 @@ struct life {
     uint16_t left_core;
     uint16_t core;    // that it runs on, or NO_CORE
     struct wake wake; // pending, if known
+    uint8_t priority;
     bool wake_is_tentative;
     bool migrated; // since its last switch-in
     bool has_run, was_sampled, exiting, dead;

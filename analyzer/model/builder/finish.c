@@ -62,6 +62,7 @@ static void finish_threads(struct builder *builder)
         struct thread *thread = &builder->model->threads.items[index];
         thread->tid = life->tid;
         thread->name = index < FIRST_THREAD ? NO_STRING : life->name;
+        thread->priority = life->priority;
         thread->leader = final_leader(builder, thread->leader);
         // A wake-up that arrived while its thread was still running may never have led to a wait.
         if (life->wake.known && !life->wake_is_tentative)

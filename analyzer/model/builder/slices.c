@@ -192,6 +192,7 @@ static inline void leave(struct builder *builder, const struct event *event, uin
     struct life *life = &builder->lives.items[thread];
     open_slice(builder, event->core)->left = event->detail;
     life_name(builder, thread, event->name);
+    life->priority = event->priority ?: life->priority;
     note_named(builder, life, event->core);
     if (life->core == event->core)
         life->core = NO_CORE;
@@ -229,6 +230,7 @@ static inline void enter(struct builder *builder, const struct event *event)
     if (occupant >= FIRST_THREAD) {
         struct life *life = &builder->lives.items[occupant];
         life_name(builder, occupant, event->other_name);
+        life->priority = event->other_priority ?: life->priority;
         note_named(builder, life, event->core);
         life->core = event->core;
         if (life->wake.known) {
