@@ -4,7 +4,8 @@
 #include "views/pictures/timelines.h"
 
 enum {
-    BRIEF_ROWS = 6
+    BRIEF_ROWS = 6,
+    LEAST_RUNNING_PERCENT = 20, // below which the functions that ran are beside the point
 };
 
 static struct ccviz_error *run(const struct question *question, struct result **result)
@@ -17,6 +18,10 @@ static struct ccviz_error *run(const struct question *question, struct result **
 static void lay_out(const struct question *question, struct result *result, struct buffer *above)
 {
     (void)above;
+    double running_percent = 100.0 * (double)result_get(result, "running_ns").integer /
+                             (double)result_get(result, "time_ns").integer;
+    if (wants_brief(question) && running_percent < LEAST_RUNNING_PERCENT)
+        result_remove_table(result, result_table(result, "functions"));
     make_brief(question, result, BRIEF_ROWS);
 }
 

@@ -164,9 +164,11 @@ struct result *locks_query(const struct model *model, const struct selection *se
         put_lock(NEW_ROW_OF(table, lock->id), model, &set, lock);
     warn_of_missing_causes(model, result);
     if (!model_has_reasons(model)) {
-        bool is_clear = !result_add_table(result, handovers_table(&lookup, selection))->rows.count && model->has_wakes;
-        result->closing = string_copy(is_clear ? "No selected thread blocked until another woke it, so none on a lock."
-                                               : "This trace cannot tell a lock from any other wait.");
+        bool is_clear =
+            !result_add_table(result, handovers_table(&lookup, selection))->rows.count && model->has_wakes;
+        result->closing =
+            string_copy(is_clear ? "No selected thread blocked until another woke it, so none on a lock."
+                                 : "This trace cannot tell a lock from any other wait.");
         return result;
     }
     result_set(result, "parked_ns", NULL, COLUMN_DURATION, cell_int(set.parked_ns));
