@@ -36,6 +36,10 @@ struct symbols *symbols_new(struct trace_facts *facts, const struct symbols_opti
     symbols->provisional = options->live;
     code_map_start(&symbols->code, options->live, facts);
     symbols->names.facts = facts;
+    if (options->reads_kernel_first) {
+        uint32_t site = code_map_site(&symbols->code, KERNEL_PID, 0, false);
+        binary_read_details(symbols->code.sites.items[site].binary);
+    }
     return symbols;
 }
 

@@ -16,6 +16,7 @@ struct symbols_options {
     // The processes are running here, now. Their files are opened through /proc, and to keep the recording
     // light, names come from symbol tables alone until symbols_refine.
     bool live;
+    bool reads_kernel_first; // live: so that its functions have names before symbols_refine too
 };
 
 // Executable memory, as a PERF_RECORD_MMAP or MMAP2 gives it.

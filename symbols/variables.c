@@ -7,8 +7,10 @@
 
 static void add_variables(struct symbol_table *table, const struct elf_file *file, const char *section)
 {
+    if (!file)
+        return;
     GElf_Shdr header = {0};
-    Elf_Data *data = file ? elf_getdata(elf_file_section(file, section, &header), NULL) : NULL;
+    Elf_Data *data = elf_getdata(elf_file_section(file, section, &header), NULL);
     GElf_Sym symbol;
     for (int at = 0; gelf_getsym(data, at, &symbol); at++) {
         const char *name = elf_strptr(file->elf, header.sh_link, symbol.st_name);

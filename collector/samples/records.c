@@ -34,7 +34,7 @@ static void take_user_state(struct cursor *in, const struct perf_event_attr *att
 static bool describe_wait(struct record_reader *reader, struct cursor tracepoint, const struct raw_stack *raw,
                           struct event *event)
 {
-    if (cursor_left(&tracepoint)) {
+    if (reader->tids_differ && cursor_left(&tracepoint)) {
         cursor_skip(&tracepoint, sizeof(uint32_t)); // its type and flags
         event->tid = cursor_u32(&tracepoint);
     }

@@ -93,8 +93,10 @@ static void describe_sampling(const struct sampler *sampler)
 
 static struct ccviz_error *prepare_for_wakes(struct sampler *sampler)
 {
+    sampler->streams.of[STREAM_WAKES].wanted &= !sampler->facts->targets_only; // it would have no wake-ups
     if (!sampler->streams.of[STREAM_WAKES].wanted) {
-        facts_warn(sampler->facts, "--why took no stacks of wakers, and no interrupts: they need root");
+        facts_warn(sampler->facts,
+                   "--why took no stacks of wakers, and no interrupts: they need ftrace, and so root");
         return NULL;
     }
     AUTO_FREE char *format = tracefs_event_file_read(NULL, "sched", "sched_waking", "format", NULL);
@@ -146,9 +148,11 @@ struct ccviz_error *sampler_start(const struct sampler_options *options, const s
 {
     struct sampler *sampler = allocate(1, sizeof *sampler);
     sampler->facts = facts;
+    // A wait's reason is in the kernel's frames, and a snapshot or a recovered trace is never refined.
+    struct symbols_options naming = {.live = true, .reads_kernel_first = options->waits || options->why};
     sampler->reader = (struct record_reader){
         .streams = &sampler->streams,
-        .processes.symbols = symbols_new(facts, &(struct symbols_options){.live = true}),
+        .processes.symbols = symbols_new(facts, &naming),
         .tids_differ = target->tids_differ,
         .marks = {.tids_differ = target->tids_differ, .resumed_ns = target->paused ? INT64_MAX : 0},
     };

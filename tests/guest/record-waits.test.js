@@ -24,6 +24,10 @@ for (const name of ["dwarf", "contained"]) {
   });
 }
 
+test("a flight recorder's snapshot has them too", () => {
+  assertLocks("snapshot", guest.path("last.1.dat"), "give");
+});
+
 test("all of that survives export --to dat", () => {
   output("export", guest.path("dwarf.dat"), "--to", "dat", "-o", "copy.dat");
   assertLocks("dwarf", join(scratch, "copy.dat"), "give");
@@ -57,7 +61,7 @@ test("frame pointers give the stacks of waits too", () => {
 
 test("an ordinary user gets the waits where the kernel allows, and is told what is missing", () => {
   assertLocks("user", guest.path("user.dat"), null);
-  assert.match(guest.ran("user").stderr, /no stacks of wakers, and no interrupts: they need root/);
+  assert.match(guest.ran("user").stderr, /no stacks of wakers, and no interrupts: they need ftrace/);
   assert.match(guest.ran("barred", 125).stderr, /--why .* needs root/);
 });
 

@@ -25,7 +25,8 @@ static void reading_start(struct reading *reading)
     reading->sink = (struct event_sink){&reading->facts, keep, reading};
     reading->marks.areas = mark_areas_new();
     reading->area = ccviz_make_area_();
-    CU_ASSERT_PTR_NOT_NULL_FATAL(reading->area);
+    if (!reading->area)
+        out_of_memory();
 }
 
 static bool reading_attach(struct reading *reading)
