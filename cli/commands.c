@@ -12,7 +12,9 @@
     X(record)           \
     X(top)              \
     EACH_VIEW(X)        \
+    X(calibrate)        \
     X(tune)             \
+    X(place)            \
     X(run)              \
     X(view)             \
     X(report)           \

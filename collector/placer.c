@@ -3,7 +3,6 @@
 
 #include "base/units.h"
 #include "collector/own_threads.h"
-#include "collector/process_tree.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -22,10 +21,8 @@ enum {
 
 struct held_thread {
     uint64_t key;
-    pid_t tid;
     const struct placement_rule *rule;
     int seat;
-    string_id own_cores; // what it had before the placement, or NO_STRING for the root's
 };
 
 typedef ARRAY(struct held_thread) held_threads;
@@ -38,11 +35,8 @@ struct rule_use {
 struct placer {
     const struct placement *placement;
     struct rule_use *uses; // for each rule
-    struct process_tree tree;
-    held_threads held; // one for each of the tree's threads
-    struct strings core_lists;
-    struct map given_lists; // those that the placer has set
-    string_id root_cores;
+    struct own_masks *masks;
+    held_threads held; // one for each of its tree's threads
     struct ccviz_error *refusal; // the first
 
     pthread_t thread;
@@ -50,33 +44,6 @@ struct placer {
     pthread_mutex_t lock;
     pthread_cond_t stop_asked;
 };
-
-static string_id list_id(struct placer *placer, const struct core_set *cores)
-{
-    AUTO_FREE char *list = core_set_format(cores);
-    return strings_intern(&placer->core_lists, list);
-}
-
-// NO_STRING where the thread's cores are the placer's doing, directly or by inheritance.
-static string_id own_cores_of(struct placer *placer, pid_t tid)
-{
-    struct core_set cores;
-    if (!affinity_get(tid, &cores))
-        return NO_STRING;
-    string_id list = list_id(placer, &cores);
-    return map_get(&placer->given_lists, list) == MAP_ABSENT ? list : NO_STRING;
-}
-
-static void give_back(struct placer *placer, const struct held_thread *held)
-{
-    if (own_cores_of(placer, held->tid))
-        return;
-    struct core_set cores = {0};
-    AUTO_ERROR struct ccviz_error *error =
-        core_set_parse(&cores, strings_text(&placer->core_lists, held->own_cores ?: placer->root_cores));
-    if (!error)
-        affinity_set(held->tid, &cores);
-}
 
 static struct rule_use *use_of(const struct placer *placer, const struct placement_rule *rule)
 {
@@ -110,14 +77,14 @@ static bool follow_threads(struct placer *placer)
     placer->held = (held_threads){0};
     bool changed = false;
     pid_t own_pid = getpid();
-    array_each (thread, &placer->tree.threads) {
+    array_each (thread, &placer->masks->tree.threads) {
         uint32_t index = map_get(&by_key, live_thread_key(thread));
-        struct held_thread held = {live_thread_key(thread), thread->tid, .seat = NO_SEAT};
+        struct held_thread held = {live_thread_key(thread), .seat = NO_SEAT};
         if (index < earlier.count) {
             held = earlier.items[index];
             earlier.items[index].seat = NO_SEAT;
         } else {
-            held.own_cores = own_cores_of(placer, thread->tid);
+            own_masks_note(placer->masks, thread);
         }
         // The placer's own process is in the tree where the root is a container's init, which adopts it.
         const struct placement_rule *rule =
@@ -129,7 +96,7 @@ static bool follow_threads(struct placer *placer)
             if (rule)
                 use_of(placer, rule)->matched = true;
             else
-                give_back(placer, &held);
+                own_masks_give_back(placer->masks, thread);
         }
         array_push(&placer->held, held);
     }
@@ -138,40 +105,45 @@ static bool follow_threads(struct placer *placer)
     return changed;
 }
 
-static void hold(struct placer *placer, const struct held_thread *held, const char *name)
+static struct core_set cores_for(const struct held_thread *held)
 {
-    struct core_set wanted = {0}, actual;
     if (held->seat == NO_SEAT)
-        wanted = held->rule->cores;
-    else
-        core_set_add(&wanted, held->rule->seats.items[held->seat]);
-    if (affinity_get(held->tid, &actual) && core_set_equal(&actual, &wanted))
+        return held->rule->cores;
+    struct core_set seat = {0};
+    core_set_add(&seat, held->rule->seats.items[held->seat]);
+    return seat;
+}
+
+static void hold(struct placer *placer, const struct held_thread *held, const struct live_thread *thread)
+{
+    struct core_set wanted = cores_for(held), actual;
+    if (affinity_get(thread->tid, &actual) && core_set_equal(&actual, &wanted))
         return;
-    string_id list = list_id(placer, &wanted);
-    if (affinity_set(held->tid, &wanted))
-        map_put(&placer->given_lists, list, 0);
-    else if (errno != ESRCH && !placer->refusal)
-        placer->refusal = error_errno("cannot move thread %d (%s) to cores %s", held->tid, name,
-                                      strings_text(&placer->core_lists, list));
+    if (own_masks_replace(placer->masks, thread, &wanted) || errno == ESRCH || placer->refusal)
+        return;
+    int cause = errno;
+    AUTO_FREE char *list = core_set_format(&wanted);
+    placer->refusal = error_new("cannot move thread %d (%s) to cores %s: %s%s", thread->tid, thread->name, list, strerror(cause),
+                                cause == EPERM ? "; run as its user, or as root" : "");
 }
 
 // Only a thread that has done some work gets a seat, lest sleepers take them all. Unless its rule names it,
 // the first to work gets none until there is a second: it may yet count its cores to size a pool.
 static bool sweep(struct placer *placer)
 {
-    process_tree_refresh(&placer->tree);
+    process_tree_refresh(&placer->masks->tree);
     bool changed = follow_threads(placer);
     size_t workers = 0;
-    array_each (thread, &placer->tree.threads)
+    array_each (thread, &placer->masks->tree.threads)
         workers += thread->cpu_ticks > 0;
     array_each (held, &placer->held) {
-        const struct live_thread *thread = &placer->tree.threads.items[held - placer->held.items];
+        const struct live_thread *thread = &placer->masks->tree.threads.items[held - placer->held.items];
         if (!held->rule)
             continue;
         if (held->rule->seats.count && held->seat == NO_SEAT && thread->cpu_ticks &&
             (held->rule->names || workers > 1))
             take_seat(placer, held);
-        hold(placer, held, thread->name);
+        hold(placer, held, thread);
     }
     return changed;
 }
@@ -192,7 +164,7 @@ static void *keep_placing(void *context)
 {
     struct placer *placer = context;
     int64_t wanted_ns = SHORTEST_PAUSE_NS, pause_ns = wanted_ns, owed_ns = 0;
-    while (placer->tree.threads.count && pause_unless_stopped(placer, pause_ns)) {
+    while (placer->masks->tree.threads.count && pause_unless_stopped(placer, pause_ns)) {
         int64_t start_ns = thread_cpu_ns();
         wanted_ns = sweep(placer) ? SHORTEST_PAUSE_NS : MIN(wanted_ns * 3 / 2, LONGEST_PAUSE_NS);
         int64_t work_ns = thread_cpu_ns() - start_ns;
@@ -209,20 +181,51 @@ static void start_thread(struct placer *placer)
         placer->refusal = error_errno("cannot start the thread that places later threads");
 }
 
-struct placer *placer_start(const struct placement *placement, pid_t root)
+static struct placer *placer_new(const struct placement *placement, struct own_masks *masks)
 {
-    if (!placement->rules.count)
-        return NULL;
     struct placer *placer = allocate(1, sizeof *placer);
-    *placer = (struct placer){placement, allocate(placement->rules.count, sizeof *placer->uses),
+    *placer = (struct placer){placement, allocate(placement->rules.count, sizeof *placer->uses), masks,
                               .lock = PTHREAD_MUTEX_INITIALIZER, .stop_asked = PTHREAD_COND_INITIALIZER};
     array_each (rule, &placement->rules)
         use_of(placer, rule)->sitters = allocate(rule->seats.count, sizeof(uint32_t));
-    placer->root_cores = own_cores_of(placer, root);
-    process_tree_add(&placer->tree, root);
     sweep(placer);
+    return placer;
+}
+
+struct placer *placer_start(const struct placement *placement, struct own_masks *masks)
+{
+    if (!placement->rules.count)
+        return NULL;
+    struct placer *placer = placer_new(placement, masks);
     start_thread(placer);
     return placer;
+}
+
+static void put_placed(struct row_writer *out, const struct live_thread *thread, const char *before, const char *after)
+{
+    PUT(out, cell_text(thread->name), "name", "Thread Name", COLUMN_TEXT, "its name now");
+    PUT(out, cell_int(thread->tid), "tid", "TID", COLUMN_ID, "the thread's id");
+    PUT(out, cell_int(thread->pid), "pid", "PID", COLUMN_ID, "its process", COLUMN_DETAIL);
+    PUT(out, cell_text(before), "own_cores", "Own Cores", COLUMN_TEXT, "what it had before ccviz placed it");
+    PUT(out, cell_text(after), "cores", "Placed On", COLUMN_TEXT, "null where no rule matches it");
+}
+
+struct ccviz_error *place_once(const struct placement *placement, struct own_masks *masks, struct result *result)
+{
+    struct placer *placer = placer_new(placement, masks);
+    struct table *table = result_add_table(result, table_new("threads", NULL, NULL, 0));
+    put_placed(HEADING_OF(table), NULL, NULL, NULL);
+    array_each (held, &placer->held) {
+        const struct live_thread *thread = &masks->tree.threads.items[held - placer->held.items];
+        struct core_set cores = held->rule ? cores_for(held) : (struct core_set){0};
+        AUTO_FREE char *list = held->rule ? core_set_format(&cores) : NULL;
+        put_placed(NEW_ROW_OF(table, 0), thread, own_masks_list(masks, thread), list);
+    }
+    struct ccviz_error *refusal = STEAL(placer->refusal);
+    AUTO_ERROR struct ccviz_error *unmatched = placer_stop(&placer);
+    if (unmatched)
+        result_warn(result, "%s", unmatched->message);
+    return refusal;
 }
 
 void placer_await(struct placer *placer)
@@ -238,14 +241,11 @@ static void placer_free(struct placer *placer)
     array_each (rule, &placer->placement->rules)
         free(use_of(placer, rule)->sitters);
     free(placer->uses);
-    process_tree_free(&placer->tree);
     array_free(&placer->held);
-    strings_free(&placer->core_lists);
-    map_free(&placer->given_lists);
     free(placer);
 }
 
-struct ccviz_error *placer_stop(struct placer **stopped, bool restore)
+struct ccviz_error *placer_stop(struct placer **stopped)
 {
     struct placer *placer = STEAL(*stopped);
     if (!placer)
@@ -255,13 +255,6 @@ struct ccviz_error *placer_stop(struct placer **stopped, bool restore)
     pthread_cond_signal(&placer->stop_asked);
     pthread_mutex_unlock(&placer->lock);
     placer_await(placer);
-    if (restore) {
-        process_tree_refresh(&placer->tree);
-        follow_threads(placer);
-        array_each (held, &placer->held)
-            if (held->rule)
-                give_back(placer, held);
-    }
     struct ccviz_error *error = placer->refusal;
     array_each (rule, &placer->placement->rules)
         if (!error && rule->names && !use_of(placer, rule)->matched)

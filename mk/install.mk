@@ -8,9 +8,9 @@ SHARED_LIBRARY := libccviz.so.$(VERSION)
 
 # The record-only build has a folder of its own, but shares the objects.
 RECORDER_LIBRARY := $(call sources,base events symbols formats collector) \
-                    render/data/print_data.c $(addprefix render/terminal/print_,insights.c table.c)
-RECORDER_CLI     := $(wildcard $(patsubst %,cli/%.c,main arguments commands console help results screen \
-                                                    $(addprefix commands/,record* recover doctor top run)))
+                    render/data/print_data.c render/data/deployment.c $(addprefix render/terminal/print_,insights.c table.c)
+RECORDER_CLI     := $(wildcard $(patsubst %,cli/%.c,main arguments commands console help results running screen \
+                                                    $(addprefix commands/,record* recover doctor top run place)))
 ifdef RECORD_ONLY
 PRODUCT     := $(BUILD)/record-only
 PRODUCT_CLI := $(call objects,$(RECORDER_CLI))

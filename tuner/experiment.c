@@ -1,23 +1,23 @@
 // Tries placements on a program.
 #include "tuner/experiment.h"
 
+#include "analyzer/advice/advice.h"
 #include "analyzer/model/load.h"
-
-#include <unistd.h>
+#include "tuner/scratch.h"
 
 static const char *const usual_placements[] = {"all", "compact", "spread", "cache", "node"};
 
-static struct ccviz_error *add_candidate(struct experiment *experiment, const char *rules)
+static struct ccviz_error *add_candidate(struct experiment *experiment, const char *name, const char *rules)
 {
     AUTO_PLACEMENT struct placement placement = {0};
     TRY(placement_parse(&placement, rules));
     array_each (other, &experiment->candidates) {
         if (placement_equal(&other->placement, &placement)) {
-            array_push(&experiment->notes, string_format("%s is the same as %s here", rules, other->name));
+            array_push(&experiment->notes, string_format("%s is the same as %s here", name, other->name));
             return NULL;
         }
     }
-    array_push(&experiment->candidates, {string_copy(rules), placement});
+    array_push(&experiment->candidates, {string_copy(name), string_copy(rules), placement});
     placement = (struct placement){0};
     return NULL;
 }
@@ -27,10 +27,56 @@ struct ccviz_error *experiment_choose(struct experiment *experiment, const char 
 {
     array_push(&experiment->candidates, {string_copy(AS_IS)});
     for (size_t i = 0; i < own_count; i++)
-        TRY(add_candidate(experiment, own[i]));
+        TRY(add_candidate(experiment, own[i], own[i]));
     for (size_t i = 0; with_usual && i < COUNT_OF(usual_placements); i++)
-        TRY(add_candidate(experiment, usual_placements[i]));
+        TRY(add_candidate(experiment, usual_placements[i], usual_placements[i]));
     return NULL;
+}
+
+static struct ccviz_error *add_advised(struct experiment *experiment, const struct model *model)
+{
+    AUTO_SELECTION struct selection selection = {0};
+    TRY(selection_resolve(model, &(struct selection_request){0}, &selection));
+    if (!affinity_get(0, &selection.cores))
+        return error_errno("cannot learn which cores ccviz may use");
+    AUTO_RESULT struct result *advice = advice_query(model, &selection);
+    struct cell rules = result_get(advice, "placement");
+    if (rules.known)
+        return add_candidate(experiment, ADVISED, rules.text);
+    array_push(&experiment->notes, string_copy(ADVISED ", since the advice is to leave it to the scheduler"));
+    return NULL;
+}
+
+void experiment_add_advised(struct experiment *experiment, const struct model *model, const struct ccviz_error *unrecorded)
+{
+    AUTO_ERROR struct ccviz_error *error = unrecorded ? NULL : add_advised(experiment, model);
+    if (unrecorded)
+        array_push(&experiment->notes, string_copy(ADVISED ", which needs a recording (see `ccviz doctor`)"));
+    else if (error)
+        array_push(&experiment->notes, string_format(ADVISED " (%s)", error->message));
+}
+
+void experiment_word_notes(struct buffer *out, const struct experiment *experiment)
+{
+    array_each (note, &experiment->notes)
+        buffer_printf(out, "%s%s%s", note == experiment->notes.items ? " Left out: " : "; ", *note,
+                      note == array_last(&experiment->notes) ? "." : "");
+}
+
+void experiment_describe(struct result *result, const struct experiment *experiment, const struct candidate *winner)
+{
+    result_set(result, "winner", NULL, COLUMN_TEXT, cell_text(winner->name));
+    result_set(result, "placement", NULL, COLUMN_TEXT, cell_text(winner->rules));
+    result_set(result, "explanation", NULL, COLUMN_TEXT, cell_text(result->closing));
+    result_set(result, "complete", NULL, COLUMN_BOOL, cell_int(!experiment->signal && !experiment->candidates.items[0].failure));
+    if (experiment->signal)
+        result_warn(result, "interrupted: this ranks the runs that had ended");
+    array_each (candidate, &experiment->candidates) {
+        if (candidate->failure)
+            result_warn(result, "'%s' failed: %s", candidate->name, candidate->failure->message);
+        if (candidate->warning)
+            result_warn(result, "'%s': %s", candidate->name, candidate->warning->message);
+    }
 }
 
 // Every other round is the one before it backwards, which cancels a steady drift; each pair starts one later.
@@ -95,55 +141,51 @@ static void time_all(struct course *course)
     }
 }
 
-static struct ccviz_error *measure_trace(const char *path, struct candidate *candidate)
+static struct ccviz_error *record_once(struct course *course, struct candidate *candidate, struct model **model)
 {
-    AUTO_MODEL struct model *model = NULL;
+    announce(course, "recording", candidate);
+    AUTO_SCRATCH struct scratch scratch = {0};
+    TRY(scratch_open(&scratch));
+    struct trial trial = {&course->experiment->plan, &candidate->placement, scratch.trace_path};
+    struct ccviz_error *error = trial_run(&trial, &course->supervisor);
+    ccviz_error_free(trial.warning);
+    TRY(error);
+    TRY(model_load(scratch.trace_path, &(struct read_options){0}, model));
+    TRY(model_require_switches(*model));
     AUTO_SELECTION struct selection selection = {0};
-    TRY(model_load(path, &(struct read_options){0}, &model));
-    TRY(model_require_switches(model));
-    TRY(selection_resolve(model, &(struct selection_request){0}, &selection));
-    runs_add_trace(&candidate->recorded, (struct compared_trace){model, &selection});
+    TRY(selection_resolve(*model, &(struct selection_request){0}, &selection));
+    runs_add_trace(&candidate->recorded, (struct compared_trace){*model, &selection});
     return NULL;
 }
 
-static struct ccviz_error *record_once(struct course *course, struct candidate *candidate, const char *folder)
+static void record_for_advice(struct course *course)
 {
-    AUTO_FREE char *path = string_format("%s/trial.dat", folder);
-    struct trial trial = {&course->experiment->plan, &candidate->placement, path};
-    struct ccviz_error *error = trial_run(&trial, &course->supervisor);
-    ccviz_error_free(trial.warning);
-    if (!error)
-        error = measure_trace(path, candidate);
-    unlink(path);
-    return error;
+    struct experiment *experiment = course->experiment;
+    AUTO_MODEL struct model *model = NULL;
+    experiment->unrecorded = record_once(course, experiment->candidates.items, &model);
+    experiment_add_advised(experiment, model, experiment->unrecorded);
 }
 
 // Apart from the timed runs, since recording costs most where threads switch most and would tilt the ranking.
 static struct ccviz_error *record_all(struct course *course)
 {
-    AUTO_FREE char *folder = string_format("%s/ccviz-tune-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-    if (!mkdtemp(folder))
-        return error_errno("cannot make %s (set TMPDIR)", folder);
-    struct ccviz_error *error = NULL;
     array_each (candidate, &course->experiment->candidates) {
-        if (error || !goes_on(course))
-            break;
-        announce(course, "recording", candidate);
-        if (!candidate->failure)
-            error = record_once(course, candidate, folder);
+        AUTO_MODEL struct model *model = NULL;
+        if (goes_on(course) && !candidate->failure && !candidate->recorded.count)
+            TRY(record_once(course, candidate, &model));
     }
-    rmdir(folder);
-    return error;
+    return NULL;
 }
 
 struct ccviz_error *experiment_run(struct experiment *experiment, struct progress *progress)
 {
-    struct course course = {experiment, .progress = progress,
-                            .total = experiment->warmups + (experiment->rounds + experiment->records) *
-                                                               experiment->candidates.count};
+    struct course course = {experiment, .progress = progress, .total = 1};
     TRY(supervisor_open(&course.supervisor));
+    if (experiment->wants_advice)
+        record_for_advice(&course);
+    course.total = experiment->warmups + (experiment->rounds + experiment->records) * experiment->candidates.count;
     time_all(&course);
-    if (experiment->records && goes_on(&course))
+    if (experiment->records && !experiment->unrecorded && goes_on(&course))
         experiment->unrecorded = record_all(&course);
     experiment->signal = course.supervisor.signal;
     supervisor_close(&course.supervisor);
@@ -158,6 +200,7 @@ void experiment_free(struct experiment *experiment)
 {
     array_each (candidate, &experiment->candidates) {
         free(candidate->name);
+        free(candidate->rules);
         placement_free(&candidate->placement);
         runs_free(&candidate->runs);
         runs_free(&candidate->recorded);

@@ -74,7 +74,7 @@ struct table *ranking_table_new(const struct experiment *experiment)
 {
     unsigned if_recorded = experiment->candidates.items[0].recorded.count ? 0 : COLUMN_DETAIL;
     const struct column columns[] = {
-        {"name", "Placement", COLUMN_TEXT, "its rules, as --place takes them"},
+        {"name", "Placement", COLUMN_TEXT, "its rules, as-is or advised"},
         {"runs", "Runs", COLUMN_COUNT, "the timed runs that ended well"},
         {"mean", experiment->plan.metric.pattern ? "Metric" : "Wall Time s", COLUMN_REAL, "their mean"},
         {"margin", "± 95%", COLUMN_REAL, "half the mean's confidence interval"},
@@ -83,6 +83,7 @@ struct table *ranking_table_new(const struct experiment *experiment)
         {figure_names[FIGURE_CROSSINGS].key, "Crossings/s", COLUMN_REAL, "in one more run", if_recorded},
         {figure_names[FIGURE_WAIT_COST].key, "Waiting ms/s run", COLUMN_REAL, "in that run", if_recorded},
         {figure_names[FIGURE_COST].key, "Cost ms/s run", COLUMN_REAL, "in that run", COLUMN_DETAIL},
+        {"rules", "Rules", COLUMN_TEXT, "as --place takes them", COLUMN_DETAIL},
     };
     return table_new("placements", NULL, columns, COUNT_OF(columns));
 }
@@ -102,7 +103,7 @@ static struct table *placements_table(const struct ranking *ranking)
                       cell_real(mean_margin(standing->outcome, USUAL_CONFIDENCE)),
                       cell_real(is_judged ? standing->verdict.finding.effect_percent : NAN),
                       cell_text(verdict), recorded_figure(standing, FIGURE_CROSSINGS),
-                      recorded_figure(standing, FIGURE_WAIT_COST), recorded_figure(standing, FIGURE_COST));
+                      recorded_figure(standing, FIGURE_WAIT_COST), recorded_figure(standing, FIGURE_COST), cell_text(candidate->rules));
         row->highlighted = standing == ranking->winner;
     }
     return table;
@@ -174,22 +175,12 @@ static char *explain(const struct ranking *ranking)
     buffer_printf(&out, "; least effect %g%%.", verdict->judging.least_effect_percent);
     if (isnan(verdict->changes[ranking->basis].margin))
         buffer_text(&out, " With one run each the noise is unknown.");
-    array_each (note, &experiment->notes)
-        buffer_printf(&out, "%s%s%s", note == experiment->notes.items ? " Left out: " : "; ", *note,
-                      note == array_last(&experiment->notes) ? "." : "");
+    experiment_word_notes(&out, experiment);
     return buffer_steal(&out);
 }
 
 static void add_warnings(struct result *result, const struct experiment *experiment)
 {
-    if (experiment->signal)
-        result_warn(result, "interrupted: this ranks the runs that had ended");
-    array_each (candidate, &experiment->candidates) {
-        if (candidate->failure)
-            result_warn(result, "'%s' failed: %s", candidate->name, candidate->failure->message);
-        if (candidate->warning)
-            result_warn(result, "'%s': %s", candidate->name, candidate->warning->message);
-    }
     // What limits one recording most often limits them all.
     AUTO(strings_free) struct strings said = {0};
     array_each (candidate, &experiment->candidates) {
@@ -210,12 +201,9 @@ struct result *ranking_result(const struct experiment *experiment, const struct 
     rank(&ranking);
     struct result *result = result_new();
     result->closing = explain(&ranking);
-    result_set(result, "winner", NULL, COLUMN_TEXT, cell_text(ranking.winner->candidate->name));
+    experiment_describe(result, experiment, ranking.winner->candidate);
     result_set(result, "basis", NULL, COLUMN_TEXT, cell_text(verdict_basis(&ranking.winner->verdict)));
-    result_set(result, "explanation", NULL, COLUMN_TEXT, cell_text(result->closing));
     result_set(result, "recorded", NULL, COLUMN_BOOL, cell_int(ranking.winner->has_account));
-    result_set(result, "complete", NULL, COLUMN_BOOL,
-               cell_int(!experiment->signal && !experiment->candidates.items[0].failure));
     result_add_table(result, placements_table(&ranking));
     add_warnings(result, experiment);
     array_free(&ranking.standings);

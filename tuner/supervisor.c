@@ -1,6 +1,7 @@
 // The processes of a trial.
 #include "tuner/supervisor.h"
 
+#include "base/text.h"
 #include "base/units.h"
 #include "collector/own_threads.h"
 
@@ -178,4 +179,32 @@ void supervisor_forget_jobs(struct supervisor *supervisor)
         buffer_free(&job->output);
         *job = (struct job){.pipe = -1};
     }
+}
+
+enum {
+    QUOTED_COLUMNS = 200
+};
+
+char *job_last_words(const struct job *job)
+{
+    const char *text = buffer_string(&job->output);
+    size_t end = job->output.size;
+    while (end && strchr(" \t\r\n", text[end - 1]))
+        end--;
+    if (!end)
+        return string_copy("it printed nothing");
+    const char *newline = memrchr(text, '\n', end), *start = newline ? newline + 1 : text;
+    AUTO_FREE char *line = string_copy_part(start, text + end - start), *printable = text_printable(line);
+    AUTO_FREE char *shortened = text_shorten(printable, QUOTED_COLUMNS);
+    return string_format("its last line was \"%s\"", shortened);
+}
+
+struct ccviz_error *job_check(const struct job *job, const char *who)
+{
+    if (!job->ended || job->status == 0)
+        return NULL;
+    AUTO_FREE char *words = job_last_words(job);
+    if (WIFSIGNALED(job->status))
+        return error_new("%s was killed (%s); %s", who, strsignal(WTERMSIG(job->status)), words);
+    return error_new("%s ended with status %d; %s", who, WEXITSTATUS(job->status), words);
 }

@@ -1,7 +1,6 @@
 // One run of the program under one placement.
 #include "tuner/trial.h"
 
-#include "base/text.h"
 #include "base/units.h"
 #include "collector/own_threads.h"
 #include "collector/placer.h"
@@ -10,42 +9,12 @@
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
-#include <sys/wait.h>
-
-enum {
-    QUOTED_COLUMNS = 200
-};
-
-// What the job printed last, which most often says what went wrong.
-static char *last_words(const struct job *job)
-{
-    const char *text = buffer_string(&job->output);
-    size_t end = job->output.size;
-    while (end && strchr(" \t\r\n", text[end - 1]))
-        end--;
-    if (!end)
-        return string_copy("it printed nothing");
-    const char *newline = memrchr(text, '\n', end), *start = newline ? newline + 1 : text;
-    AUTO_FREE char *line = string_copy_part(start, text + end - start), *printable = text_printable(line);
-    AUTO_FREE char *shortened = text_shorten(printable, QUOTED_COLUMNS);
-    return string_format("its last line was \"%s\"", shortened);
-}
-
-static struct ccviz_error *check_status(const struct job *job, const char *who)
-{
-    if (!job->ended || job->status == 0)
-        return NULL;
-    AUTO_FREE char *words = last_words(job);
-    if (WIFSIGNALED(job->status))
-        return error_new("%s was killed (%s); %s", who, strsignal(WTERMSIG(job->status)), words);
-    return error_new("%s ended with status %d; %s", who, WEXITSTATUS(job->status), words);
-}
 
 static struct ccviz_error *start_load(const struct trial_plan *plan, struct supervisor *supervisor)
 {
     struct job *program = &supervisor->jobs[JOB_PROGRAM], *load = &supervisor->jobs[JOB_LOAD];
     supervisor_await(supervisor, load, program->start_ns + plan->load_delay_ns);
-    TRY(check_status(program, plan->program[0]));
+    TRY(job_check(program, plan->program[0]));
     if (supervisor->signal)
         return NULL;
     TRY(supervisor_spawn(supervisor, load, (char *[]){"/bin/sh", "-c", (char *)plan->load, NULL},
@@ -65,8 +34,8 @@ static struct ccviz_error *drive(struct trial *trial, struct supervisor *supervi
     supervisor_await(supervisor, timed, plan->timeout_ns ? timed->start_ns + plan->timeout_ns : INT64_MAX);
     if (supervisor->signal)
         return error_new("interrupted");
-    TRY(check_status(program, plan->program[0]));
-    TRY(check_status(timed, who));
+    TRY(job_check(program, plan->program[0]));
+    TRY(job_check(timed, who));
     if (!timed->ended)
         return error_new("%s was still running after the --timeout of %s", who,
                          format_duration(plan->timeout_ns).text);
@@ -107,7 +76,7 @@ static struct ccviz_error *find_metric(struct trial *trial, const struct supervi
         trial->metric = metric_find(&plan->metric, buffer_string(&supervisor->jobs[JOB_PROGRAM].output));
     if (!isnan(trial->metric))
         return NULL;
-    AUTO_FREE char *words = last_words(&supervisor->jobs[plan->load ? JOB_LOAD : JOB_PROGRAM]);
+    AUTO_FREE char *words = job_last_words(&supervisor->jobs[plan->load ? JOB_LOAD : JOB_PROGRAM]);
     return error_new("--metric '%s' found no number in what %s printed; %s", plan->metric.pattern,
                      plan->load ? "the load" : plan->program[0], words);
 }
@@ -117,10 +86,11 @@ static struct ccviz_error *run_placed(struct trial *trial, struct supervisor *su
 {
     struct job *program = &supervisor->jobs[JOB_PROGRAM];
     TRY(supervisor_spawn(supervisor, program, trial->plan->program, &trial->plan->account));
-    struct placer *placer = placer_start(trial->placement, program->launch.pid);
+    AUTO_OWN_MASKS struct own_masks masks = own_masks_of_child(program->launch.pid);
+    struct placer *placer = placer_start(trial->placement, &masks);
     struct ccviz_error *error =
         recorder ? drive_recorded(trial, supervisor, recorder) : drive(trial, supervisor);
-    trial->warning = placer_stop(&placer, false);
+    trial->warning = placer_stop(&placer);
     launch_cancel(&program->launch); // where it was never released
     return error;
 }

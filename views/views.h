@@ -22,6 +22,7 @@
     X(source)        \
     X(flame)         \
     X(events)        \
+    X(advise)        \
     X(compare)       \
     X(sql)           \
     X(info)

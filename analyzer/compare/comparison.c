@@ -54,6 +54,12 @@ static void describe_side(struct result *result, const run_list *runs, const cha
     result_set(result, count_key, NULL, COLUMN_COUNT, cell_int((int64_t)runs->count));
 }
 
+static void set_by_distance(struct result *result, const char *group, enum distance distance, enum column_type type, struct cell value)
+{
+    AUTO_FREE char *key = string_format("%s.%s", group, distance_names[distance]);
+    result_set(result, key, NULL, type, value);
+}
+
 static void describe_verdict(struct result *result, const struct verdict *verdict)
 {
     struct buffer words = {0};
@@ -68,8 +74,11 @@ static void describe_verdict(struct result *result, const struct verdict *verdic
     result_set(result, "explanation", NULL, COLUMN_TEXT, cell_text(result->closing));
     result_set(result, "complete", NULL, COLUMN_BOOL, cell_int(verdict->complete));
     for (enum distance distance = 0; distance <= DISTANCE_UNKNOWN; distance++) {
-        AUTO_FREE char *key = string_format("cost_ns.%s", distance_names[distance]);
-        result_set(result, key, NULL, COLUMN_DURATION, cell_int(verdict->judging.cost_ns[distance]));
+        const struct crossing_price *price = &verdict->prices[distance];
+        set_by_distance(result, "cost_ns", distance, COLUMN_DURATION, cell_int(price->ns));
+        set_by_distance(result, "least_cost_ns", distance, COLUMN_DURATION, cell_int(price->least_ns));
+        set_by_distance(result, "most_cost_ns", distance, COLUMN_DURATION, cell_int(price->most_ns));
+        set_by_distance(result, "cost_source", distance, COLUMN_TEXT, cell_text(price_source_names[price->source]));
     }
 }
 

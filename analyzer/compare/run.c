@@ -163,6 +163,7 @@ struct run *runs_add_trace(run_list *runs, struct compared_trace trace)
     run->complete = result_get(start, "complete").integer;
     array_each (warning, &start->warnings)
         array_push(&run->warnings, string_copy(*warning));
+    run->prices = facts_prices(&trace.model->facts);
     measure_wall_time(run, trace);
     measure_threads(run, trace);
     measure_functions(run, trace);

@@ -3,6 +3,7 @@
 
 #include "analyzer/compare/figures.h"
 #include "analyzer/compare/matching.h"
+#include "events/prices.h"
 
 enum thread_figure {
     THREAD_CROSSINGS,
@@ -48,6 +49,7 @@ struct run {
     char *name;
     double figures[FIGURE_COUNT]; // NAN where unknown. The three costs depend on all runs: see verdict.h
     double preempted_ms_per_s;    // the part of the waiting that is known without wake-ups
+    struct prices prices;
     bool complete;
     struct strings strings;
     ARRAY(struct run_thread) threads;

@@ -7,13 +7,8 @@
 #define LEAST_PERCENT_REPEATED 1.0
 #define LEAST_PERCENT_SINGLE 5.0
 
-// docs/compare.md gives the reasoning behind the costs.
 const struct judging default_judging = {
-    .cost_ns = {[DISTANCE_SMT] = 1 * NS_PER_US,
-                [DISTANCE_CACHE] = 10 * NS_PER_US,
-                [DISTANCE_SOCKET] = 25 * NS_PER_US,
-                [DISTANCE_REMOTE] = 50 * NS_PER_US,
-                [DISTANCE_UNKNOWN] = 10 * NS_PER_US},
+    .cost_ns = {[0 ... DISTANCE_UNKNOWN] = COST_NOT_GIVEN},
     .least_effect_percent = NAN,
     .confidence = USUAL_CONFIDENCE,
 };
@@ -46,6 +41,12 @@ struct ccviz_error *judging_set_costs(struct judging *judging, const char *list)
     return NULL;
 }
 
+struct crossing_price judging_price(const struct judging *judging, const struct prices *prices, enum distance distance)
+{
+    int64_t ns = judging->cost_ns[distance];
+    return ns == COST_NOT_GIVEN ? crossing_price(prices, distance) : (struct crossing_price){ns, ns, ns, PRICE_GIVEN};
+}
+
 struct ccviz_error *judging_set_least_effect(struct judging *judging, const char *percent)
 {
     char *end;
@@ -68,12 +69,12 @@ double change_percent(struct change change)
 
 static double crossing_ms_per_s(const struct verdict *verdict, const struct run *run)
 {
-    const int64_t *cost_ns = verdict->judging.cost_ns;
+    const struct crossing_price *prices = verdict->prices;
     if (!verdict->has_distances)
-        return run->figures[FIGURE_CROSSINGS] * (double)cost_ns[DISTANCE_UNKNOWN] / NS_PER_MS;
+        return run->figures[FIGURE_CROSSINGS] * (double)prices[DISTANCE_UNKNOWN].ns / NS_PER_MS;
     double sum_ns = 0;
     for (enum distance distance = 0; distance < DISTANCE_UNKNOWN; distance++)
-        sum_ns += run->figures[FIGURE_SMT + distance] * (double)cost_ns[distance];
+        sum_ns += run->figures[FIGURE_SMT + distance] * (double)prices[distance].ns;
     return sum_ns / NS_PER_MS;
 }
 
@@ -147,7 +148,13 @@ struct verdict verdict_reach(const run_list *before, const run_list *after, cons
 {
     const run_list *const sides[SIDES] = {before, after};
     struct verdict verdict = {
-        *judging, {before->count, after->count}, .complete = true, .has_wakes = true, .has_distances = true};
+        *judging, .run_counts = {before->count, after->count}, .complete = true, .has_wakes = true, .has_distances = true};
+    // Both sides pay the same prices, or calibrating anew would look like a change.
+    for (enum distance distance = 0; distance <= DISTANCE_UNKNOWN; distance++) {
+        verdict.prices[distance] = judging_price(judging, &array_last(after)->prices, distance);
+        if (verdict.prices[distance].source == PRICE_ASSUMED)
+            verdict.prices[distance] = judging_price(judging, &before->items[0].prices, distance);
+    }
     if (isnan(judging->least_effect_percent))
         verdict.judging.least_effect_percent =
             before->count > 1 || after->count > 1 ? LEAST_PERCENT_REPEATED : LEAST_PERCENT_SINGLE;

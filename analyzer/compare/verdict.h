@@ -10,9 +10,11 @@ enum side {
     SIDES,
 };
 
+#define COST_NOT_GIVEN (-1)
+
 // What the verdict goes by.
 struct judging {
-    int64_t cost_ns[DISTANCE_UNKNOWN + 1]; // of one cross-core switch, by its distance
+    int64_t cost_ns[DISTANCE_UNKNOWN + 1]; // the user's price of one cross-core switch, by its distance
     double least_effect_percent;           // NAN: the usual one, which is larger where the noise is unknown
     double confidence;
     bool higher_is_better;   // of the user's metric
@@ -24,6 +26,9 @@ extern const struct judging default_judging;
 
 MUST_CHECK struct ccviz_error *judging_set_costs(struct judging *judging, const char *list); // "smt=1us,…"
 MUST_CHECK struct ccviz_error *judging_set_least_effect(struct judging *judging, const char *percent);
+
+// The user's price, else the measured one, else an assumed one.
+struct crossing_price judging_price(const struct judging *judging, const struct prices *prices, enum distance distance);
 
 // Of one figure. A side's mean is NAN unless all its runs know the figure.
 struct change {
@@ -58,6 +63,7 @@ struct finding {
 
 struct verdict {
     struct judging judging; // with the least effect that was used
+    struct crossing_price prices[DISTANCE_UNKNOWN + 1];
     size_t run_counts[SIDES];
     bool complete;
     bool has_wakes, has_distances; // all runs do; otherwise no run's cost counts them

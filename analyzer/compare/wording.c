@@ -130,16 +130,19 @@ void word_scheduler(struct buffer *out, const struct verdict *verdict)
 
 static void word_costs(struct buffer *out, const struct verdict *verdict)
 {
-    const int64_t *cost_ns = verdict->judging.cost_ns;
-    buffer_text(out, " A crossing is priced at ");
-    for (enum distance distance = 0; verdict->has_distances && distance < DISTANCE_UNKNOWN; distance++)
-        buffer_printf(out, "%s%s µs %s", distance ? ", " : "",
-                      format_figure((double)cost_ns[distance] / NS_PER_US).text, distance_names[distance]);
-    if (verdict->has_distances)
-        buffer_text(out, " (--cost).");
-    else
-        buffer_printf(out, "%s µs (--cost), since its distance is unknown (--topology).",
-                      format_figure((double)cost_ns[DISTANCE_UNKNOWN] / NS_PER_US).text);
+    if (!verdict->has_distances) {
+        AUTO_FREE char *price = crossing_price_format(verdict->prices[DISTANCE_UNKNOWN]);
+        buffer_printf(out, " A crossing is priced at %s, since its distance is unknown (--topology, --cost).", price);
+        return;
+    }
+    bool any_measured = false;
+    buffer_text(out, " A crossing is priced at");
+    for (enum distance distance = 0; distance < DISTANCE_UNKNOWN; distance++) {
+        AUTO_FREE char *price = crossing_price_format(verdict->prices[distance]);
+        buffer_printf(out, "%s %s %s", distance ? "," : "", distance_names[distance], price);
+        any_measured |= verdict->prices[distance].source == PRICE_MEASURED;
+    }
+    buffer_text(out, any_measured ? "." : ". `ccviz calibrate` measures the prices, and --cost gives your own.");
 }
 
 static void word_basis(struct buffer *out, const struct verdict *verdict)

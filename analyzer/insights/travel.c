@@ -26,6 +26,7 @@ static double a_second(const struct survey *survey, int64_t count)
 struct far_switches {
     const struct survey *survey;
     struct history history;
+    int64_t price_ns;
 };
 
 static void add_far_switch(void *context, uint32_t thread, const struct stretch *run)
@@ -36,12 +37,12 @@ static void add_far_switch(void *context, uint32_t thread, const struct stretch 
     if (shown_state(survey->selection, run) == STATE_RUNNING && run->end_ns < survey->selection->end_ns &&
         is_far(&survey->model->facts.topology, run->core, run->slice.next_core))
         history_add(&far->history, survey, (struct interval){run->end_ns, run->end_ns},
-                    default_judging.cost_ns[DISTANCE_REMOTE]);
+                    far->price_ns);
 }
 
-static struct history far_switch_history(const struct survey *survey, const struct insight *insight)
+static struct history far_switch_history(const struct survey *survey, const struct insight *insight, int64_t price_ns)
 {
-    struct far_switches far = {survey};
+    struct far_switches far = {survey, .price_ns = price_ns};
     survey_scan(survey, insight->threads.items, insight->threads.count, add_far_switch, &far);
     return far.history;
 }
@@ -62,7 +63,10 @@ void find_bouncing(const struct survey *survey, struct insight_list *insights)
         cross_node += tally->cross_node;
         switches += tally->switches;
     }
-    struct history history = far_switch_history(survey, &insight);
+    struct prices prices = facts_prices(&survey->model->facts);
+    struct crossing_price price = crossing_price(&prices, DISTANCE_REMOTE);
+    struct history history = far_switch_history(survey, &insight, price.ns);
+    AUTO_FREE char *priced = crossing_price_format(price);
     if (!far)
         return;
     const char *places = cross_node == far ? "NUMA nodes" : "sockets";
@@ -73,9 +77,9 @@ void find_bouncing(const struct survey *survey, struct insight_list *insights)
                             thread_name(survey->model, insight.threads.items[0].thread), places)
             : string_format("%s threads bounce between %s", format_count(insight.threads.count).text, places);
     insight.evidence = string_format("%s crossed between %s %s times, which is %.0f a second and %.0f%% of "
-                                     "%s switches. Each crossing leaves the caches behind.",
+                                     "%s switches. Each crossing leaves the caches behind, which costs %s.",
                                      names, places, format_count(far).text, a_second(survey, far),
-                                     percent_of(far, switches), insight.threads.count == 1 ? "its" : "their");
+                                     percent_of(far, switches), insight.threads.count == 1 ? "its" : "their", priced);
     insight.advice =
         string_copy("Keep each thread, and its memory, on one side: `numactl --cpunodebind=N --membind=N`, "
                     "or an affinity of one socket's cores. `ccviz tune` measures whether that helps.");

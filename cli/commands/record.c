@@ -15,6 +15,7 @@ struct recording {
     struct record_listener listener;
     struct recorder *recorder;
     struct launch launch;
+    struct own_masks masks;
     struct placer *placer;
     struct controls controls;
     size_t warnings_shown;
@@ -26,7 +27,8 @@ static void recording_end(struct recording *recording)
     launch_cancel(&recording->launch);
     controls_stop(&recording->controls);
     AUTO_ERROR struct ccviz_error *misplaced =
-        placer_stop(&recording->placer, !recording->request.target.program);
+        placer_stop(&recording->placer);
+    own_masks_close(&recording->masks);
     if (misplaced && recording->controls.thread)
         console_warning("%s", misplaced->message);
     recorder_close(&recording->recorder);
@@ -67,6 +69,16 @@ static void announce(const struct recording *recording)
     console_note("Recording %s", buffer_string(&line));
 }
 
+static struct ccviz_error *start_placing(struct recording *recording)
+{
+    if (!recording->request.placement.rules.count)
+        return NULL;
+    process_tree_add(&recording->masks.tree, recording->request.target.pid);
+    TRY(own_masks_open(&recording->masks, MASKS_BORROWED));
+    recording->placer = placer_start(&recording->request.placement, &recording->masks);
+    return NULL;
+}
+
 // All that is slow was set up on a stand-in, so the trace has the program's whole life and little before it.
 static struct ccviz_error *start_program(struct recording *recording, int *status)
 {
@@ -74,7 +86,7 @@ static struct ccviz_error *start_program(struct recording *recording, int *statu
     int64_t fork_ns = monotonic_ns();
     TRY(launch_renew(&recording->launch));
     target->pid = recording->launch.pid;
-    recording->placer = placer_start(&recording->request.placement, target->pid);
+    TRY(start_placing(recording));
     recorder_follow_fork(recording->recorder, target->pid, fork_ns);
     struct child child = {target->program[0], target->pid, target->adopts_orphans, monotonic_ns()};
     TRY(launch_release(&recording->launch, status));
@@ -86,13 +98,15 @@ static struct ccviz_error *begin(struct recording *recording, int *status)
     struct recording_request *request = &recording->request;
     sigset_t usual_mask = controls_block_signals();
     recording->listener = report_listener(!request->target.program);
+    if (request->placement.rules.count)
+        TRY(own_masks_guard(&recording->masks));
     TRY(recorder_open(&request->options, &recording->listener, &recording->recorder));
     if (request->target.program)
         TRY(hold_program(recording, &usual_mask));
     if (core_set_count(&request->recorder_cores) && !affinity_set(0, &request->recorder_cores))
         return error_usage("--recorder-cores names no core that ccviz may run on");
     if (!request->target.program)
-        recording->placer = placer_start(&request->placement, request->target.pid);
+        TRY(start_placing(recording));
     TRY(recorder_follow(recording->recorder, &request->target));
     recording->warnings_shown = report_warnings(recorder_facts(recording->recorder), 0);
     if (!request->target.program) {

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "collector/launch.h"
+#include "collector/placement.h"
 #include "collector/placer.h"
 
 #include <errno.h>
@@ -22,11 +23,12 @@ static _Noreturn void keep_placed(const struct placement *placement, pid_t progr
     dup2(ready, STDOUT_FILENO);
     close(STDIN_FILENO);
     closefrom(STDERR_FILENO + 1);
-    struct placer *placer = placer_start(placement, program);
+    struct own_masks masks = own_masks_of_child(program);
+    struct placer *placer = placer_start(placement, &masks);
     bool is_awaited = write_fully(STDOUT_FILENO, "", 1);
     if (is_awaited)
         placer_await(placer);
-    struct ccviz_error *error = placer_stop(&placer, false);
+    struct ccviz_error *error = placer_stop(&placer);
     if (error)
         console_warning("%s", error->message);
     _exit(EXIT_SUCCESS);

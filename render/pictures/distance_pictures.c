@@ -29,7 +29,7 @@ static void label_matrix(const struct heat_map *map)
 }
 
 static double draw_grid(struct canvas *canvas, double y, const struct trace_facts *facts,
-                        const struct table *table, double *right)
+                        const struct table *table, const char *unit, double *right)
 {
     AUTO_HEAT_MAP struct heat_map map = heat_map_of(canvas, facts, table);
     map.rows_are_cores = true;
@@ -45,21 +45,32 @@ static double draw_grid(struct canvas *canvas, double y, const struct trace_fact
     map.cell = (struct box){PICTURE_MARGIN + CORE_LABEL_WIDTH, y + HEAT_HEADER_HEIGHT, size, size};
     label_matrix(&map);
     *right = map.cell.x + fmax(map.cores.count * size, MATRIX_WIDTH / 2.0) + 40;
-    return draw_heat_map(&map, " switches");
+    return draw_heat_map(&map, unit);
 }
 
-void draw_matrix(struct canvas *canvas, double y, const struct trace_facts *facts,
-                 const struct result *matrix)
+static void draw_grid_and_tables(struct canvas *canvas, double y, const struct trace_facts *facts,
+                 const struct result *matrix, const char *unit)
 {
     double bottom = y, x = PICTURE_MARGIN;
     const struct table *grid = result_table(matrix, "matrix");
     if (grid)
-        bottom = draw_grid(canvas, y, facts, grid, &x);
+        bottom = draw_grid(canvas, y, facts, grid, unit, &x);
     array_each (table, &matrix->tables)
         if (*table != grid)
             y = draw_table(canvas, (struct box){x, y + 16, PICTURE_WIDTH - PICTURE_MARGIN - x}, *table,
                            SIZE_MAX);
     canvas->height = fmax(y, bottom) + PICTURE_MARGIN;
+}
+
+void draw_matrix(struct canvas *canvas, double y, const struct trace_facts *facts, const struct result *matrix)
+{
+    draw_grid_and_tables(canvas, y, facts, matrix, " switches");
+}
+
+void draw_calibration(struct canvas *canvas, const struct trace_facts *machine, const struct result *calibration)
+{
+    struct heading heading = {"Calibration", "The latency of a wake-up from core to core, and what a move costs"};
+    draw_grid_and_tables(canvas, draw_heading(canvas, PICTURE_MARGIN, &heading, calibration), machine, calibration, " ns");
 }
 
 static void label_threads(const struct heat_map *map)

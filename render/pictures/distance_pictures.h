@@ -9,3 +9,6 @@ void draw_matrix(struct canvas *canvas, double y, const struct trace_facts *fact
                  const struct result *matrix);
 void draw_residency(struct canvas *canvas, double y, const struct trace_facts *facts,
                     const struct result *residency);
+
+// A whole picture, with its heading.
+void draw_calibration(struct canvas *canvas, const struct trace_facts *machine, const struct result *calibration);
