@@ -10,11 +10,22 @@ static const struct flag calibrate_flags[] = {
     {0},
 };
 
+// A noisy run does not wipe out what a quiet one found.
+static struct ccviz_error *save_over_earlier(const struct prices *fresh)
+{
+    struct prices prices = saved_prices_read();
+    for (enum distance distance = 0; distance < DISTANCE_UNKNOWN; distance++)
+        for (enum working_set set = 0; set < WORKING_SETS; set++)
+            if (fresh->of[distance][set].known)
+                prices.of[distance][set] = fresh->of[distance][set];
+    return saved_prices_write(&prices);
+}
+
 static void save(const struct arguments *arguments, const struct prices *prices, struct result *result)
 {
     AUTO_FREE char *path = saved_prices_path(), *text = prices_format(prices);
     bool saves = *text && !flag_given(arguments, "no-save");
-    AUTO_ERROR struct ccviz_error *error = saves ? saved_prices_write(prices) : NULL;
+    AUTO_ERROR struct ccviz_error *error = saves ? save_over_earlier(prices) : NULL;
     if (error)
         result_warn(result, "%s", error->message);
     result_set(result, "saved_to", NULL, COLUMN_TEXT, cell_text(saves && !error ? path : NULL));
