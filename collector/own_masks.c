@@ -55,7 +55,8 @@ static void replay_own(struct own_masks *masks, char *words)
     noted.pid = (pid_t)strtol(words, &words, 10);
     noted.tid = (pid_t)strtol(words, &words, 10);
     noted.start_ticks = strtoull(words, &words, 10);
-    map_put(&masks->by_thread, live_thread_key(&noted), strings_intern(&masks->lists, words + (*words == ' ')));
+    map_put(&masks->by_thread, live_thread_key(&noted),
+            strings_intern(&masks->lists, words + (*words == ' ')));
     if (live_thread_read(noted.pid, noted.tid, &living) && living.start_ticks == noted.start_ticks)
         process_tree_add(&masks->tree, noted.pid);
 }
@@ -102,7 +103,8 @@ static _Noreturn void stand_guard(int socket)
     if (path)
         unlink(path);
     if (restored)
-        dprintf(STDERR_FILENO, "ccviz was killed; its guard gave %zu thread%s their own cores back\n", restored, restored == 1 ? "" : "s");
+        dprintf(STDERR_FILENO, "ccviz was killed; its guard gave %zu thread%s their own cores back\n",
+                restored, restored == 1 ? "" : "s");
     _exit(EXIT_SUCCESS);
 }
 
@@ -131,8 +133,8 @@ static char *journal_path(const struct process_tree *tree, enum mask_keeping kee
 {
     AUTO_FREE char *boot = file_text("/proc/sys/kernel/random/boot_id");
     const struct live_process *root = tree->processes.items;
-    return string_format("%s/ccviz-masks/%.8s-%d-%" PRIu64 ".%s", g_get_user_runtime_dir(), boot ?: "", root->pid,
-                         root->start_ticks, keeping == MASKS_LEFT ? "left" : "borrowed");
+    return string_format("%s/ccviz-masks/%.8s-%d-%" PRIu64 ".%s", g_get_user_runtime_dir(), boot ?: "",
+                         root->pid, root->start_ticks, keeping == MASKS_LEFT ? "left" : "borrowed");
 }
 
 // Takes up what an earlier run left in it, so that the first masks stay the threads' own.
@@ -144,9 +146,11 @@ static struct ccviz_error *open_journal(struct own_masks *masks, const char *pat
     if (journal < 0 && masks->has_guard)
         return NULL;
     if (journal < 0)
-        return error_errno("cannot write %s, which keeps the threads' masks for --undo (set XDG_RUNTIME_DIR)", path);
+        return error_errno("cannot write %s, which keeps the threads' masks for --undo (set XDG_RUNTIME_DIR)",
+                           path);
     if (flock(journal, LOCK_EX | LOCK_NB) < 0)
-        return error_new("another ccviz is placing process %d; end that one first", masks->tree.processes.items[0].pid);
+        return error_new("another ccviz is placing process %d; end that one first",
+                         masks->tree.processes.items[0].pid);
     AUTO_BUFFER struct buffer earlier = {0};
     TRY(file_read(path, &earlier));
     write_down(masks, "%sfile %s\n", buffer_string(&earlier), path); // to the guard alone
@@ -190,7 +194,8 @@ void own_masks_note(struct own_masks *masks, const struct live_thread *thread)
     if (list == known)
         return;
     map_put(&masks->by_thread, live_thread_key(thread), list);
-    write_down(masks, "own %d %d %" PRIu64 " %s\n", thread->pid, thread->tid, thread->start_ticks, strings_text(&masks->lists, list));
+    write_down(masks, "own %d %d %" PRIu64 " %s\n", thread->pid, thread->tid, thread->start_ticks,
+               strings_text(&masks->lists, list));
 }
 
 const char *own_masks_list(const struct own_masks *masks, const struct live_thread *thread)
@@ -199,7 +204,8 @@ const char *own_masks_list(const struct own_masks *masks, const struct live_thre
     return strings_text(&masks->lists, list == MAP_ABSENT ? masks->root_list : list);
 }
 
-bool own_masks_replace(struct own_masks *masks, const struct live_thread *thread, const struct core_set *cores)
+bool own_masks_replace(struct own_masks *masks, const struct live_thread *thread,
+                       const struct core_set *cores)
 {
     own_masks_note(masks, thread);
     string_id list = list_id(masks, cores);
@@ -216,7 +222,8 @@ bool own_masks_replace(struct own_masks *masks, const struct live_thread *thread
         return false;
     // The thread's cpuset may have narrowed it.
     string_id narrowed = current_list(masks, thread->tid);
-    if (narrowed && !was_given(masks, narrowed) && strcmp(strings_text(&masks->lists, narrowed), own_masks_list(masks, thread)) != 0) {
+    if (narrowed && !was_given(masks, narrowed) &&
+        strcmp(strings_text(&masks->lists, narrowed), own_masks_list(masks, thread)) != 0) {
         map_put(&masks->given_lists, narrowed, 0);
         write_down(masks, "given %s\n", strings_text(&masks->lists, narrowed));
     }

@@ -41,7 +41,8 @@ void own_masks_note(struct own_masks *masks, const struct live_thread *thread);
 const char *own_masks_list(const struct own_masks *masks, const struct live_thread *thread);
 
 // False, with errno set, where the kernel refuses.
-bool own_masks_replace(struct own_masks *masks, const struct live_thread *thread, const struct core_set *cores);
+bool own_masks_replace(struct own_masks *masks, const struct live_thread *thread,
+                       const struct core_set *cores);
 
 // Each leaves alone a mask that ccviz did not set. The second gives the number of threads changed.
 bool own_masks_give_back(struct own_masks *masks, const struct live_thread *thread);

@@ -36,7 +36,7 @@ struct placer {
     const struct placement *placement;
     struct rule_use *uses; // for each rule
     struct own_masks *masks;
-    held_threads held; // one for each of its tree's threads
+    held_threads held;           // one for each of its tree's threads
     struct ccviz_error *refusal; // the first
 
     pthread_t thread;
@@ -123,8 +123,8 @@ static void hold(struct placer *placer, const struct held_thread *held, const st
         return;
     int cause = errno;
     AUTO_FREE char *list = core_set_format(&wanted);
-    placer->refusal = error_new("cannot move thread %d (%s) to cores %s: %s%s", thread->tid, thread->name, list, strerror(cause),
-                                cause == EPERM ? "; run as its user, or as root" : "");
+    placer->refusal = error_new("cannot move thread %d (%s) to cores %s: %s%s", thread->tid, thread->name,
+                                list, strerror(cause), cause == EPERM ? "; run as its user, or as root" : "");
 }
 
 // Only a thread that has done some work gets a seat, lest sleepers take them all. Unless its rule names it,
@@ -201,7 +201,8 @@ struct placer *placer_start(const struct placement *placement, struct own_masks 
     return placer;
 }
 
-static void put_placed(struct row_writer *out, const struct live_thread *thread, const char *before, const char *after)
+static void put_placed(struct row_writer *out, const struct live_thread *thread, const char *before,
+                       const char *after)
 {
     PUT(out, cell_text(thread->name), "name", "Thread Name", COLUMN_TEXT, "its name now");
     PUT(out, cell_int(thread->tid), "tid", "TID", COLUMN_ID, "the thread's id");
@@ -210,7 +211,8 @@ static void put_placed(struct row_writer *out, const struct live_thread *thread,
     PUT(out, cell_text(after), "cores", "Placed On", COLUMN_TEXT, "null where no rule matches it");
 }
 
-struct ccviz_error *place_once(const struct placement *placement, struct own_masks *masks, struct result *result)
+struct ccviz_error *place_once(const struct placement *placement, struct own_masks *masks,
+                               struct result *result)
 {
     struct placer *placer = placer_new(placement, masks);
     struct table *table = result_add_table(result, table_new("threads", NULL, NULL, 0));

@@ -19,4 +19,5 @@ void placer_await(struct placer *placer); // until the whole tree has ended
 MUST_CHECK struct ccviz_error *placer_stop(struct placer **placer);
 
 // Places the threads that are there now, and lists them in the result. Fails where the kernel refused one.
-MUST_CHECK struct ccviz_error *place_once(const struct placement *placement, struct own_masks *masks, struct result *result);
+MUST_CHECK struct ccviz_error *place_once(const struct placement *placement, struct own_masks *masks,
+                                          struct result *result);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "collector/access.h"
+#include "collector/calibration/saved.h"
 #include "collector/kernel_files.h"
 #include "collector/launch.h"
 #include "collector/recording/assembly.h"
@@ -46,6 +47,8 @@ static void describe_machine(struct trace_facts *facts)
     facts->online = online_cores();
     facts->recorded_throughout = true;
     read_topology(facts);
+    struct prices prices = saved_prices_read();
+    facts_set_prices(facts, &prices);
 }
 
 static void mention_abandoned(struct recorder *recorder)

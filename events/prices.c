@@ -14,8 +14,9 @@ static const char *const working_set_names[WORKING_SETS] = {"L1", "L2", "LLC"};
 
 // docs/compare.md gives the reasoning behind these.
 static const int64_t assumed_ns[DISTANCE_UNKNOWN + 1] = {
-    [DISTANCE_SMT] = 1 * NS_PER_US,     [DISTANCE_CACHE] = 10 * NS_PER_US,   [DISTANCE_SOCKET] = 25 * NS_PER_US,
-    [DISTANCE_REMOTE] = 50 * NS_PER_US, [DISTANCE_UNKNOWN] = 10 * NS_PER_US,
+    [DISTANCE_SMT] = 1 * NS_PER_US,      [DISTANCE_CACHE] = 10 * NS_PER_US,
+    [DISTANCE_SOCKET] = 25 * NS_PER_US,  [DISTANCE_REMOTE] = 50 * NS_PER_US,
+    [DISTANCE_UNKNOWN] = 10 * NS_PER_US,
 };
 
 char *prices_format(const struct prices *prices)
@@ -24,8 +25,8 @@ char *prices_format(const struct prices *prices)
     for (enum distance distance = 0; distance < DISTANCE_UNKNOWN; distance++)
         for (enum working_set set = 0; set < WORKING_SETS; set++)
             if (prices->of[distance][set].known)
-                buffer_printf(&text, "%s%s %s %" PRId64 " ns", text.size ? ", " : "", distance_names[distance],
-                              working_set_names[set], prices->of[distance][set].ns);
+                buffer_printf(&text, "%s%s %s %" PRId64 " ns", text.size ? ", " : "",
+                              distance_names[distance], working_set_names[set], prices->of[distance][set].ns);
     return buffer_steal(&text);
 }
 

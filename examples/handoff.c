@@ -1,9 +1,11 @@
-// Two threads that hand each request back and forth, as a front end and a back end do. They never run at once,
-// so on one core they spare the wake-up of another. docs/affinity.md follows it from a trace to a placement.
+// Two threads that hand each request back and forth, as a front end and a back end do. They never run at
+// once, so on one core they spare the wake-up of another. docs/affinity.md follows it from a trace to a
+// placement.
 //
 //     handoff [REQUESTS [COUNT_FILE]]
 //
-// It prints its throughput at the end. 0 requests is without end. COUNT_FILE always holds the number done so far.
+// It prints its throughput at the end. 0 requests is without end. COUNT_FILE always holds the number done so
+// far.
 #include <ccviz/marks.h>
 #include <fcntl.h>
 #include <pthread.h>

@@ -47,7 +47,8 @@ static struct ccviz_error *add_advised(struct experiment *experiment, const stru
     return NULL;
 }
 
-void experiment_add_advised(struct experiment *experiment, const struct model *model, const struct ccviz_error *unrecorded)
+void experiment_add_advised(struct experiment *experiment, const struct model *model,
+                            const struct ccviz_error *unrecorded)
 {
     AUTO_ERROR struct ccviz_error *error = unrecorded ? NULL : add_advised(experiment, model);
     if (unrecorded)
@@ -63,12 +64,14 @@ void experiment_word_notes(struct buffer *out, const struct experiment *experime
                       note == array_last(&experiment->notes) ? "." : "");
 }
 
-void experiment_describe(struct result *result, const struct experiment *experiment, const struct candidate *winner)
+void experiment_describe(struct result *result, const struct experiment *experiment,
+                         const struct candidate *winner)
 {
     result_set(result, "winner", NULL, COLUMN_TEXT, cell_text(winner->name));
     result_set(result, "placement", NULL, COLUMN_TEXT, cell_text(winner->rules));
     result_set(result, "explanation", NULL, COLUMN_TEXT, cell_text(result->closing));
-    result_set(result, "complete", NULL, COLUMN_BOOL, cell_int(!experiment->signal && !experiment->candidates.items[0].failure));
+    result_set(result, "complete", NULL, COLUMN_BOOL,
+               cell_int(!experiment->signal && !experiment->candidates.items[0].failure));
     if (experiment->signal)
         result_warn(result, "interrupted: this ranks the runs that had ended");
     array_each (candidate, &experiment->candidates) {
@@ -141,7 +144,8 @@ static void time_all(struct course *course)
     }
 }
 
-static struct ccviz_error *record_once(struct course *course, struct candidate *candidate, struct model **model)
+static struct ccviz_error *record_once(struct course *course, struct candidate *candidate,
+                                       struct model **model)
 {
     announce(course, "recording", candidate);
     AUTO_SCRATCH struct scratch scratch = {0};
@@ -183,7 +187,8 @@ struct ccviz_error *experiment_run(struct experiment *experiment, struct progres
     TRY(supervisor_open(&course.supervisor));
     if (experiment->wants_advice)
         record_for_advice(&course);
-    course.total = experiment->warmups + (experiment->rounds + experiment->records) * experiment->candidates.count;
+    course.total =
+        experiment->warmups + (experiment->rounds + experiment->records) * experiment->candidates.count;
     time_all(&course);
     if (experiment->records && !experiment->unrecorded && goes_on(&course))
         experiment->unrecorded = record_all(&course);

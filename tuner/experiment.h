@@ -34,12 +34,14 @@ MUST_CHECK struct ccviz_error *experiment_choose(struct experiment *experiment, 
                                                  size_t own_count, bool with_usual);
 
 // Adds what `ccviz advise` makes of a recording of the program as it is, or a note on why there is none.
-void experiment_add_advised(struct experiment *experiment, const struct model *model, const struct ccviz_error *unrecorded);
+void experiment_add_advised(struct experiment *experiment, const struct model *model,
+                            const struct ccviz_error *unrecorded);
 
 void experiment_word_notes(struct buffer *out, const struct experiment *experiment);
 
 // The fields and warnings that every ranking has. The result has its closing text already.
-void experiment_describe(struct result *result, const struct experiment *experiment, const struct candidate *winner);
+void experiment_describe(struct result *result, const struct experiment *experiment,
+                         const struct candidate *winner);
 
 // An error where there is nothing to rank. It leaves no process behind.
 MUST_CHECK struct ccviz_error *experiment_run(struct experiment *experiment, struct progress *progress);

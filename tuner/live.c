@@ -55,7 +55,8 @@ static bool ran_less(const struct live *live, size_t index)
 
 static const char *verdict_of(const struct live *live, size_t index)
 {
-    static const char *const words[] = {[OUTCOME_OPEN] = "unclear", [OUTCOME_BETTER] = "better", [OUTCOME_WORSE] = "worse",
+    static const char *const words[] = {
+        [OUTCOME_OPEN] = "unclear",        [OUTCOME_BETTER] = "better",   [OUTCOME_WORSE] = "worse",
         [OUTCOME_ABANDONED] = "abandoned", [OUTCOME_NO_GAIN] = "unclear", [OUTCOME_FAILED] = "failed"};
     enum outcome outcome = live->race.contenders.items[index].outcome;
     if (index == 0 && outcome != OUTCOME_FAILED)
@@ -69,11 +70,17 @@ static void put_contender(struct row_writer *out, const struct live *live, size_
     const struct candidate *candidate = live ? &live->experiment->candidates.items[index] : NULL;
     PUT(out, cell_text(candidate->name), "name", "Placement", COLUMN_TEXT, "its rules, as-is or advised");
     PUT(out, cell_int((int64_t)contender->scores.count), "runs", "Periods", COLUMN_COUNT, "that were scored");
-    PUT(out, cell_real(contender->scores.count ? contender->scores.mean : NAN), "mean", "Score", COLUMN_REAL, "their mean");
-    PUT(out, cell_real(mean_margin(contender->scores, USUAL_CONFIDENCE)), "margin", "± 95%", COLUMN_REAL, "half the mean's confidence interval, drift included");
-    PUT(out, cell_real(contender->gains.count ? 100 * race_change(&live->race, contender) : NAN), "change_percent", "Change", COLUMN_PERCENT, "from the server as it is, round by round", COLUMN_SIGNED);
-    PUT(out, cell_text(verdict_of(live, index)), "verdict", "Verdict", COLUMN_TEXT, "better, worse, unclear, abandoned or failed");
-    PUT(out, cell_text(candidate->rules), "rules", "Rules", COLUMN_TEXT, "as --place takes them", COLUMN_DETAIL);
+    PUT(out, cell_real(contender->scores.count ? contender->scores.mean : NAN), "mean", "Score", COLUMN_REAL,
+        "their mean");
+    PUT(out, cell_real(mean_margin(contender->scores, USUAL_CONFIDENCE)), "margin", "± 95%", COLUMN_REAL,
+        "half the mean's confidence interval, drift included");
+    PUT(out, cell_real(contender->gains.count ? 100 * race_change(&live->race, contender) : NAN),
+        "change_percent", "Change", COLUMN_PERCENT, "from the server as it is, round by round",
+        COLUMN_SIGNED);
+    PUT(out, cell_text(verdict_of(live, index)), "verdict", "Verdict", COLUMN_TEXT,
+        "better, worse, unclear, abandoned or failed");
+    PUT(out, cell_text(candidate->rules), "rules", "Rules", COLUMN_TEXT, "as --place takes them",
+        COLUMN_DETAIL);
 }
 
 struct table *live_table_new(void)
@@ -90,17 +97,24 @@ static char *explain(const struct live *live, size_t winner)
     const char *leader = experiment->candidates.items[race->winner].name;
     struct buffer out = {0};
     if (winner)
-        buffer_printf(&out, "Best: '%s'. Against the server as it is, the score changed by %+.1f%%, which was clear after %d rounds.",
+        buffer_printf(&out,
+                      "Best: '%s'. Against the server as it is, the score changed by %+.1f%%, which was "
+                      "clear after %d rounds.",
                       leader, 100 * race_change(race, &race->contenders.items[winner]), (int)race->rounds);
     else if (race->winner)
-        buffer_printf(&out, "No placement is clearly better. With '%s' the scheduler's cost fell, but so did the running time, which "
-                            "may be work not done: --metric-command can tell.", leader);
+        buffer_printf(&out,
+                      "No placement is clearly better. With '%s' the scheduler's cost fell, but so did the "
+                      "running time, which "
+                      "may be work not done: --metric-command can tell.",
+                      leader);
     else
-        buffer_printf(&out, "No placement is clearly better than the server as it is, after %d round%s.%s", (int)race->rounds,
-                      plural(race->rounds), race->rounds == race->most_rounds ? " A longer --period or more --runs may tell." : "");
-    buffer_printf(&out, "\nBasis: %s, where %s is better; least effect %g%%. Periods of %s, each after %s to settle.",
-                  live->scorer->name, race->higher_is_better ? "higher" : "lower", 100 * race->least_effect,
-                  format_duration(live->scorer->period_ns).text, format_duration(live->settling_ns).text);
+        buffer_printf(&out, "No placement is clearly better than the server as it is, after %d round%s.%s",
+                      (int)race->rounds, plural(race->rounds),
+                      race->rounds == race->most_rounds ? " A longer --period or more --runs may tell." : "");
+    buffer_printf(
+        &out, "\nBasis: %s, where %s is better; least effect %g%%. Periods of %s, each after %s to settle.",
+        live->scorer->name, race->higher_is_better ? "higher" : "lower", 100 * race->least_effect,
+        format_duration(live->scorer->period_ns).text, format_duration(live->settling_ns).text);
     experiment_word_notes(&out, experiment);
     buffer_text(&out, "\nEvery thread has its own cores back.");
     return buffer_steal(&out);
@@ -114,7 +128,8 @@ static struct result *conclude(const struct live *live)
     struct result *result = result_new();
     result->closing = explain(live, winner);
     experiment_describe(result, live->experiment, &live->experiment->candidates.items[winner]);
-    result_set(result, "basis", NULL, COLUMN_TEXT, cell_text(scorer->command || scorer->mark ? "metric" : "scheduler_cost"));
+    result_set(result, "basis", NULL, COLUMN_TEXT,
+               cell_text(scorer->command || scorer->mark ? "metric" : "scheduler_cost"));
     result_set(result, "rounds", NULL, COLUMN_COUNT, cell_int(race->rounds));
     struct table *table = result_add_table(result, live_table_new());
     for (size_t i = 0; i < race->count; i++) {
@@ -123,7 +138,8 @@ static struct result *conclude(const struct live *live)
     }
     ccviz_error_free(table_sort(table, race->higher_is_better ? "mean:desc" : "mean:asc"));
     if (scorer->command && scorer->kind == METRIC_COUNTER && !race->higher_is_better)
-        result_warn(result, "a slower rise of the counter was taken for better; if it counts work done, give --higher-is-better");
+        result_warn(result, "a slower rise of the counter was taken for better; if it counts work done, give "
+                            "--higher-is-better");
     return result;
 }
 
@@ -131,7 +147,8 @@ static void add_advised(struct live *live)
 {
     AUTO_MODEL struct model *model = NULL;
     progress_report(live->progress, "recording, for advice", 0, 1);
-    AUTO_ERROR struct ccviz_error *error = record_running(live->masks->tree.processes.items[0].pid, ADVICE_RECORDING_NS, &model);
+    AUTO_ERROR struct ccviz_error *error =
+        record_running(live->masks->tree.processes.items[0].pid, ADVICE_RECORDING_NS, &model);
     experiment_add_advised(live->experiment, model, error);
 }
 
@@ -142,13 +159,16 @@ static struct ccviz_error *run_race(struct live *live, struct result **result)
     TRY(scorer_open(live->scorer));
     if (experiment->wants_advice)
         add_advised(live);
-    AUTO_FREE struct moments *running = live->running = allocate(experiment->candidates.count, sizeof *running);
+    AUTO_FREE struct moments *running = live->running =
+        allocate(experiment->candidates.count, sizeof *running);
     live->race = (struct race){
         .count = experiment->candidates.count,
         .warmups = experiment->warmups,
         .most_rounds = experiment->rounds,
         .higher_is_better = judging->higher_is_better,
-        .least_effect = (isnan(judging->least_effect_percent) ? LEAST_EFFECT_PERCENT : judging->least_effect_percent) / 100,
+        .least_effect =
+            (isnan(judging->least_effect_percent) ? LEAST_EFFECT_PERCENT : judging->least_effect_percent) /
+            100,
         .confidence = judging->confidence,
         .seed = g_random_int(),
         .score = score_period,
@@ -161,21 +181,25 @@ static struct ccviz_error *run_race(struct live *live, struct result **result)
     return NULL;
 }
 
-struct ccviz_error *live_experiment_run(struct experiment *experiment, struct own_masks *masks, struct scorer *scorer,
-                                        int64_t settling_ns, struct progress *progress, struct result **result)
+struct ccviz_error *live_experiment_run(struct experiment *experiment, struct own_masks *masks,
+                                        struct scorer *scorer, int64_t settling_ns, struct progress *progress,
+                                        struct result **result)
 {
     process_tree_refresh(&masks->tree);
     array_each (thread, &masks->tree.threads) {
         struct core_set cores;
         own_masks_note(masks, thread);
-        if (thread == masks->tree.threads.items && affinity_get(thread->tid, &cores) && !affinity_set(thread->tid, &cores))
-            return error_errno("run ccviz as the server's user, or as root: it cannot place process %d", thread->pid);
+        if (thread == masks->tree.threads.items && affinity_get(thread->tid, &cores) &&
+            !affinity_set(thread->tid, &cores))
+            return error_errno("run ccviz as the server's user, or as root: it cannot place process %d",
+                               thread->pid);
     }
     struct supervisor supervisor;
     TRY(supervisor_open(&supervisor));
     scorer->supervisor = &supervisor;
     scorer->tree = &masks->tree;
-    struct ccviz_error *error = run_race(&(struct live){experiment, masks, scorer, settling_ns, progress}, result);
+    struct ccviz_error *error =
+        run_race(&(struct live){experiment, masks, scorer, settling_ns, progress}, result);
     experiment->signal = supervisor.signal;
     supervisor_close(&supervisor);
     scorer->supervisor = NULL;

@@ -110,7 +110,8 @@ static bool is_decided(struct race *race)
     for (size_t i = 1; i < race->count; i++) {
         if (is_racing(&all[i]) && (!leader || all[i].gains.mean > all[leader].gains.mean))
             leader = i;
-        if (all[i].outcome == OUTCOME_BETTER && (!race->winner || all[i].gains.mean > all[race->winner].gains.mean))
+        if (all[i].outcome == OUTCOME_BETTER &&
+            (!race->winner || all[i].gains.mean > all[race->winner].gains.mean))
             race->winner = i;
     }
     return leader == race->winner;

@@ -1,9 +1,9 @@
 // Decides which of some placements is better than a live server as it is, in as few periods as it can.
 //
-// Each round gives every contender one period, in a fresh random order. If a contender is no different from the
-// server as it is, the difference of their two scores is then as likely to be negative as positive, whatever the
-// drift and autocorrelation. A bet on its sign is fair, and by Ville's inequality the stake grows twentyfold in at
-// most 5% of such races, however often one looks. So the race can stop at any time.
+// Each round gives every contender one period, in a fresh random order. If a contender is no different from
+// the server as it is, the difference of their two scores is then as likely to be negative as positive,
+// whatever the drift and autocorrelation. A bet on its sign is fair, and by Ville's inequality the stake
+// grows twentyfold in at most 5% of such races, however often one looks. So the race can stop at any time.
 #pragma once
 
 #include "analyzer/compare/statistics.h"

@@ -97,13 +97,13 @@ static struct table *placements_table(const struct ranking *ranking)
         const char *verdict = is_judged            ? verdict_word(&standing->verdict)
                               : candidate->failure ? "failed"
                                                    : NULL;
-        struct row *row =
-            table_add(table, cell_text(candidate->name), cell_int((int64_t)candidate->runs.count),
-                      cell_real(standing->is_ranked ? standing->outcome.mean : NAN),
-                      cell_real(mean_margin(standing->outcome, USUAL_CONFIDENCE)),
-                      cell_real(is_judged ? standing->verdict.finding.effect_percent : NAN),
-                      cell_text(verdict), recorded_figure(standing, FIGURE_CROSSINGS),
-                      recorded_figure(standing, FIGURE_WAIT_COST), recorded_figure(standing, FIGURE_COST), cell_text(candidate->rules));
+        struct row *row = table_add(
+            table, cell_text(candidate->name), cell_int((int64_t)candidate->runs.count),
+            cell_real(standing->is_ranked ? standing->outcome.mean : NAN),
+            cell_real(mean_margin(standing->outcome, USUAL_CONFIDENCE)),
+            cell_real(is_judged ? standing->verdict.finding.effect_percent : NAN), cell_text(verdict),
+            recorded_figure(standing, FIGURE_CROSSINGS), recorded_figure(standing, FIGURE_WAIT_COST),
+            recorded_figure(standing, FIGURE_COST), cell_text(candidate->rules));
         row->highlighted = standing == ranking->winner;
     }
     return table;

@@ -28,13 +28,16 @@ void scorer_wait(struct scorer *scorer, int64_t duration_ns)
 
 static struct ccviz_error *run_command(struct scorer *scorer, struct job *job, struct reading *reading)
 {
-    TRY(supervisor_spawn(scorer->supervisor, job, (char *[]){"/bin/sh", "-c", (char *)scorer->command, NULL}, scorer->account));
+    TRY(supervisor_spawn(scorer->supervisor, job, (char *[]){"/bin/sh", "-c", (char *)scorer->command, NULL},
+                         scorer->account));
     TRY(job_release(job));
     supervisor_await(scorer->supervisor, job, job->start_ns + COMMAND_TIMEOUT_NS);
     if (!job->ended)
-        return error_new("--metric-command did not end within %s; it must print one number and end", format_duration(COMMAND_TIMEOUT_NS).text);
+        return error_new("--metric-command did not end within %s; it must print one number and end",
+                         format_duration(COMMAND_TIMEOUT_NS).text);
     TRY(job_check(job, "--metric-command"));
-    *reading = (struct reading){metric_find(scorer->metric, buffer_string(&job->output)), job->start_ns / 2 + job->end_ns / 2};
+    *reading = (struct reading){metric_find(scorer->metric, buffer_string(&job->output)),
+                                job->start_ns / 2 + job->end_ns / 2};
     if (!isnan(reading->value))
         return NULL;
     AUTO_FREE char *words = job_last_words(job);
@@ -63,11 +66,13 @@ static struct ccviz_error *tell_kind(struct scorer *scorer)
         falls += next.value < last.value;
     }
     if (scorer->kind == METRIC_UNTOLD && !falls && rises < READINGS_TO_TELL_KIND - 1)
-        return error_new("--metric-command's number %s; put the server under load, or say what it is with --metric-kind",
-                         rises ? "rose only at times" : "did not change");
+        return error_new(
+            "--metric-command's number %s; put the server under load, or say what it is with --metric-kind",
+            rises ? "rose only at times" : "did not change");
     if (scorer->kind == METRIC_UNTOLD)
         scorer->kind = falls ? METRIC_GAUGE : METRIC_COUNTER;
-    scorer->name = string_copy(scorer->kind == METRIC_COUNTER ? "the rise each second of your counter" : "your gauge at each period's end");
+    scorer->name = string_copy(scorer->kind == METRIC_COUNTER ? "the rise each second of your counter"
+                                                              : "your gauge at each period's end");
     return NULL;
 }
 
@@ -82,14 +87,17 @@ static struct ccviz_error *score_by_command(struct scorer *scorer, struct period
     if (scorer->kind == METRIC_GAUGE)
         return NULL;
     period->score = (last.value - first.value) * NS_PER_S / (double)(last.time_ns - first.time_ns);
-    return period->score < 0 ? error_new("the counter fell: it was reset, or it is a gauge (--metric-kind gauge)") : NULL;
+    return period->score < 0
+               ? error_new("the counter fell: it was reset, or it is a gauge (--metric-kind gauge)")
+               : NULL;
 }
 
 struct ccviz_error *record_running(pid_t pid, int64_t duration_ns, struct model **model)
 {
     AUTO_SCRATCH struct scratch scratch = {0};
     TRY(scratch_open(&scratch));
-    const struct record_options options = {scratch.trace_path, .duration_ns = duration_ns, .sampler.no_samples = true};
+    const struct record_options options = {scratch.trace_path, .duration_ns = duration_ns,
+                                           .sampler.no_samples = true};
     const struct record_target target = {pid};
     AUTO_RECORDER struct recorder *recorder = NULL;
     TRY(recorder_open(&options, NULL, &recorder));
@@ -135,13 +143,16 @@ static struct ccviz_error *score_by_scheduler(struct scorer *scorer, struct peri
     thread_counters_read(&counters);
     AUTO_RESULT struct result *counted = thread_counters_result(&counters, SINCE_FIRST);
     const struct table *threads = counted->tables.items[0];
-    if (threads->rows.count && !table_get(threads, threads->rows.items, table_find_column(threads, "waited_ns")).known)
+    if (threads->rows.count &&
+        !table_get(threads, threads->rows.items, table_find_column(threads, "waited_ns")).known)
         return error_new("this kernel shows no waiting time in /proc; give --metric-command");
     struct prices prices = saved_prices_read();
     double run_ns = column_sum(threads, "run_ns");
-    double crossing_ns = column_sum(threads, "migrations") * (double)judging_price(&scorer->judging, &prices, DISTANCE_CACHE).ns;
+    double crossing_ns = column_sum(threads, "migrations") *
+                         (double)judging_price(&scorer->judging, &prices, DISTANCE_CACHE).ns;
     if (run_ns <= 0)
-        return error_new("the server did not run at all in %s; put it under load", format_duration(scorer->period_ns).text);
+        return error_new("the server did not run at all in %s; put it under load",
+                         format_duration(scorer->period_ns).text);
     period->score = (run_ns + column_sum(threads, "waited_ns") + crossing_ns) / run_ns;
     period->running = (run_ns - crossing_ns) / (double)result_get(counted, "duration_ns").integer;
     return NULL;
@@ -160,6 +171,7 @@ struct ccviz_error *scorer_open(struct scorer *scorer)
     if (scorer->command)
         return tell_kind(scorer);
     if (!scorer->mark)
-        scorer->name = string_copy("the scheduler's cost: the time taken for each second of running, with waits for a core and crossings");
+        scorer->name = string_copy("the scheduler's cost: the time taken for each second of running, with "
+                                   "waits for a core and crossings");
     return scorer_run(scorer, &(struct period){0});
 }

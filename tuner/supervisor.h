@@ -40,7 +40,8 @@ MUST_CHECK struct ccviz_error *supervisor_spawn(struct supervisor *supervisor, s
 MUST_CHECK struct ccviz_error *job_release(struct job *job);
 
 NEVER_NULL char *job_last_words(const struct job *job); // which most often say what went wrong
-MUST_CHECK struct ccviz_error *job_check(const struct job *job, const char *who); // fails where it ended badly
+MUST_CHECK struct ccviz_error *job_check(const struct job *job,
+                                         const char *who); // fails where it ended badly
 
 // Until the job ends, the program fails, a signal comes or the deadline passes.
 void supervisor_await(struct supervisor *supervisor, const struct job *job, int64_t deadline_ns);

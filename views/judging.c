@@ -12,7 +12,8 @@ struct ccviz_error *judging_asked(const struct arguments *arguments, struct judg
 {
     *judging = default_judging;
     judging->higher_is_better = flag_given(arguments, "higher-is-better");
-    if (judging->higher_is_better && !flag_given(arguments, "metric") && !flag_given(arguments, "metric-command"))
+    if (judging->higher_is_better && !flag_given(arguments, "metric") &&
+        !flag_given(arguments, "metric-command"))
         return error_usage("--higher-is-better is about your own figure, so it needs --metric");
     AUTO_ARRAY text_array costs = flag_texts(arguments, "cost");
     array_each (list, &costs)

@@ -1,5 +1,5 @@
-// Hands out cores: first to teams that take turns, then to busy threads, then to teams that share a cache, and
-// what is left to all the others.
+// Hands out cores: first to teams that take turns, then to busy threads, then to teams that share a cache,
+// and what is left to all the others.
 #include "analyzer/advice/advice.h"
 
 #include "analyzer/advice/workload.h"
@@ -46,11 +46,11 @@ struct adviser {
     const struct model *model;
     const struct topology *topology;
     struct workload work;
-    uint32_t *team_of;   // by pool: the pool that stands for its team
-    struct team *teams;  // by that pool
-    bool *placed;        // by pool
+    uint32_t *team_of;    // by pool: the pool that stands for its team
+    struct team *teams;   // by that pool
+    bool *placed;         // by pool
     struct core_set free; // not yet given to anyone alone
-    struct load *shared; // by core: its part of the load of those that share it
+    struct load *shared;  // by core: its part of the load of those that share it
     ARRAY(struct rule) rules;
     char *interrupts; // evidence, where cores are left out for theirs
     char *refusal;    // why there is no placement
@@ -62,7 +62,8 @@ static void adviser_free(struct adviser *adviser)
     array_each (rule, &adviser->rules)
         free(rule->evidence);
     array_free(&adviser->rules);
-    void *owned[] = {adviser->team_of, adviser->teams, adviser->placed, adviser->shared, adviser->interrupts, adviser->refusal};
+    void *owned[] = {adviser->team_of, adviser->teams,      adviser->placed,
+                     adviser->shared,  adviser->interrupts, adviser->refusal};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
 }
@@ -78,7 +79,8 @@ static double share(double part, double whole)
 }
 
 // Those of `among` that are no farther from the core than this.
-static struct core_set cores_near(const struct adviser *adviser, const struct core_set *among, unsigned core, enum distance farthest)
+static struct core_set cores_near(const struct adviser *adviser, const struct core_set *among, unsigned core,
+                                  enum distance farthest)
 {
     struct core_set near = {0};
     core_set_each (other, among)
@@ -126,8 +128,8 @@ static struct load load_unplaced(const struct adviser *adviser, const struct tea
     return load;
 }
 
-// Ticks and loopback traffic follow the program wherever it goes. Interrupts stay behind where a device raises
-// them, or where they come while others have the core.
+// Ticks and loopback traffic follow the program wherever it goes. Interrupts stay behind where a device
+// raises them, or where they come while others have the core.
 static bool interrupts_stay(const struct adviser *adviser, const struct selection *selection, unsigned core)
 {
     const struct interrupts *interrupts = model_interrupts(adviser->model);
@@ -136,7 +138,8 @@ static bool interrupts_stay(const struct adviser *adviser, const struct selectio
         from_devices += piece->start_ns >= selection->start_ns && piece->start_ns < selection->end_ns &&
                         interrupts->sources.items[piece->source].kind == INTERRUPT_DEVICE;
     int64_t others_ns = 0, taken_ns = 0;
-    each_row (slice, core_slices(adviser->model, core, (struct interval){selection->start_ns, selection->end_ns}))
+    each_row (slice,
+              core_slices(adviser->model, core, (struct interval){selection->start_ns, selection->end_ns}))
         if (slice->occupant < FIRST_THREAD || !selection->threads[slice->occupant]) {
             others_ns += slice->end_ns - slice->start_ns;
             taken_ns += interrupt_time_ns(interrupts, core, slice->start_ns, slice->end_ns);
@@ -152,7 +155,8 @@ static void avoid_interrupts(struct adviser *adviser, const struct selection *se
     struct core_set heavy = {0};
     double most = 0;
     core_set_each (core, &adviser->free) {
-        double taken = share((double)interrupt_time_ns(model_interrupts(adviser->model), core, selection->start_ns, selection->end_ns),
+        double taken = share((double)interrupt_time_ns(model_interrupts(adviser->model), core,
+                                                       selection->start_ns, selection->end_ns),
                              (double)adviser->work.recorded_ns);
         if (taken < HEAVY_INTERRUPT_SHARE || !interrupts_stay(adviser, selection, core))
             continue;
@@ -166,15 +170,18 @@ static void avoid_interrupts(struct adviser *adviser, const struct selection *se
     adviser->free = calm;
     AUTO_FREE char *list = core_set_format(&heavy);
     if (most >= HEAVY_INTERRUPT_SHARE)
-        adviser->interrupts = string_format("Interrupts took up to %.0f%% of core%s %s, where the program also ran.",
-                                            100 * most, plural(core_set_count(&heavy)), list);
+        adviser->interrupts =
+            string_format("Interrupts took up to %.0f%% of core%s %s, where the program also ran.",
+                          100 * most, plural(core_set_count(&heavy)), list);
 }
 
 static bool link_counts(const struct adviser *adviser, const struct link *link)
 {
     const struct pool *pools = adviser->work.pools.items;
-    double wakes = (double)(pools[link->pools[0]].wakes + (link->pools[0] != link->pools[1] ? pools[link->pools[1]].wakes : 0));
-    return a_second(adviser, link->wakes) >= LEAST_WAKES_A_SECOND && share((double)link->wakes, wakes) >= LEAST_WAKE_SHARE;
+    double wakes = (double)(pools[link->pools[0]].wakes +
+                            (link->pools[0] != link->pools[1] ? pools[link->pools[1]].wakes : 0));
+    return a_second(adviser, link->wakes) >= LEAST_WAKES_A_SECOND &&
+           share((double)link->wakes, wakes) >= LEAST_WAKE_SHARE;
 }
 
 static void add_wakes(struct link *sum, const struct link *more)
@@ -214,15 +221,17 @@ static void form_teams(struct adviser *adviser)
     }
 }
 
-// Takes whole physical cores out of `among`, the fast kind first, and gives one logical core of each. It takes
-// none where that would leave too little for the load that must stay there, or for all the rest.
-static bool take_cores(struct adviser *adviser, struct core_set among, unsigned count, const struct load *leaving, struct core_set *seats)
+// Takes whole physical cores out of `among`, the fast kind first, and gives one logical core of each. It
+// takes none where that would leave too little for the load that must stay there, or for all the rest.
+static bool take_cores(struct adviser *adviser, struct core_set among, unsigned count,
+                       const struct load *leaving, struct core_set *seats)
 {
     struct core_set free = adviser->free;
     *seats = (struct core_set){0};
     for (int slow = 0; slow < 2; slow++)
         for (unsigned core = MAX_CORES; core-- > 0 && core_set_count(seats) < count;) {
-            if (!core_set_has(&among, core) || !core_set_has(&free, core) || core_is_slow(&adviser->work, adviser->topology, core) != slow)
+            if (!core_set_has(&among, core) || !core_set_has(&free, core) ||
+                core_is_slow(&adviser->work, adviser->topology, core) != slow)
                 continue;
             struct core_set siblings = cores_near(adviser, &free, core, DISTANCE_SMT);
             core_set_add(seats, core_set_next(&siblings, 0));
@@ -237,29 +246,35 @@ static bool take_cores(struct adviser *adviser, struct core_set among, unsigned 
     return true;
 }
 
-static void place_team(struct adviser *adviser, const struct team *team, const struct core_set *cores, const char *evidence)
+static void place_team(struct adviser *adviser, const struct team *team, const struct core_set *cores,
+                       const char *evidence)
 {
     struct load load = load_unplaced(adviser, team);
     for (size_t pool = 0; pool < adviser->work.pools.count; pool++)
         if (!adviser->placed[pool] && team == &adviser->teams[adviser->team_of[pool]]) {
             adviser->placed[pool] = true;
-            array_push(&adviser->rules, {&adviser->work.pools.items[pool], *cores, false, load_peak(&load), string_copy(evidence)});
+            array_push(&adviser->rules, {&adviser->work.pools.items[pool], *cores, false, load_peak(&load),
+                                         string_copy(evidence)});
         }
 }
 
-// Threads that hand short pieces of work back and forth run one at a time anyway, and on one core each hand-over
-// saves waking another.
+// Threads that hand short pieces of work back and forth run one at a time anyway, and on one core each
+// hand-over saves waking another.
 static void seat_turn_takers(struct adviser *adviser, const struct team *team)
 {
     const struct link *wakes = &team->wakes;
     struct core_set core;
-    if (team->threads < 2 || load_peak(&team->load) > 1 || share((double)wakes->across_cores, (double)wakes->wakes) < 0.5 ||
-        team->run_ns / (int64_t)wakes->wakes > LONGEST_TURN_NS || !take_cores(adviser, adviser->free, 1, &team->load, &core))
+    if (team->threads < 2 || load_peak(&team->load) > 1 ||
+        share((double)wakes->across_cores, (double)wakes->wakes) < 0.5 ||
+        team->run_ns / (int64_t)wakes->wakes > LONGEST_TURN_NS ||
+        !take_cores(adviser, adviser->free, 1, &team->load, &core))
         return;
-    AUTO_FREE char *evidence = string_format(
-        "%u threads take turns: %s wake-ups a second, %s of work for each, and %.0f%% of them from another core.", team->threads,
-        format_count(llround(a_second(adviser, wakes->wakes))).text, format_duration(team->run_ns / (int64_t)wakes->wakes).text,
-        100 * share((double)wakes->across_cores, (double)wakes->wakes));
+    AUTO_FREE char *evidence =
+        string_format("%u threads take turns: %s wake-ups a second, %s of work for each, and %.0f%% of them "
+                      "from another core.",
+                      team->threads, format_count(llround(a_second(adviser, wakes->wakes))).text,
+                      format_duration(team->run_ns / (int64_t)wakes->wakes).text,
+                      100 * share((double)wakes->across_cores, (double)wakes->wakes));
     place_team(adviser, team, &core, evidence);
 }
 
@@ -282,20 +297,27 @@ static void seat_busy_pool(struct adviser *adviser, uint32_t index)
     const struct pool *pool = &adviser->work.pools.items[index];
     struct team *team = &adviser->teams[adviser->team_of[index]];
     double crossings = a_second(adviser, pool->crossings) / pool->threads;
-    double preempted = share((double)pool->preempted_ns, (double)pool->run_ns), slow = share((double)pool->on_slow_cores_ns, (double)pool->run_ns);
-    bool is_harmed = crossings >= LEAST_CROSSINGS_A_SECOND || preempted >= LEAST_PREEMPTED_SHARE || slow >= LEAST_HARM_SHARE;
+    double preempted = share((double)pool->preempted_ns, (double)pool->run_ns),
+           slow = share((double)pool->on_slow_cores_ns, (double)pool->run_ns);
+    bool is_harmed = crossings >= LEAST_CROSSINGS_A_SECOND || preempted >= LEAST_PREEMPTED_SHARE ||
+                     slow >= LEAST_HARM_SHARE;
     struct core_set seats;
     if (adviser->placed[index] || pool->busy_threads < pool->threads || !is_harmed ||
-        !take_cores(adviser, team->wakes.wakes ? cache_of(adviser, team) : adviser->free, pool->threads, &pool->load, &seats))
+        !take_cores(adviser, team->wakes.wakes ? cache_of(adviser, team) : adviser->free, pool->threads,
+                    &pool->load, &seats))
         return;
     struct buffer evidence = {0};
-    buffer_printf(&evidence, "Busy %.0f%% of the time; %s crossed cores %.1f times a second and waited %.1f%% as long as it ran",
-                  100 * load_mean(&pool->load) / pool->threads, pool->threads > 1 ? "each thread" : "it", crossings, 100 * preempted);
+    buffer_printf(
+        &evidence,
+        "Busy %.0f%% of the time; %s crossed cores %.1f times a second and waited %.1f%% as long as it ran",
+        100 * load_mean(&pool->load) / pool->threads, pool->threads > 1 ? "each thread" : "it", crossings,
+        100 * preempted);
     if (slow > 0)
         buffer_printf(&evidence, ", %.0f%% of it on slow cores", 100 * slow);
     buffer_text(&evidence, ".");
     adviser->placed[index] = true;
-    array_push(&adviser->rules, {pool, seats, pool->threads > 1, load_peak(&pool->load), buffer_steal(&evidence)});
+    array_push(&adviser->rules,
+               {pool, seats, pool->threads > 1, load_peak(&pool->load), buffer_steal(&evidence)});
 }
 
 static void share_cache(struct adviser *adviser, struct team *team)
@@ -307,9 +329,11 @@ static void share_cache(struct adviser *adviser, struct team *team)
     unsigned cores = core_set_count(&cache);
     if (!cores || room_with(adviser, &cache, load) < 0)
         return;
-    AUTO_FREE char *evidence = string_format(
-        "%u threads wake each other %s times a second, and %.0f%% of those wake-ups left the last-level cache.", team->threads,
-        format_count(llround(a_second(adviser, team->wakes.wakes))).text, 100 * share((double)team->wakes.across_caches, (double)team->wakes.wakes));
+    AUTO_FREE char *evidence =
+        string_format("%u threads wake each other %s times a second, and %.0f%% of those wake-ups left the "
+                      "last-level cache.",
+                      team->threads, format_count(llround(a_second(adviser, team->wakes.wakes))).text,
+                      100 * share((double)team->wakes.across_caches, (double)team->wakes.wakes));
     place_team(adviser, team, &cache, evidence);
     core_set_each (core, &cache)
         for (size_t i = 0; i < LOAD_WINDOWS; i++)
@@ -321,8 +345,9 @@ static void advise(struct adviser *adviser, const struct selection *selection)
     size_t count = adviser->work.pools.count;
     struct load all = load_unplaced(adviser, NULL);
     if (room_with(adviser, &adviser->free, all) < 0) {
-        adviser->refusal = string_format("at its peak the program needs %.1f of %u cores, so pinned threads would queue",
-                                         load_peak(&all), core_set_count(&adviser->free));
+        adviser->refusal =
+            string_format("at its peak the program needs %.1f of %u cores, so pinned threads would queue",
+                          load_peak(&all), core_set_count(&adviser->free));
         return;
     }
     avoid_interrupts(adviser, selection);
@@ -334,27 +359,38 @@ static void advise(struct adviser *adviser, const struct selection *selection)
     for (size_t i = 0; i < count; i++)
         share_cache(adviser, &adviser->teams[i]);
     if (!adviser->rules.count && !adviser->interrupts) {
-        adviser->refusal = string_copy("no busy thread is disturbed and has cores to spare, and no threads that wake each other would gain by being nearer");
+        adviser->refusal = string_copy("no busy thread is disturbed and has cores to spare, and no threads "
+                                       "that wake each other would gain by being nearer");
         return;
     }
     struct load rest = load_unplaced(adviser, NULL);
-    array_push(&adviser->rules, {NULL, adviser->free, false, load_peak(&rest),
-                                 string_copy(adviser->interrupts ?: "All other threads keep off the cores that are given to some alone.")});
+    array_push(&adviser->rules,
+               {NULL, adviser->free, false, load_peak(&rest),
+                string_copy(adviser->interrupts
+                                ?: "All other threads keep off the cores that are given to some alone.")});
 }
 
 static char *rule_text(const struct rule *rule)
 {
     AUTO_FREE char *list = core_set_format(&rule->cores);
-    return string_format("%s%s%s%s", rule->pool ? rule->pool->glob : "", rule->pool ? "=" : "", rule->has_seats ? "spread:" : "", list);
+    return string_format("%s%s%s%s", rule->pool ? rule->pool->glob : "", rule->pool ? "=" : "",
+                         rule->has_seats ? "spread:" : "", list);
 }
 
 static void put_rule(struct row_writer *out, const struct rule *rule, const char *text)
 {
-    PUT(out, rule->pool && rule->pool->threads == 1 ? cell_thread(rule->pool->a_thread, cell_text(text)) : cell_text(text), "rule", "Rule", COLUMN_TEXT, "as --place takes it; one with no name is for all other threads");
-    PUT(out, cell_int_if(rule->pool, rule->pool ? rule->pool->threads : 0), "threads", "Threads", COLUMN_COUNT, "that it names");
-    PUT(out, cell_real(rule->load), "load", "Peak Load", COLUMN_REAL, "in cores, of all the threads that this choice puts there");
-    PUT(out, cell_int(core_set_count(&rule->cores)), "cores", "Cores", COLUMN_COUNT, "logical cores that hold it");
-    PUT(out, cell_text(rule->evidence), "evidence", "Evidence", COLUMN_TEXT, "what the trace shows", COLUMN_DETAIL);
+    PUT(out,
+        rule->pool && rule->pool->threads == 1 ? cell_thread(rule->pool->a_thread, cell_text(text))
+                                               : cell_text(text),
+        "rule", "Rule", COLUMN_TEXT, "as --place takes it; one with no name is for all other threads");
+    PUT(out, cell_int_if(rule->pool, rule->pool ? rule->pool->threads : 0), "threads", "Threads",
+        COLUMN_COUNT, "that it names");
+    PUT(out, cell_real(rule->load), "load", "Peak Load", COLUMN_REAL,
+        "in cores, of all the threads that this choice puts there");
+    PUT(out, cell_int(core_set_count(&rule->cores)), "cores", "Cores", COLUMN_COUNT,
+        "logical cores that hold it");
+    PUT(out, cell_text(rule->evidence), "evidence", "Evidence", COLUMN_TEXT, "what the trace shows",
+        COLUMN_DETAIL);
 }
 
 static void describe(const struct adviser *adviser, struct result *result)
@@ -367,7 +403,8 @@ static void describe(const struct adviser *adviser, struct result *result)
         AUTO_FREE char *text = rule_text(rule);
         put_rule(NEW_ROW_OF(table, UINT32_MAX), rule, text);
         buffer_printf(&placement, "%s%s", placement.size ? ";" : "", text);
-        bool next_is_alike = rule < array_last(&adviser->rules) && strcmp(rule[1].evidence, rule->evidence) == 0;
+        bool next_is_alike =
+            rule < array_last(&adviser->rules) && strcmp(rule[1].evidence, rule->evidence) == 0;
         buffer_printf(&closing, next_is_alike ? "%s, " : "%s: ", text);
         if (!next_is_alike)
             buffer_printf(&closing, "%s\n", rule->evidence);
@@ -377,7 +414,8 @@ static void describe(const struct adviser *adviser, struct result *result)
     else
         buffer_printf(&closing, "Advised: --place '%s'\n" HYPOTHESIS, placement.bytes);
     if (!model_has_interrupts(adviser->model))
-        buffer_text(&closing, " The trace has no interrupts, so cores that they keep busy are unknown: `record -e irq` takes them.");
+        buffer_text(&closing, " The trace has no interrupts, so cores that they keep busy are unknown: "
+                              "`record -e irq` takes them.");
     if (!adviser->model->has_wakes)
         buffer_text(&closing, " The trace has no wake-ups, so who wakes whom is unknown.");
     result->closing = buffer_steal(&closing);

@@ -82,7 +82,9 @@ static char *glob_for(const char *name, const char *digits)
         if (digits && isdigit(letter))
             buffer_text(&glob, isdigit((unsigned char)at[1]) ? "" : digits);
         else
-            buffer_u8(&glob, !isprint(letter) || strchr("*?[\\;'", letter) || (letter == ' ' && is_edge) ? '?' : letter);
+            buffer_u8(&glob, !isprint(letter) || strchr("*?[\\;'", letter) || (letter == ' ' && is_edge)
+                                 ? '?'
+                                 : letter);
     }
     buffer_text(&glob, glob.size ? "" : "*");
     return buffer_steal(&glob);
@@ -105,7 +107,8 @@ static void name_pools(const struct measuring *measuring)
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
         uint32_t pool = measuring->pool_of[thread];
         if (pool != NO_POOL)
-            names_differ[pool] |= model->threads.items[thread].name != model->threads.items[workload->pools.items[pool].a_thread].name;
+            names_differ[pool] |= model->threads.items[thread].name !=
+                                  model->threads.items[workload->pools.items[pool].a_thread].name;
     }
     for (uint32_t index = 0; index < workload->pools.count; index++) {
         struct pool *pool = &workload->pools.items[index];
@@ -152,7 +155,8 @@ static void add_wake(struct measuring *measuring, struct map *links, const struc
     struct workload *workload = measuring->workload;
     const struct wake *wake = &stay->wake;
     uint32_t woken = measuring->pool_of[stay->slice.occupant];
-    uint32_t waking = wake->waker < measuring->model->threads.count ? measuring->pool_of[wake->waker] : NO_POOL;
+    uint32_t waking =
+        wake->waker < measuring->model->threads.count ? measuring->pool_of[wake->waker] : NO_POOL;
     workload->pools.items[woken].wakes++;
     if (waking == NO_POOL || wake->core == NO_CORE)
         return;
@@ -165,7 +169,8 @@ static void add_wake(struct measuring *measuring, struct map *links, const struc
     link->wakes++;
     if (wake->core == stay->slice.core)
         return;
-    enum distance distance = topology_distance(&measuring->model->facts.topology, wake->core, stay->slice.core);
+    enum distance distance =
+        topology_distance(&measuring->model->facts.topology, wake->core, stay->slice.core);
     link->across_cores++;
     link->across_caches += distance == DISTANCE_SOCKET || distance == DISTANCE_REMOTE;
 }
@@ -186,7 +191,8 @@ static void follow_stays(struct measuring *measuring)
             if (measuring->pool_of[thread] == NO_POOL)
                 continue;
             each_row (stay, thread_stays(model, thread, window)) {
-                core_set_add(&measuring->workload->pools.items[measuring->pool_of[thread]].cores_used, stay->slice.core);
+                core_set_add(&measuring->workload->pools.items[measuring->pool_of[thread]].cores_used,
+                             stay->slice.core);
                 if (stay->wake.known && stay->slice.start_ns >= window.start_ns)
                     add_wake(measuring, &links, stay);
             }
@@ -196,7 +202,8 @@ static void follow_stays(struct measuring *measuring)
 
 void workload_measure(struct workload *workload, const struct model *model, const struct selection *selection)
 {
-    *workload = (struct workload){.recorded_ns = MAX(model_recorded_ns(model, selection->start_ns, selection->end_ns), 1)};
+    *workload = (struct workload){
+        .recorded_ns = MAX(model_recorded_ns(model, selection->start_ns, selection->end_ns), 1)};
     array_each (place, &model->facts.topology.cores)
         workload->fastest = MAX(workload->fastest, place->capacity);
     AUTO_FREE uint32_t *pool_of = allocate(model->threads.count, sizeof *pool_of);

@@ -41,7 +41,8 @@ struct workload {
     int32_t fastest; // the capacity of the machine's fastest cores; 0 unless it is hybrid
 };
 
-void workload_measure(struct workload *workload, const struct model *model, const struct selection *selection);
+void workload_measure(struct workload *workload, const struct model *model,
+                      const struct selection *selection);
 void workload_free(struct workload *workload);
 
 bool core_is_slow(const struct workload *workload, const struct topology *topology, unsigned core);

@@ -54,7 +54,8 @@ static void describe_side(struct result *result, const run_list *runs, const cha
     result_set(result, count_key, NULL, COLUMN_COUNT, cell_int((int64_t)runs->count));
 }
 
-static void set_by_distance(struct result *result, const char *group, enum distance distance, enum column_type type, struct cell value)
+static void set_by_distance(struct result *result, const char *group, enum distance distance,
+                            enum column_type type, struct cell value)
 {
     AUTO_FREE char *key = string_format("%s.%s", group, distance_names[distance]);
     result_set(result, key, NULL, type, value);
@@ -78,7 +79,8 @@ static void describe_verdict(struct result *result, const struct verdict *verdic
         set_by_distance(result, "cost_ns", distance, COLUMN_DURATION, cell_int(price->ns));
         set_by_distance(result, "least_cost_ns", distance, COLUMN_DURATION, cell_int(price->least_ns));
         set_by_distance(result, "most_cost_ns", distance, COLUMN_DURATION, cell_int(price->most_ns));
-        set_by_distance(result, "cost_source", distance, COLUMN_TEXT, cell_text(price_source_names[price->source]));
+        set_by_distance(result, "cost_source", distance, COLUMN_TEXT,
+                        cell_text(price_source_names[price->source]));
     }
 }
 

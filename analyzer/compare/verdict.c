@@ -41,10 +41,12 @@ struct ccviz_error *judging_set_costs(struct judging *judging, const char *list)
     return NULL;
 }
 
-struct crossing_price judging_price(const struct judging *judging, const struct prices *prices, enum distance distance)
+struct crossing_price judging_price(const struct judging *judging, const struct prices *prices,
+                                    enum distance distance)
 {
     int64_t ns = judging->cost_ns[distance];
-    return ns == COST_NOT_GIVEN ? crossing_price(prices, distance) : (struct crossing_price){ns, ns, ns, PRICE_GIVEN};
+    return ns == COST_NOT_GIVEN ? crossing_price(prices, distance)
+                                : (struct crossing_price){ns, ns, ns, PRICE_GIVEN};
 }
 
 struct ccviz_error *judging_set_least_effect(struct judging *judging, const char *percent)
@@ -147,8 +149,8 @@ static bool is_contradicted(const struct verdict *verdict)
 struct verdict verdict_reach(const run_list *before, const run_list *after, const struct judging *judging)
 {
     const run_list *const sides[SIDES] = {before, after};
-    struct verdict verdict = {
-        *judging, .run_counts = {before->count, after->count}, .complete = true, .has_wakes = true, .has_distances = true};
+    struct verdict verdict = {*judging, .run_counts = {before->count, after->count}, .complete = true,
+                              .has_wakes = true, .has_distances = true};
     // Both sides pay the same prices, or calibrating anew would look like a change.
     for (enum distance distance = 0; distance <= DISTANCE_UNKNOWN; distance++) {
         verdict.prices[distance] = judging_price(judging, &array_last(after)->prices, distance);

@@ -28,7 +28,8 @@ MUST_CHECK struct ccviz_error *judging_set_costs(struct judging *judging, const 
 MUST_CHECK struct ccviz_error *judging_set_least_effect(struct judging *judging, const char *percent);
 
 // The user's price, else the measured one, else an assumed one.
-struct crossing_price judging_price(const struct judging *judging, const struct prices *prices, enum distance distance);
+struct crossing_price judging_price(const struct judging *judging, const struct prices *prices,
+                                    enum distance distance);
 
 // Of one figure. A side's mean is NAN unless all its runs know the figure.
 struct change {

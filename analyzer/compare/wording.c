@@ -132,7 +132,8 @@ static void word_costs(struct buffer *out, const struct verdict *verdict)
 {
     if (!verdict->has_distances) {
         AUTO_FREE char *price = crossing_price_format(verdict->prices[DISTANCE_UNKNOWN]);
-        buffer_printf(out, " A crossing is priced at %s, since its distance is unknown (--topology, --cost).", price);
+        buffer_printf(out, " A crossing is priced at %s, since its distance is unknown (--topology, --cost).",
+                      price);
         return;
     }
     bool any_measured = false;
@@ -142,7 +143,8 @@ static void word_costs(struct buffer *out, const struct verdict *verdict)
         buffer_printf(out, "%s %s %s", distance ? "," : "", distance_names[distance], price);
         any_measured |= verdict->prices[distance].source == PRICE_MEASURED;
     }
-    buffer_text(out, any_measured ? "." : ". `ccviz calibrate` measures the prices, and --cost gives your own.");
+    buffer_text(out,
+                any_measured ? "." : ". `ccviz calibrate` measures the prices, and --cost gives your own.");
 }
 
 static void word_basis(struct buffer *out, const struct verdict *verdict)

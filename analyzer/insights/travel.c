@@ -36,11 +36,11 @@ static void add_far_switch(void *context, uint32_t thread, const struct stretch 
     const struct survey *survey = far->survey;
     if (shown_state(survey->selection, run) == STATE_RUNNING && run->end_ns < survey->selection->end_ns &&
         is_far(&survey->model->facts.topology, run->core, run->slice.next_core))
-        history_add(&far->history, survey, (struct interval){run->end_ns, run->end_ns},
-                    far->price_ns);
+        history_add(&far->history, survey, (struct interval){run->end_ns, run->end_ns}, far->price_ns);
 }
 
-static struct history far_switch_history(const struct survey *survey, const struct insight *insight, int64_t price_ns)
+static struct history far_switch_history(const struct survey *survey, const struct insight *insight,
+                                         int64_t price_ns)
 {
     struct far_switches far = {survey, .price_ns = price_ns};
     survey_scan(survey, insight->threads.items, insight->threads.count, add_far_switch, &far);
@@ -76,10 +76,11 @@ void find_bouncing(const struct survey *survey, struct insight_list *insights)
             ? string_format("%s bounces between %s",
                             thread_name(survey->model, insight.threads.items[0].thread), places)
             : string_format("%s threads bounce between %s", format_count(insight.threads.count).text, places);
-    insight.evidence = string_format("%s crossed between %s %s times, which is %.0f a second and %.0f%% of "
-                                     "%s switches. Each crossing leaves the caches behind, which costs %s.",
-                                     names, places, format_count(far).text, a_second(survey, far),
-                                     percent_of(far, switches), insight.threads.count == 1 ? "its" : "their", priced);
+    insight.evidence =
+        string_format("%s crossed between %s %s times, which is %.0f a second and %.0f%% of "
+                      "%s switches. Each crossing leaves the caches behind, which costs %s.",
+                      names, places, format_count(far).text, a_second(survey, far), percent_of(far, switches),
+                      insight.threads.count == 1 ? "its" : "their", priced);
     insight.advice =
         string_copy("Keep each thread, and its memory, on one side: `numactl --cpunodebind=N --membind=N`, "
                     "or an affinity of one socket's cores. `ccviz tune` measures whether that helps.");

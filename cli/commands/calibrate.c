@@ -29,8 +29,9 @@ static void save(const struct arguments *arguments, const struct prices *prices,
     if (error)
         result_warn(result, "%s", error->message);
     result_set(result, "saved_to", NULL, COLUMN_TEXT, cell_text(saves && !error ? path : NULL));
-    result->closing = saves && !error ? string_format("Saved to %s. Traces recorded from now on carry these prices.", path)
-                                      : string_copy("Nothing was saved.");
+    result->closing =
+        saves && !error ? string_format("Saved to %s. Traces recorded from now on carry these prices.", path)
+                        : string_copy("Nothing was saved.");
 }
 
 static struct ccviz_error *run(struct arguments *arguments)
@@ -59,8 +60,10 @@ const struct command calibrate_command = {
     .name = "calibrate",
     .usage = "[OPTIONS]",
     .summary = "measure what a crossing costs on this machine",
-    .details = "Measures the time lost after a move at each distance, and the latency of a wake-up between cores, which it "
-               "draws as a map. It needs no privilege and takes under 30 s. Run it while the machine is idle.",
+    .details =
+        "Measures the time lost after a move at each distance, and the latency of a wake-up between cores, "
+        "which it "
+        "draws as a map. It needs no privilege and takes under 30 s. Run it while the machine is idle.",
     .flags = {calibrate_flags, picture_flags, result_flags},
     .examples = {"ccviz calibrate", "ccviz calibrate --no-save --format json"},
     .run = run,

@@ -21,7 +21,8 @@ static struct ccviz_error *undo(const struct arguments *arguments)
     TRY(running_find(arguments, &tree));
     TRY(own_masks_undo(&tree, &restored));
     AUTO_RESULT struct result *result = result_new();
-    result_set(result, "restored_threads", "Threads that got their own cores back", COLUMN_COUNT, cell_int((int64_t)restored));
+    result_set(result, "restored_threads", "Threads that got their own cores back", COLUMN_COUNT,
+               cell_int((int64_t)restored));
     return result_show(arguments, result);
 }
 
@@ -83,7 +84,8 @@ const struct command place_command = {
     .name = "place",
     .usage = "-p PID RULES [OPTIONS]",
     .summary = "apply a placement to a running process, or undo it",
-    .details = "Sets each thread's affinity by the rules, and remembers what it had. With --emit it changes nothing, "
+    .details = "Sets each thread's affinity by the rules, and remembers what it had. With --emit it changes "
+               "nothing, "
                "and prints the placement for the system that deploys the program.",
     .flags = {running_flags, place_flags, result_flags},
     .examples = {"ccviz place -p 4321 'worker-*=2-5;logger=0' --dry-run", "ccviz place --unit redis --undo",

@@ -26,8 +26,7 @@ static void recording_end(struct recording *recording)
 {
     launch_cancel(&recording->launch);
     controls_stop(&recording->controls);
-    AUTO_ERROR struct ccviz_error *misplaced =
-        placer_stop(&recording->placer);
+    AUTO_ERROR struct ccviz_error *misplaced = placer_stop(&recording->placer);
     own_masks_close(&recording->masks);
     if (misplaced && recording->controls.thread)
         console_warning("%s", misplaced->message);

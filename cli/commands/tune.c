@@ -43,12 +43,14 @@ static const struct flag live_flags[] = {
 static struct ccviz_error *check_flags_suit(const struct arguments *arguments, bool is_live)
 {
     if (is_live == (arguments->program != NULL))
-        return error_usage("tune needs a program or a running process: ccviz tune -- CMD ARGS, or ccviz tune -p PID");
+        return error_usage(
+            "tune needs a program or a running process: ccviz tune -- CMD ARGS, or ccviz tune -p PID");
     for (const struct flag *flag = live_flags; !is_live && flag->name; flag++)
         if (flag_given(arguments, flag->name))
             return error_usage("--%s goes with -p or --unit", flag->name);
     if (is_live && (flag_given(arguments, "load") || flag_given(arguments, "timeout")))
-        return error_usage("--load and --timeout go with a program that tune starts; a running one brings its own load");
+        return error_usage(
+            "--load and --timeout go with a program that tune starts; a running one brings its own load");
     if (!flag_given(arguments, "load") && flag_given(arguments, "load-delay"))
         return error_usage("--load-delay needs a --load");
     return deployment_check(arguments);
@@ -60,7 +62,9 @@ static struct ccviz_error *ask_plan(const struct arguments *arguments, struct tr
     TRY(flag_duration(arguments, "load-delay", &plan->load_delay_ns));
     TRY(flag_duration(arguments, "timeout", &plan->timeout_ns));
     TRY(account_find(&plan->account, flag_text(arguments, "user")));
-    const char *pattern = flag_text(arguments, "metric") ?: flag_given(arguments, "metric-command") ? ANY_NUMBER : NULL;
+    const char *pattern = flag_text(arguments, "metric")
+                              ?: flag_given(arguments, "metric-command") ? ANY_NUMBER
+                                                                         : NULL;
     return pattern ? error_within(metric_compile(&plan->metric, pattern), "--metric") : NULL;
 }
 
@@ -97,7 +101,8 @@ static struct ccviz_error *ask_scorer(const struct arguments *arguments, struct 
     if (scorer->period_ns < SHORTEST_PERIOD_NS)
         return error_usage("--period must be at least %s", format_duration(SHORTEST_PERIOD_NS).text);
     if (scorer->mark && !is_mark_metric(metric))
-        return error_usage("a running server's output cannot be read: give --metric-command, or --metric mark:NAME");
+        return error_usage(
+            "a running server's output cannot be read: give --metric-command, or --metric mark:NAME");
     if (scorer->mark && flag_given(arguments, "no-record"))
         return error_usage("marks come from recordings, so --metric %s cannot go with --no-record", metric);
     return NULL;
@@ -106,7 +111,10 @@ static struct ccviz_error *ask_scorer(const struct arguments *arguments, struct 
 static struct ccviz_error *tune_running(const struct arguments *arguments, struct experiment *experiment,
                                         const struct judging *judging, struct result **result)
 {
-    struct scorer scorer = {.metric = &experiment->plan.metric, .account = &experiment->plan.account, .judging = *judging, .period_ns = NS_PER_S};
+    struct scorer scorer = {.metric = &experiment->plan.metric,
+                            .account = &experiment->plan.account,
+                            .judging = *judging,
+                            .period_ns = NS_PER_S};
     int64_t settling_ns = 250 * NS_PER_MS;
     TRY(ask_scorer(arguments, &scorer));
     TRY(flag_duration(arguments, "settle", &settling_ns));
@@ -133,7 +141,8 @@ static char *applying_command(const struct arguments *arguments, const char *rul
     if (!arguments->program)
         return shell_quoted((char *[]){program_invocation_name, "place", unit ? "--unit" : "-p",
                                        (char *)(unit ?: flag_text(arguments, "pid")), (char *)rules, NULL});
-    AUTO_FREE char *start = shell_quoted((char *[]){program_invocation_name, "run", "--place", (char *)rules, "--", NULL});
+    AUTO_FREE char *start =
+        shell_quoted((char *[]){program_invocation_name, "run", "--place", (char *)rules, "--", NULL});
     AUTO_FREE char *rest = shell_quoted(arguments->program);
     return string_format("%s %s", start, rest);
 }
@@ -159,7 +168,8 @@ static struct ccviz_error *show(const struct arguments *arguments, struct result
 static struct ccviz_error *run_tune(struct arguments *arguments)
 {
     bool is_live = running_is_named(arguments);
-    AUTO(experiment_free) struct experiment experiment = {.warmups = is_live ? 2 : 1, .rounds = is_live ? 30 : 5};
+    AUTO(experiment_free)
+    struct experiment experiment = {.warmups = is_live ? 2 : 1, .rounds = is_live ? 30 : 5};
     struct judging judging;
     TRY(result_format_asked(arguments, &(enum result_format){0}));
     TRY(judging_asked(arguments, &judging));
@@ -167,24 +177,29 @@ static struct ccviz_error *run_tune(struct arguments *arguments)
     TRY(ask(arguments, &experiment));
 
     AUTO_RESULT struct result *result = NULL;
-    struct ccviz_error *error = (is_live ? tune_running : tune_program)(arguments, &experiment, &judging, &result);
+    struct ccviz_error *error =
+        (is_live ? tune_running : tune_program)(arguments, &experiment, &judging, &result);
     arguments->status = experiment.signal ? EXIT_BY_SIGNAL + experiment.signal : 0;
     TRY(error);
     TRY(show(arguments, result));
-    return experiment.candidates.items[0].failure ? error_new("stopped early: the program failed as it is") : NULL;
+    return experiment.candidates.items[0].failure ? error_new("stopped early: the program failed as it is")
+                                                  : NULL;
 }
 
 const struct command tune_command = {
     .name = "tune",
     .usage = "(-- CMD ARGS | -p PID)",
     .summary = "try placements, measure, recommend",
-    .details = "Tries the program as it is, as `advise` would place it, and placed as all, compact, spread, cache and node, "
-               "within the cores that ccviz was given. With -p it alternates them on a live server, with no restart.",
+    .details = "Tries the program as it is, as `advise` would place it, and placed as all, compact, spread, "
+               "cache and node, "
+               "within the cores that ccviz was given. With -p it alternates them on a live server, with no "
+               "restart.",
     .flags = {tune_flags, running_flags, live_flags, judging_flags, result_flags},
-    .examples = {"ccviz tune -- ./batch input.bin",
-                 "ccviz tune --place 'worker-*=2-5' --metric '([0-9.]+) req/s' --higher-is-better -- ./bench",
-                 "ccviz tune --load './client --requests 10000' -- ./server",
-                 "ccviz tune -p 4321 --metric-command 'redis-cli info | grep total_commands' --higher-is-better"},
+    .examples =
+        {"ccviz tune -- ./batch input.bin",
+         "ccviz tune --place 'worker-*=2-5' --metric '([0-9.]+) req/s' --higher-is-better -- ./bench",
+         "ccviz tune --load './client --requests 10000' -- ./server",
+         "ccviz tune -p 4321 --metric-command 'redis-cli info | grep total_commands' --higher-is-better"},
     .runs_program = true,
     .run = run_tune,
 };

@@ -34,7 +34,8 @@ struct measurement measurement_of(int64_t *values_ns, size_t count)
 bool measurement_is_noisy(struct measurement measurement)
 {
     double margin_ns = 1.57 * (double)measurement.spread_ns / sqrt((double)measurement.tries);
-    return measurement.tries < FEWEST_TRIES || margin_ns > fmax((double)measurement.median_ns / 4, CLOCK_NOISE_NS);
+    return measurement.tries < FEWEST_TRIES ||
+           margin_ns > fmax((double)measurement.median_ns / 4, CLOCK_NOISE_NS);
 }
 
 static struct ccviz_error *move_to(unsigned core)
@@ -55,7 +56,8 @@ static int64_t time_pass(volatile uint8_t *set, size_t size_bytes)
     return monotonic_ns() - start_ns;
 }
 
-struct ccviz_error *measure_move(struct core_pair cores, size_t size_bytes, int64_t budget_ns, struct measurement *cost)
+struct ccviz_error *measure_move(struct core_pair cores, size_t size_bytes, int64_t budget_ns,
+                                 struct measurement *cost)
 {
     AUTO_FREE uint8_t *set = allocate(size_bytes, 1);
     int64_t lost_ns[MOST_TRIES], deadline_ns = monotonic_ns() + budget_ns;

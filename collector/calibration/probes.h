@@ -21,7 +21,9 @@ bool measurement_is_noisy(struct measurement measurement);
 
 // How much longer one pass over a working set takes after a move than after staying put. The size is a power
 // of two.
-MUST_CHECK struct ccviz_error *measure_move(struct core_pair cores, size_t size_bytes, int64_t budget_ns, struct measurement *cost);
+MUST_CHECK struct ccviz_error *measure_move(struct core_pair cores, size_t size_bytes, int64_t budget_ns,
+                                            struct measurement *cost);
 
 // From a futex wake-up on one core until the sleeper runs on the other.
-MUST_CHECK struct ccviz_error *measure_wake(struct core_pair cores, int64_t budget_ns, struct measurement *latency);
+MUST_CHECK struct ccviz_error *measure_wake(struct core_pair cores, int64_t budget_ns,
+                                            struct measurement *latency);

@@ -13,14 +13,16 @@ char *saved_prices_path(void)
 {
     AUTO_ACCOUNT struct account caller = {0};
     AUTO_ERROR struct ccviz_error *unknown = getenv("XDG_CONFIG_HOME") ? NULL : account_find(&caller, NULL);
-    AUTO_FREE char *folder = caller.home ? string_format("%s/.config", caller.home) : string_copy(g_get_user_config_dir());
+    AUTO_FREE char *folder =
+        caller.home ? string_format("%s/.config", caller.home) : string_copy(g_get_user_config_dir());
     return string_format("%s/ccviz/prices-%s", folder, g_get_host_name());
 }
 
 struct ccviz_error *saved_prices_write(const struct prices *prices)
 {
     if (geteuid() == 0 && getenv("SUDO_USER") && !getenv("XDG_CONFIG_HOME"))
-        return error_new("the prices are not saved under sudo, which would leave root's files in your home; run it without");
+        return error_new("the prices are not saved under sudo, which would leave root's files in your home; "
+                         "run it without");
     AUTO_FREE char *path = saved_prices_path(), *line = prices_format(prices);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);

@@ -49,7 +49,7 @@ static double draw_grid(struct canvas *canvas, double y, const struct trace_fact
 }
 
 static void draw_grid_and_tables(struct canvas *canvas, double y, const struct trace_facts *facts,
-                 const struct result *matrix, const char *unit)
+                                 const struct result *matrix, const char *unit)
 {
     double bottom = y, x = PICTURE_MARGIN;
     const struct table *grid = result_table(matrix, "matrix");
@@ -62,15 +62,19 @@ static void draw_grid_and_tables(struct canvas *canvas, double y, const struct t
     canvas->height = fmax(y, bottom) + PICTURE_MARGIN;
 }
 
-void draw_matrix(struct canvas *canvas, double y, const struct trace_facts *facts, const struct result *matrix)
+void draw_matrix(struct canvas *canvas, double y, const struct trace_facts *facts,
+                 const struct result *matrix)
 {
     draw_grid_and_tables(canvas, y, facts, matrix, " switches");
 }
 
-void draw_calibration(struct canvas *canvas, const struct trace_facts *machine, const struct result *calibration)
+void draw_calibration(struct canvas *canvas, const struct trace_facts *machine,
+                      const struct result *calibration)
 {
-    struct heading heading = {"Calibration", "The latency of a wake-up from core to core, and what a move costs"};
-    draw_grid_and_tables(canvas, draw_heading(canvas, PICTURE_MARGIN, &heading, calibration), machine, calibration, " ns");
+    struct heading heading = {"Calibration",
+                              "The latency of a wake-up from core to core, and what a move costs"};
+    draw_grid_and_tables(canvas, draw_heading(canvas, PICTURE_MARGIN, &heading, calibration), machine,
+                         calibration, " ns");
 }
 
 static void label_threads(const struct heat_map *map)

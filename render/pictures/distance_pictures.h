@@ -11,4 +11,5 @@ void draw_residency(struct canvas *canvas, double y, const struct trace_facts *f
                     const struct result *residency);
 
 // A whole picture, with its heading.
-void draw_calibration(struct canvas *canvas, const struct trace_facts *machine, const struct result *calibration);
+void draw_calibration(struct canvas *canvas, const struct trace_facts *machine,
+                      const struct result *calibration);

@@ -11,13 +11,30 @@ const lscpu = (name, header, row) => {
   writeFileSync(join(scratch, name), [header, ...cores.map(row), ""].join("\n"));
   return name;
 };
-const twoSockets = lscpu("sockets.txt", "# CPU,Core,Socket,Node,,L1d,L1i,L2,L3", (c) => `${c},${c >> 1},${c >> 2},${c >> 2},,${c >> 1},${c >> 1},${c >> 1},${c >> 2}`);
-const hybrid = lscpu("hybrid.txt", "CPU NODE SOCKET CORE L1d:L1i:L2:L3 ONLINE MAXMHZ", (c) => `${c} 0 0 ${c} ${c}:${c}:${c}:0 yes ${c < 2 ? 5000 : 3000}.0`);
+const twoSockets = lscpu(
+  "sockets.txt",
+  "# CPU,Core,Socket,Node,,L1d,L1i,L2,L3",
+  (c) => `${c},${c >> 1},${c >> 2},${c >> 2},,${c >> 1},${c >> 1},${c >> 1},${c >> 2}`,
+);
+const hybrid = lscpu(
+  "hybrid.txt",
+  "CPU NODE SOCKET CORE L1d:L1i:L2:L3 ONLINE MAXMHZ",
+  (c) => `${c} 0 0 ${c} ${c}:${c}:${c}:0 yes ${c < 2 ? 5000 : 3000}.0`,
+);
 
 // A schedule of 100 ms is a list of [microseconds, line].
-const at = (us, core, name, tid, event) => [us, `${name}-${tid} [00${core}] d..2. ${(5 + us / 1e6).toFixed(6)}: ${event}\n`];
+const at = (us, core, name, tid, event) => [
+  us,
+  `${name}-${tid} [00${core}] d..2. ${(5 + us / 1e6).toFixed(6)}: ${event}\n`,
+];
 const change = (us, core, [from, fromTid], [to, toTid]) =>
-  at(us, core, from, fromTid, `sched_switch: prev_comm=${from} prev_pid=${fromTid} prev_prio=120 prev_state=S ==> next_comm=${to} next_pid=${toTid} next_prio=120`);
+  at(
+    us,
+    core,
+    from,
+    fromTid,
+    `sched_switch: prev_comm=${from} prev_pid=${fromTid} prev_prio=120 prev_state=S ==> next_comm=${to} next_pid=${toTid} next_prio=120`,
+  );
 const IDLE = ["swapper", 0];
 const stay = (thread, core, from, to) => [change(from, core, IDLE, thread), change(to, core, thread, IDLE)];
 const every = (step, make) => Array.from({ length: 100_000 / step }, (_, i) => make(i * step, i)).flat();
@@ -26,12 +43,17 @@ const every = (step, make) => Array.from({ length: 100_000 / step }, (_, i) => m
 const pair = (a, aCore, b, bCore, work, step) =>
   every(step, (us, i) => {
     const [self, core, other] = i % 2 ? [b, bCore, a] : [a, aCore, b];
-    return [...stay(self, core, us, us + work), at(us + work - 1, core, ...self, `sched_waking: comm=${other[0]} pid=${other[1]} prio=120 target_cpu=000`)];
+    return [
+      ...stay(self, core, us, us + work),
+      at(us + work - 1, core, ...self, `sched_waking: comm=${other[0]} pid=${other[1]} prio=120 target_cpu=000`),
+    ];
   });
 const hopping = (thread, one, other) => every(5000, (us, i) => stay(thread, i % 2 ? other : one, us, us + 4500));
 
 function advise(topology, schedule, ...words) {
-  const edges = cores.flatMap((core) => [0, 100_000].map((us) => at(us, core, ...IDLE, `cpu_idle: state=1 cpu_id=${core}`)));
+  const edges = cores.flatMap((core) =>
+    [0, 100_000].map((us) => at(us, core, ...IDLE, `cpu_idle: state=1 cpu_id=${core}`)),
+  );
   const lines = [...edges, ...schedule].sort(([a], [b]) => a - b).map(([, line]) => line);
   writeFileSync(join(scratch, "schedule.txt"), lines.join(""));
   const advice = json("advise", "schedule.txt", "--topology", topology, ...words);
@@ -58,7 +80,11 @@ test("a pair with short turns gets one core, whose sibling stays empty", () => {
 });
 
 test("a busy pool stays a pool, with a physical core for each thread, within --core", () => {
-  const schedule = [...hopping(["worker-1", 11], 0, 4), ...hopping(["worker-22", 12], 1, 5), ...stay(["worker-main", 13], 7, 10, 20)];
+  const schedule = [
+    ...hopping(["worker-1", 11], 0, 4),
+    ...hopping(["worker-22", 12], 1, 5),
+    ...stay(["worker-main", 13], 7, 10, 20),
+  ];
   assert.equal(advise(twoSockets, schedule).placement, "worker-[0-9]*=spread:4,6;0-3");
   assert.equal(advise(twoSockets, schedule, "--core", "0-5").placement, "worker-[0-9]*=spread:2,4;0-1");
   assert.equal(advise(twoSockets, schedule, "--core", "0-1").placement, null);
@@ -69,7 +95,10 @@ test("a busy thread gets the fast kind of core, and its name cannot break the ru
 });
 
 test("a full machine gets no placement", () => {
-  const advice = advise(twoSockets, cores.flatMap((core) => hopping([`worker-${core}`, 11 + core], core, core ^ 4)));
+  const advice = advise(
+    twoSockets,
+    cores.flatMap((core) => hopping([`worker-${core}`, 11 + core], core, core ^ 4)),
+  );
   assert.equal(advice.placement, null);
   assert.match(advice.explanation, /needs 7\.\d of 8 cores/);
 });
@@ -77,7 +106,8 @@ test("a full machine gets no placement", () => {
 test("all keep off a core that a device keeps busy, but not one whose interrupts are the program's own", () => {
   const server = ["server", 11];
   const work = every(10_000, (us) => stay(server, 2, us, us + 4000));
-  const during = (entry, exit) => every(10_000, (us) => [at(us + 100, 2, ...server, entry), at(us + 2100, 2, ...server, exit)]);
+  const during = (entry, exit) =>
+    every(10_000, (us) => [at(us + 100, 2, ...server, entry), at(us + 2100, 2, ...server, exit)]);
   const device = during("irq_handler_entry: irq=41 name=eth0", "irq_handler_exit: irq=41 ret=handled");
   assert.equal(advise(twoSockets, [...work, ...device]).placement, "0-1,3-7");
   const loopback = during("softirq_entry: vec=3 [action=NET_RX]", "softirq_exit: vec=3 [action=NET_RX]");

@@ -13,7 +13,10 @@ import { failure, json, output, program, scratch, tool } from "./run.js";
 process.env.XDG_RUNTIME_DIR = process.env.XDG_CONFIG_HOME = scratch;
 
 const listOf = (task) => readFileSync(`/proc/${task}/status`, "utf8").match(/Cpus_allowed_list:\s*(.*)/)[1];
-const masksOf = (pid) => readdirSync(`/proc/${pid}/task`).sort((a, b) => a - b).map((tid) => listOf(`${pid}/task/${tid}`));
+const masksOf = (pid) =>
+  readdirSync(`/proc/${pid}/task`)
+    .sort((a, b) => a - b)
+    .map((tid) => listOf(`${pid}/task/${tid}`));
 const all = listOf("self");
 const [first, last] = [all.match(/^\d+/)[0], all.match(/\d+$/)[0]];
 
@@ -26,7 +29,8 @@ async function until(holds) {
 
 // Its main thread is named "idler", and is the only one with a mask of its own.
 async function startServer(context) {
-  const script = "process.title = 'idler'; process.stdin.on('data', () => require('child_process').spawn('cat')); console.log('up')";
+  const script =
+    "process.title = 'idler'; process.stdin.on('data', () => require('child_process').spawn('cat')); console.log('up')";
   const server = spawn(process.execPath, ["-e", script]);
   context.after(() => server.kill());
   await once(server.stdout, "data");
@@ -38,14 +42,20 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
   test("place changes nothing on a dry run, and --undo restores the first masks after two placements", async (context) => {
     const { pid, own } = await startServer(context);
     const { threads } = json("place", "-p", pid, `idler=${last}`, "--dry-run");
-    assert.deepEqual(threads.map((row) => [row.own_cores, row.cores]), own.map((list, i) => [list, i ? null : last]));
+    assert.deepEqual(
+      threads.map((row) => [row.own_cores, row.cores]),
+      own.map((list, i) => [list, i ? null : last]),
+    );
     assert.deepEqual(masksOf(pid), own);
     assert.match(failure(1, "place", "-p", pid, "--undo"), /has left no placement/);
 
     output("place", "-p", pid, `idler=${last}`);
     assert.deepEqual(masksOf(pid), [last, ...own.slice(1)]);
     output("place", "-p", pid, first);
-    assert.deepEqual(masksOf(pid), own.map(() => first));
+    assert.deepEqual(
+      masksOf(pid),
+      own.map(() => first),
+    );
     output("place", "-p", pid, last);
     assert.equal(json("place", "-p", pid, "--undo").restored_threads, own.length);
     assert.deepEqual(masksOf(pid), own);
@@ -80,19 +90,38 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
       await once(tuner, "close");
       assert.deepEqual(masksOf(pid), own);
       assert.match(said, signal === "SIGKILL" ? /own cores back|^$/ : /interrupted/);
-      assert.deepEqual(readdirSync(join(scratch, "ccviz-masks")).filter((name) => name.includes(`-${pid}-`)), []);
+      assert.deepEqual(
+        readdirSync(join(scratch, "ccviz-masks")).filter((name) => name.includes(`-${pid}-`)),
+        [],
+      );
     });
 
   test("tune -p finds the placement that a gauge favours, and abandons it where it is much worse", async (context) => {
     const { pid, own } = await startServer(context);
     const gauge = `grep -q 'list:.${last}$' /proc/${pid}/status && echo 'depth{p="99"} 200' || echo 'depth{p="99"} 100'`;
-    const tune = (...words) => json("tune", "-p", pid, ...TUNE, "--period", "10ms", "--metric-command", gauge, "--metric-kind", "gauge", ...words);
+    const tune = (...words) =>
+      json(
+        "tune",
+        "-p",
+        pid,
+        ...TUNE,
+        "--period",
+        "10ms",
+        "--metric-command",
+        gauge,
+        "--metric-kind",
+        "gauge",
+        ...words,
+      );
     const higher = tune("--higher-is-better");
     assert.deepEqual([higher.winner, higher.placements[0].change_percent], [last, 100]);
     assert.ok(higher.rounds < 10);
     assert.deepEqual(masksOf(pid), own);
     tool("sh", ["-c", higher.command]);
-    assert.deepEqual(masksOf(pid), own.map(() => last));
+    assert.deepEqual(
+      masksOf(pid),
+      own.map(() => last),
+    );
     output("place", "-p", pid, "--undo");
 
     const lower = tune();
@@ -101,7 +130,18 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
 
   test("tune -p tells a counter, and says what is wrong with a command", async (context) => {
     const { pid } = await startServer(context);
-    const tune = (command) => ["tune", "-p", pid, ...TUNE, "--period", "10ms", "--runs", "1", "--metric-command", command];
+    const tune = (command) => [
+      "tune",
+      "-p",
+      pid,
+      ...TUNE,
+      "--period",
+      "10ms",
+      "--runs",
+      "1",
+      "--metric-command",
+      command,
+    ];
     assert.match(json(...tune("date +%s%N")).explanation, /rise each second of your counter/);
     assert.match(failure(1, ...tune("echo none")), /found no number.*"none"/);
     assert.match(failure(1, ...tune("echo 7")), /did not change/);
@@ -110,21 +150,40 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
 
   test("the taskset script places the threads that a rule names", async (context) => {
     const { pid, own } = await startServer(context);
-    writeFileSync(join(scratch, "place.sh"), output("place", `'$(touch made)=${first};id?e*=${last}`, "--emit", "taskset"));
+    writeFileSync(
+      join(scratch, "place.sh"),
+      output("place", `'$(touch made)=${first};id?e*=${last}`, "--emit", "taskset"),
+    );
     assert.equal(tool("sh", ["place.sh", pid]).status, 0);
     assert.deepEqual(masksOf(pid), [last, ...own.slice(1)]);
     assert.equal(existsSync(join(scratch, "made")), false);
   });
 
   test("calibrate saves just the figures that are not noisy, and names the distances that are lacking", () => {
-    const { status, stdout } = tool("taskset", ["-c", `${first},${last}`, program, "calibrate", "--format", "json", "-o", "map.svg"]);
+    const { status, stdout } = tool("taskset", [
+      "-c",
+      `${first},${last}`,
+      program,
+      "calibrate",
+      "--format",
+      "json",
+      "-o",
+      "map.svg",
+    ]);
     assert.equal(status, 0);
     const { costs, wakes, matrix, saved_to, lacking_distances } = JSON.parse(stdout);
     assert.equal(new Set([...lacking_distances.split(", "), ...costs.map((row) => row.distance)]).size, 4);
     assert.deepEqual([wakes.length, matrix.length, matrix[0].to[first]], [1, 2, null]);
     assert.ok(costs[0].working_set_bytes < costs[1].working_set_bytes);
-    const saved = saved_to ? readFileSync(saved_to, "utf8").match(/\d+(?= ns)/g).map(Number) : [];
-    assert.deepEqual(saved, costs.filter((row) => !row.noisy).map((row) => row.cost_ns));
+    const saved = saved_to
+      ? readFileSync(saved_to, "utf8")
+          .match(/\d+(?= ns)/g)
+          .map(Number)
+      : [];
+    assert.deepEqual(
+      saved,
+      costs.filter((row) => !row.noisy).map((row) => row.cost_ns),
+    );
     assert.match(readFileSync(join(scratch, "map.svg"), "utf8"), /Wake-up Latency/);
   });
 });
@@ -136,7 +195,10 @@ test("systemd takes the drop-in, and each output keeps a name within a comment",
   writeFileSync(join(scratch, "placed.service"), `[Service]\nExecStart=/bin/true\n${dropIn}`);
   const { status, stderr } = tool("systemd-analyze", ["verify", "--man=no", "./placed.service"]);
   assert.deepEqual([status, stderr.split("\n").filter((line) => line.includes("placed.service"))], [0, []]);
-  const code = (system) => output("place", rules, "--emit", system).split("\n").filter((line) => line && !line.startsWith("#"));
+  const code = (system) =>
+    output("place", rules, "--emit", system)
+      .split("\n")
+      .filter((line) => line && !line.startsWith("#"));
   assert.deepEqual(code("systemd"), ["[Service]", "CPUAffinity=", `CPUAffinity=${first}`]);
   assert.deepEqual(code("docker"), [`docker update --cpuset-cpus=${first} "\${1:?give the container}"`]);
   assert.deepEqual(code("kubernetes"), ["resources:", "  requests:", '    cpu: "1"', "  limits:", '    cpu: "1"']);

@@ -9,8 +9,17 @@ const { path, text, ran } = resultsOf("deploy");
 test("saved prices travel in the trace, and compare says which were measured", () => {
   ran("priced");
   const compared = json("compare", path("priced.dat"), fixture("server-free.dat"), "--cost", "smt=2us");
-  assert.deepEqual(compared.cost_source, { smt: "given", cache: "measured", socket: "assumed", remote: "assumed", unknown: "assumed" });
-  assert.deepEqual([compared.least_cost_ns.cache, compared.cost_ns.cache, compared.most_cost_ns.cache], [700, 9000, 80000]);
+  assert.deepEqual(compared.cost_source, {
+    smt: "given",
+    cache: "measured",
+    socket: "assumed",
+    remote: "assumed",
+    unknown: "assumed",
+  });
+  assert.deepEqual(
+    [compared.least_cost_ns.cache, compared.cost_ns.cache, compared.most_cost_ns.cache],
+    [700, 9000, 80000],
+  );
   assert.match(compared.explanation, /cache 9\.00 µs \(measured; 700 ns to 80\.0 µs by working set\)/);
 });
 
@@ -22,7 +31,10 @@ test("tune -p scores by marks, asks for advice, and leaves the masks as they wer
   const live = JSON.parse(ran("live").stdout);
   assert.equal(live.basis, "metric");
   assert.ok(live.placements.find(({ name }) => name === "as-is").mean > 0);
-  assert.ok(live.placements.some(({ name }) => name === "advised") || /advised(, since the advice| is the same)/.test(live.explanation));
+  assert.ok(
+    live.placements.some(({ name }) => name === "advised") ||
+      /advised(, since the advice| is the same)/.test(live.explanation),
+  );
   assert.equal(text("after-live"), "2-5 0-7 ");
 });
 

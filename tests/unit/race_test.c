@@ -31,7 +31,8 @@ static bool serve(void *context, size_t contender, double *score)
     double now = (double)server->periods++;
     server->periods_of[contender]++;
     server->noise = carried * server->noise + 0.05 * sqrt(1 - carried * carried) * gaussian(server->random);
-    *score = 1000 * (1 + server->effects[contender]) * exp(server->noise + 0.1 * sin(server->phase + now / 10) + server->slope * now);
+    *score = 1000 * (1 + server->effects[contender]) *
+             exp(server->noise + 0.1 * sin(server->phase + now / 10) + server->slope * now);
     return true;
 }
 
@@ -45,7 +46,8 @@ static struct tally run_races(size_t count, double effect_of_second)
     GRand *random = g_rand_new_with_seed(1);
     for (uint32_t seed = 0; seed < RACES; seed++) {
         struct server server = {random, .phase = g_rand_double_range(random, 0, 2 * M_PI),
-                                .slope = g_rand_double_range(random, -0.002, 0.002), .effects[1] = effect_of_second};
+                                .slope = g_rand_double_range(random, -0.002, 0.002),
+                                .effects[1] = effect_of_second};
         struct race race = {count, 2, 30, true, 0.01, USUAL_CONFIDENCE, seed, serve, &server};
         race_run(&race);
         tally.wins[race.winner]++;
