@@ -139,7 +139,6 @@ static void word_step(struct buffer *out, const struct chain *chain, uint32_t st
 {
     const struct model *model = chain->causes.lookup->model;
     const struct step_key *key = &chain->keys.items[step];
-    buffer_printf(out, "%s ", thread_name(model, key->thread));
     if (key->state == SEGMENT_BLOCKED)
         word_block(out, chain, step, length);
     else if (key->state == SEGMENT_RUNNING)
@@ -170,6 +169,22 @@ static uint32_t site_of_step(const struct chain *chain, const struct step_key *k
     return key->state == SEGMENT_RUNNING ? causes_hottest_site(&chain->causes, key->thread) : key->site;
 }
 
+// With its tid, where another thread of the heaviest branch has the same name.
+static void word_thread(struct buffer *out, const struct chain *chain, uint32_t thread)
+{
+    const struct model *model = chain->causes.lookup->model;
+    bool has_namesake = false;
+    for (uint32_t step = chain->steps.items[0].first_child; step;
+         step = chain->steps.items[step].first_child) {
+        uint32_t other = chain->keys.items[step].thread;
+        has_namesake |=
+            other != thread && model->threads.items[other].name == model->threads.items[thread].name;
+    }
+    buffer_printf(out, "%s ", thread_name(model, thread));
+    if (has_namesake)
+        buffer_printf(out, "(%d) ", model->threads.items[thread].tid);
+}
+
 void chain_tell(struct buffer *out, const struct chain *chain, const char *separator)
 {
     const struct step *steps = chain->steps.items;
@@ -186,6 +201,7 @@ void chain_tell(struct buffer *out, const struct chain *chain, const char *separ
         AUTO_FREE char *length = string_format(" %s", format_duration(steps[step].ns).text);
         uint32_t site = site_of_step(chain, key);
         buffer_text(out, nth ? separator : "");
+        word_thread(out, chain, key->thread);
         word_step(out, chain, step, length);
         buffer_text(out, key->state == SEGMENT_RUNNING && site != NO_SITE ? ", chiefly" : "");
         site_add_words(out, chain->causes.lookup->model, site);
@@ -207,6 +223,7 @@ static void put_step(struct row_writer *out, const struct chain *chain, uint32_t
     const struct step_key *key = &chain->keys.items[index];
     const struct step *step = &chain->steps.items[index];
     AUTO_BUFFER struct buffer words = {0}, room = {0};
+    buffer_printf(&words, "%s ", thread_name(model, key->thread));
     word_step(&words, chain, index, "");
     word_interrupt(&words, chain, key);
     PUT(out, cell_thread(key->thread, cell_text(words.bytes)), "step", "Step", COLUMN_TEXT,

@@ -88,7 +88,7 @@ void site_add_words(struct buffer *out, const struct model *model, uint32_t site
     if (site == NO_SITE)
         return;
     const char *name = site_function(model, site).text;
-    buffer_printf(out, " in %s%s", name, strpbrk(name, "([+") ? "" : "()");
+    buffer_printf(out, " in %s%s", name, strpbrk(name, "([{+") ? "" : "()");
     AUTO_BUFFER struct buffer room = {0};
     struct cell source = site_source(model, site, &room);
     if (source.known)

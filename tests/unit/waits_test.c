@@ -73,6 +73,18 @@ TEST(a_chain_is_told_without_the_other_waiters_of_a_lock)
     EXPECT_INT(result_table(result, "segments")->rows_left_out, 3); // of A, D asleep, D, C, B and A
 }
 
+TEST(namesakes_in_a_chain_have_their_tids)
+{
+    AUTO_MODEL struct model *model = convoy();
+    model->threads.items[thread_with_tid(model, TID('D'))].name = strings_intern(&model->facts.strings, "C");
+    AUTO_SELECTION struct selection selection =
+        select_from(model, (struct selection_request){.threads = {(const char *[]){"103"}, 1}});
+    AUTO_RESULT struct result *result = NULL;
+    EXPECT_OK(why_query(model, &selection, 0, &result));
+    EXPECT_TEXT(result_get(result, "explanation").text,
+                "C (103) waited 72.0 ms for `journal` in Reindex() ← C (104) slept 70.0 ms in Flush()");
+}
+
 TEST(why_follows_one_thread)
 {
     AUTO_MODEL struct model *model = convoy();
