@@ -20,14 +20,15 @@ static bool lock_byte(int file, int64_t byte)
     return fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK, .l_start = byte, .l_len = 1}) == 0;
 }
 
-void marks_invite(struct marks *marks)
+void marks_invite(struct marks *marks, bool has_launched)
 {
     const char *const paths[] = CCVIZ_MARK_LOCKED_FILES_;
     marks->areas = mark_areas_new();
     marks->invited_ns = monotonic_ns();
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         int file = open(paths[i], O_RDONLY | O_CLOEXEC);
-        if (file >= 0 && lock_byte(file, CCVIZ_MARK_LOCKED_BYTE_ + marks->invited_ns) &&
+        if (file >= 0 && (!has_launched || lock_byte(file, getpgrp())) &&
+            lock_byte(file, CCVIZ_MARK_LOCKED_BYTE_ + marks->invited_ns) &&
             lock_byte(file, CCVIZ_MARK_LOCKED_BYTE_))
             array_push(&marks->locks, file);
         else

@@ -14,7 +14,7 @@ struct marks {
     struct map unread_cause; // by pid: the errno with which its area could not be opened; 0 once it was
 };
 
-void marks_invite(struct marks *marks); // programs make marks from now on
+void marks_invite(struct marks *marks, bool has_launched); // programs make marks from now on
 void marks_free(struct marks *marks);
 
 // False where a mapping of this path is no notice. `event` has the mapping's time, core and thread.

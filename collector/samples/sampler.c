@@ -61,7 +61,7 @@ static bool watch_target(struct sampler *sampler, const struct sampler_target *t
         return false;
     array_each (process, &tree.processes)
         processes_adopt(&sampler->reader.processes, process->pid);
-    marks_invite(&sampler->reader.marks);
+    marks_invite(&sampler->reader.marks, target->program);
     for (enum stream_kind kind = STREAM_SAMPLES; kind < STREAM_KINDS && !target->paused; kind++)
         if (!target->program || sampler->streams.of[kind].sees_strangers) // a program's exec enables its own
             streams_enable(&sampler->streams, kind, true);

@@ -27,8 +27,8 @@
     {                                              \
         "/proc/self/ns/user", "/proc/self/ns/time" \
     }
-/* Every recorder locks this byte. One that reads rings also locks a later byte, which its start time picks.
- */
+/* Every recorder locks this byte. One that reads rings also locks a later byte, which its start time picks;
+ * and, where it has launched a program, the earlier byte whose number is their process group's. */
 #define CCVIZ_MARK_LOCKED_BYTE_ 0x63637a
 
 /* The first letter of a notice. The last two go on with the area's descriptor and the pid, in 8 hex digits
@@ -105,11 +105,11 @@ static int ccviz_cpu_clock_(unsigned long thread, int *clock)
 /* One for each program or library. A child of fork goes on with its parent's area. */
 struct ccviz_mark_state_ {
     long last_look; /* twice the tenth of a second that it was in, plus the answer */
-    long newest_recorder, last_notice, file;
+    long newest_recorder, last_notice, file, exit_waits;
     struct ccviz_mark_area_ *area;
 };
 extern struct ccviz_mark_state_ ccviz_mark_state_1_;
-__attribute__((weak, visibility("hidden"))) struct ccviz_mark_state_ ccviz_mark_state_1_ = {0, 0, 0, 0, 0};
+__attribute__((weak, visibility("hidden"))) struct ccviz_mark_state_ ccviz_mark_state_1_ = {0, 0, 0, 0, 0, 0};
 #ifdef __cplusplus
 }
 #endif
@@ -131,6 +131,7 @@ enum {
     CCVIZ_CLOCK_MONOTONIC_COARSE_ = 6,
     CCVIZ_MOST_MARKS_AS_NOTICES_ = 256,
     CCVIZ_NOTICES_THAT_WAKE_ = 16, /* the kernel wakes the recorder after 4 KiB of them */
+    CCVIZ_MOST_EXIT_WAITS_ = 2000, /* of a millisecond */
     CCVIZ_CELLS_MAPPED_AT_ONCE_ = 1 << 13
 };
 
@@ -213,8 +214,8 @@ static __inline__ void ccviz_greet_recorder_(void)
         ccviz_tell_of_area_(CCVIZ_MARK_AREA_READY_);
 }
 
-/* A byte that a recorder has locked, from this one on; or 0. */
-static __inline__ long ccviz_locked_byte_(long first)
+/* A byte that a recorder has locked, among these (a count of 0 has no end); or 0. */
+static __inline__ long ccviz_locked_byte_(long first, long count)
 {
     const char *const paths[] = CCVIZ_MARK_LOCKED_FILES_;
     long found = 0;
@@ -227,6 +228,7 @@ static __inline__ long ccviz_locked_byte_(long first)
         __builtin_memset(&lock, 0, sizeof lock);
         lock.l_type = F_WRLCK;
         lock.l_start = first;
+        lock.l_len = count;
         if (ccviz_syscall_(SYS_fcntl, file, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK)
             found = lock.l_start;
         ccviz_syscall_(SYS_close, file);
@@ -238,9 +240,9 @@ static __inline__ int ccviz_look_for_recorder_(long tenth)
 {
     struct ccviz_mark_state_ *state = &ccviz_mark_state_1_;
     struct ccviz_mark_area_ *area = __atomic_load_n(&state->area, __ATOMIC_ACQUIRE);
-    int saved_errno = errno, found = ccviz_locked_byte_(CCVIZ_MARK_LOCKED_BYTE_) != 0;
+    int saved_errno = errno, found = ccviz_locked_byte_(CCVIZ_MARK_LOCKED_BYTE_, 1) != 0;
     long known = CCVIZ_LOAD_(state->newest_recorder);
-    long newer = found ? ccviz_locked_byte_(1 + (known ? known : CCVIZ_MARK_LOCKED_BYTE_)) : 0;
+    long newer = found ? ccviz_locked_byte_(1 + (known ? known : CCVIZ_MARK_LOCKED_BYTE_), 0) : 0;
     int had_found = __atomic_exchange_n(&state->last_look, tenth * 2 + found, __ATOMIC_RELAXED) & 1;
     if (newer && __atomic_compare_exchange_n(&state->newest_recorder, &known, newer, 0, __ATOMIC_RELAXED,
                                              __ATOMIC_RELAXED)) {
@@ -337,6 +339,20 @@ static __attribute__((noinline, unused)) void ccviz_send_mark_(char kind, const 
         ccviz_send_notice_(kind, name);
     if (notices_left == 1)
         ccviz_tell_of_area_(CCVIZ_MARK_AREA_UNREAD_);
+    errno = saved_errno;
+}
+
+/* The rings go with the program, so one that a recorder launched lets it open them first. */
+static __attribute__((destructor)) void ccviz_await_recorder_(void)
+{
+    struct ccviz_mark_state_ *state = &ccviz_mark_state_1_;
+    struct ccviz_mark_area_ *area = __atomic_load_n(&state->area, __ATOMIC_ACQUIRE);
+    const long pause[2] = {0, 1000000};
+    int saved_errno = errno;
+    while (area && !CCVIZ_LOAD_(area->top.state.is_read) && CCVIZ_LOAD_(area->top.state.notices_left) <= 0 &&
+           state->exit_waits++ < CCVIZ_MOST_EXIT_WAITS_ &&
+           ccviz_locked_byte_(ccviz_syscall_(SYS_getpgid, 0), 1))
+        ccviz_syscall_(SYS_clock_nanosleep, CCVIZ_CLOCK_MONOTONIC_, 0, pause, 0L);
     errno = saved_errno;
 }
 

@@ -3,6 +3,10 @@
 run many ccviz record -o many.dat --no-samples -e syscalls:sys_enter_mmap -- marker 3 20000
 run released ccviz record -o released.dat --no-samples -- errands-v1
 run contained ccviz record -o contained.dat --no-samples -- unshare -pf marker 2 2000
+# The recorder is stopped while the program marks, and would end.
+# shellcheck disable=SC2016 # the inner shell expands it
+run brief ccviz record -o brief.dat --no-samples -- \
+    sh -c 'sleep 1; kill -STOP $PPID; marker 1 300 > marked & sleep 1; kill -CONT $PPID; wait'
 run small-files ccviz record -o small-files.dat --no-samples -- sh -c 'ulimit -f 100 && exec marker 1 300'
 
 paranoid=$(cat /proc/sys/kernel/perf_event_paranoid)

@@ -16,6 +16,7 @@ function marksOf(name, ...flags) {
 for (const [name, threads, spans] of [
   ["many", 3, 20000],
   ["contained", 2, 2000],
+  ["brief", 1, 300],
   ["small-files", 1, 300],
   ["user", 2, 2000],
   ["first", 1, 50000],
