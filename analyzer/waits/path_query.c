@@ -8,7 +8,7 @@
 #include "base/units.h"
 
 enum {
-    LEAST_TELLING_EXCESS_PERCENT = 10
+    LEAST_TELLING_EXCESS_PERCENT = 5
 };
 
 static void add_segment(void *causes, const struct segment *segment)
