@@ -39,11 +39,13 @@ static char *advice_on_names(const struct profile *profile, struct function_fact
 {
     if (unnamed.kind == MODULE_JIT)
         return string_copy(runtime_map_advice(profile));
+    const struct model *model = profile->model;
+    bool can_be_symbolized = unnamed.has_build_id && starts_with(unnamed.module_path ?: "", "/") &&
+                             starts_with(model_text(model, model->facts.format), "trace.dat");
     if (unnamed.debug_source)
-        return string_format(
-            "its debug symbols are in %s; then run `ccviz symbolize`, or open a perf.data again",
-            unnamed.debug_source);
-    return string_copy(unnamed.has_build_id
+        return string_format("its debug symbols are in %s%s", unnamed.debug_source,
+                             can_be_symbolized ? "; then run `ccviz symbolize`" : "");
+    return string_copy(can_be_symbolized
                            ? "`ccviz symbolize --symbols FILE` names it from an unstripped build"
                            : "debug symbols for that code would name it");
 }
