@@ -15,11 +15,11 @@ void help_overview(struct buffer *out)
     buffer_text(out, "ccviz " HELP_PURPOSE ".\n");
     if (build_only_records())
         buffer_text(out, "This build only records: the full one shows its traces, on any machine.\n");
-    buffer_text(out, "\nUsage: ccviz COMMAND [OPTIONS]\n\n");
+    buffer_text(out, "Usage: ccviz COMMAND [OPTIONS]\n\n");
     const struct command *command;
     for (size_t i = 0; (command = command_at(i)); i++)
-        buffer_printf(out, "  %-10s %s\n", command->name, command->summary);
-    buffer_text(out, "\n`ccviz COMMAND --help` tells more; `ccviz --version` gives the version.\n\n"
+        buffer_printf(out, "  %-11s %s\n", command->name, command->summary);
+    buffer_text(out, "\n`ccviz COMMAND --help` tells more; `ccviz --version` gives the version.\n"
                      "Examples:\n"
                      "  sudo ccviz record -- ./server\n");
     if (!build_only_records())

@@ -9,7 +9,6 @@
     X(summary)       \
     X(cores)         \
     X(threads)       \
-    X(interrupts)    \
     X(why)           \
     X(path)          \
     X(locks)         \
@@ -21,11 +20,12 @@
     X(callers)       \
     X(source)        \
     X(flame)         \
+    X(interrupts)    \
     X(events)        \
-    X(advise)        \
-    X(compare)       \
     X(sql)           \
-    X(info)
+    X(info)          \
+    X(compare)       \
+    X(advise)
 // clang-format on
 
 const struct view *view_at(size_t index);        // from 0; NULL after the last

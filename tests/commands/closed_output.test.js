@@ -4,20 +4,37 @@ import { test } from "node:test";
 import { fixture, output, program, tool } from "./run.js";
 
 const trace = fixture("server-free.dat");
-const views = ["cores", "threads", "summary", "calltree", "functions", "modules", "info"];
+const views = [
+  "cores",
+  "threads",
+  "summary",
+  "calltree",
+  "functions",
+  "modules",
+  "info",
+  "path",
+  "locks",
+  "blocks",
+  "marks",
+  "events",
+  "advise",
+];
 const runs = [
   ["--help"],
   ["--version"],
   ...views.map((view) => [view, trace]),
   ["callers", trace, "handle_request"],
   ["source", trace, "search_index"],
+  ["why", trace, "--thread", "worker-0"],
+  ["sql", trace, "SELECT * FROM slices", "--format", "csv"],
+  ["place", "-p", String(process.pid), "all", "--dry-run"],
   ["compare", trace, fixture("server-pinned.dat")],
   ["top", "-p", String(process.pid), "--lifetime"],
   ["report", trace, "-o", "-"],
   ...["dat", "folded", "perfetto", "pprof", "slices"].map((format) => ["export", trace, "--to", format, "-o", "-"]),
 ];
-// These need a kernel to record, write only to files, serve, or pass their output on to a program.
-const others = ["record", "recover", "doctor", "tune", "flame", "view", "run"];
+// These need a kernel, an idle machine or other events, write only to files, serve, or pass their output on to a program.
+const others = ["record", "recover", "doctor", "tune", "flame", "view", "run", "calibrate", "interrupts", "symbolize"];
 
 // The status is 141 where SIGPIPE ends it, as a shell reports that.
 const inShell = (setup, words) => tool("sh", ["-c", `${setup}; "$@"; exit $?`, "sh", program, ...words]);
