@@ -73,7 +73,7 @@ bool ccviz_table_integer(const struct ccviz_table *table, size_t row, const char
     struct place place = find_place(table, row, key);
     if (!place.cell.known || place.column->type == COLUMN_TEXT || is_real(place.column))
         return false;
-    *value = place.cell.integer;
+    *value = place.cell.carries ? INT64_MAX : place.cell.integer;
     return true;
 }
 
@@ -82,7 +82,7 @@ bool ccviz_table_real(const struct ccviz_table *table, size_t row, const char *k
     struct place place = find_place(table, row, key);
     if (!place.cell.known || place.column->type == COLUMN_TEXT)
         return false;
-    *value = is_real(place.column) ? place.cell.real : (double)place.cell.integer;
+    *value = is_real(place.column) ? place.cell.real : (double)cell_wide_value(place.cell);
     return true;
 }
 

@@ -76,3 +76,11 @@ char *core_set_format(const struct core_set *set)
     }
     return buffer_steal(&list);
 }
+
+unsigned core_set_rank(const struct core_set *set, unsigned core)
+{
+    unsigned rank = __builtin_popcountll(set->words[core / 64] & ((UINT64_C(1) << core % 64) - 1));
+    for (unsigned word = 0; word < core / 64; word++)
+        rank += __builtin_popcountll(set->words[word]);
+    return rank;
+}

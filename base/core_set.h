@@ -20,6 +20,7 @@ static inline void core_set_add(struct core_set *set, unsigned core)
 }
 
 unsigned core_set_count(const struct core_set *set);
+unsigned core_set_rank(const struct core_set *set, unsigned core); // how many of its cores are below that one
 unsigned core_set_next(const struct core_set *set, unsigned from); // MAX_CORES where there is none
 bool core_set_equal(const struct core_set *a, const struct core_set *b);
 

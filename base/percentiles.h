@@ -11,3 +11,19 @@ struct percentiles {
 
 // Reorders the list. All zeros where it is empty.
 struct percentiles percentiles_of(duration_list *durations);
+
+enum {
+    HISTOGRAM_OCTAVES = 58,
+    HISTOGRAM_ERROR_PERCENT = 1, // at most, of a percentile
+};
+
+// For more durations than can be kept: counts by size, 64 to each doubling. All zeros is empty.
+struct duration_histogram {
+    uint64_t **octaves;
+    uint64_t count;
+};
+
+void histogram_take(struct duration_histogram *histogram, duration_list *durations); // and empties the list
+void histogram_merge(struct duration_histogram *sum, const struct duration_histogram *more);
+struct percentiles histogram_percentiles(const struct duration_histogram *histogram);
+void histogram_free(struct duration_histogram *histogram);

@@ -20,12 +20,18 @@ struct table *table_new(const char *key, const char *title, const struct column 
     return table;
 }
 
+void table_column_free(struct table_column *column)
+{
+    array_free(&column->cells);
+    array_free(&column->slots);
+}
+
 void table_free(struct table *table)
 {
     if (!table)
         return;
     array_each (column, &table->columns)
-        array_free(&column->cells);
+        table_column_free(column);
     array_free(&table->columns);
     array_free(&table->rows);
     strings_free(&table->texts);
@@ -54,7 +60,28 @@ void table_set(struct table *table, const struct row *row, size_t column, struct
 {
     if (cell.known && table->columns.items[column].is.type == COLUMN_TEXT)
         cell.text = keep(table, cell.text);
-    table->columns.items[column].cells.items[row->slot] = cell;
+    struct table_column *cells = &table->columns.items[column];
+    if (!cells->is_sparse) {
+        cells->cells.items[row->slot] = cell;
+        return;
+    }
+    assert(!cells->slots.count || array_last(&cells->slots)->slot < row->slot);
+    array_push(&cells->slots, {row->slot});
+    array_push(&cells->cells, cell);
+}
+
+void table_add_sparse_column(struct table *table, const struct column *column)
+{
+    table_insert_column(table, table->columns.count, column);
+    array_free(&array_last(&table->columns)->cells);
+    array_last(&table->columns)->is_sparse = true;
+}
+
+struct cell sparse_cell(const struct table_column *column, uint32_t slot)
+{
+    size_t found = first_at_least(column->slots.items, column->slots.count, slot, slot);
+    return found < column->slots.count && column->slots.items[found].slot == slot ? column->cells.items[found]
+                                                                                  : cell_int(0);
 }
 
 struct row *table_add_cells(struct table *table, const struct cell *cells, size_t count)
@@ -63,7 +90,8 @@ struct row *table_add_cells(struct table *table, const struct cell *cells, size_
     struct row *row = array_extend(&table->rows, 1);
     row->slot = table->slots++;
     array_each (column, &table->columns)
-        array_push(&column->cells, CELL_NULL);
+        if (!column->is_sparse)
+            array_push(&column->cells, CELL_NULL);
     for (size_t i = 0; i < count; i++)
         table_set(table, row, i, cells[i]);
     return row;

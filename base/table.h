@@ -44,6 +44,7 @@ enum subject_kind {
 struct cell {
     bool known;           // otherwise null
     uint8_t subject_kind; // enum subject_kind
+    uint16_t carries;     // of a sum too large for `integer`: it is that, and this many times 2^63
     uint32_t subject;     // the thread's index in the model, or the function's id
     union {
         int64_t integer;
@@ -57,6 +58,17 @@ struct cell {
 static inline struct cell cell_int(int64_t value)
 {
     return (struct cell){.known = true, .integer = value};
+}
+
+static inline struct cell cell_wide(__int128 sum) // not negative
+{
+    return (struct cell){
+        .known = true, .carries = MIN(sum >> 63, UINT16_MAX), .integer = (int64_t)(sum & INT64_MAX)};
+}
+
+static inline __int128 cell_wide_value(struct cell cell)
+{
+    return ((__int128)cell.carries << 63) + cell.integer;
 }
 
 static inline struct cell cell_int_if(bool known, int64_t value)
@@ -98,7 +110,9 @@ struct row {
 
 struct table_column {
     struct column is;
-    ARRAY(struct cell) cells;
+    ARRAY(struct cell) cells; // by slot; in a sparse column, those of `slots`
+    bool is_sparse;           // its other cells are zero
+    ARRAY(struct listed_slot { uint32_t slot; }) slots;
 };
 
 struct table {
@@ -153,14 +167,27 @@ struct row_writer {
          ? table_set((out)->table, (out)->row, (out)->column++, value) \
          : table_insert_column((out)->table, (out)->table->columns.count, &(struct column){__VA_ARGS__}))
 
+void table_column_free(struct table_column *column);
+
 NEVER_NULL struct row *table_add_row(struct table *table, uint32_t id); // of nulls
 
 void table_insert_column(struct table *table, size_t position, const struct column *column); // of nulls
 void table_set(struct table *table, const struct row *row, size_t column, struct cell cell);
 
+// A last column of zeros, which takes memory only for the cells that are set. Set them in the order of their
+// rows.
+void table_add_sparse_column(struct table *table, const struct column *column);
+
+struct cell sparse_cell(const struct table_column *column, uint32_t slot);
+
+static inline struct cell column_cell(const struct table_column *column, const struct row *row)
+{
+    return column->is_sparse ? sparse_cell(column, row->slot) : column->cells.items[row->slot];
+}
+
 static inline struct cell table_get(const struct table *table, const struct row *row, size_t column)
 {
-    return table->columns.items[column].cells.items[row->slot];
+    return column_cell(&table->columns.items[column], row);
 }
 
 // By key or title, whatever the case, with space, - and _ alike. -1 where there is none.

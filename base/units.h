@@ -6,6 +6,12 @@
 #define NS_PER_US INT64_C(1000)
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
+// For a sum of many threads' times, which may pass 292 years: it stops there.
+static inline int64_t add_capped(int64_t sum_ns, int64_t more_ns)
+{
+    return __builtin_add_overflow(sum_ns, more_ns, &sum_ns) ? INT64_MAX : sum_ns;
+}
+
 #define LONGEST_DURATION_NS \
     (INT64_MAX / 4) // 73 years: parse_duration stops there, so that sums with times fit
 

@@ -62,15 +62,29 @@ struct ccviz_error *result_arrange(const struct arguments *arguments, struct res
     return NULL;
 }
 
+struct console_drain {
+    struct drain drain;
+    struct ccviz_error *error; // the first
+};
+
+static void write_to_console(struct drain *drain, struct buffer *text)
+{
+    struct console_drain *console = (struct console_drain *)drain;
+    console->error = console->error ?: console_write(text);
+    buffer_clear(text);
+}
+
 struct ccviz_error *result_print(const struct arguments *arguments, struct result *result)
 {
     enum result_format format;
     TRY(result_format_asked(arguments, &format));
     AUTO_BUFFER struct buffer text = {0};
+    struct console_drain console = {{write_to_console}};
     if (format == FORMAT_JSON) {
-        print_json(&text, result);
+        print_json_drained(&text, result, &console.drain);
     } else if (format == FORMAT_CSV) {
-        print_csv(&text, result->tables.count ? result->tables.items[0] : result->fields);
+        print_csv_drained(&text, result->tables.count ? result->tables.items[0] : result->fields,
+                          &console.drain);
     } else {
         struct terminal terminal = console_terminal();
         if (terminal.columns && !flag_given(arguments, "top"))
@@ -79,7 +93,7 @@ struct ccviz_error *result_print(const struct arguments *arguments, struct resul
                     table_keep_rows(*table, 0, TERMINAL_ROWS);
         print_result(&text, result, &terminal);
     }
-    TRY(console_write(&text));
+    TRY(console.error ?: console_write(&text));
     array_each (warning, &result->warnings)
         console_warning("%s", *warning);
     return NULL;

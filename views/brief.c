@@ -14,7 +14,7 @@ static bool hide_empty_columns(struct table *table)
     array_each (column, &table->columns) {
         bool has_value = false;
         array_each (row, &table->rows)
-            has_value |= column->cells.items[row->slot].known;
+            has_value |= column_cell(column, row).known;
         if (!has_value)
             column->is.flags |= COLUMN_DETAIL;
         is_tree |= (column->is.flags & COLUMN_TREE) != 0;

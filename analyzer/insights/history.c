@@ -23,7 +23,7 @@ void history_add(struct history *history, const struct survey *survey, struct in
     size_t last = window_at(survey->selection, MAX(during.start_ns, during.end_ns - 1));
     for (size_t window = first; window <= last; window++)
         history->ns[window] += cost_ns / (int64_t)(last - first + 1);
-    history->total_ns += cost_ns;
+    history->total_ns = add_capped(history->total_ns, cost_ns);
 }
 
 // The run of windows that stands highest above half the mean: all of a steady cost, and just the burst of one

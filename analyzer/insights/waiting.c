@@ -40,17 +40,22 @@ struct avoidable {
     int64_t *ns; // by thread
 };
 
-static void add_avoidable_wait(void *context, uint32_t thread, const struct stretch *wait)
+static bool may_be_avoidable(void *context, uint32_t thread, const struct stretch *wait)
+{
+    const struct survey *survey = ((struct avoidable *)context)->survey;
+    const struct queues *queues = survey->times.queues;
+    return survey_counts_wait(survey, wait) && wait->end_ns - wait->start_ns >= LONG_WAIT_NS &&
+           !is_being_moved(survey->model, wait) &&
+           queues_affinity(queues, thread, wait->start_ns) ==
+               queues_affinity(queues, thread, wait->end_ns + AFFINITY_DOUBT_NS);
+}
+
+static void add_avoidable_wait(void *context, uint32_t thread, const struct stretch *wait,
+                               struct beside_idle beside)
 {
     struct avoidable *avoidable = context;
     const struct survey *survey = avoidable->survey;
-    const struct queues *queues = survey->times.queues;
-    if (!survey_counts_wait(survey, wait) || wait->end_ns - wait->start_ns < LONG_WAIT_NS ||
-        is_being_moved(survey->model, wait) ||
-        queues_affinity(queues, thread, wait->start_ns) !=
-            queues_affinity(queues, thread, wait->end_ns + AFFINITY_DOUBT_NS))
-        return;
-    int64_t ns = avoidable_ns(survey, thread, queues_beside_idle(queues, thread, wait));
+    int64_t ns = avoidable_ns(survey, thread, beside);
     history_add(&avoidable->history, survey, stretch_interval(wait), ns);
     avoidable->ns[thread] += ns;
 }
@@ -58,20 +63,20 @@ static void add_avoidable_wait(void *context, uint32_t thread, const struct stre
 // Gives the insight the threads that lost much.
 static struct history avoidable_waits(const struct survey *survey, struct insight *insight)
 {
-    AUTO_ARRAY ARRAY(struct suspect) suspects = {0};
+    AUTO_FREE bool *suspects = allocate(survey->model->threads.count, sizeof *suspects);
     each_listed_thread (thread, survey) {
         const struct thread_times *times = &survey->times.threads[thread];
         int64_t most_ns = avoidable_ns(
             survey, thread, (struct beside_idle){times->beside_idle_ns, times->beside_allowed_idle_ns});
-        if (percent_of(most_ns, times->state_ns[STATE_RUNNING]) >= LEAST_AVOIDABLE_PERCENT)
-            array_push(&suspects, {thread});
+        suspects[thread] = percent_of(most_ns, times->state_ns[STATE_RUNNING]) >= LEAST_AVOIDABLE_PERCENT;
     }
     AUTO_FREE int64_t *ns = allocate(survey->model->threads.count, sizeof *ns);
     struct avoidable avoidable = {survey, .ns = ns};
-    survey_scan(survey, suspects.items, suspects.count, add_avoidable_wait, &avoidable);
-    array_each (suspect, &suspects)
-        if (ns[suspect->thread])
-            array_push(&insight->threads, (struct suspect){suspect->thread, ns[suspect->thread]});
+    queues_scan_waits(survey->times.queues, suspects,
+                      &(struct wait_visitor){may_be_avoidable, add_avoidable_wait, &avoidable});
+    each_listed_thread (thread, survey)
+        if (ns[thread])
+            array_push(&insight->threads, (struct suspect){thread, ns[thread]});
     return avoidable.history;
 }
 

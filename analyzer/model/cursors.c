@@ -17,15 +17,30 @@ bool scan_refill(struct scan *scan, void *rows)
     return scan->count;
 }
 
-// `position` counts from the segment's first slice or, going backward, from its last.
-static void find_first_slice(struct scan *scan, const struct part *segment)
+// How many of a segment's slices start before this time, with the one beyond its count. One thread's waits
+// follow one another, so the search gallops from where the last one ended.
+static size_t slices_started(const struct pin *pin, int64_t time_ns)
 {
-    const struct packed_slice *slices = segment->rows;
-    if (scan->backward)
-        scan->position =
-            segment->count - first_at_least(slices, segment->count, start_ns, scan->range.end_ns);
-    else
-        scan->position = first_at_least(slices + 1, segment->count, start_ns, scan->range.start_ns);
+    const struct packed_slice *slices = pin->part->rows;
+    size_t low = 0, high = pin->part->count + 1;
+    if (pin->hint && slices[*pin->hint].start_ns < time_ns) {
+        size_t step = 8;
+        for (low = *pin->hint; low + step < high && slices[low + step].start_ns < time_ns; step *= 4)
+            low += step;
+        high = MIN(high, low + step);
+    }
+    for (size_t left = high - low; left > 1; left -= left / 2) // with no branch to mispredict
+        low += left / 2 * (slices[low + left / 2].start_ns < time_ns);
+    if (pin->hint)
+        *pin->hint = low;
+    return low + (slices[low].start_ns < time_ns);
+}
+
+// `position` counts from the segment's first slice or, going backward, from its last.
+static void find_first_slice(struct scan *scan, const struct pin *pin)
+{
+    size_t started = slices_started(pin, scan->backward ? scan->range.end_ns : scan->range.start_ns);
+    scan->position = scan->backward ? pin->part->count - MIN(started, pin->part->count) : MAX(started, 1) - 1;
 }
 
 static size_t refill_slices(struct scan *scan, void *rows)
@@ -41,7 +56,7 @@ static size_t refill_slices(struct scan *scan, void *rows)
             break;
         AUTO_PIN struct pin pin = store_pin(store, segment);
         if (!scan->started)
-            find_first_slice(scan, segment);
+            find_first_slice(scan, &pin);
         scan->started = true;
         const struct packed_slice *slices = segment->rows;
         size_t count = 0;
@@ -208,21 +223,36 @@ struct interval model_window(const struct model *model, struct interval range)
     return range;
 }
 
-struct preparation {
+struct window_job {
     struct store *store;
-    size_t first_chunk;
+    size_t first_chunk, count, next;
+    void (*work)(void *context, size_t index);
+    void *context;
 };
 
 static void prepare_chunk(void *context, size_t index)
 {
-    const struct preparation *preparation = context;
-    AUTO_PIN struct pin stays = chunk_pin(preparation->store, preparation->first_chunk + index, PART_STAYS);
+    const struct window_job *job = context;
+    AUTO_PIN struct pin stays = chunk_pin(job->store, job->first_chunk + index, PART_STAYS);
 }
 
-void window_prepare_stays(const struct model *model, struct interval window)
+static void work_in_hold(void *context, size_t worker)
+{
+    (void)worker;
+    struct window_job *job = context;
+    AUTO(hold_end) struct hold *hold = hold_begin(job->store);
+    for (size_t index; (index = __atomic_fetch_add(&job->next, 1, __ATOMIC_RELAXED)) < job->count;)
+        job->work(job->context, index);
+}
+
+void window_for(const struct model *model, struct interval window, size_t count, enum window_order order,
+                void (*work)(void *context, size_t index), void *context)
 {
     struct store *store = model->store;
-    size_t first = store_chunk_at(store, window.start_ns), beyond = store_chunk_at(store, window.end_ns) + 1;
+    struct window_job job = {store, store_chunk_at(store, window.start_ns), count, 0, work, context};
+    size_t beyond = store_chunk_at(store, window.end_ns) + 1;
     beyond += beyond < store->chunks.count && chunk_end_ns(store, beyond - 1) <= window.end_ns;
-    parallel_for(MAX(beyond, first) - first, prepare_chunk, &(struct preparation){store, first});
+    if (count)
+        parallel_for(MAX(beyond, job.first_chunk) - job.first_chunk, prepare_chunk, &job);
+    parallel_for(MIN(order == IN_PARALLEL ? parallel_jobs() : 1, count), work_in_hold, &job);
 }

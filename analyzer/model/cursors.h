@@ -103,6 +103,9 @@ bool core_slice_at(const struct model *model, unsigned core, int64_t time_ns, st
 // Its occupant, or OCCUPANT_UNOBSERVED.
 uint32_t core_occupant_at(const struct model *model, unsigned core, int64_t time_ns);
 
+// False for most threads that are born after the range, or died before it. It reads no rows.
+bool thread_may_live_in(const struct model *model, uint32_t thread, struct interval range);
+
 // The thread's last stay that ends before this time. False where there is none.
 bool thread_stay_before(const struct model *model, uint32_t thread, int64_t time_ns, struct stay *stay);
 
@@ -121,8 +124,15 @@ struct mark_cursor marks_in(const struct model *model, struct interval range);
 // The first window of a range: as much of it as stays in memory together. Windows tile their range.
 struct interval model_window(const struct model *model, struct interval range);
 
-// Before a loop over many threads' stays in a window: groups them by thread, on all cores.
-void window_prepare_stays(const struct model *model, struct interval window);
+enum window_order {
+    IN_PARALLEL,
+    ONE_BY_ONE,
+};
+
+// Calls work(context, i) for each i below `count`, to read threads' stays in one window. The window's rows
+// are made ready on all cores, and its cursors then take no lock.
+void window_for(const struct model *model, struct interval window, size_t count, enum window_order order,
+                void (*work)(void *context, size_t index), void *context);
 
 #define each_window(window, model, range)                                                      \
     for (struct interval window = model_window(model, range); window.start_ns < window.end_ns; \

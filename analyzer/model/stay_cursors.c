@@ -156,3 +156,12 @@ bool thread_stay_before(const struct model *model, uint32_t thread, int64_t time
     start_at(&scan, find_boundary(model->store, thread, time_ns, false));
     return copy_stays(&scan, stay, 1);
 }
+
+bool thread_may_live_in(const struct model *model, uint32_t thread, struct interval range)
+{
+    const struct thread *life = &model->threads.items[thread];
+    if (life->forked && life->born_ns >= range.end_ns)
+        return false;
+    return life->died_ns >= range.start_ns ||
+           presence_from(model->store, thread, store_chunk_at(model->store, range.start_ns));
+}

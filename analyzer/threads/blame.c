@@ -106,9 +106,9 @@ struct thread_blame blame_sum(const struct model *model, const struct selection_
         if (!times->threads[thread].listed)
             continue;
         for (enum block_reason reason = 0; reason < REASON_COUNT; reason++)
-            sum.blocked_ns[reason] += blames[thread].blocked_ns[reason];
-        sum.blocked_by.ns += blames[thread].blocked_by.ns;
-        sum.throttled_ns += blames[thread].throttled_ns;
+            sum.blocked_ns[reason] = add_capped(sum.blocked_ns[reason], blames[thread].blocked_ns[reason]);
+        sum.blocked_by.ns = add_capped(sum.blocked_by.ns, blames[thread].blocked_by.ns);
+        sum.throttled_ns = add_capped(sum.throttled_ns, blames[thread].throttled_ns);
         sum.behind_is_partial |= blames[thread].behind_is_partial;
     }
     return sum;

@@ -3,24 +3,6 @@
 
 #include "analyzer/threads/thread_times.h"
 
-// A stretch belongs to the window in which it starts; one that starts before the range, to the first.
-void stretches_scan(const struct model *model, const struct selection *selection, stretch_visitor *visit,
-                    void *context)
-{
-    struct interval range = {selection->start_ns, selection->end_ns};
-    each_window (window, model, range) {
-        for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
-            if (!selection->threads[thread])
-                continue;
-            struct stretch stretch;
-            for (struct state_walk walk = state_walk(model, thread, window.start_ns, window.end_ns);
-                 state_next(&walk, &stretch);)
-                if (stretch.start_ns >= window.start_ns || window.start_ns == range.start_ns)
-                    visit(context, thread, &stretch);
-        }
-    }
-}
-
 struct scanning {
     const struct stack_kinds *kinds;
     const struct selection *selection;

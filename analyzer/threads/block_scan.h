@@ -3,12 +3,6 @@
 
 #include "analyzer/threads/block_causes.h"
 
-typedef void stretch_visitor(void *context, uint32_t thread, const struct stretch *stretch);
-
-// Like states_visit, but one at a time, for a visitor that sums over threads.
-void stretches_scan(const struct model *model, const struct selection *selection, stretch_visitor *visit,
-                    void *context);
-
 struct seen_block {
     uint32_t thread;
     const struct stretch *stretch; // whole

@@ -81,7 +81,8 @@ struct idle_spans idle_spans_union(const struct idle_spans *const *parts, size_t
 void idle_spans_free(struct idle_spans *idle)
 {
     array_free(&idle->spans);
-    free(STEAL(idle->buckets));
+    free(idle->buckets);
+    *idle = (struct idle_spans){0};
 }
 
 static int64_t idle_before(const struct idle_spans *idle, int64_t time_ns)

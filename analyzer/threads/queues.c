@@ -6,7 +6,7 @@
 
 enum {
     // Each distinct mask costs a merge of its cores' idle spans. Once the masks have merged this many times
-    // what the whole machine has, the rest stay unknown.
+    // what the whole machine has, and this many spans, the rest stay unknown.
     MOST_MASK_PASSES = 32,
     FREE_MASK_SPANS = 1 << 22,
 };
@@ -26,31 +26,25 @@ struct thread_history {
 struct mask {
     struct core_set cores;
     bool whole_machine;
-    struct idle_spans idle; // left empty for the whole machine, and for one core, which has no other
+    bool has_idle; // not the whole machine, nor one core, which has no other
+    struct idle_spans idle;
 };
 
 struct queues {
     const struct model *model;
-    struct interval range;
+    struct interval range, window;
     struct thread_history *threads;
-    struct idle_spans *by_core, any_core;
+    struct idle_spans *by_core, any_core; // within the window
+    int64_t *idle_ns, counted_until_ns;   // by core, over the windows so far
     ARRAY(struct mask) masks;
     struct map mask_ids; // by string
-    size_t spans_to_spend;
+    uint64_t cores_to_spend;
 };
 
 static void index_core(void *context, size_t core)
 {
     struct queues *queues = context;
-    queues->by_core[core] = idle_spans_of_core(queues->model, core, queues->range);
-}
-
-static size_t span_count(const struct queues *queues, const struct core_set *cores)
-{
-    size_t count = 0;
-    core_set_each (core, cores)
-        count += core < queues->model->cores.count ? queues->by_core[core].spans.count : 0;
-    return count;
+    queues->by_core[core] = idle_spans_of_core(queues->model, core, queues->window);
 }
 
 static struct idle_spans any_idle(const struct queues *queues, const struct core_set *cores)
@@ -72,13 +66,10 @@ static bool index_mask(struct queues *queues, string_id list)
         return false;
     core_set_each (core, &queues->model->rows)
         mask.whole_machine &= core_set_has(&mask.cores, core);
-    if (!mask.whole_machine && core_set_count(&mask.cores) > 1) {
-        size_t cost = span_count(queues, &mask.cores);
-        if (cost > queues->spans_to_spend)
-            return false;
-        queues->spans_to_spend -= cost;
-        mask.idle = any_idle(queues, &mask.cores);
-    }
+    mask.has_idle = !mask.whole_machine && core_set_count(&mask.cores) > 1;
+    if (mask.has_idle && core_set_count(&mask.cores) > queues->cores_to_spend)
+        return false;
+    queues->cores_to_spend -= mask.has_idle ? core_set_count(&mask.cores) : 0;
     map_put(&queues->mask_ids, list, queues->masks.count);
     array_push(&queues->masks, mask);
     return true;
@@ -104,35 +95,65 @@ struct queues *queues_new(const struct model *model, const struct selection *sel
     queues->range = (struct interval){selection->start_ns, selection->end_ns};
     queues->threads = allocate(model->threads.count, sizeof *queues->threads);
     queues->by_core = allocate(model->cores.count, sizeof *queues->by_core);
-    parallel_for(model->cores.count, index_core, queues);
-    queues->any_core = any_idle(queues, &model->rows);
-    queues->spans_to_spend = MOST_MASK_PASSES * span_count(queues, &model->rows) + FREE_MASK_SPANS;
+    queues->idle_ns = allocate(model->cores.count, sizeof *queues->idle_ns);
+    uint64_t cores = core_set_count(&model->rows);
+    queues->cores_to_spend =
+        MOST_MASK_PASSES * cores + 2 * cores * FREE_MASK_SPANS / (model->switch_count + 1);
     index_threads(queues, selection);
     return queues;
+}
+
+static void leave_window(struct queues *queues)
+{
+    for (size_t i = 0; i < queues->model->cores.count; i++)
+        idle_spans_free(&queues->by_core[i]);
+    array_each (mask, &queues->masks)
+        idle_spans_free(&mask->idle);
+    idle_spans_free(&queues->any_core);
+}
+
+static void index_mask_idle(void *context, size_t index)
+{
+    struct queues *queues = context;
+    if (index == queues->masks.count)
+        queues->any_core = any_idle(queues, &queues->model->rows);
+    else if (queues->masks.items[index].has_idle)
+        queues->masks.items[index].idle = any_idle(queues, &queues->masks.items[index].cores);
+}
+
+void queues_enter(struct queues *queues, struct interval window)
+{
+    if (window.start_ns == queues->window.start_ns && window.end_ns == queues->window.end_ns)
+        return;
+    leave_window(queues);
+    queues->window = window;
+    parallel_for(queues->model->cores.count, index_core, queues);
+    parallel_for(queues->masks.count + 1, index_mask_idle, queues);
+    if (window.end_ns <= queues->counted_until_ns)
+        return;
+    queues->counted_until_ns = window.end_ns;
+    for (size_t core = 0; core < queues->model->cores.count; core++)
+        queues->idle_ns[core] += idle_spans_within(&queues->by_core[core], window);
 }
 
 void queues_free(struct queues *queues)
 {
     if (!queues)
         return;
-    for (size_t i = 0; i < queues->model->threads.count; i++) {
+    leave_window(queues);
+    for (size_t i = 0; i < queues->model->threads.count; i++)
         array_free(&queues->threads[i].affinities);
-    }
-    for (size_t i = 0; i < queues->model->cores.count; i++)
-        idle_spans_free(&queues->by_core[i]);
-    array_each (mask, &queues->masks)
-        idle_spans_free(&mask->idle);
-    idle_spans_free(&queues->any_core);
     array_free(&queues->masks);
     map_free(&queues->mask_ids);
     free(queues->by_core);
+    free(queues->idle_ns);
     free(queues->threads);
     free(queues);
 }
 
 int64_t queues_idle_ns(const struct queues *queues, unsigned core)
 {
-    return idle_spans_within(&queues->by_core[core], queues->range);
+    return queues->idle_ns[core];
 }
 
 static size_t first_after(const changes *list, int64_t time_ns)
@@ -156,7 +177,9 @@ struct queued wait_place(const struct model *model, uint32_t thread, const struc
                          int64_t start_ns, int64_t end_ns)
 {
     unsigned core = wait->previous_core;
-    each_row (move, migrations_of(model, thread, (struct interval){wait->start_ns, wait->end_ns + 1})) {
+    bool may_have_moved = !wait->has_slice || wait->slice.flags & SLICE_MIGRATED;
+    each_row (move, migrations_of(model, thread,
+                                  (struct interval){wait->start_ns, may_have_moved ? wait->end_ns + 1 : 0})) {
         if (move->time_ns > start_ns)
             return (struct queued){{start_ns, MIN(end_ns, move->time_ns)}, move->from_core};
         core = move->to_core;
@@ -170,12 +193,16 @@ struct queued wait_place(const struct model *model, uint32_t thread, const struc
 static void add_part(const struct queues *queues, uint32_t thread, struct queued queued,
                      struct beside_idle *sum)
 {
+    int64_t since_ns = queued.during.start_ns;
+    queued.during.start_ns = MAX(since_ns, queues->window.start_ns);
+    if (queued.during.start_ns >= queued.during.end_ns)
+        return;
     int64_t some_idle_ns = idle_spans_within(&queues->any_core, queued.during);
     int64_t own_idle_ns = some_idle_ns ? idle_spans_within(&queues->by_core[queued.core], queued.during) : 0;
     sum->any_ns += some_idle_ns - own_idle_ns;
     if (some_idle_ns == own_idle_ns || !queues_know_allowed(queues, thread))
         return;
-    string_id list = queues_affinity(queues, thread, queued.during.start_ns);
+    string_id list = queues_affinity(queues, thread, since_ns);
     const struct mask *mask = &queues->masks.items[map_get(&queues->mask_ids, list)];
     // A mask without the thread's own core is out of date, and tells nothing.
     if (mask->whole_machine)
@@ -188,7 +215,7 @@ struct beside_idle queues_beside_idle(const struct queues *queues, uint32_t thre
                                       const struct stretch *wait)
 {
     struct beside_idle sum = {0};
-    int64_t end_ns = MIN(wait->end_ns, queues->range.end_ns);
+    int64_t end_ns = MIN(wait->end_ns, queues->window.end_ns);
     for (int64_t at_ns = MAX(wait->start_ns, queues->range.start_ns); at_ns < end_ns;) {
         struct queued queued = wait_place(queues->model, thread, wait, at_ns, end_ns);
         if (queued.core < queues->model->cores.count)
@@ -196,4 +223,47 @@ struct beside_idle queues_beside_idle(const struct queues *queues, uint32_t thre
         at_ns = queued.during.end_ns;
     }
     return sum;
+}
+
+struct wait_scan {
+    const struct queues *queues;
+    const bool *chosen;
+    struct beside_idle *so_far; // of each thread's wait that goes on into the next window
+    const struct wait_visitor *visitor;
+};
+
+static void scan_thread(void *context, size_t thread)
+{
+    const struct wait_scan *scan = context;
+    const struct queues *queues = scan->queues;
+    if (!scan->chosen[thread])
+        return;
+    struct beside_idle *sum = &scan->so_far[thread];
+    struct stretch wait;
+    for (struct state_walk walk =
+             state_walk(queues->model, thread, queues->window.start_ns, queues->window.end_ns);
+         state_next(&walk, &wait);) {
+        if (wait.end_ns <= queues->window.start_ns ||
+            !scan->visitor->wants(scan->visitor->context, thread, &wait))
+            continue;
+        struct beside_idle part = queues_beside_idle(queues, thread, &wait);
+        *sum = (struct beside_idle){sum->any_ns + part.any_ns, sum->allowed_ns + part.allowed_ns};
+        if (MIN(wait.end_ns, queues->range.end_ns) <= queues->window.end_ns) {
+            scan->visitor->visit(scan->visitor->context, thread, &wait, *sum);
+            *sum = (struct beside_idle){0};
+        }
+    }
+}
+
+void queues_scan_waits(struct queues *queues, const bool *chosen, const struct wait_visitor *visitor)
+{
+    size_t threads = queues->model->threads.count;
+    AUTO_FREE struct beside_idle *so_far = allocate(threads, sizeof *so_far);
+    if (!memchr(chosen, true, threads))
+        return;
+    each_window (window, queues->model, queues->range) {
+        queues_enter(queues, window);
+        window_for(queues->model, window, threads, ONE_BY_ONE, scan_thread,
+                   &(struct wait_scan){queues, chosen, so_far, visitor});
+    }
 }

@@ -2,7 +2,6 @@
 #include "analyzer/threads/detailed_states.h"
 #include "analyzer/threads/threads_view.h"
 #include "base/column_grid.h"
-#include "base/parallel.h"
 
 enum {
     TOTAL_PARTS = 32 // summed apart and in parallel
@@ -59,7 +58,7 @@ static void *fill_rows(struct job job, size_t rows, size_t columns)
     job.ns = allocate(rows, columns * job.states * sizeof *job.ns);
     each_window (window, job.model, range) {
         job.window = window;
-        parallel_for(rows, fill_row, &job);
+        window_for(job.model, window, rows, IN_PARALLEL, fill_row, &job);
     }
     column_grid_free(&job.grid);
     return job.ns;

@@ -1,8 +1,6 @@
 // A thread's life as a run of states.
 #include "analyzer/threads/states.h"
 
-#include "base/parallel.h"
-
 static const enum thread_state state_after[] = {
     [LEFT_PREEMPTED] = STATE_PREEMPTED,
     [LEFT_SLEEPING] = STATE_SLEEPING,
@@ -127,6 +125,8 @@ static void offer_off_core(struct state_walk *walk, const struct stay *after)
 
 struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns)
 {
+    if (!thread_may_live_in(model, thread, (struct interval){start_ns, end_ns}))
+        return (struct state_walk){model, thread, start_ns, end_ns, .ended = true};
     struct stay before = {0};
     bool has_before = thread_stay_before(model, thread, start_ns, &before);
     return (struct state_walk){model,
@@ -164,7 +164,7 @@ struct visits {
     const struct model *model;
     const struct selection *selection;
     struct interval window;
-    void (*visit)(void *context, uint32_t thread, const struct stretch *stretch);
+    stretch_visitor *visit;
     void *context;
 };
 
@@ -182,13 +182,11 @@ static void visit_thread(void *context, size_t thread)
             visits->visit(visits->context, thread, &stretch);
 }
 
-void states_visit(const struct model *model, const struct selection *selection,
-                  void (*visit)(void *context, uint32_t thread, const struct stretch *stretch), void *context)
+void states_visit_in(enum window_order order, const struct model *model, const struct selection *selection,
+                     stretch_visitor *visit, void *context)
 {
     struct interval range = {selection->start_ns, selection->end_ns};
-    each_window (window, model, range) {
-        window_prepare_stays(model, window);
-        parallel_for(model->threads.count, visit_thread,
-                     &(struct visits){model, selection, window, visit, context});
-    }
+    each_window (window, model, range)
+        window_for(model, window, model->threads.count, order, visit_thread,
+                   &(struct visits){model, selection, window, visit, context});
 }

@@ -49,9 +49,23 @@ struct state_walk {
 struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns);
 bool state_next(struct state_walk *walk, struct stretch *stretch);
 
+typedef void stretch_visitor(void *context, uint32_t thread, const struct stretch *stretch);
+
 // Visits each stretch of each selected thread over the selection's range, once. On a large trace it reads
 // each part of the trace once, which a loop of walks does not. One thread's stretches come in order, one at a
-// time; different threads' are visited in parallel.
-void states_visit(const struct model *model, const struct selection *selection,
-                  void (*visit)(void *context, uint32_t thread, const struct stretch *stretch),
-                  void *context);
+// time.
+void states_visit_in(enum window_order order, const struct model *model, const struct selection *selection,
+                     stretch_visitor *visit, void *context);
+
+static inline void states_visit(const struct model *model, const struct selection *selection,
+                                stretch_visitor *visit, void *context)
+{
+    states_visit_in(IN_PARALLEL, model, selection, visit, context);
+}
+
+// For a visitor that sums over threads. Their order differs with the windows, so nothing may depend on it.
+static inline void stretches_scan(const struct model *model, const struct selection *selection,
+                                  stretch_visitor *visit, void *context)
+{
+    states_visit_in(ONE_BY_ONE, model, selection, visit, context);
+}

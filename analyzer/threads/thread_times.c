@@ -2,6 +2,7 @@
 #include "analyzer/threads/thread_times.h"
 
 #include "base/parallel.h"
+#include "base/percentiles.h"
 
 const struct state_name state_names[] = {
     [STATE_RUNNING] = {"running", "Running"},
@@ -14,47 +15,29 @@ const struct state_name state_names[] = {
     [STATE_ELSEWHERE] = {"elsewhere", "On other cores"},
 };
 
-typedef ARRAY(int64_t) durations;
+enum {
+    MOST_EXACT_WAITS = 6000000 // they take 100 MB
+};
+
+// What a thread's figures are made from, kept from window to window.
+struct thread_work {
+    duration_list waits;
+    struct duration_histogram earlier_waits; // once there are too many to keep
+    struct map causes;                       // how often each woke or preempted it
+};
 
 struct job {
     const struct model *model;
     const struct selection *selection;
     struct selection_times *times;
-    durations *waits; // by thread
+    struct thread_work *work; // by thread
+    struct interval window;
 };
 
-// Moves the value of that rank, from 0, to its place: none before it is larger, and none after it smaller.
-static int64_t select_rank(int64_t *values, ptrdiff_t count, ptrdiff_t rank)
+static void set_percentiles(struct latency *latency, struct percentiles percentiles)
 {
-    for (ptrdiff_t low = 0, high = count - 1, round = 0; low < high; round++) {
-        int64_t pivot = values[low + hash_mix(round, count) % (high - low + 1)];
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (values[i] < pivot)
-                i++;
-            while (values[j] > pivot)
-                j--;
-            if (i <= j) {
-                int64_t held = values[i];
-                values[i++] = values[j];
-                values[j--] = held;
-            }
-        }
-        if (j < rank)
-            low = i;
-        if (rank < i)
-            high = j;
-    }
-    return values[rank];
-}
-
-static void find_percentiles(durations *waits, struct latency *latency)
-{
-    if (!waits->count)
-        return;
-    size_t p99_count = (waits->count * 99 + 99) / 100;
-    latency->p99_ns = select_rank(waits->items, waits->count, p99_count - 1);
-    latency->median_ns = select_rank(waits->items, p99_count, (waits->count - 1) / 2);
+    latency->median_ns = MIN(percentiles.median_ns, latency->max_ns);
+    latency->p99_ns = MIN(percentiles.p99_ns, latency->max_ns);
 }
 
 static void latency_add(struct latency *sum, struct latency more)
@@ -81,75 +64,106 @@ static void blame(struct map *counts, const struct stretch *wait, struct culprit
         *leader = (struct culprit){wait->cause, count};
 }
 
-static bool in_range(const struct selection *selection, int64_t time_ns)
+static bool in_window(const struct job *job, int64_t time_ns)
 {
-    return time_ns >= selection->start_ns && time_ns < selection->end_ns;
+    return time_ns >= job->window.start_ns && time_ns < job->window.end_ns;
 }
 
 static void measure_wait(const struct job *job, uint32_t thread, const struct stretch *wait,
-                         struct map *counts)
+                         struct thread_times *times, struct thread_work *work)
 {
-    struct thread_times *times = &job->times->threads[thread];
-    if (wait->has_slice && in_range(job->selection, wait->end_ns)) {
+    if (wait->has_slice && in_window(job, wait->end_ns)) {
         int64_t length_ns = wait->end_ns - wait->start_ns;
-        array_push(&job->waits[thread], length_ns);
+        array_push(&work->waits, length_ns);
         latency_add(&times->latency, (struct latency){1, .max_ns = length_ns, .max_at_ns = wait->start_ns});
     }
-    if (in_range(job->selection, wait->start_ns))
-        blame(counts, wait, wait->state == STATE_WOKEN ? &times->waker : &times->preempter);
+    if (in_window(job, wait->start_ns))
+        blame(&work->causes, wait, wait->state == STATE_WOKEN ? &times->waker : &times->preempter);
     struct beside_idle beside = queues_beside_idle(job->times->queues, thread, wait);
     times->beside_idle_ns += beside.any_ns;
     times->beside_allowed_idle_ns += beside.allowed_ns;
 }
 
+// It works on copies, since its neighbours in the arrays are other workers'.
 static void measure_thread(void *context, size_t thread)
 {
     const struct job *job = context;
-    const struct selection *selection = job->selection;
-    if (thread < FIRST_THREAD || !selection->threads[thread])
+    if (thread < FIRST_THREAD || !job->selection->threads[thread])
         return;
-    struct thread_times *times = &job->times->threads[thread];
-    AUTO(map_free) struct map counts = {0};
+    struct thread_times times = job->times->threads[thread];
+    struct thread_work work = job->work[thread];
     struct stretch stretch;
-    for (struct state_walk walk = state_walk(job->model, thread, selection->start_ns, selection->end_ns);
+    for (struct state_walk walk = state_walk(job->model, thread, job->window.start_ns, job->window.end_ns);
          state_next(&walk, &stretch);) {
-        unsigned state = shown_state(selection, &stretch);
-        int64_t within_ns = stretch_ns_within(&stretch, selection);
-        times->state_ns[state] += within_ns;
+        unsigned state = shown_state(job->selection, &stretch);
+        int64_t within_ns =
+            MAX(0, MIN(stretch.end_ns, job->window.end_ns) - MAX(stretch.start_ns, job->window.start_ns));
+        times.state_ns[state] += within_ns;
         if (state == STATE_RUNNING) {
-            times->listed |=
-                within_ns || in_range(selection, stretch.start_ns) || slice_ends_in_switch(&stretch.slice);
+            times.listed |=
+                within_ns || in_window(job, stretch.start_ns) || slice_ends_in_switch(&stretch.slice);
         } else if (state == STATE_PREEMPTED || state == STATE_WOKEN) {
-            times->listed |= within_ns > 0;
-            measure_wait(job, thread, &stretch, &counts);
+            times.listed |= within_ns > 0;
+            measure_wait(job, thread, &stretch, &times, &work);
         }
     }
-    times->allowed_known = job->times->idle_known && queues_know_allowed(job->times->queues, thread);
-    times->affinity = queues_affinity(job->times->queues, thread, selection->end_ns - 1);
-    find_percentiles(&job->waits[thread], &times->latency);
-    if (!times->listed)
+    job->times->threads[thread] = times;
+    job->work[thread] = work;
+}
+
+static void bound_waits(const struct job *job)
+{
+    uint64_t waits = 0;
+    for (size_t thread = FIRST_THREAD; thread < job->model->threads.count; thread++)
+        waits += job->times->threads[thread].latency.count;
+    job->times->percentiles_are_rounded = waits > MOST_EXACT_WAITS;
+    for (size_t thread = FIRST_THREAD; waits > MOST_EXACT_WAITS && thread < job->model->threads.count;
+         thread++)
+        histogram_take(&job->work[thread].earlier_waits, &job->work[thread].waits);
+}
+
+static void finish_thread(void *context, size_t thread)
+{
+    const struct job *job = context;
+    struct thread_times *times = &job->times->threads[thread];
+    struct thread_work *work = &job->work[thread];
+    map_free(&work->causes);
+    if (!times->listed) {
         *times = (struct thread_times){0};
+        return;
+    }
+    times->allowed_known = job->times->idle_known && queues_know_allowed(job->times->queues, thread);
+    times->affinity = queues_affinity(job->times->queues, thread, job->selection->end_ns - 1);
+    set_percentiles(&times->latency, job->times->percentiles_are_rounded
+                                         ? histogram_percentiles(&work->earlier_waits)
+                                         : percentiles_of(&work->waits));
 }
 
 static void pool_threads(const struct job *job)
 {
     struct thread_times *all = &job->times->all;
-    AUTO_ARRAY durations waits = {0};
+    AUTO_ARRAY duration_list waits = {0};
+    AUTO(histogram_free) struct duration_histogram histogram = {0};
     for (uint32_t thread = FIRST_THREAD; thread < job->model->threads.count; thread++) {
         const struct thread_times *times = &job->times->threads[thread];
+        struct thread_work *work = &job->work[thread];
         for (unsigned state = 0; state < SHOWN_STATES; state++)
-            all->state_ns[state] += times->state_ns[state];
+            all->state_ns[state] = add_capped(all->state_ns[state], times->state_ns[state]);
         all->listed |= times->listed;
         all->allowed_known |= times->allowed_known;
-        all->beside_idle_ns += times->beside_idle_ns;
-        all->beside_allowed_idle_ns += times->beside_allowed_idle_ns;
+        all->beside_idle_ns = add_capped(all->beside_idle_ns, times->beside_idle_ns);
+        all->beside_allowed_idle_ns = add_capped(all->beside_allowed_idle_ns, times->beside_allowed_idle_ns);
         latency_add(&all->latency, times->latency);
-        if (times->latency.count)
-            memcpy(array_extend(&waits, times->latency.count), job->waits[thread].items,
-                   times->latency.count * sizeof *waits.items);
-        array_free(&job->waits[thread]);
+        if (times->listed && work->waits.count)
+            memcpy(array_extend(&waits, work->waits.count), work->waits.items,
+                   work->waits.count * sizeof *waits.items);
+        if (times->listed)
+            histogram_merge(&histogram, &work->earlier_waits);
+        array_free(&work->waits);
+        histogram_free(&work->earlier_waits);
     }
-    find_percentiles(&waits, &all->latency);
+    set_percentiles(&all->latency, job->times->percentiles_are_rounded ? histogram_percentiles(&histogram)
+                                                                       : percentiles_of(&waits));
     job->times->allowed_idle_known = all->allowed_known;
 }
 
@@ -161,10 +175,25 @@ void selection_times_query(const struct model *model, const struct selection *se
         .idle_known = !model->facts.targets_only,
         .queues = queues_new(model, selection),
     };
-    AUTO_FREE durations *waits = allocate(model->threads.count, sizeof *waits);
-    struct job job = {model, selection, times, waits};
-    parallel_for(model->threads.count, measure_thread, &job);
+    AUTO_FREE struct thread_work *work = allocate(model->threads.count, sizeof *work);
+    struct job job = {model, selection, times, work};
+    each_window (window, model, selection_range(selection)) {
+        job.window = window;
+        queues_enter(times->queues, window);
+        window_for(model, window, model->threads.count, IN_PARALLEL, measure_thread, &job);
+        bound_waits(&job);
+    }
+    parallel_for(model->threads.count, finish_thread, &job);
     pool_threads(&job);
+}
+
+void warn_of_rounded_percentiles(const struct selection_times *times, struct result *result)
+{
+    if (times->percentiles_are_rounded)
+        result_warn(result,
+                    "the range has over %s waits, so their medians and 99th percentiles are within %d%%, not "
+                    "exact; a shorter --zoom gives exact ones",
+                    format_count(MOST_EXACT_WAITS).text, HISTOGRAM_ERROR_PERCENT);
 }
 
 void selection_times_free(struct selection_times *times)
@@ -177,6 +206,6 @@ int64_t life_ns(const struct thread_times *times)
 {
     int64_t sum_ns = 0;
     for (unsigned state = 0; state < SHOWN_STATES; state++)
-        sum_ns += times->state_ns[state];
+        sum_ns = add_capped(sum_ns, times->state_ns[state]);
     return sum_ns;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/threads/queues.h"
+#include "base/units.h"
 
 enum {
     STATE_ELSEWHERE = STATE_COUNT, // running on, or waiting for, a core that is not selected
@@ -64,9 +65,10 @@ struct thread_times {
 
 struct selection_times {
     struct thread_times *threads; // by index in model->threads; all zeros where not listed
-    struct thread_times all;      // the listed threads' sums and pooled latency; no culprits
+    struct thread_times all;      // the listed threads' capped sums and pooled latency; no culprits
     bool idle_known;              // otherwise both beside_… figures are unknown
     bool allowed_idle_known;      // idle time is known, and so is the affinity of some listed thread
+    bool percentiles_are_rounded; // there were too many waits to keep
     struct queues *queues;        // for further questions about these waits
 };
 
@@ -74,12 +76,13 @@ struct selection_times {
 void selection_times_query(const struct model *model, const struct selection *selection,
                            struct selection_times *times);
 void selection_times_free(struct selection_times *times);
+void warn_of_rounded_percentiles(const struct selection_times *times, struct result *result);
 
 #define AUTO_SELECTION_TIMES AUTO(selection_times_free)
 
 static inline int64_t waited_ns(const struct thread_times *times)
 {
-    return times->state_ns[STATE_PREEMPTED] + times->state_ns[STATE_WOKEN];
+    return add_capped(times->state_ns[STATE_PREEMPTED], times->state_ns[STATE_WOKEN]);
 }
 
 int64_t life_ns(const struct thread_times *times);

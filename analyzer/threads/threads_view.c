@@ -149,16 +149,30 @@ static int by_runnable_time(const void *left, const void *right)
     return COMPARE(b->runnable_ns, a->runnable_ns) ?: COMPARE(a->thread, b->thread);
 }
 
-static void set_pooled_fields(struct result *result, const struct selection_times *times)
+// Over the listed threads, in more than 64 bits: 20,000 of them that wait for a week need that.
+#define CELL_OF_SUM(model, times, value)                                              \
+    ({                                                                                \
+        __int128 sum_ = 0;                                                            \
+        for (size_t thread = FIRST_THREAD; thread < (model)->threads.count; thread++) \
+            sum_ += (times)->threads[thread].listed ? (value) : 0;                    \
+        cell_wide(sum_);                                                              \
+    })
+
+static void set_pooled_fields(struct result *result, const struct model *model,
+                              const struct selection_times *times)
 {
+    const struct thread_times *each = times->threads;
     const struct thread_times *all = &times->all;
     const struct latency *latency = &all->latency;
     result_set(result, "run_ns", "Running", COLUMN_DURATION, cell_int(all->state_ns[STATE_RUNNING]));
-    result_set(result, "waited_ns", "Waiting for a core", COLUMN_DURATION, cell_int(waited_ns(all)));
+    result_set(result, "waited_ns", "Waiting for a core", COLUMN_DURATION,
+               CELL_OF_SUM(model, times, waited_ns(&each[thread])));
     result_set(result, "beside_idle_ns", "  beside an idle core", COLUMN_DURATION,
-               cell_int_if(times->idle_known, all->beside_idle_ns));
+               times->idle_known ? CELL_OF_SUM(model, times, each[thread].beside_idle_ns) : CELL_NULL);
     result_set(result, "beside_allowed_idle_ns", all->allowed_known ? "  beside one it may use" : NULL,
-               COLUMN_DURATION, cell_int_if(all->allowed_known, all->beside_allowed_idle_ns));
+               COLUMN_DURATION,
+               all->allowed_known ? CELL_OF_SUM(model, times, each[thread].beside_allowed_idle_ns)
+                                  : CELL_NULL);
     result_set(result, "latency.count", NULL, COLUMN_COUNT, cell_int(latency->count));
     result_set(result, "latency.median_ns", "Median wait", COLUMN_DURATION,
                cell_int_if(latency->count, latency->median_ns));
@@ -170,15 +184,18 @@ static void set_pooled_fields(struct result *result, const struct selection_time
                cell_int_if(latency->count, latency->max_at_ns));
 }
 
-static void set_blame_fields(struct result *result, const struct model *model, const struct thread_blame *sum)
+static void set_blame_fields(struct result *result, const struct model *model,
+                             const struct selection_times *times, const struct thread_blame *blames,
+                             const struct thread_blame *sum)
 {
     result_set(result, "throttled_ns", sum->throttled_ns ? "Throttled" : NULL, COLUMN_DURATION,
-               cell_int(sum->throttled_ns));
+               CELL_OF_SUM(model, times, blames[thread].throttled_ns));
     for (enum block_reason reason = 0; reason < REASON_COUNT; reason++) {
         AUTO_FREE char *key = string_format("blocked.%s_ns", reason_names[reason].key);
         AUTO_FREE char *title = string_format(BLOCKED_TITLE "%s", reason_names[reason].title);
         bool is_shown = sum->blocked_ns[reason] && model_has_reasons(model);
-        result_set(result, key, is_shown ? title : NULL, COLUMN_DURATION, cell_int(sum->blocked_ns[reason]));
+        result_set(result, key, is_shown ? title : NULL, COLUMN_DURATION,
+                   CELL_OF_SUM(model, times, blames[thread].blocked_ns[reason]));
     }
     if (sum->throttled_ns)
         warn_of_throttle_precision(model, result);
@@ -204,10 +221,11 @@ struct result *threads_query(const struct model *model, const struct selection *
     array_sort(&order, by_runnable_time);
 
     struct result *result = selection_result(model, selection);
-    set_pooled_fields(result, &times);
+    set_pooled_fields(result, model, &times);
+    warn_of_rounded_percentiles(&times, result);
     AUTO_FREE struct thread_blame *blames = blame_threads(model, selection);
     struct thread_blame blamed = blame_sum(model, &times, blames);
-    set_blame_fields(result, model, &blamed);
+    set_blame_fields(result, model, &times, blames, &blamed);
     struct table *table = result_add_table(result, table_new("threads", NULL, NULL, 0));
     put_thread(HEADING_OF(table), model, &(struct thread_row){NO_THREAD, &times.all, &blamed});
     array_each (ranked, &order) {

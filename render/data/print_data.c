@@ -5,6 +5,8 @@
 #include <cJSON.h>
 #include <inttypes.h>
 
+#define QUINTILLION INT64_C(1000000000000000000)
+
 // Integers go out as text of our own making, since cJSON would pass them through a double.
 static void print_plain(struct buffer *out, const struct column *column, struct cell cell)
 {
@@ -28,7 +30,11 @@ static void print_plain(struct buffer *out, const struct column *column, struct 
         buffer_printf(out, "%.10g", cell.real);
         break;
     default:
-        buffer_printf(out, "%" PRId64, cell.integer);
+        if (cell.carries)
+            buffer_printf(out, "%" PRId64 "%018" PRId64, (int64_t)(cell_wide_value(cell) / QUINTILLION),
+                          (int64_t)(cell_wide_value(cell) % QUINTILLION));
+        else
+            buffer_printf(out, "%" PRId64, cell.integer);
     }
 }
 
@@ -44,12 +50,16 @@ void print_csv_text(struct buffer *out, const char *text)
     buffer_text(out, quoted ? "\"" : "");
 }
 
-void print_csv(struct buffer *out, const struct table *table)
+static void offer_to(struct drain *drain, struct buffer *out)
 {
-    print_csv_batch(out, table, true);
+    enum {
+        DRAINED_BYTES = 1 << 20
+    };
+    if (drain && out->size >= DRAINED_BYTES)
+        drain->empty(drain, out);
 }
 
-void print_csv_batch(struct buffer *out, const struct table *table, bool is_first)
+static void print_csv_rows(struct buffer *out, const struct table *table, bool is_first, struct drain *drain)
 {
     for (size_t i = 0; is_first && i < table->columns.count; i++) {
         print_csv_text(out, table->columns.items[i].is.key);
@@ -57,14 +67,30 @@ void print_csv_batch(struct buffer *out, const struct table *table, bool is_firs
     }
     array_each (row, &table->rows) {
         array_each (column, &table->columns) {
-            struct cell cell = column->cells.items[row->slot];
+            struct cell cell = column_cell(column, row);
             if (cell.known && column->is.type == COLUMN_TEXT)
                 print_csv_text(out, cell.text);
             else if (cell.known)
                 print_plain(out, &column->is, cell);
             buffer_text(out, column == array_last(&table->columns) ? "\n" : ",");
         }
+        offer_to(drain, out);
     }
+}
+
+void print_csv(struct buffer *out, const struct table *table)
+{
+    print_csv_rows(out, table, true, NULL);
+}
+
+void print_csv_drained(struct buffer *out, const struct table *table, struct drain *drain)
+{
+    print_csv_rows(out, table, true, drain);
+}
+
+void print_csv_batch(struct buffer *out, const struct table *table, bool is_first)
+{
+    print_csv_rows(out, table, is_first, NULL);
 }
 
 static cJSON *made(cJSON *value)
@@ -102,31 +128,40 @@ static void put_cells(cJSON *object, const struct table *table, const struct row
             parent =
                 cJSON_GetObjectItemCaseSensitive(parent, group) ?: put(parent, group, cJSON_CreateObject());
         }
-        put(parent, key, json_of_cell(&column->is, column->cells.items[row->slot]));
+        put(parent, key, json_of_cell(&column->is, column_cell(column, row)));
     }
+}
+
+static cJSON *json_of_row(const struct table *table, const struct row *row)
+{
+    cJSON *object = made(cJSON_CreateObject());
+    put_cells(object, table, row);
+    return object;
+}
+
+static cJSON *json_of_warnings(const struct result *result)
+{
+    cJSON *warnings = made(cJSON_CreateArray());
+    array_each (warning, &result->warnings)
+        cJSON_AddItemToArray(warnings,
+                             json_of_cell(&(struct column){.type = COLUMN_TEXT}, cell_text(*warning)));
+    return warnings;
 }
 
 cJSON *json_of_result(const struct result *result)
 {
-    cJSON *root = made(cJSON_CreateObject());
-    put_cells(root, result->fields, result->fields->rows.items);
+    cJSON *root = json_of_row(result->fields, result->fields->rows.items);
     array_each (each, &result->tables) {
         const struct table *table = *each;
         cJSON *rows = put(root, table->key, cJSON_CreateArray());
-        array_each (row, &table->rows) {
-            cJSON *object = made(cJSON_CreateObject());
-            put_cells(object, table, row);
-            cJSON_AddItemToArray(rows, object);
-        }
+        array_each (row, &table->rows)
+            cJSON_AddItemToArray(rows, json_of_row(table, row));
         if (table->rows_left_out) {
             AUTO_FREE char *key = string_format("%s_left_out", table->key);
             put(root, key, cJSON_CreateNumber((double)table->rows_left_out));
         }
     }
-    cJSON *warnings = put(root, "warnings", cJSON_CreateArray());
-    array_each (warning, &result->warnings)
-        cJSON_AddItemToArray(warnings,
-                             json_of_cell(&(struct column){.type = COLUMN_TEXT}, cell_text(*warning)));
+    put(root, "warnings", json_of_warnings(result));
     return root;
 }
 
@@ -151,9 +186,50 @@ void print_json_value(struct buffer *out, cJSON *value)
     buffer_text(out, "\n");
 }
 
+// Without its newline, and without that many of the brackets that close it.
+static void print_json_open(struct buffer *out, cJSON *value, size_t brackets)
+{
+    print_json_value(out, value);
+    out->size -= strlen("\n") + brackets;
+}
+
+static void print_json_key(struct buffer *out, const char *key, bool is_first)
+{
+    buffer_text(out, is_first ? "" : ",");
+    print_json_open(out, made(cJSON_CreateString(key)), 0);
+    buffer_text(out, ":");
+}
+
+// What json_of_result gives, with no more than one row as cJSON at a time.
+void print_json_drained(struct buffer *out, const struct result *result, struct drain *drain)
+{
+    print_json_open(out, json_of_row(result->fields, result->fields->rows.items), 1);
+    bool is_first = !result->fields->columns.count;
+    array_each (each, &result->tables) {
+        const struct table *table = *each;
+        print_json_key(out, table->key, is_first);
+        is_first = false;
+        buffer_text(out, "[");
+        array_each (row, &table->rows) {
+            buffer_text(out, row == table->rows.items ? "" : ",");
+            offer_to(drain, out);
+            print_json_open(out, json_of_row(table, row), 0);
+        }
+        buffer_text(out, "]");
+        if (table->rows_left_out) {
+            AUTO_FREE char *key = string_format("%s_left_out", table->key);
+            print_json_key(out, key, false);
+            buffer_printf(out, "%zu", table->rows_left_out);
+        }
+    }
+    print_json_key(out, "warnings", is_first);
+    print_json_open(out, json_of_warnings(result), 0);
+    buffer_text(out, "}\n");
+}
+
 void print_json(struct buffer *out, const struct result *result)
 {
-    print_json_value(out, json_of_result(result));
+    print_json_drained(out, result, NULL);
 }
 
 void print_json_batch(struct buffer *out, const struct table *table, bool is_first, const struct result *rest)
@@ -161,10 +237,8 @@ void print_json_batch(struct buffer *out, const struct table *table, bool is_fir
     if (is_first)
         buffer_printf(out, "{\"%s\":[", table->key);
     array_each (row, &table->rows) {
-        cJSON *object = made(cJSON_CreateObject());
-        put_cells(object, table, row);
         buffer_text(out, is_first && row == table->rows.items ? "" : ",");
-        print_json_value(out, object);
+        print_json_value(out, json_of_row(table, row));
     }
     if (!rest)
         return;

@@ -10,6 +10,7 @@
 
 enum {
     MOST_SHAPES = 5000, // more cells become an image, which bounds an SVG's size
+    MOST_PIXELS_A_SIDE = 2048,
     SCALE_WIDTH = 160,
 };
 
@@ -98,19 +99,44 @@ static void draw_cell(const struct heat_map *map, struct box box, const struct r
             ->is_label = true;
 }
 
+// Where several cells share a pixel, it shows the hottest.
+static void draw_image(const struct heat_map *map, struct box grid)
+{
+    size_t columns = map->cores.count, rows = map->rows.count;
+    size_t width = MIN(columns, MOST_PIXELS_A_SIDE), height = MIN(rows, MOST_PIXELS_A_SIDE);
+    struct shape *image = canvas_image(map->canvas, grid, width, height);
+    for (size_t x = 0; x < width; x++) {
+        for (size_t y = 0; y < height; y++) {
+            size_t hottest_row = y * rows / height, hottest_column = x * columns / width;
+            double most = 0;
+            for (size_t column = x * columns / width; column < (x + 1) * columns / width; column++) {
+                for (size_t row = y * rows / height; row < (y + 1) * rows / height; row++) {
+                    double value = heat_value(map, map->rows.items[row], &map->cores.items[column]);
+                    if (value > most) {
+                        most = value;
+                        hottest_row = row;
+                        hottest_column = column;
+                    }
+                }
+            }
+            image->pixels[y * width + x] =
+                cell_color(map, map->rows.items[hottest_row], &map->cores.items[hottest_column]);
+        }
+    }
+}
+
 static void draw_cells(const struct heat_map *map, struct box grid)
 {
     size_t columns = map->cores.count, rows = map->rows.count;
-    struct shape *image =
-        rows * columns > MOST_SHAPES ? canvas_image(map->canvas, grid, columns, rows) : NULL;
+    if (rows * columns > MOST_SHAPES) {
+        draw_image(map, grid);
+        return;
+    }
     for (size_t i = 0; i < rows * columns; i++) {
         size_t row = i / columns, column = i % columns;
         struct box box = {grid.x + column * map->cell.width, grid.y + row * map->cell.height, map->cell.width,
                           map->cell.height};
-        if (image)
-            image->pixels[i] = cell_color(map, map->rows.items[row], &map->cores.items[column]);
-        else
-            draw_cell(map, box, map->rows.items[row], &map->cores.items[column]);
+        draw_cell(map, box, map->rows.items[row], &map->cores.items[column]);
     }
 }
 

@@ -28,6 +28,14 @@ void print_csv_text(struct buffer *out, const char *text); // one field: quoted 
 // {field: …, table: [{column: …}], "warnings": […]}. A trimmed table adds "<table>_left_out".
 void print_json(struct buffer *out, const struct result *result);
 
+// Takes long output away as it grows: `empty` is called between rows, and clears the buffer.
+struct drain {
+    void (*empty)(struct drain *drain, struct buffer *out);
+};
+
+void print_csv_drained(struct buffer *out, const struct table *table, struct drain *drain);
+void print_json_drained(struct buffer *out, const struct result *result, struct drain *drain);
+
 // For a table too long to hold, whose rows come in batches. The last batch brings the rest of the result.
 void print_csv_batch(struct buffer *out, const struct table *table, bool is_first);
 void print_json_batch(struct buffer *out, const struct table *table, bool is_first,

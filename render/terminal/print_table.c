@@ -45,7 +45,10 @@ void print_cell(struct buffer *out, const struct column *column, struct cell cel
         buffer_text(out, format_count(cell.integer).text);
         break;
     case COLUMN_DURATION:
-        buffer_text(out, format_duration(cell.integer).text);
+        if (cell.carries)
+            buffer_printf(out, "%.1f s", (double)cell_wide_value(cell) / NS_PER_S);
+        else
+            buffer_text(out, format_duration(cell.integer).text);
         break;
     case COLUMN_TIME:
         buffer_printf(out, "%.6f s", (double)cell.integer / NS_PER_S);

@@ -161,8 +161,8 @@ static void read_back(struct store *store, struct part *part)
         stand_in_for(store, part);
 }
 
-struct pin store_pin_derived(struct store *store, struct part *part,
-                             void (*derive)(struct store *store, struct part *part))
+static void pin_in_cache(struct store *store, struct part *part,
+                         void (*derive)(struct store *store, struct part *part))
 {
     pthread_mutex_lock(&store->lock);
     while (part->arriving)
@@ -180,21 +180,79 @@ struct pin store_pin_derived(struct store *store, struct part *part,
         pthread_cond_broadcast(&store->arrived);
     }
     pthread_mutex_unlock(&store->lock);
-    return (struct pin){store, part};
+}
+
+void store_unpin(struct store *store, struct part *part)
+{
+    pthread_mutex_lock(&store->lock);
+    if (!--part->pins && can_drop(part))
+        list_as_newest(store, part);
+    pthread_mutex_unlock(&store->lock);
+}
+
+enum {
+    HOLD_SLOTS = 1 << 12
+};
+
+struct hold {
+    struct store *store;
+    struct hold *outer;
+    size_t bytes, count;
+    struct held {
+        struct part *part;
+        uint32_t hint;
+    } slots[HOLD_SLOTS];
+};
+
+static _Thread_local struct hold *current_hold;
+
+struct hold *hold_begin(struct store *store)
+{
+    struct hold *hold = allocate(1, sizeof *hold);
+    hold->store = store;
+    hold->outer = current_hold;
+    return current_hold = hold;
+}
+
+void hold_end(struct hold **hold)
+{
+    AUTO_FREE struct hold *ended = STEAL(*hold);
+    current_hold = ended->outer;
+    for (size_t i = 0; i < HOLD_SLOTS; i++)
+        if (ended->slots[i].part)
+            store_unpin(ended->store, ended->slots[i].part);
+}
+
+// The part's slot, or the empty one where it would go.
+static struct held *find_held(struct hold *hold, const struct part *part)
+{
+    for (size_t at = (uint32_t)((uintptr_t)part / 16) * UINT32_C(0x9e3779b9) >> 20;; at++) {
+        struct held *held = &hold->slots[at % HOLD_SLOTS];
+        if (held->part == part || !held->part)
+            return held;
+    }
+}
+
+struct pin store_pin_derived(struct store *store, struct part *part,
+                             void (*derive)(struct store *store, struct part *part))
+{
+    struct hold *hold = current_hold;
+    struct held *held = hold ? find_held(hold, part) : NULL;
+    if (held && held->part)
+        return (struct pin){NULL, part, &held->hint};
+    current_hold = NULL; // what the part is derived from need not stay
+    pin_in_cache(store, part, derive);
+    current_hold = hold;
+    if (!held || hold->store != store || hold->count == HOLD_SLOTS / 2 ||
+        hold->bytes + part->bytes > store->budget_bytes / 4 * 3)
+        return (struct pin){store, part};
+    hold->count++;
+    hold->bytes += part->bytes;
+    held->part = part;
+    return (struct pin){NULL, part, &held->hint};
 }
 
 struct pin store_pin(struct store *store, struct part *part)
 {
     return store_pin_derived(store, part, read_back);
-}
-
-void pin_release(struct pin *pin)
-{
-    struct part *part = STEAL(pin->part);
-    if (!part)
-        return;
-    pthread_mutex_lock(&pin->store->lock);
-    if (!--part->pins && can_drop(part))
-        list_as_newest(pin->store, part);
-    pthread_mutex_unlock(&pin->store->lock);
 }

@@ -155,8 +155,9 @@ void store_put(struct store *store, struct part *part);
 void store_close(struct store *store);
 
 struct pin {
-    struct store *store;
+    struct store *store; // NULL where a hold has the part
     struct part *part;
+    uint32_t *hint; // in a hold: where the last search of the part ended. Otherwise NULL
 };
 
 struct pin store_pin(struct store *store, struct part *part);
@@ -164,7 +165,18 @@ struct pin store_pin(struct store *store, struct part *part);
 // For a derived part: `derive` sets its rows, count and groups where the cache does not have them.
 struct pin store_pin_derived(struct store *store, struct part *part,
                              void (*derive)(struct store *store, struct part *part));
-void pin_release(struct pin *pin); // accepts all zeros
+void store_unpin(struct store *store, struct part *part);
+
+static inline void pin_release(struct pin *pin) // accepts all zeros
+{
+    if (pin->store)
+        store_unpin(STEAL(pin->store), pin->part);
+}
+
+// While the calling thread has a hold, the parts that it pins stay pinned, and pinning them again takes no
+// lock.
+NEVER_NULL struct hold *hold_begin(struct store *store);
+void hold_end(struct hold **hold);
 
 #define AUTO_PIN AUTO(pin_release)
 
