@@ -74,6 +74,15 @@ static void write_to_console(struct drain *drain, struct buffer *text)
     buffer_clear(text);
 }
 
+// Standard output gets the file alone, so that it can be saved.
+static void print_emitted(struct buffer *out, const struct result *result)
+{
+    AUTO_FREE char *paragraphs = string_copy(result->closing ?: "");
+    for (char *rest = paragraphs; rest && *rest;)
+        console_note("%s", strsep(&rest, "\n"));
+    buffer_text(out, result_get(result, "emitted").text);
+}
+
 struct ccviz_error *result_print(const struct arguments *arguments, struct result *result)
 {
     enum result_format format;
@@ -85,6 +94,8 @@ struct ccviz_error *result_print(const struct arguments *arguments, struct resul
     } else if (format == FORMAT_CSV) {
         print_csv_drained(&text, result->tables.count ? result->tables.items[0] : result->fields,
                           &console.drain);
+    } else if (flag_given(arguments, "emit")) {
+        print_emitted(&text, result);
     } else {
         struct terminal terminal = console_terminal();
         if (terminal.columns && !flag_given(arguments, "top"))
