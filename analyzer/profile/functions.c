@@ -28,10 +28,11 @@ static struct map rows_by_name(const struct table *table, const struct model *mo
         if (table->rows.items[i].id >= function_no_stack(model))
             continue;
         const struct function *function = &model->facts.stacks.functions.items[table->rows.items[i].id];
-        const char *path = model_text(model, model->facts.stacks.modules.items[function->module].path);
+        const struct module *module = &model->facts.stacks.modules.items[function->module];
+        const char *file = basename(model_text(model, module->path));
         array_each (count, &model->facts.call_counts)
             if (count->function == function->name &&
-                strcmp(basename(path), model_text(model, count->module)) == 0)
+                (count->module == module->name || strcmp(file, model_text(model, count->module)) == 0))
                 map_put(&rows, map_key(count->function, count->module), i);
     }
     return rows;

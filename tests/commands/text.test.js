@@ -143,6 +143,17 @@ function checkTerminal(words) {
   READERS.text(Buffer.from(stdout.replace(own, "").replaceAll("\r\n", "\n"), "latin1"));
 }
 
+const interrupted = join(scratch, "interrupted.txt");
+writeFileSync(
+  interrupted,
+  [
+    "a-1 [000] d..2. 5.000000: irq_handler_entry: irq=9 name==<x>\x1b[5m",
+    "a-1 [000] d..2. 5.000100: irq_handler_exit: irq=9 ret=handled",
+    `a-1 [000] d..2. 5.001000: sched_switch: prev_comm=${MARKUP} prev_pid=1 prev_prio=120 prev_state=S ==> next_comm=b next_pid=2 next_prio=120`,
+    "",
+  ].join("\n"),
+);
+
 const VIEWS = [
   ["cores", trace],
   ["cores", trace, "--by", "process"],
@@ -159,6 +170,14 @@ const VIEWS = [
   ["flame", trace],
   ["compare", trace, after],
   ["info", trace],
+  ["why", trace, "--thread", "100"],
+  ["path", trace],
+  ["blocks", trace],
+  ["marks", trace],
+  ["events", trace, "--limit", "200"],
+  ["sql", trace, "SELECT name, count(*) FROM threads GROUP BY 1"],
+  ["locks", namedTrace("locks.dat", NAMES, "lock")],
+  ["interrupts", interrupted],
 ];
 
 for (const words of VIEWS) {
@@ -289,8 +308,9 @@ test("top: a live process", () =>
   }));
 
 test("no command that shows a trace is left out above", () => {
-  const showNoTrace = ["record", "recover", "doctor", "tune", "run"];
-  const tried = [...VIEWS.map(([name]) => name), "export", "report", "view", "top"];
+  const showNoTrace = ["record", "recover", "doctor", "tune", "run", "calibrate", "place", "symbolize"];
+  // Advice has names only as globs, which advise.test.js tries.
+  const tried = [...VIEWS.map(([name]) => name), "advise", "export", "report", "view", "top"];
   assert.deepEqual(
     commandNames().filter((name) => ![...tried, ...showNoTrace].includes(name)),
     [],

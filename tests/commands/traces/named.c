@@ -1,6 +1,6 @@
 // Writes a trace.dat in which all that can have a name has one of the given ones: threads, functions,
 // modules, source files, marks, the command line and a warning. Threads crowd two cores, and cross unless
-// told to stay. usage: named-trace FILE [stay] < names that end in NUL
+// told to stay. usage: named-trace FILE [stay|lock] < names that end in NUL
 #include "base/units.h"
 #include "formats/dat/write.h"
 
@@ -16,6 +16,7 @@ struct author {
     ARRAY(string_id) names;
     struct dat_writer *writer;
     int64_t now_ns;
+    bool locks; // each block is for a mutex
 };
 
 static void add(struct author *author, struct event event)
@@ -47,6 +48,8 @@ static void take_turn(struct author *author, size_t index, uint16_t core)
     add(author, (struct event){0, EVENT_SAMPLE, 0, core, tid, name, .stack = stack, .amount = STEP_NS});
     add(author, (struct event){0, EVENT_MARK, MARK_MOMENT, core, tid, name});
     add(author, (struct event){0, EVENT_MARK, MARK_END, core, tid, name});
+    if (author->locks)
+        stack = push_function(author, stack, strings_intern(&author->facts.strings, "pthread_mutex_lock"));
     add(author, (struct event){0, EVENT_WAIT_STACK, 0, core, tid, .stack = stack});
     add(author, (struct event){0, EVENT_SWITCH, LEFT_SLEEPING, core, tid, name, .other_tid = TID_IDLE});
 }
@@ -75,6 +78,7 @@ int main(int count, char **words)
         return EXIT_FAILURE;
     struct author author = {.facts = {.counted_cores = CORES, .recorded_throughout = true},
                             .now_ns = NS_PER_S};
+    author.locks = count > 2 && strcmp(words[2], "lock") == 0;
     read_names(&author);
     author.writer = dat_writer_start(file, &author.facts, NULL);
     for (size_t i = 0; i < author.names.count; i++)
