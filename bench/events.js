@@ -10,11 +10,11 @@ const afresh = (...words) => ["env", "CCVIZ_CACHE=off", ccviz, ...words];
 
 function listing() {
   printHeading("Printing 10 million events", "format", "`ccviz events`", "`trace-cmd report`", "ccviz's memory");
-  const { name, events } = simulated("dat", MACHINES[0], 1e7);
+  const { name, events: total } = simulated("dat", MACHINES[0], 1e7);
   const { kinds } = JSON.parse(run([ccviz, "events", name, "--count", "--format", "json"]));
   assert.equal(
     kinds.reduce((sum, kind) => sum + kind.count, 0),
-    events,
+    total,
   );
   const formats = ["table", "json"];
   const commands = formats.map((format) => afresh("events", name, "--format", format));

@@ -38,7 +38,7 @@ struct core_stack {
 struct follower {
     struct interrupts *interrupts;
     struct map source_by_value, source_by_hash;
-    ARRAY(struct core_stack) stacks;
+    struct core_stack *stacks; // by core
 };
 
 static struct type_role role_of(struct interrupts *interrupts, const struct event_type *type)
@@ -125,11 +125,9 @@ static void take_event(struct follower *follower, const struct type_role *role,
                        const struct kernel_event *event)
 {
     struct interrupts *interrupts = follower->interrupts;
-    if (event->core >= interrupts->cores.count) {
-        array_extend(&follower->stacks, event->core + 1 - follower->stacks.count);
+    if (event->core >= interrupts->cores.count)
         array_extend(&interrupts->cores, event->core + 1 - interrupts->cores.count);
-    }
-    struct core_stack *stack = &follower->stacks.items[event->core];
+    struct core_stack *stack = &follower->stacks[event->core];
     interrupt_pieces *pieces = &interrupts->cores.items[event->core];
     int64_t time_ns = MAX(event->time_ns, stack->since_ns);
     if (event->after_loss)
@@ -159,6 +157,7 @@ static void *follow_interrupts(const void *context)
     if (!model_has_interrupts(model))
         return follower.interrupts;
     const struct event_log *log = facts_log(&model->facts);
+    AUTO_FREE struct core_stack *stacks = follower.stacks = allocate(MAX_CORES, sizeof *stacks);
     AUTO_FREE bool *wanted = event_log_match(log, ENTRIES "," EXITS);
     AUTO_FREE struct type_role *roles = allocate(log->types.count, sizeof *roles);
     for (size_t type = 0; type < log->types.count; type++)
@@ -170,11 +169,10 @@ static void *follow_interrupts(const void *context)
         if (event->core < MAX_CORES)
             take_event(&follower, &roles[event->type->index], event);
     uint64_t unpaired = follower.interrupts->unpaired; // one that the trace's end cuts is no loss
-    for (size_t core = 0; core < follower.stacks.count; core++)
-        abandon(follower.interrupts, &follower.stacks.items[core], &follower.interrupts->cores.items[core],
+    for (size_t core = 0; core < follower.interrupts->cores.count; core++)
+        abandon(follower.interrupts, &stacks[core], &follower.interrupts->cores.items[core],
                 0);
     follower.interrupts->unpaired = unpaired;
-    array_free(&follower.stacks);
     map_free(&follower.source_by_value);
     map_free(&follower.source_by_hash);
     return follower.interrupts;

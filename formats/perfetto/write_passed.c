@@ -95,7 +95,7 @@ static void add_message(struct writer *writer, const struct kernel_event *event,
     for (size_t i = 0; i < MOST_SCHEMA_FIELDS; i++) {
         const struct event_field *field = plan->fields[i];
         struct field_value value = field_read(event, field);
-        if (!value.known)
+        if (!field || !value.known)
             continue;
         if (*plan->schema->fields[i] == 's')
             add_text(writer, i + 1, text_of_field(writer, event, field));

@@ -6,6 +6,8 @@
 #include "events/log/field_text.h"
 #include "render/terminal/print.h"
 
+#include <ctype.h>
+
 enum {
     TIME_COLUMNS = 14,
     CORE_COLUMNS = 5,
@@ -158,16 +160,16 @@ static inline char *put_piece(char *at, struct piece piece)
 
 #define put_literal(at, text) ((char *)mempcpy(at, text, strlen(text)))
 
-// NULL where the text needs escaping.
-static inline char *put_plain_text(char *at, struct field_value value)
+// False where the text needs escaping.
+static inline bool put_plain_text(char *at, struct field_value value)
 {
     for (size_t i = 0; i < value.size; i++) {
         uint8_t byte = value.bytes[i];
         if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\')
-            return NULL;
-        *at++ = (char)byte;
+            return false;
+        at[i] = (char)byte;
     }
-    return at;
+    return true;
 }
 
 static void add_escaped_text(struct buffer *out, struct field_value value, bool is_json)
@@ -206,13 +208,14 @@ ALWAYS_INLINE void add_fields(struct buffer *out, const struct kernel_event *eve
             settle(out, put_array(at, event, field, value, is_json));
         } else if (field->type != FIELD_TEXT) {
             settle(out, put_field_integer(at, field, value.integer, !is_json));
+        } else if (!put_plain_text(at + is_json, value)) {
+            settle(out, at);
+            add_escaped_text(out, value, is_json);
+        } else if (is_json) {
+            at[0] = at[value.size + 1] = '"';
+            settle(out, at + value.size + 2);
         } else {
-            char *end = put_plain_text(at + is_json, value);
-            if (end && is_json)
-                *at = *end++ = '"';
-            settle(out, end ?: at);
-            if (!end)
-                add_escaped_text(out, value, is_json);
+            settle(out, at + value.size);
         }
     }
 }
@@ -277,6 +280,16 @@ static char *put_head(struct event_printer *printer, char *at, const struct kern
     return put_literal(put_known(at, tid, "null"), ",\"thread\":");
 }
 
+// The text is printable already, and seldom needs quotes.
+static void add_csv_fields(struct buffer *out, const char *text)
+{
+    size_t plain = strcspn(text, ",;\"");
+    if (isalpha((unsigned char)*text) && !text[plain] && text[plain - 1] != ' ')
+        buffer_add(out, text, plain);
+    else
+        print_csv_text(out, text);
+}
+
 void print_listed_event(struct event_printer *printer, struct buffer *out, const struct kernel_event *event)
 {
     const struct type_pieces *type = pieces_of_type(printer, event->type);
@@ -291,7 +304,7 @@ void print_listed_event(struct event_printer *printer, struct buffer *out, const
     } else {
         buffer_clear(&printer->scratch);
         add_fields(&printer->scratch, event, type->keys, false);
-        print_csv_text(out, buffer_string(&printer->scratch) + (printer->scratch.size > 0));
+        add_csv_fields(out, buffer_string(&printer->scratch) + (printer->scratch.size > 0));
     }
     settle(out, put_literal(room(out, 1), printer->format == LISTING_JSON ? "}" : "\n"));
 }

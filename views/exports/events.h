@@ -12,7 +12,7 @@ enum listing_format {
 struct event_printer;
 
 NEVER_NULL struct event_printer *event_printer_new(const struct listing *listing, enum listing_format format);
-void event_printer_free(struct event_printer **printer);
+void event_printer_free(struct event_printer **freed);
 
 // What goes before the events, each of them as the listing gave it, and what follows them.
 void print_listing_start(struct event_printer *printer, struct buffer *out);
