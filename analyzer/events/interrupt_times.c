@@ -34,6 +34,11 @@ enum {
     INTERRUPT_COLUMN,
 };
 
+const struct interrupts *selection_interrupts(const struct model *model, const struct selection *selection)
+{
+    return model_interrupts_in(model, (struct interval){selection->start_ns, selection->end_ns});
+}
+
 struct core_visit {
     const interrupt_pieces *pieces;
     unsigned core;
@@ -74,7 +79,7 @@ static void visit_core(const struct model *model, const struct core_visit *visit
 void interruptions_visit(const struct model *model, const struct selection *selection,
                          void (*visit)(void *context, const struct interruption *interruption), void *context)
 {
-    const struct interrupts *interrupts = model_interrupts(model);
+    const struct interrupts *interrupts = selection_interrupts(model, selection);
     struct interval range = {selection->start_ns, selection->end_ns};
     each_window (window, model, range)
         for (unsigned core = 0; core < interrupts->cores.count; core++)
@@ -175,19 +180,20 @@ static struct table *thread_table(const struct model *model, struct sums *sums)
             table_add(table, cell_thread(thread, cell_text(thread_name(model, thread))),
                       cell_int(model->threads.items[thread].tid), cell_int(run_ns),
                       cell_int(run_ns - taken_ns), cell_int(taken_ns), cell_real(100.0 * taken_ns / run_ns),
-                      cell_text(interrupt_name(model_interrupts(model), totals[thread].source)))
+                      cell_text(interrupt_name(selection_interrupts(model, sums->selection),
+                                               totals[thread].source)))
                 ->id = thread;
     }
     ccviz_error_free(table_sort(table, "interrupt_ns"));
     return table;
 }
 
-static void warn_of_blind_spots(const struct model *model, struct result *result)
+static void warn_of_blind_spots(const struct model *model, const struct interrupts *interrupts,
+                                struct result *result)
 {
-    const struct interrupts *interrupts = model_interrupts(model);
     warn_of_log(model, result);
     if (interrupts->unpaired) {
-        result_warn(result, "%s interrupt%s of the trace had no exit, and %s left out",
+        result_warn(result, "%s interrupt%s in or near the range had no exit, and %s left out",
                     format_count(interrupts->unpaired).text, plural(interrupts->unpaired),
                     interrupts->unpaired == 1 ? "is" : "are");
         result_set(result, "complete", NULL, COLUMN_BOOL, cell_int(false));
@@ -197,10 +203,7 @@ static void warn_of_blind_spots(const struct model *model, struct result *result
                                         "soft interrupts (softirq_*)"};
     AUTO_BUFFER struct buffer unseen = {0};
     for (uint32_t kind = 0; kind < COUNT_OF(names); kind++) {
-        bool seen = false;
-        array_each (source, &interrupts->sources)
-            seen |= source->kind == kind;
-        if (!seen)
+        if (!model_has_interrupts_of(model, kind))
             buffer_printf(&unseen, "%s%s", unseen.size ? ", nor " : "", names[kind]);
     }
     result_set(result, "not_seen", unseen.size ? "None in this trace" : NULL, COLUMN_TEXT,
@@ -213,7 +216,7 @@ struct ccviz_error *interrupts_query(const struct model *model, const struct sel
     if (!model_has_interrupts(model))
         return error_new("%s has no entries and exits of interrupts; record them with `ccviz record -e irq`",
                          model->name);
-    const struct interrupts *interrupts = model_interrupts(model);
+    const struct interrupts *interrupts = selection_interrupts(model, selection);
     TRY(event_log_check(facts_log(&model->facts)));
     AUTO(sums_free) struct sums sums = {selection};
     interruptions_visit(model, selection, add_interruption, &sums);
@@ -236,7 +239,7 @@ struct ccviz_error *interrupts_query(const struct model *model, const struct sel
     result_set(*result, "count", "Interrupts", COLUMN_COUNT, cell_int(count));
     result_set(*result, "time_ns", "Time in them", COLUMN_DURATION, cell_int(time_ns));
     result_add_table(*result, thread_table(model, &sums));
-    warn_of_blind_spots(model, *result);
+    warn_of_blind_spots(model, interrupts, *result);
     return NULL;
 }
 

@@ -4,6 +4,10 @@
 #include "analyzer/events/interrupts.h"
 #include "analyzer/model/selection.h"
 
+// Those that the functions below use, to which a piece's source refers.
+NEVER_NULL const struct interrupts *selection_interrupts(const struct model *model,
+                                                         const struct selection *selection);
+
 // A part of a piece that lies within the range and one slice.
 struct interruption {
     const struct interrupt_piece *piece;

@@ -2,6 +2,7 @@
 #include "analyzer/events/interrupts.h"
 
 #include "base/text.h"
+#include "base/units.h"
 #include "events/log/cursor.h"
 
 // x86's irq_vectors, and Arm's ipi.
@@ -13,7 +14,15 @@
 #define EXITS "irq_handler_exit,softirq_exit," VECTORS("_exit")
 
 enum {
+    SHORT_RANGES = 4,            // in a trace, at least
     DEEPEST = INTERRUPT_SOFT + 1 // one of each kind
+};
+
+#define LONGEST_INTERRUPT_NS NS_PER_S // that a short range is sure to see whole
+
+struct request {
+    const struct model *model;
+    struct interval range;
 };
 
 struct type_role {
@@ -152,8 +161,10 @@ static void take_event(struct follower *follower, const struct type_role *role,
 
 static void *follow_interrupts(const void *context)
 {
-    const struct model *model = context;
+    const struct request *request = context;
+    const struct model *model = request->model;
     struct follower follower = {allocate(1, sizeof *follower.interrupts)};
+    follower.interrupts->covered = request->range;
     if (!model_has_interrupts(model))
         return follower.interrupts;
     const struct event_log *log = facts_log(&model->facts);
@@ -164,14 +175,14 @@ static void *follow_interrupts(const void *context)
         if (wanted[type])
             roles[type] = role_of(follower.interrupts, log->types.items[type]);
     AUTO_EVENT_CURSOR struct event_cursor *cursor =
-        event_cursor_open(log, &(struct event_range){0, INT64_MAX, wanted});
+        event_cursor_open(log, &(struct event_range){request->range.start_ns - LONGEST_INTERRUPT_NS,
+                                                     request->range.end_ns + LONGEST_INTERRUPT_NS, wanted});
     for (const struct kernel_event *event; (event = event_cursor_next(cursor));)
         if (event->core < MAX_CORES)
             take_event(&follower, &roles[event->type->index], event);
     uint64_t unpaired = follower.interrupts->unpaired; // one that the trace's end cuts is no loss
     for (size_t core = 0; core < follower.interrupts->cores.count; core++)
-        abandon(follower.interrupts, &stacks[core], &follower.interrupts->cores.items[core],
-                0);
+        abandon(follower.interrupts, &stacks[core], &follower.interrupts->cores.items[core], 0);
     follower.interrupts->unpaired = unpaired;
     map_free(&follower.source_by_value);
     map_free(&follower.source_by_hash);
@@ -198,8 +209,30 @@ const struct interrupts *model_interrupts(const struct model *model)
 {
     static const struct interrupts none;
     return model->facts.log
-               ? event_log_memo(model->facts.log, &none, follow_interrupts, model, free_interrupts)
+               ? event_log_memo(model->facts.log, &none, follow_interrupts,
+                                &(struct request){model, {0, model->end_ns + 1}}, free_interrupts)
                : &none;
+}
+
+const struct interrupts *model_interrupts_in(const struct model *model, struct interval range)
+{
+    static const char key;
+    if (model->facts.log && range.end_ns - range.start_ns < model->end_ns / SHORT_RANGES) {
+        struct interval wider = {range.start_ns - NS_PER_S, range.end_ns + NS_PER_S}; // for its neighbours
+        const struct interrupts *part = event_log_memo(model->facts.log, &key, follow_interrupts,
+                                                       &(struct request){model, wider}, free_interrupts);
+        if (part->covered.start_ns <= range.start_ns && range.end_ns <= part->covered.end_ns)
+            return part;
+    }
+    return model_interrupts(model);
+}
+
+bool model_has_interrupts_of(const struct model *model, enum interrupt_kind kind)
+{
+    static const char *const entries[] = {[INTERRUPT_DEVICE] = "irq_handler_entry",
+                                          [INTERRUPT_VECTOR] = VECTORS("_entry"),
+                                          [INTERRUPT_SOFT] = "softirq_entry"};
+    return facts_event_count(&model->facts, entries[kind]);
 }
 
 const interrupt_pieces *interrupts_of_core(const struct interrupts *interrupts, unsigned core)
@@ -210,7 +243,7 @@ const interrupt_pieces *interrupts_of_core(const struct interrupts *interrupts, 
 
 const char *interrupt_at(const struct model *model, unsigned core, int64_t time_ns)
 {
-    const struct interrupts *interrupts = model_interrupts(model);
+    const struct interrupts *interrupts = model_interrupts_in(model, (struct interval){time_ns, time_ns + 1});
     const interrupt_pieces *pieces = interrupts_of_core(interrupts, core);
     // A coarse clock gives a wake-up the time of an entry or an exit. The innermost there is the likeliest.
     const struct interrupt_piece *found = NULL;

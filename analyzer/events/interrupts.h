@@ -29,11 +29,17 @@ struct interrupts {
     ARRAY(struct interrupt_source) sources;
     ARRAY(interrupt_pieces) cores; // by number; those beyond the count have none
     struct strings names;
+    struct interval covered;
     uint64_t unpaired; // entries with no exit, which are left out
 };
 
 bool model_has_interrupts(const struct model *model); // costs nothing
 NEVER_NULL const struct interrupts *model_interrupts(const struct model *model);
+
+// At least those of the range. The first short range that is asked for is read without the rest of the trace.
+NEVER_NULL const struct interrupts *model_interrupts_in(const struct model *model, struct interval range);
+
+bool model_has_interrupts_of(const struct model *model, enum interrupt_kind kind);
 
 static inline const char *interrupt_name(const struct interrupts *interrupts, uint32_t source)
 {

@@ -156,7 +156,7 @@ void find_heavy_interrupts(const struct survey *survey, struct insight_list *ins
     const struct model *model = survey->model;
     if (!model_has_interrupts(model) || !survey->times.all.listed)
         return;
-    struct search search = {survey, model_interrupts(model)};
+    struct search search = {survey, selection_interrupts(model, survey->selection)};
     AUTO_FREE bool *steerable = search.is_steerable =
                        allocate(search.interrupts->sources.count, sizeof(bool)),
                    *is_busy = search.is_busy = allocate(model->threads.count, sizeof(bool));

@@ -107,6 +107,15 @@ test("a nested interrupt counts once, and a range cuts it", () => {
   assert.match(failure(1, "interrupts", fixture("server-free.dat")), /record -e irq/);
 });
 
+test("a short range of a long trace sees the interrupts that cross its edges", () => {
+  const seconds = Array.from({ length: 40 }, (_, second) => [
+    line(10, 0, second * 1e6, "softirq_entry: vec=3"),
+    line(10, 0, second * 1e6 + 900_000, "softirq_exit: vec=3"),
+  ]);
+  const trace = save("long.txt", hand(0, 0, IDLE, ["web", 10]), ...seconds);
+  assert.deepEqual(sums(trace, "--zoom", "20.8-21.2s"), [[0, "NET_RX", 1, 300e6, 200e6]]);
+});
+
 test("an interrupt whose exit was lost is left out, and said to be", () => {
   const trace = save(
     "lost.txt",
@@ -118,7 +127,7 @@ test("an interrupt whose exit was lost is left out, and said to be", () => {
     line(10, 0, 905, "irq_handler_exit: irq=41 ret=handled"),
   );
   assert.deepEqual(sums(trace), [[0, "eth0", 1, 5000, 5000]]);
-  assert.match(json("interrupts", trace).warnings.join(), /1 interrupt of the trace had no exit/);
+  assert.match(json("interrupts", trace).warnings.join(), /1 interrupt in or near the range had no exit/);
 });
 
 const described = (trace) =>
