@@ -64,3 +64,14 @@ int temporary_file_open(void)
         unlink(path);
     return descriptor;
 }
+
+bool read_fully_at(int descriptor, void *bytes, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (!got || (got < 0 && errno != EINTR))
+            return false;
+        done += MAX(got, 0);
+    }
+    return true;
+}

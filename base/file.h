@@ -14,6 +14,9 @@ char *file_text(const char *path_format, ...) PRINTF_LIKE(1, 2);
 // False, with errno set, where not all could be written.
 MUST_CHECK bool write_fully(int descriptor, const void *bytes, size_t size);
 
+// False where not all could be read.
+MUST_CHECK bool read_fully_at(int descriptor, void *bytes, size_t size, uint64_t offset);
+
 // A file with no name, for what does not fit in memory: its descriptor, or -1 with errno set.
 int temporary_file_open(void);
 NEVER_NULL const char *temporary_folder(void); // where it is

@@ -90,7 +90,7 @@ static int compare_rows(const void *left, const void *right, void *context)
     size_t i = *(const size_t *)left, j = *(const size_t *)right;
     if (by->parents[i] != by->parents[j])
         return COMPARE(by->parents[i], by->parents[j]);
-    struct cell a = by->column->cells.items[by->rows[i].slot], b = by->column->cells.items[by->rows[j].slot];
+    struct cell a = column_cell(by->column, &by->rows[i]), b = column_cell(by->column, &by->rows[j]);
     if (!a.known || !b.known)
         return COMPARE(b.known, a.known) ?: COMPARE(i, j);
     enum column_type type = by->column->is.type;
@@ -164,6 +164,6 @@ struct ccviz_error *table_choose_columns(struct table *table, const char *list)
         table->columns.items[chosen++] = moved;
     }
     while (table->columns.count > chosen)
-        array_free(&table->columns.items[--table->columns.count].cells);
+        table_column_free(&table->columns.items[--table->columns.count]);
     return NULL;
 }

@@ -108,6 +108,10 @@ static void measure_threads(struct run *run, struct compared_trace trace)
         if_known(times.idle_known && model->has_wakes, ms_per_s(times.all.beside_idle_ns, seconds));
     run->preempted_ms_per_s = ms_per_s(times.all.state_ns[STATE_PREEMPTED], seconds);
     measure_blocks(run, trace, &times, seconds);
+    AUTO_RESULT struct result *notes = result_new();
+    warn_of_rounded_percentiles(&times, notes);
+    array_each (warning, &notes->warnings)
+        array_push(&run->warnings, string_copy(*warning));
 }
 
 // How much longer the selected threads ran on their busiest core than on the average one.

@@ -33,7 +33,6 @@ void cut_free(struct cut *cut)
     map_free(&cut->newest_of_tid);
     free(cut->older_of_tid);
     free(cut->offline);
-    array_free(&cut->kept);
 }
 
 bool cut_keeps_thread(const struct cut *cut, uint32_t thread)
@@ -144,7 +143,8 @@ struct ccviz_error *cut_take(void *context, const struct event *events, size_t c
             if (event.time_ns < cut->zero_ns && event_traits[event.kind].is_life_event)
                 event.core = NO_CORE;
             event.time_ns = time_ns;
-            array_push(&cut->kept, event);
+            spill_add(cut->kept, &event, sizeof event);
+            cut->switch_count += event.kind == EVENT_SWITCH;
         }
     }
     return NULL;

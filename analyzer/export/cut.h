@@ -14,7 +14,8 @@ struct cut {
     uint32_t *older_of_tid; // for each thread, the one that had its tid before, or MAP_ABSENT
     bool paused;            // at the range's start,
     bool *offline;          // and by core
-    event_array kept;
+    struct spill *kept;
+    uint64_t switch_count; // among those
 };
 
 void cut_init(struct cut *cut, const struct model *model, const struct selection *selection,

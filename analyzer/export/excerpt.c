@@ -37,9 +37,9 @@ static void tell_threads(struct excerpt *excerpt, const struct cut *cut)
         struct event process = told_of(cut, thread, EVENT_PROCESS);
         process.name = copied(excerpt, cut, model->threads.items[thread].name);
         process.other_tid = thread_pid(model, thread);
-        array_push(&excerpt->events, process);
+        array_push(&excerpt->told, process);
         if (excerpt->facts.has_target && cut->selection->threads[thread])
-            array_push(&excerpt->events, told_of(cut, thread, EVENT_TARGET));
+            array_push(&excerpt->told, told_of(cut, thread, EVENT_TARGET));
     }
 }
 
@@ -54,12 +54,12 @@ static void tell_what_holds(struct excerpt *excerpt, const struct cut *cut)
             allowed[affinity->thread] = affinity->cores;
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
         if (allowed[thread] && lives_in_excerpt(cut, thread))
-            array_push(&excerpt->events, {cut->first_ns, EVENT_AFFINITY, .core = NO_CORE,
-                                          .tid = model->threads.items[thread].tid,
-                                          .name = copied(excerpt, cut, allowed[thread])});
+            array_push(&excerpt->told, {cut->first_ns, EVENT_AFFINITY, .core = NO_CORE,
+                                        .tid = model->threads.items[thread].tid,
+                                        .name = copied(excerpt, cut, allowed[thread])});
     array_each (mark, &model->marks)
         if (mark->start_ns < start_ns && mark->end_ns >= start_ns && cut_keeps_thread(cut, mark->thread))
-            array_push(&excerpt->events,
+            array_push(&excerpt->told,
                        {cut->first_ns, EVENT_MARK, MARK_BEGIN, NO_CORE,
                         model->threads.items[mark->thread].tid, copied(excerpt, cut, mark->name)});
 }
@@ -82,7 +82,7 @@ static void tell_core(struct excerpt *excerpt, const struct cut *cut, unsigned c
         event.tid = cut_stand_in(cut, core);
         event.name = cut->stand_in_name;
     }
-    array_push(&excerpt->events, event);
+    array_push(&excerpt->told, event);
 }
 
 // A gap is known by the event that ends it, or by the switches on its two sides. A cut can take those away.
@@ -95,9 +95,9 @@ static void tell_gaps(struct excerpt *excerpt, const struct cut *cut, bool at_st
             continue;
         if (at_start && !gap->lost_events && start_ns <= cut->first_ns && cut->first_ns > cut->zero_ns &&
             end_ns <= cut->last_ns)
-            array_push(&excerpt->events, {end_ns, EVENT_LOST, .core = gap->core});
+            array_push(&excerpt->told, {end_ns, EVENT_LOST, .core = gap->core});
         if (!at_start && end_ns > cut->last_ns)
-            array_push(&excerpt->events, {cut->last_ns, EVENT_LOST, .core = gap->core});
+            array_push(&excerpt->told, {cut->last_ns, EVENT_LOST, .core = gap->core});
     }
 }
 
@@ -156,34 +156,54 @@ struct ccviz_error *excerpt_read(struct excerpt *excerpt, const char *path,
 {
     AUTO(cut_free) struct cut cut;
     cut_init(&cut, model, selection, others, &excerpt->facts.strings);
+    cut.kept = &excerpt->own;
     struct event_sink sink = {&excerpt->facts, cut_take, &cut};
     TRY(formats_read(path, options, &sink));
     sink_flush(&sink);
 
     amend_facts(&excerpt->facts, &cut);
     if (cut.paused)
-        array_push(&excerpt->events, {cut.first_ns, EVENT_PAUSE, .core = NO_CORE});
+        array_push(&excerpt->told, {cut.first_ns, EVENT_PAUSE, .core = NO_CORE});
     tell_threads(excerpt, &cut);
     tell_what_holds(excerpt, &cut);
     core_set_each (core, &model->rows)
         tell_core(excerpt, &cut, core);
     tell_gaps(excerpt, &cut, true);
 
-    // The few events go in before the many, which are not held twice.
-    size_t told = excerpt->events.count, kept = cut.kept.count;
-    array_extend(&cut.kept, told);
-    memmove(cut.kept.items + told, cut.kept.items, kept * sizeof(struct event));
-    for (size_t i = 0; i < told; i++)
-        cut.kept.items[i] = excerpt->events.items[i];
-    array_free(&excerpt->events);
-    excerpt->events = cut.kept;
-    cut.kept = (event_array){0};
+    size_t at_start = excerpt->told.count;
     tell_gaps(excerpt, &cut, false);
+    for (size_t i = at_start; i < excerpt->told.count; i++)
+        spill_add(&excerpt->own, &excerpt->told.items[i], sizeof(struct event));
+    excerpt->told.count = at_start;
+    excerpt->switch_count = cut.switch_count;
     return NULL;
+}
+
+struct replay {
+    void (*take)(void *context, const struct event *event);
+    void *context;
+};
+
+static void replay_piece(void *context, const void *events, size_t size)
+{
+    const struct replay *replay = context;
+    for (size_t i = 0; i < size / sizeof(struct event); i++)
+        replay->take(replay->context, (const struct event *)events + i);
+}
+
+struct ccviz_error *excerpt_replay(const struct excerpt *excerpt,
+                                   void (*take)(void *context, const struct event *event), void *context)
+{
+    array_each (event, &excerpt->told)
+        take(context, event);
+    return spill_replay(&excerpt->own, sizeof(struct event), replay_piece, &(struct replay){take, context})
+               ? NULL
+               : error_errno("cannot read back a temporary file");
 }
 
 void excerpt_free(struct excerpt *excerpt)
 {
     facts_free(&excerpt->facts);
-    array_free(&excerpt->events);
+    array_free(&excerpt->told);
+    spill_free(&excerpt->own);
 }

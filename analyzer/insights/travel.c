@@ -99,30 +99,39 @@ static unsigned core_at(const struct model *model, uint32_t thread, int64_t time
     return NO_CORE;
 }
 
-// The times that the waker woke the thread onto a core far from its own. The history gets those waits.
-static int64_t count_far_wakes(const struct survey *survey, uint32_t thread, uint32_t waker,
-                               struct history *history)
+// Two threads, each of which is woken by the other more than by anyone else.
+struct pair {
+    uint32_t threads[2];
+    int64_t wakes, far_wakes[2]; // the latter onto a core far from the waker's, of each thread
+    struct history history;      // of the waits after those
+};
+
+struct pairs {
+    const struct survey *survey;
+    ARRAY(struct pair) all;
+    struct map by_thread;
+};
+
+static void add_far_wake(void *context, uint32_t thread, const struct stretch *wait)
 {
-    int64_t count = 0;
-    struct stretch wait;
-    for (struct state_walk walk = survey_walk(survey, thread); state_next(&walk, &wait);) {
-        if (shown_state(survey->selection, &wait) != STATE_WOKEN || wait.cause != waker || !wait.has_slice ||
-            wait.start_ns < survey->selection->start_ns ||
-            !is_far(&survey->model->facts.topology, core_at(survey->model, waker, wait.start_ns), wait.core))
-            continue;
-        history_add(history, survey, stretch_interval(&wait), stretch_ns_within(&wait, survey->selection));
-        count++;
-    }
-    return count;
+    struct pairs *pairs = context;
+    const struct survey *survey = pairs->survey;
+    struct pair *pair = &pairs->all.items[map_get(&pairs->by_thread, thread)];
+    bool is_second = thread == pair->threads[1];
+    uint32_t waker = pair->threads[!is_second];
+    if (shown_state(survey->selection, wait) != STATE_WOKEN || wait->cause != waker || !wait->has_slice ||
+        wait->start_ns < survey->selection->start_ns ||
+        !is_far(&survey->model->facts.topology, core_at(survey->model, waker, wait->start_ns), wait->core))
+        return;
+    history_add(&pair->history, survey, stretch_interval(wait), stretch_ns_within(wait, survey->selection));
+    pair->far_wakes[is_second]++;
 }
 
-static void check_pair(const struct survey *survey, uint32_t a, uint32_t b, struct insight_list *insights)
+static void check_pair(const struct survey *survey, const struct pair *pair, struct insight_list *insights)
 {
-    int64_t wakes = survey->times.threads[a].waker.count + survey->times.threads[b].waker.count;
-    if (a_second(survey, wakes) < LEAST_FAR_WAKES_A_SECOND)
-        return;
-    struct history history = {0};
-    int64_t of_a = count_far_wakes(survey, a, b, &history), of_b = count_far_wakes(survey, b, a, &history);
+    uint32_t a = pair->threads[0], b = pair->threads[1];
+    int64_t wakes = pair->wakes, of_a = pair->far_wakes[0], of_b = pair->far_wakes[1];
+    struct history history = pair->history;
     int64_t far = of_a + of_b;
     if (MIN(of_a, of_b) < LEAST_FAR_WAKES || a_second(survey, far) < LEAST_FAR_WAKES_A_SECOND ||
         percent_of(far, wakes) < LEAST_FAR_WAKE_PERCENT)
@@ -145,14 +154,28 @@ static void check_pair(const struct survey *survey, uint32_t a, uint32_t b, stru
     insight_list_add(insights, insight);
 }
 
-// A pair is two threads, each of which is woken by the other more than by anyone else.
 void find_far_wakers(const struct survey *survey, struct insight_list *insights)
 {
     if (!survey->model->facts.topology.cores.count)
         return;
+    struct pairs pairs = {survey};
+    AUTO_ARRAY ARRAY(struct suspect) paired = {0};
+    const struct thread_times *times = survey->times.threads;
     each_listed_thread (thread, survey) {
-        uint32_t partner = survey->times.threads[thread].waker.who;
-        if (partner > thread && survey->times.threads[partner].waker.who == thread)
-            check_pair(survey, thread, partner, insights);
+        uint32_t partner = times[thread].waker.who;
+        int64_t wakes = (int64_t)times[thread].waker.count + times[partner].waker.count;
+        if (partner <= thread || times[partner].waker.who != thread ||
+            a_second(survey, wakes) < LEAST_FAR_WAKES_A_SECOND)
+            continue;
+        map_put(&pairs.by_thread, thread, pairs.all.count);
+        map_put(&pairs.by_thread, partner, pairs.all.count);
+        array_push(&pairs.all, {{thread, partner}, wakes});
+        array_push(&paired, {thread});
+        array_push(&paired, {partner});
     }
+    survey_scan(survey, paired.items, paired.count, add_far_wake, &pairs);
+    array_each (pair, &pairs.all)
+        check_pair(survey, pair, insights);
+    array_free(&pairs.all);
+    map_free(&pairs.by_thread);
 }

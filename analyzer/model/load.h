@@ -8,6 +8,8 @@
 MUST_CHECK struct ccviz_error *model_load(const char *path, const struct read_options *options,
                                           struct model **model);
 
+bool model_is_worth_an_index(uint64_t events);
+
 // Adds an index to the end of a large trace.dat that this machine has just written. After an error it is as
 // it was.
 MUST_CHECK struct ccviz_error *model_index_recording(const char *path, struct progress *progress);

@@ -1,6 +1,7 @@
 // ccviz export: the selection, in a form that another tool reads.
 #include "views/sql/export.h"
 #include "analyzer/export/excerpt.h"
+#include "base/file.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/commands/export_events.h"
@@ -13,6 +14,7 @@
 #include "views/exports/summaries.h"
 #include "views/profiles.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #define FORMATS "xml|csv|perfetto|dat|folded|pprof|slices|sqlite"
@@ -174,24 +176,54 @@ static struct ccviz_error *write_summaries(struct job *job)
     return NULL;
 }
 
-// Its writer goes back to fill in offsets, which a pipe does not allow.
-static void write_dat(FILE *stream, const struct excerpt *excerpt, struct passed_events *passed)
+static void add_to_dat(void *writer, const struct event *event)
 {
-    AUTO_FREE char *bytes = NULL;
-    size_t size;
-    FILE *memory = open_memstream(&bytes, &size);
-    if (!memory)
-        out_of_memory();
+    dat_writer_add_event(writer, event);
+}
+
+static struct ccviz_error *write_seekable_dat(FILE *stream, const struct excerpt *excerpt,
+                                              struct passed_events *passed)
+{
     AUTO(dat_description_free) struct dat_description others = {0};
     dat_describe_passed(passed->log, &others);
-    struct dat_writer *writer = dat_writer_start_made_up(memory, &excerpt->facts, &others);
-    array_each (event, &excerpt->events)
-        dat_writer_add_event(writer, event);
+    struct dat_writer *writer = dat_writer_start_made_up(stream, &excerpt->facts, &others);
+    dat_writer_spill(writer);
+    struct ccviz_error *error = excerpt_replay(excerpt, add_to_dat, writer);
     dat_writer_add_passed(writer, passed);
-    uint64_t size_bytes = dat_writer_finish(writer);
-    if (ferror(memory) || fseeko(memory, (off_t)size_bytes, SEEK_SET) != 0 || fclose(memory) != 0)
-        out_of_memory();
-    fwrite(bytes, 1, size_bytes, stream);
+    return dat_writer_finish(writer) ? error : error ?: error_errno("cannot read back a temporary file");
+}
+
+// The writer goes back to fill in offsets, which a pipe does not allow.
+static struct ccviz_error *write_dat(FILE *stream, const struct excerpt *excerpt,
+                                     struct passed_events *passed)
+{
+    if (lseek(fileno(stream), 0, SEEK_END) == 0 && !(fcntl(fileno(stream), F_GETFL) & O_APPEND))
+        return write_seekable_dat(stream, excerpt, passed);
+    FILE *whole = fdopen(temporary_file_open(), "w+");
+    struct ccviz_error *error = whole ? write_seekable_dat(whole, excerpt, passed) : NULL;
+    char piece[BUFSIZ];
+    bool rewound = whole && fseeko(whole, 0, SEEK_SET) == 0;
+    for (size_t size; !error && rewound && !ferror(whole) && (size = fread(piece, 1, sizeof piece, whole));)
+        fwrite(piece, 1, size, stream);
+    if (!error && (!rewound || ferror(whole)))
+        error =
+            error_errno("it needs a temporary file in %s (TMPDIR names another place)", temporary_folder());
+    if (whole)
+        fclose(whole);
+    return error;
+}
+
+static void add_to_perfetto(void *writer, const struct event *event)
+{
+    perfetto_writer_add(writer, event);
+}
+
+static struct ccviz_error *write_perfetto(FILE *stream, const struct excerpt *excerpt)
+{
+    struct perfetto_writer *writer = perfetto_writer_start(stream, &excerpt->facts);
+    struct ccviz_error *error = excerpt_replay(excerpt, add_to_perfetto, writer);
+    perfetto_writer_finish(writer);
+    return error;
 }
 
 static struct ccviz_error *write_events(struct job *job, FILE *stream)
@@ -200,20 +232,17 @@ static struct ccviz_error *write_events(struct job *job, FILE *stream)
     AUTO_EXCERPT struct excerpt excerpt = {0};
     TRY(excerpt_read(&excerpt, trace->path, &trace->options, trace->model, &trace->selection,
                      job->target == TO_DAT ? OTHERS_MERGED : OTHERS_IDLE));
-    size_t switches = 0;
-    array_each (event, &excerpt.events)
-        switches += event->kind == EVENT_SWITCH;
-    if (trace->model->switch_count && !switches)
+    if (trace->model->switch_count && !excerpt.switch_count)
         result_warn(job->notes, "the selection has no context switch in it; widen it");
     AUTO(exported_events_close) struct exported_events others;
     exported_events_open(&others, trace->model, &trace->selection);
     if (job->target == TO_DAT) {
         keep_architecture(&excerpt.facts, others.passed.log);
-        write_dat(stream, &excerpt, &others.passed);
+        TRY(write_dat(stream, &excerpt, &others.passed));
         warn_of_dropped(&others, job->notes);
         return NULL;
     }
-    perfetto_write(stream, &excerpt.facts, excerpt.events.items, excerpt.events.count);
+    TRY(write_perfetto(stream, &excerpt));
     perfetto_write_passed(stream, &others.passed);
     warn_of_dropped(&others, job->notes);
     if (trace->model->samples.count)

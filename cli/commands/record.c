@@ -1,4 +1,5 @@
 // ccviz record: records a program, a process, a cgroup or the whole machine.
+#include "analyzer/model/load.h"
 #include "base/units.h"
 #include "cli/commands/record_controls.h"
 #include "cli/commands/record_report.h"
@@ -18,6 +19,7 @@ struct recording {
     struct own_masks masks;
     struct placer *placer;
     struct controls controls;
+    uint64_t event_count; // once it has ended
     size_t warnings_shown;
 };
 
@@ -131,7 +133,20 @@ static struct ccviz_error *finish(struct recording *recording, enum record_end e
     const struct trace_facts *facts = recorder_facts(recording->recorder);
     report_warnings(facts, recording->warnings_shown);
     report_outcome("Recorded", recording->request.options.path, &outcome, facts);
+    recording->event_count = outcome.events;
     return NULL;
+}
+
+// The trace is whole without it, so a failure is only a warning.
+static void add_index(const struct recording *recording)
+{
+    if (!model_is_worth_an_index(recording->event_count))
+        return;
+    AUTO_ERROR struct ccviz_error *error =
+        model_index_recording(recording->request.options.path, console_progress());
+    console_clear_status();
+    if (error)
+        console_warning("%s", error->message);
 }
 
 static struct ccviz_error *record(struct recording *recording, struct arguments *arguments)
@@ -142,6 +157,7 @@ static struct ccviz_error *record(struct recording *recording, struct arguments 
     struct controls *controls = &recording->controls;
     controls_release_recorder(controls);
     recorder_close(&recording->recorder);
+    add_index(recording);
     if (error) {
         console_error("%s", error->message); // now, as the program may run on for long
         arguments->status = controls->child.pid ? EXIT_OWN_FAILURE : EXIT_FAILURE;

@@ -20,7 +20,8 @@ enum dat_id {
     DAT_KALLSYMS = 19,
     DAT_PRINTK = 20,
     DAT_CMDLINES = 21,
-    DAT_OWN = 0xcc01, // see own_sections.h. No option points to these, as other tools would warn of it
+    DAT_OWN = 0xcc01,   // see own_sections.h. No option points to these, as other tools would warn of it
+    DAT_INDEX = 0xcc02, // the last section, which analyzer/model/index/ writes and reads
 };
 
 // An export's instance for the events that it passes on. What the model needs of them is told elsewhere in

@@ -2,6 +2,7 @@
 // point to them.
 #include "formats/dat/write.h"
 
+#include "base/spill.h"
 #include "formats/compression.h"
 #include "formats/dat/command_lines.h"
 #include "formats/dat/ids.h"
@@ -21,6 +22,7 @@ enum {
 struct core_data {
     struct page_encoder encoder;
     struct buffer chunks; // not yet written
+    struct spill earlier_chunks;
     uint32_t chunk_count;
     uint64_t offset, size; // in the file
 };
@@ -37,6 +39,7 @@ struct dat_writer {
     uint64_t first_options_field, buffer_section;
     ARRAY(struct core_data) cores;
     struct core_data *open_core;
+    bool spills, failed;
     const char *buffer_name; // of the one being written; the top buffer's is empty
     uint32_t core_count;     // of the buffers that have ended
     struct command_lines *command_lines;
@@ -246,6 +249,10 @@ static bool encode(struct dat_writer *writer, struct event event)
     struct core_data *data = core_data_of(writer, event.core);
     bool encoded = page_encoder_add(&data->encoder, &event, &writer->facts->strings);
     pack_pages(data, CHUNK_BYTES);
+    if (writer->spills && data->chunks.size) {
+        spill_add(&data->earlier_chunks, data->chunks.bytes, data->chunks.size);
+        buffer_clear(&data->chunks);
+    }
     return encoded;
 }
 
@@ -278,14 +285,27 @@ static void begin_pages(struct dat_writer *writer)
     begin_buffer_section(writer);
 }
 
+void dat_writer_spill(struct dat_writer *writer)
+{
+    writer->spills = true;
+}
+
+static void put_piece(void *writer, const void *bytes, size_t size)
+{
+    put(writer, bytes, size);
+}
+
 static void put_chunks(struct dat_writer *writer, struct core_data *data)
 {
-    if (data->chunks.size && !data->offset) {
+    if (data->chunk_count && !data->offset) {
         data->offset = writer->size;
         put(writer, &data->chunk_count, sizeof data->chunk_count);
     }
+    uint64_t before = writer->size;
+    writer->failed |= !spill_replay(&data->earlier_chunks, 1, put_piece, writer);
+    spill_free(&data->earlier_chunks);
     put(writer, data->chunks.bytes, data->chunks.size);
-    data->size += data->chunks.size; // readers expect it to leave out the count
+    data->size += writer->size - before; // readers expect it to leave out the count
     buffer_clear(&data->chunks);
 }
 
@@ -380,7 +400,7 @@ uint64_t dat_writer_finish(struct dat_writer *writer)
     put_section(writer, DAT_STRINGS, "strings", &names);
     patch(writer, writer->first_options_field, &options, sizeof options);
 
-    uint64_t size = writer->size;
+    uint64_t size = writer->failed ? 0 : writer->size;
     dat_description_free(&writer->made_up);
     command_lines_free(writer->command_lines);
     buffer_free(&writer->options);

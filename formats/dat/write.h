@@ -20,6 +20,10 @@ NEVER_NULL struct dat_writer *dat_writer_start(FILE *stream, const struct trace_
 NEVER_NULL struct dat_writer *dat_writer_start_made_up(FILE *stream, const struct trace_facts *facts,
                                                        const struct dat_description *more);
 
+// Lets the pages of its own making wait in temporary files. Where one cannot be read back, dat_writer_finish
+// gives 0.
+void dat_writer_spill(struct dat_writer *writer);
+
 // Any kind of event. Each core's scheduler events must come in time order, and times must not be negative.
 void dat_writer_add_event(struct dat_writer *writer, const struct event *event);
 

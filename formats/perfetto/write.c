@@ -27,9 +27,10 @@ struct bundle {
     int32_t running;
 };
 
-struct writer {
+struct perfetto_writer {
     FILE *stream;
     const struct trace_facts *facts;
+    unsigned first_core;                         // takes the events that are of no core
     ARRAY(struct bundle) bundles;                // by core
     struct map names, pids, parents, priorities; // by tid
     struct buffer body;                          // of the packet or event being made
@@ -42,7 +43,7 @@ static void add_text(struct buffer *out, uint32_t field, const char *text)
     protobuf_close(out, opened);
 }
 
-static void put_packet(struct writer *writer, uint32_t field, int64_t time_ns)
+static void put_packet(struct perfetto_writer *writer, uint32_t field, int64_t time_ns)
 {
     AUTO_BUFFER struct buffer packet = {0};
     size_t opened = protobuf_open(&packet, TRACE_PACKET);
@@ -55,7 +56,7 @@ static void put_packet(struct writer *writer, uint32_t field, int64_t time_ns)
     buffer_clear(&writer->body);
 }
 
-static void put_system_info(struct writer *writer)
+static void put_system_info(struct perfetto_writer *writer)
 {
     const char *release = strings_text(&writer->facts->strings, writer->facts->kernel);
     bool fits = isdigit((unsigned char)*release) &&
@@ -69,7 +70,7 @@ static void put_system_info(struct writer *writer)
     put_packet(writer, PACKET_SYSTEM_INFO, -1);
 }
 
-static void put_bundle(struct writer *writer, unsigned core)
+static void put_bundle(struct perfetto_writer *writer, unsigned core)
 {
     struct bundle *bundle = &writer->bundles.items[core];
     if (!bundle->events.size && !bundle->follows_loss)
@@ -84,7 +85,7 @@ static void put_bundle(struct writer *writer, unsigned core)
 }
 
 // Makes the body an ftrace event of this kind, logged by `actor`.
-static void log_event(struct writer *writer, const struct event *event, uint32_t kind, int32_t actor)
+static void log_event(struct perfetto_writer *writer, const struct event *event, uint32_t kind, int32_t actor)
 {
     struct bundle *bundle = &writer->bundles.items[event->core];
     size_t opened = protobuf_open(&bundle->events, BUNDLE_EVENT);
@@ -100,7 +101,7 @@ static void log_event(struct writer *writer, const struct event *event, uint32_t
         put_bundle(writer, event->core);
 }
 
-static const char *name_of(struct writer *writer, int32_t tid, string_id told)
+static const char *name_of(struct perfetto_writer *writer, int32_t tid, string_id told)
 {
     if (tid <= TID_IDLE)
         return "swapper";
@@ -111,7 +112,7 @@ static const char *name_of(struct writer *writer, int32_t tid, string_id told)
 }
 
 // Most events open with a name, a tid and a priority, in fields that follow one another.
-static void add_task(struct writer *writer, uint32_t first_field, int32_t tid, string_id name,
+static void add_task(struct perfetto_writer *writer, uint32_t first_field, int32_t tid, string_id name,
                      bool with_priority)
 {
     add_text(&writer->body, first_field, name_of(writer, tid, name));
@@ -122,7 +123,7 @@ static void add_task(struct writer *writer, uint32_t first_field, int32_t tid, s
                         priority_or_usual(priority == MAP_ABSENT ? 0 : priority));
 }
 
-static void log_switch(struct writer *writer, const struct event *event)
+static void log_switch(struct perfetto_writer *writer, const struct event *event)
 {
     if (event->priority)
         map_put(&writer->priorities, event->tid, event->priority);
@@ -136,7 +137,8 @@ static void log_switch(struct writer *writer, const struct event *event)
 }
 
 // Perfetto draws a slice only from a switch, and up to the next.
-static void log_handover(struct writer *writer, int64_t time_ns, unsigned core, int32_t tid, string_id name)
+static void log_handover(struct perfetto_writer *writer, int64_t time_ns, unsigned core, int32_t tid,
+                         string_id name)
 {
     int32_t running = writer->bundles.items[core].running;
     if (running != tid)
@@ -144,7 +146,7 @@ static void log_handover(struct writer *writer, int64_t time_ns, unsigned core, 
                                            .other_tid = tid, .other_name = name});
 }
 
-static void log_fork(struct writer *writer, const struct event *event)
+static void log_fork(struct perfetto_writer *writer, const struct event *event)
 {
     struct buffer *body = &writer->body;
     map_put(&writer->parents, event->tid,
@@ -165,7 +167,7 @@ static void log_fork(struct writer *writer, const struct event *event)
 }
 
 // In atrace's words, which Perfetto shows as slices and instants on the thread's track.
-static void log_mark(struct writer *writer, const struct event *event)
+static void log_mark(struct perfetto_writer *writer, const struct event *event)
 {
     int32_t tid = event->tid == TID_RUNNING ? writer->bundles.items[event->core].running : event->tid;
     uint32_t pid = map_get(&writer->pids, tid);
@@ -179,7 +181,7 @@ static void log_mark(struct writer *writer, const struct event *event)
 }
 
 // Perfetto takes a process whose parent is not the one that forked it for a new user of that pid.
-static uint32_t parent_pid(const struct writer *writer, int32_t pid)
+static uint32_t parent_pid(const struct perfetto_writer *writer, int32_t pid)
 {
     uint32_t forker = map_get(&writer->parents, pid);
     if (forker == MAP_ABSENT)
@@ -188,7 +190,7 @@ static uint32_t parent_pid(const struct writer *writer, int32_t pid)
     return process == MAP_ABSENT ? forker : process;
 }
 
-static void put_membership(struct writer *writer, const struct event *event)
+static void put_membership(struct perfetto_writer *writer, const struct event *event)
 {
     bool is_named = event->name && map_get(&writer->names, event->tid) != event->name;
     const char *name = name_of(writer, event->tid, event->name);
@@ -212,7 +214,7 @@ static void put_membership(struct writer *writer, const struct event *event)
     put_packet(writer, PACKET_PROCESS_TREE, event->time_ns);
 }
 
-static void log_thread_event(struct writer *writer, const struct event *event)
+static void log_thread_event(struct perfetto_writer *writer, const struct event *event)
 {
     static const uint32_t wakes[] = {[WAKE_WAKING] = FTRACE_SCHED_WAKING,
                                      [WAKE_WAKEUP] = FTRACE_SCHED_WAKEUP,
@@ -247,10 +249,11 @@ static void log_thread_event(struct writer *writer, const struct event *event)
     }
 }
 
-static void add_event(struct writer *writer, struct event event, unsigned first_core)
+void perfetto_writer_add(struct perfetto_writer *writer, const struct event *added)
 {
+    struct event event = *added;
     bool is_of_all_cores = event.core == NO_CORE;
-    event.core = is_of_all_cores ? first_core : event.core;
+    event.core = is_of_all_cores ? writer->first_core : event.core;
     if (event.core >= writer->bundles.count)
         array_extend(&writer->bundles, event.core + 1 - writer->bundles.count);
     if (event.kind == EVENT_SWITCH && !is_of_all_cores) {
@@ -272,21 +275,25 @@ static void add_event(struct writer *writer, struct event event, unsigned first_
     }
 }
 
-void perfetto_write(FILE *stream, const struct trace_facts *facts, const struct event *events, size_t count)
+struct perfetto_writer *perfetto_writer_start(FILE *stream, const struct trace_facts *facts)
 {
-    struct writer writer = {stream, facts};
-    unsigned first_core = core_set_next(&facts->online, 0) % MAX_CORES;
-    put_system_info(&writer);
-    for (size_t i = 0; i < count; i++)
-        add_event(&writer, events[i], first_core);
-    for (unsigned core = 0; core < writer.bundles.count; core++) {
-        put_bundle(&writer, core);
-        buffer_free(&writer.bundles.items[core].events);
+    struct perfetto_writer *writer = allocate(1, sizeof *writer);
+    *writer = (struct perfetto_writer){stream, facts, core_set_next(&facts->online, 0) % MAX_CORES};
+    put_system_info(writer);
+    return writer;
+}
+
+void perfetto_writer_finish(struct perfetto_writer *writer)
+{
+    for (unsigned core = 0; core < writer->bundles.count; core++) {
+        put_bundle(writer, core);
+        buffer_free(&writer->bundles.items[core].events);
     }
-    array_free(&writer.bundles);
-    map_free(&writer.names);
-    map_free(&writer.pids);
-    map_free(&writer.priorities);
-    map_free(&writer.parents);
-    buffer_free(&writer.body);
+    array_free(&writer->bundles);
+    map_free(&writer->names);
+    map_free(&writer->pids);
+    map_free(&writer->priorities);
+    map_free(&writer->parents);
+    buffer_free(&writer->body);
+    free(writer);
 }

@@ -19,7 +19,12 @@ static const struct definition statuses[] = {
 static const struct definition variables[] = {
     {"NO_COLOR", "if not empty, no colour on the terminal"},
     {"CCVIZ_JOBS", "how many threads do the work; one for each allowed core unless set"},
-    {"TMPDIR", "where a large piped or compressed input is held; `/var/tmp` unless set"},
+    {"CCVIZ_CACHE",
+     "`off` keeps no index of a large trace; a number is the MiB that they may take, 8192 unless set"},
+    {"XDG_CACHE_HOME", "its folder `ccviz` holds those indexes; `~/.cache` unless set"},
+    {"CCVIZ_MEMORY", "the MiB of a trace's slices and wake-ups that stay in memory; 208 unless set"},
+    {"TMPDIR",
+     "where a large piped or compressed input, or an index that is not kept, is held; `/var/tmp` unless set"},
     {"DEBUGINFOD_URLS", "servers to ask for debug information; none is asked unless set"},
     {"PERF_BUILDID_DIR", "perf's cache of binaries; `~/.debug` unless set"},
     {"BROWSER", "what `view` opens its address with"},

@@ -51,13 +51,8 @@ static void fuzz_events(const struct model *model, const struct selection *selec
     ccviz_error_free(interrupts_query(model, selection, &interrupts));
 }
 
-void fuzz_views(const struct model *model)
+static void run_views(const struct model *model, bool checked)
 {
-    AUTO_ERROR struct ccviz_error *broken = model_check(model);
-    if (broken) {
-        fprintf(stderr, "%s\n", broken->message);
-        abort();
-    }
     AUTO_SELECTION struct selection selection = {0};
     AUTO_ERROR struct ccviz_error *error =
         selection_resolve(model, &(struct selection_request){.all = true}, &selection);
@@ -74,7 +69,23 @@ void fuzz_views(const struct model *model)
     AUTO_RESULT struct result *legend = legend_query(model, &selection),
                               *threads = threads_query(model, &selection);
     (void)threads;
-    check_legend(result_table(legend, "threads"));
+    if (checked)
+        check_legend(result_table(legend, "threads"));
+}
+
+void fuzz_views(const struct model *model)
+{
+    AUTO_ERROR struct ccviz_error *broken = model_check(model);
+    if (broken) {
+        fprintf(stderr, "%s\n", broken->message);
+        abort();
+    }
+    run_views(model, true);
+}
+
+void fuzz_unchecked_views(const struct model *model)
+{
+    run_views(model, false);
 }
 
 struct model *fuzz_load(const uint8_t *data, size_t size)

@@ -10,6 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 struct model *fuzz_load(const uint8_t *data, size_t size);
 
 void fuzz_views(const struct model *model);
+void fuzz_unchecked_views(const struct model *model); // for a forged one: they must only not crash or hang
 
 // Both of those, if the reader takes the bytes for its own.
 int fuzz_reader(const struct reader *reader, const uint8_t *data, size_t size);

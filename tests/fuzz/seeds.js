@@ -166,6 +166,13 @@ const seeds = {
     switchRecordsPerfData(),
     switchRecordsPerfData({ coreWide: true }),
   ],
+  index: [
+    [0],
+    [1, 0, 3, 2, 5, 0, 9],
+    [1, 2, 1, 7, 2, 1, 3, 0, 6],
+    [0, 1, 0, 6, 1, 4, 0, 0, 3],
+    [0, 0, 1, 200, 0, 7],
+  ].map((bytes) => Buffer.from(bytes)),
   pprof: [pprof(), pprof({ packed: false })],
   perfetto: [
     perfetto(),

@@ -181,3 +181,23 @@ TEST(the_invariants_check_sees_a_thread_on_two_cores)
             slice->occupant = thread_with_tid(model, TID('A'));
     EXPECT_ERROR(model_check(model), "breaks an invariant");
 }
+
+// The fixture counts as large only in tiny chunks.
+TEST(a_recording_carries_its_index_and_a_copy_opens_from_it)
+{
+    AUTO_BUFFER struct buffer before = {0}, after = {0};
+    EXPECT_OK(file_read("tests/fixtures/server-free.dat", &before));
+    const char *path = test_file(before.bytes, before.size);
+    AUTO_MODEL struct model *read = NULL, *opened = NULL;
+    EXPECT_OK(model_load(path, &(struct read_options){0}, &read));
+    setenv("CCVIZ_CHUNK_ROWS", "300", true);
+    EXPECT_OK(model_index_recording(path, NULL));
+    unsetenv("CCVIZ_CHUNK_ROWS");
+    EXPECT_OK(file_read(path, &after));
+    CU_ASSERT(after.size > before.size && memcmp(before.bytes, after.bytes, before.size) == 0);
+    EXPECT_OK(model_load(test_file(after.bytes, after.size), &(struct read_options){0}, &opened));
+    CU_ASSERT(read->store->chunks.count == 1 && opened->store->chunks.count > 2);
+    EXPECT_INT(opened->samples.count, read->samples.count);
+    AUTO_FREE char *expected = describe(read, 1);
+    expect_alike(opened, 1, expected);
+}

@@ -52,7 +52,7 @@ static bool row_matches(const struct table *table, const struct row *row, const 
                         struct buffer *scratch)
 {
     array_each (column, &table->columns) {
-        struct cell cell = column->cells.items[row->slot];
+        struct cell cell = column_cell(column, row);
         if (!cell.known || !is_searched(table, &column->is))
             continue;
         buffer_clear(scratch);

@@ -25,7 +25,7 @@ size_t add_core_columns(struct table *table, const char *prefix, enum column_typ
     core_set_each (core, cores) {
         AUTO_FREE char *key = string_format("%s.%u", prefix, core);
         AUTO_FREE char *title = string_format("%c%s %u", *prefix - 'a' + 'A', prefix + 1, core);
-        table_insert_column(table, table->columns.count, &(struct column){key, title, type});
+        table_add_sparse_column(table, &(struct column){key, title, type});
     }
     return first;
 }

@@ -77,12 +77,9 @@ static struct table *matrix_table(const struct model *model, const struct select
             table_show_columns(table, "kind");
         struct row *row = table_add(table, cell_int(from), cell_text(*kind.text ? kind.text : NULL));
         row->id = from;
-        size_t column = first_column;
-        core_set_each (to, &shown) {
-            bool taken =
-                next < found->count && found->items[next].from == from && found->items[next].to == to;
-            table_set(table, row, column++, cell_int(taken ? found->items[next++].switches : 0));
-        }
+        for (; next < found->count && found->items[next].from == from; next++)
+            table_set(table, row, first_column + core_set_rank(&shown, found->items[next].to),
+                      cell_int(found->items[next].switches));
     }
     return table;
 }

@@ -55,12 +55,9 @@ static void add_row(struct table *table, const struct model *model, const struct
                   cell_int(resident->run_ns), cell_int(resident->shares.count), cell_int(top->core),
                   cell_real(100.0 * top->ns / resident->run_ns));
     row->id = resident->thread;
-    size_t column = COUNT_OF(thread_columns), next = 0;
-    core_set_each (core, shown) {
-        bool stayed = next < resident->shares.count && resident->shares.items[next].core == core;
-        table_set(table, row, column++,
-                  cell_real(stayed ? 100.0 * resident->shares.items[next++].ns / resident->run_ns : 0));
-    }
+    array_each (share, &resident->shares)
+        table_set(table, row, COUNT_OF(thread_columns) + core_set_rank(shown, share->core),
+                  cell_real(100.0 * share->ns / resident->run_ns));
 }
 
 static int by_running_time(const void *left, const void *right)

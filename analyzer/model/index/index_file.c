@@ -3,6 +3,7 @@
 
 #include "analyzer/model/index/head.h"
 #include "analyzer/model/load.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -44,17 +45,6 @@ struct tools {
     struct buffer packed;
 };
 
-static bool read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
-{
-    for (size_t done = 0; done < size;) {
-        ssize_t got = pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
-        if (!got || (got < 0 && errno != EINTR))
-            return false;
-        done += MAX(got, 0);
-    }
-    return true;
-}
-
 static bool write_at(int descriptor, const void *bytes, size_t size, uint64_t offset)
 {
     for (size_t done = 0; done < size;) {
@@ -72,7 +62,8 @@ bool trace_identify(int descriptor, uint64_t size, struct trace_identity *identi
     char probe[PROBE_BYTES];
     size_t length = MIN(size, sizeof probe);
     for (uint64_t i = 0; i <= PROBES; i++) {
-        if (!read_at(descriptor, probe, length, i < PROBES ? (size - length) / PROBES * i : size - length))
+        if (!read_fully_at(descriptor, probe, length,
+                           i < PROBES ? (size - length) / PROBES * i : size - length))
             return false;
         identity->probe_hash = hash_mix(identity->probe_hash, hash_bytes(probe, length));
     }
@@ -134,7 +125,7 @@ static bool unpack_part(struct index_file *file, struct part *part)
     struct tools *tools = borrow_tools(file);
     char *bytes = buffer_room(&tools->packed, part->stored_size);
     struct cursor packed = cursor_over(bytes, part->stored_size, false);
-    bool whole = read_at(file->descriptor, bytes, part->stored_size, file->origin + part->stored_at) &&
+    bool whole = read_fully_at(file->descriptor, bytes, part->stored_size, file->origin + part->stored_at) &&
                  packer_open(&tools->packer, layout, &packed, part->count);
     if (whole)
         packer_fill(&tools->packer, layout, part->rows, part->count);
@@ -232,7 +223,7 @@ static bool read_footer(int descriptor, struct footer *footer, uint64_t *origin)
     if (fstat(descriptor, &status) < 0 || status.st_size < (off_t)sizeof *footer)
         return false;
     uint64_t before = status.st_size - sizeof *footer;
-    if (!read_at(descriptor, footer, sizeof *footer, before) ||
+    if (!read_fully_at(descriptor, footer, sizeof *footer, before) ||
         memcmp(footer->version, ours.version, sizeof ours.version) != 0 ||
         footer->model_size != sizeof(struct model) || footer->head_size > before ||
         footer->head_at > before - footer->head_size)
@@ -257,7 +248,7 @@ struct model *index_open(const char *name, int *descriptor, const struct trace_i
         return NULL;
     AUTO_FREE uint8_t *head = reallocate(NULL, footer.head_size, 1);
     AUTO_MODEL struct model *model = model_new(name);
-    if (!read_at(*descriptor, head, footer.head_size, origin + footer.head_at) ||
+    if (!read_fully_at(*descriptor, head, footer.head_size, origin + footer.head_at) ||
         !head_read(model, cursor_over(head, footer.head_size, false)))
         return NULL;
     model->store->asked_chunk_rows = footer.asked_chunk_rows;

@@ -13,7 +13,7 @@
 
 enum {
     INDEX_SECTION_ID =
-        0xcc02, // Beside DAT_OWN. No option points to it, so every reader of trace.dat passes it over
+        0xcc02, // DAT_INDEX. No option points to it, so every reader of trace.dat passes it over
 };
 
 struct source {
@@ -155,14 +155,22 @@ static bool append_index(int trace, int index)
     return true;
 }
 
+bool model_is_worth_an_index(uint64_t events)
+{
+    return events >= 2 * usual_chunk_rows();
+}
+
 struct ccviz_error *model_index_recording(const char *path, struct progress *progress)
 {
     AUTO(trace_file_close) struct trace_file file = {-1};
-    if (!trace_file_open(&file, path, O_RDWR))
+    if (!trace_file_open(&file, path, O_RDWR | O_NOFOLLOW))
         return NULL;
-    AUTO_MODEL struct model *model = model_new(path);
+    // The folder may be another user's, so the file is read through the descriptor that will be written.
+    AUTO_FREE char *same = string_format("/proc/self/fd/%d", file.descriptor);
+    AUTO_MODEL struct model *model = model_new(same);
     index_begin(model, (struct index_home){open_temporary, model});
-    TRY(model_fill(model, read_source, &(struct source){path, &(struct read_options){.progress = progress}}));
+    struct source source = {same, &(struct read_options){.progress = progress}};
+    TRY(error_within(model_fill(model, read_source, &source), "cannot add an index to %s", path));
     int index = index_complete(model, &(struct trace_identity){file.identity.size, file.identity.probe_hash});
     if (index < 0 || append_index(file.descriptor, index))
         return NULL;

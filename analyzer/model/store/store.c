@@ -29,11 +29,16 @@ static double setting(const char *name, double usual, double most)
     return asked > 0 ? MIN(asked, most) : usual;
 }
 
+size_t usual_chunk_rows(void)
+{
+    return MAX((size_t)setting("CCVIZ_CHUNK_ROWS", CHUNK_ROWS, MOST_CHUNK_ROWS), 1);
+}
+
 struct store *store_new(const struct model *model)
 {
     struct store *store = allocate(1, sizeof *store);
     store->model = model;
-    store->asked_chunk_rows = MAX((size_t)setting("CCVIZ_CHUNK_ROWS", CHUNK_ROWS, MOST_CHUNK_ROWS), 1);
+    store->asked_chunk_rows = usual_chunk_rows();
     store->budget_bytes = setting("CCVIZ_MEMORY", USUAL_BUDGET_MIB, SIZE_MAX >> 21) * (1 << 20);
     pthread_mutex_init(&store->lock, NULL);
     pthread_cond_init(&store->arrived, NULL);

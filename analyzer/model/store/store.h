@@ -141,6 +141,7 @@ enum {
 extern const size_t part_row_sizes[PART_KINDS];
 
 // CCVIZ_CHUNK_ROWS and CCVIZ_MEMORY stand in for the usual sizes. They change no result.
+size_t usual_chunk_rows(void);
 NEVER_NULL struct store *store_new(const struct model *model);
 void store_free(struct store *store);
 

@@ -29,6 +29,8 @@ static struct cell code_cell(struct codec *codec, enum column_type type, struct 
         cell.text = code_text(codec, cell.text);
     else
         cell.integer = code_signed(codec, CELL_STREAM + 2, cell.integer);
+    if (type == COLUMN_DURATION)
+        CODE(codec, cell.carries);
     return cell;
 }
 
@@ -50,7 +52,7 @@ static void pack_table(struct codec *codec, const struct table *table, size_t mo
     array_each (column, &table->columns) {
         code_column(codec, &column->is);
         for (size_t row = 0; row < rows; row++)
-            code_cell(codec, column->is.type, column->cells.items[table->rows.items[row].slot]);
+            code_cell(codec, column->is.type, column_cell(column, &table->rows.items[row]));
     }
 }
 

@@ -63,7 +63,7 @@ static void add_row(cJSON *row, const struct table *table, const struct outline_
     cJSON *values = json_array(row, "values"), *texts = json_array(row, "texts"),
           *links = json_array(row, "links");
     array_each (column, &table->columns) {
-        struct cell cell = column->cells.items[shown->row.slot];
+        struct cell cell = column_cell(column, &shown->row);
         if (cell.known && column->is.type == COLUMN_TEXT)
             json_text(values, NULL, cell.text);
         else
