@@ -7,6 +7,20 @@ export const build = resolve(process.env.BUILD ?? "build");
 export const ccviz = `${build}/ccviz`;
 export const folder = `${build}/bench/traces`;
 
+process.env.XDG_CACHE_HOME = `${folder}/cache`;
+
+/**
+ * The command as a first read: it finds no index, and writes one.
+ * @param {string[]} command
+ */
+export const firstRead = (command) => [
+  "sh",
+  "-c",
+  'export XDG_CACHE_HOME="$PWD/first"; rm -rf first; exec "$@"',
+  "sh",
+  ...command,
+];
+
 const RUNS = 7;
 const ENOUGH_SECONDS = 15; // a command runs no more once it has taken this long in all
 

@@ -1,56 +1,117 @@
 // How long a trace takes to open, beside its peers, and how much memory.
 import assert from "node:assert/strict";
-import { beside, build, ccviz, duration, figure, peakMegabytes, printHeading, printRow, race, run } from "./measure.js";
+import { readdirSync, statSync } from "node:fs";
+import {
+  beside,
+  build,
+  ccviz,
+  duration,
+  figure,
+  firstRead,
+  folder,
+  peakMegabytes,
+  printHeading,
+  printRow,
+  race,
+  run,
+} from "./measure.js";
 import { MACHINES, generate, simulated } from "./traces.js";
 
-const SIZES = [1e6, 1e7, 1e8];
+/** @typedef {import("./traces.js").Trace} Trace */
 
-/** @param {import("./traces.js").Trace} trace */
+const SMALL_AND_LARGE = [MACHINES[0], MACHINES.at(-1)];
+
+/** @param {Trace} trace */
 const picture = (trace) => [ccviz, "cores", trace.name, "-o", "cores.png"];
 
-/** @param {import("./traces.js").Trace} trace */
-const legend = (trace) => [ccviz, "cores", trace.name, "--format", "json"];
+/** @param {Trace} trace */
+const legend = (trace) => firstRead([ccviz, "cores", trace.name, "--format", "json"]);
 
 /** @param {number} ours @param {number} theirs */
 const peer = (ours, theirs) => `${duration(theirs)}: ${beside(ours, theirs)}`;
 
-/** @param {string[]} command @param {number} events */
-const memory = (command, events) => `${figure(peakMegabytes(command))} of ${figure((24 * events) / 1e6 + 64)} MB`;
+/** @param {string[]} command */
+const memory = (command) => `${figure(peakMegabytes(command))} MB`;
 
 export function dat() {
   printHeading(
-    "A trace.dat of 10 million events, to legend and PNG",
+    "The first read of 10 million events, to legend and PNG",
     "trace",
     "ccviz",
-    "`trace-cmd report`",
     "libtracecmd loop",
+    "libkshark",
     "`cat`",
   );
-  for (const machine of MACHINES) {
+  for (const machine of SMALL_AND_LARGE) {
     const trace = simulated("dat", machine, 1e7);
     const loop = [`${build}/bench/count_switches`, trace.name];
+    const shark = [`${build}/bench/load_entries`, trace.name];
     assert.equal(Number(run(loop)), trace.switches, `the switches that libtracecmd finds in ${trace.name}`);
-    const [ours, ...theirs] = race(picture(trace), ["trace-cmd", "report", trace.name], loop, ["cat", trace.name]);
+    assert.equal(Number(run(shark)), trace.events, `the events that libkshark finds in ${trace.name}`);
+    const [ours, ...theirs] = race(firstRead(picture(trace)), loop, shark, ["cat", trace.name]);
     printRow(
       `${machine.label}, ${figure(trace.megabytes)} MB`,
       duration(ours),
       ...theirs.map((time) => peer(ours, time)),
     );
   }
+  printHeading("The first read of 10 million events, by command", "command", "time", "beside `cores`");
+  const trace = simulated("dat", MACHINES[0], 1e7);
+  const commands = [
+    picture(trace),
+    [ccviz, "threads", trace.name],
+    [ccviz, "summary", trace.name],
+    [ccviz, "report", trace.name],
+  ];
+  const times = race(...commands.map(firstRead));
+  commands.forEach((command, index) =>
+    printRow(`\`${command[1]}\``, duration(times[index]), `${figure(times[index] / times[0])}×`),
+  );
+}
+
+/**
+ * Asks about the million events in the middle of the trace.
+ * @param {Trace} trace @param {string[]} words
+ */
+function ofAMillion(trace, [view, ...words]) {
+  const edge = (/** @type {number} */ side) => Math.floor(trace.span_ns * (0.5 + (side * 5e5) / trace.events));
+  return [ccviz, view, trace.name, ...words, "--zoom", `${edge(-1)}ns-${edge(1)}ns`, "--format", "json"];
+}
+
+export function indexed() {
+  printHeading("With the index", "question", "10 million events", "100 million", "growth", "share of `cat`");
+  const traces = [1e7, 1e8].map((events) => simulated("dat", MACHINES[0], events));
+  const [cat] = race(["cat", traces[1].name]);
+  /** @param {string} title @param {(trace: Trace) => string[]} command */
+  const row = (title, command) => {
+    const [small, large] = race(...traces.map(command));
+    printRow(title, duration(small), duration(large), `${figure(large / small)}×`, figure(large / cat));
+  };
+  for (const words of [["cores"], ["threads"], ["why", "--thread", "worker-1"], ["sql", "SELECT count(*) FROM slices"]])
+    row(`\`${words[0]}\`, a million events`, (trace) => ofAMillion(trace, words));
+  row("the whole legend and PNG", picture);
 }
 
 export function growth() {
-  printHeading(
-    "Time, and peak memory of 24 bytes an event + 64 MB",
-    "trace.dat",
-    ...SIZES.map((events) => `${events / 1e6} million events`),
-    "last step",
-  );
-  for (const machine of [MACHINES[0], MACHINES.at(-1)]) {
-    const traces = SIZES.map((events) => simulated("dat", machine, events));
-    const times = race(...traces.map(picture));
-    const cells = traces.map((trace, index) => `${duration(times[index])}, ${memory(picture(trace), trace.events)}`);
-    printRow(machine.label, ...cells, `${figure(times[2] / times[1])}×`);
+  printHeading("The first read, to legend and PNG, by size", "trace.dat", "events", "time", "peak memory", "index");
+  for (const [generator, machine, events] of [
+    ["dat", MACHINES[0], 1e7],
+    ["dat", MACHINES[0], 1e8],
+    ["dat", MACHINES.at(-1), 1e8],
+    ["packed_dat", MACHINES[0], 1e9],
+  ]) {
+    const trace = simulated(generator, machine, events);
+    const [time] = race(firstRead(picture(trace)));
+    const used = memory(firstRead(picture(trace)));
+    const index = statSync(`${folder}/first/ccviz/${readdirSync(`${folder}/first/ccviz`)[0]}`).size;
+    const label = `${machine.label}, ${figure(trace.megabytes)} MB`;
+    printRow(
+      label,
+      `${figure(events / 1e6)} million`,
+      duration(time),
+      used,
+      `${figure(index / events)} bytes an event`,
+    );
   }
 }
 
@@ -59,7 +120,7 @@ export function foreign() {
   const sched = simulated("perf_sched", MACHINES[0], 4e6);
   const peers = [["timehist", "-s", "-M"], ["latency"]];
   const [ours, ...theirs] = race(legend(sched), ...peers.map((words) => ["perf", "sched", "-i", sched.name, ...words]));
-  const used = memory(legend(sched), sched.events);
+  const used = memory(legend(sched));
   peers.forEach((words, index) =>
     printRow(
       "perf.data, 4 million events",
@@ -81,7 +142,7 @@ export function foreign() {
     duration(reading),
     "`grep -c sched_switch`",
     peer(reading, searching),
-    memory(legend(text), text.events),
+    memory(legend(text)),
   );
 
   generate("samples.data", "perf_samples", ccviz, 1e6);

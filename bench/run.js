@@ -3,12 +3,12 @@ import { mkdirSync } from "node:fs";
 import { cpus, release, totalmem } from "node:os";
 import { events } from "./events.js";
 import { folder, run } from "./measure.js";
-import { dat, foreign, growth } from "./reading.js";
+import { dat, foreign, growth, indexed } from "./reading.js";
 import { recording } from "./recording.js";
 import { sql } from "./sql.js";
 import { zoom } from "./zooming.js";
 
-const parts = { dat, growth, foreign, zoom, events, sql, recording };
+const parts = { dat, indexed, growth, foreign, zoom, events, sql, recording };
 
 const asked = process.argv.slice(2);
 if (!asked.length || asked.some((name) => !Object.hasOwn(parts, name))) {

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { build, ccviz, folder, run } from "./measure.js";
 
 /** @typedef {{cores: number, threads: number, label: string}} Machine */
-/** @typedef {{name: string, events: number, switches: number, megabytes: number}} Trace */
+/** @typedef {{name: string, events: number, switches: number, megabytes: number, span_ns: number}} Trace */
 
 /** @type {Machine[]} */
 export const MACHINES = [
@@ -23,7 +23,7 @@ export const MACHINES = [
 export function generate(name, generator, ...words) {
   const printed = `${folder}/${name}.expected`;
   if (!existsSync(printed)) writeFileSync(printed, run([`${build}/bench/${generator}`, ...words.map(String), name]));
-  run(["cat", name], "ignore"); // into the page cache
+  if (generator !== "packed_dat") run(["cat", name], "ignore"); // into the page cache
   return readFileSync(printed, "utf8");
 }
 
@@ -42,6 +42,6 @@ export function simulated(generator, { cores, threads }, events) {
     .map((thread) => `${thread.tid} ${thread.cross_core_switches} ${thread.total_switches} ${thread.migrations}`);
   assert.deepEqual(found.sort(), expected.sort(), `the legend of ${name}`);
   assert.ok(legend.complete, `${name} has a gap`);
-  const { switch_count: switches } = JSON.parse(run([ccviz, "info", name, "--format", "json"]));
-  return { name, events, switches, megabytes: statSync(`${folder}/${name}`).size / 1e6 };
+  const { switch_count: switches, duration_ns: span_ns } = JSON.parse(run([ccviz, "info", name, "--format", "json"]));
+  return { name, events, switches, span_ns, megabytes: statSync(`${folder}/${name}`).size / 1e6 };
 }

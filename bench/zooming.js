@@ -3,11 +3,19 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { get } from "node:http";
-import { ccviz, duration, figure, folder, median, printHeading, printRow, quantile, run } from "./measure.js";
+import { ccviz, duration, figure, folder, median, printHeading, printRow, quantile } from "./measure.js";
 import { MACHINES, simulated } from "./traces.js";
 
-const MOVES = 200;
 const DEEPEST_ZOOM = 1000;
+
+/** @typedef {{label: string, view: string, table: string, picks: string, moves: number}} Sight */
+
+/** @type {Sight[]} */
+const SIGHTS = [
+  { label: "Cores View", view: "cores", table: "legend", picks: "", moves: 100 },
+  { label: "Cores View, 3 threads picked", view: "cores", table: "legend", picks: "&threads=5-7", moves: 21 },
+  { label: "Threads View", view: "threads", table: "threads", picks: "", moves: 7 },
+];
 
 /** @param {string} address */
 async function ask(address) {
@@ -19,19 +27,20 @@ async function ask(address) {
 /**
  * The seconds of each move. The ranges are spread evenly over the zoom slider, and none comes twice.
  * @param {import("./traces.js").Trace} trace
+ * @param {Sight} sight
  */
-async function timeMoves(trace) {
-  const span = JSON.parse(run([ccviz, "info", trace.name, "--format", "json"])).duration_ns;
+async function timeMoves(trace, { view, table, picks, moves }) {
+  const span = trace.span_ns;
   const server = spawn(ccviz, ["view", trace.name, "--no-open"], { cwd: folder, stdio: ["ignore", "pipe", "ignore"] });
   const address = String(await once(server.stdout, "data")).trim();
   const times = [];
-  for (let move = 0; move < MOVES; move++) {
-    const length = Math.floor(span / DEEPEST_ZOOM ** (move / MOVES));
+  for (let move = 0; move < moves; move++) {
+    const length = Math.floor(span / DEEPEST_ZOOM ** (move / moves));
     const start = Math.floor((span - length) * ((move * 0.618034) % 1));
-    const range = `start=${start}&end=${start + length}`;
+    const range = `start=${start}&end=${start + length}${picks}`;
     const began = performance.now();
-    await ask(`${address}api/tracks?view=cores&${range}&columns=1280&first=0&count=48`);
-    await ask(`${address}api/table?view=legend&${range}&first=0&count=64`);
+    await ask(`${address}api/tracks?view=${view}&${range}&columns=1280&first=0&count=48`);
+    await ask(`${address}api/table?view=${table}&${range}&first=0&count=64`);
     times.push((performance.now() - began) / 1000);
   }
   server.kill();
@@ -42,15 +51,15 @@ async function timeMoves(trace) {
 export async function zoom() {
   printHeading(
     "A zoom or pan in the viewer: median, and 95th percentile",
-    "trace.dat",
+    "8 cores, 100 threads",
     "1 million events",
     "100 million events",
     "medians",
   );
-  for (const machine of [MACHINES[0], MACHINES.at(-1)]) {
-    const small = await timeMoves(simulated("dat", machine, 1e6));
-    const large = await timeMoves(simulated("dat", machine, 1e8));
+  for (const sight of SIGHTS) {
+    const small = await timeMoves(simulated("dat", MACHINES[0], 1e6), sight);
+    const large = await timeMoves(simulated("dat", MACHINES[0], 1e8), sight);
     const cells = [small, large].map((times) => `${duration(median(times))}, ${duration(quantile(times, 0.95))}`);
-    printRow(machine.label, ...cells, `${figure(median(large) / median(small))}×`);
+    printRow(sight.label, ...cells, `${figure(median(large) / median(small))}×`);
   }
 }

@@ -11,6 +11,10 @@ $(BUILD)/bench/count_switches: bench/peers/count_switches.c
 	@mkdir -p $(@D)
 	@$(CC) $(CFLAGS) -o $@ $< $$(pkg-config --cflags --libs libtracecmd)
 
+$(BUILD)/bench/load_entries: bench/peers/load_entries.c
+	@mkdir -p $(@D)
+	@$(CC) $(CFLAGS) -o $@ $< $$(pkg-config --cflags --libs libkshark)
+
 $(BUILD)/bench/%: bench/workloads/%.c
 	$(call build_program,$(CC))
 
@@ -18,12 +22,12 @@ $(BUILD)/bench/marking-v1: bench/workloads/marking.c
 	$(call build_program,$(CC) -Itests/fixtures/marks-v1)
 
 bench-programs: $(BUILD)/ccviz $(BUILD)/bench/dat $(BUILD)/bench/packed_dat $(BUILD)/bench/count_switches $(BENCH_INPUTS) \
-                $(BUILD)/bench/interrupted_dat
+                $(BUILD)/bench/interrupted_dat $(BUILD)/bench/load_entries
 
-bench: ## time ccviz beside its peers, on 17 GB of traces that it makes (ONLY=dat, growth, foreign, zoom, events or sql)
+bench: ## time ccviz beside its peers, on 35 GB of traces that it makes (ONLY=dat, indexed, growth, foreign, zoom, events or sql)
 	@scripts/packages build bench
 	@$(MAKE_FAST) -s bench-programs
-	@BUILD=$(BUILD) node bench/run.js $(or $(ONLY),dat growth foreign zoom events sql)
+	@BUILD=$(BUILD) node bench/run.js $(or $(ONLY),dat indexed growth foreign zoom events sql)
 
 bench-recording: ## as root, trace this machine to see what recording costs
 	@scripts/packages build bench

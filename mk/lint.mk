@@ -21,7 +21,7 @@ lint-format:
 	@echo "lint    clang-format"
 	@clang-format --dry-run --Werror $(C_FILES)
 
-$(BUILD)/tidy/bench/peers/%.ok: LANGUAGE += $$(pkg-config --cflags libtracecmd)
+$(BUILD)/tidy/bench/peers/%.ok: LANGUAGE += $$(pkg-config --cflags libtracecmd libkshark)
 
 lint-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 

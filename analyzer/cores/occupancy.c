@@ -2,6 +2,7 @@
 #include "analyzer/cores/occupancy.h"
 
 #include "analyzer/model/store/overview.h"
+#include "base/column_grid.h"
 #include "base/parallel.h"
 
 enum {
@@ -219,10 +220,11 @@ static void run_job(struct job *job, size_t columns)
                                     .busy = allocate(columns, sizeof(double))};
     core_set_each (core, &selection->cores)
         array_push(&occupancy->lanes, {core});
-    AUTO_FREE int64_t *edges_ns = job->edges_ns = allocate(columns + 1, sizeof *edges_ns);
+    AUTO_COLUMN_GRID struct column_grid grid =
+        column_grid_new(selection->start_ns, selection->end_ns, columns);
+    int64_t *edges_ns = job->edges_ns = grid.edges_ns;
     for (size_t edge = 0; edge <= columns; edge++) {
-        edges_ns[edge] =
-            MIN(column_start_ns(selection->start_ns, selection->end_ns, columns, edge), model->end_ns);
+        edges_ns[edge] = MIN(edges_ns[edge], model->end_ns);
         job->columns += edge < columns && edges_ns[edge] < model->end_ns;
     }
     AUTO_FREE struct core_time *sums = job->sums = allocate(columns, sizeof *sums);
