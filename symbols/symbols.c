@@ -141,6 +141,11 @@ static bool is_stored(struct symbols *symbols, const struct walk *walk)
     return true;
 }
 
+void symbols_read_ahead(struct symbols *symbols, int32_t pid, uint64_t address)
+{
+    code_map_site(&symbols->code, pid, address, false);
+}
+
 static uint32_t walk_and_store(struct symbols *symbols, const struct raw_stack *raw)
 {
     struct walk *walk = &symbols->walk;

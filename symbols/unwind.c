@@ -210,6 +210,15 @@ static enum unwind_result return_to(const struct machine *machine, struct regist
     return address ? UNWIND_CALLER : UNWIND_OUTERMOST;
 }
 
+// Nearly every register is saved at a fixed distance from the frame's address.
+static inline bool locate(const struct evaluation *in, const struct operation *operations, size_t count, uint64_t *result)
+{
+    if (count != 2 || operations[0].code != DW_OP_call_frame_cfa || operations[1].code != DW_OP_plus_uconst)
+        return evaluate(in, operations, count, result);
+    *result = in->frame_address + operations[1].operand;
+    return true;
+}
+
 enum unwind_result unwind_by_rule(const struct unwind_rule *rule, const struct machine *machine,
                                   const struct stack_copy *memory, struct registers *registers)
 {
@@ -224,7 +233,7 @@ enum unwind_result unwind_by_rule(const struct unwind_rule *rule, const struct m
     for (size_t i = 0; i < rule->recovery_count; operations += rule->recoveries[i++].length) {
         const struct recovery *recovery = &rule->recoveries[i];
         uint64_t value;
-        bool evaluated = evaluate(&in, operations, recovery->length, &value);
+        bool evaluated = locate(&in, operations, recovery->length, &value);
         if (evaluated && (recovery->gives_value || read_word(memory, value, &value)))
             set_register(registers, recovery->target, value);
         // In an epilogue the rule still names a slot that has been popped, and the register is already right.

@@ -61,6 +61,9 @@ static bool watch_target(struct sampler *sampler, const struct sampler_target *t
         return false;
     array_each (process, &tree.processes)
         processes_adopt(&sampler->reader.processes, process->pid);
+    // A program that waits to exec still has ccviz's own C library, which it will most likely load again.
+    if (target->program && sampler->streams.of[STREAM_SAMPLES].wanted)
+        symbols_read_ahead(sampler->reader.processes.symbols, target->pids[0], (uintptr_t)qsort);
     marks_invite(&sampler->reader.marks, target->program);
     for (enum stream_kind kind = STREAM_SAMPLES; kind < STREAM_KINDS && !target->paused; kind++)
         if (!target->program || sampler->streams.of[kind].sees_strangers) // a program's exec enables its own
