@@ -211,7 +211,8 @@ static enum unwind_result return_to(const struct machine *machine, struct regist
 }
 
 // Nearly every register is saved at a fixed distance from the frame's address.
-static inline bool locate(const struct evaluation *in, const struct operation *operations, size_t count, uint64_t *result)
+static inline bool locate(const struct evaluation *in, const struct operation *operations, size_t count,
+                          uint64_t *result)
 {
     if (count != 2 || operations[0].code != DW_OP_call_frame_cfa || operations[1].code != DW_OP_plus_uconst)
         return evaluate(in, operations, count, result);

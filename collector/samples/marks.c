@@ -27,7 +27,7 @@ void marks_invite(struct marks *marks, bool has_launched)
     marks->invited_ns = monotonic_ns();
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         int file = open(paths[i], O_RDONLY | O_CLOEXEC);
-        if (file >= 0 && (!has_launched || lock_byte(file, getpgrp())) &&
+        if (file >= 0 && (!has_launched || lock_byte(file, 1 + getpgrp())) &&
             lock_byte(file, CCVIZ_MARK_LOCKED_BYTE_ + marks->invited_ns) &&
             lock_byte(file, CCVIZ_MARK_LOCKED_BYTE_))
             array_push(&marks->locks, file);

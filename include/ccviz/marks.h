@@ -28,7 +28,7 @@
         "/proc/self/ns/user", "/proc/self/ns/time" \
     }
 /* Every recorder locks this byte. One that reads rings also locks a later byte, which its start time picks;
- * and, where it has launched a program, the earlier byte whose number is their process group's. */
+ * and, where it has launched a program, the earlier byte at their process group's id plus 1. */
 #define CCVIZ_MARK_LOCKED_BYTE_ 0x63637a
 
 /* The first letter of a notice. The last two go on with the area's descriptor and the pid, in 8 hex digits
@@ -351,7 +351,7 @@ static __attribute__((destructor)) void ccviz_await_recorder_(void)
     int saved_errno = errno;
     while (area && !CCVIZ_LOAD_(area->top.state.is_read) && CCVIZ_LOAD_(area->top.state.notices_left) <= 0 &&
            state->exit_waits++ < CCVIZ_MOST_EXIT_WAITS_ &&
-           ccviz_locked_byte_(ccviz_syscall_(SYS_getpgid, 0), 1))
+           ccviz_locked_byte_(1 + ccviz_syscall_(SYS_getpgid, 0), 1))
         ccviz_syscall_(SYS_clock_nanosleep, CCVIZ_CLOCK_MONOTONIC_, 0, pause, 0L);
     errno = saved_errno;
 }

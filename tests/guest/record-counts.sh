@@ -65,6 +65,7 @@ echo 2 > /proc/sys/kernel/perf_event_paranoid
 start user as_user ccviz record -o user.dat -- hops 20
 play 1 user.out
 toggle user 1
+ulimit -l 8192 # before Linux 5.16 it is 64K, and the first recorder has taken what a user may lock beyond that
 start user-attached as_user ccviz record -o user-attached.dat --no-samples -p "$(pidof hops)"
 wait_for grep -q Recording user-attached.err
 play 2 user.out
