@@ -210,8 +210,7 @@ void find_throttling(const struct survey *survey, struct insight_list *insights)
             .advice = string_copy(
                 "Raise or remove the limit (cpu.max, systemd's CPUQuota=, a container's CPU limit), or "
                 "run no more busy threads than it pays for. Affinity will not help."),
-            .cost_ns = MIN(waited,
-                           MAX(survey->model->facts.counters.throttled_ns.value, survey->throttled.total_ns)),
+            .cost_ns = MIN(waited, survey->model->facts.counters.throttled_ns.value ?: survey->throttled.total_ns),
             .when = history_worst(&history, survey),
             .view = "threads",
         });
