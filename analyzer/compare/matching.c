@@ -24,34 +24,34 @@ uint32_t *thread_ordinals(struct compared_trace trace)
     return ordinals;
 }
 
-uint32_t roster_number(struct roster *roster, const char *name, uint32_t ordinal)
+uint32_t numbering_of(struct numbering *numbering, const char *name, uint32_t ordinal)
 {
-    uint64_t key = map_key(strings_intern(&roster->names, name), ordinal);
-    if (map_get(&roster->numbers, key) == MAP_ABSENT)
-        map_put(&roster->numbers, key, roster->count++);
-    return map_get(&roster->numbers, key);
+    uint64_t key = map_key(strings_intern(&numbering->names, name), ordinal);
+    if (map_get(&numbering->numbers, key) == MAP_ABSENT)
+        map_put(&numbering->numbers, key, numbering->count++);
+    return map_get(&numbering->numbers, key);
 }
 
-void roster_free(struct roster *roster)
+void numbering_free(struct numbering *numbering)
 {
-    strings_free(&roster->names);
-    map_free(&roster->numbers);
+    strings_free(&numbering->names);
+    map_free(&numbering->numbers);
 }
 
 uint32_t *match_threads(struct compared_trace before, struct compared_trace after)
 {
     AUTO_FREE uint32_t *before_ordinals = thread_ordinals(before), *after_ordinals = thread_ordinals(after);
-    AUTO(roster_free) struct roster roster = {0};
+    AUTO(numbering_free) struct numbering numbering = {0};
     AUTO(map_free) struct map threads_before = {0};
     for (uint32_t thread = 0; thread < before.model->threads.count; thread++)
         if (before_ordinals[thread])
             map_put(&threads_before,
-                    roster_number(&roster, thread_name(before.model, thread), before_ordinals[thread]),
+                    numbering_of(&numbering, thread_name(before.model, thread), before_ordinals[thread]),
                     thread);
     uint32_t *matches = allocate(after.model->threads.count, sizeof *matches);
     for (uint32_t thread = 0; thread < after.model->threads.count; thread++) {
-        uint32_t match = map_get(&threads_before, roster_number(&roster, thread_name(after.model, thread),
-                                                                after_ordinals[thread]));
+        uint32_t match = map_get(&threads_before, numbering_of(&numbering, thread_name(after.model, thread),
+                                                               after_ordinals[thread]));
         matches[thread] = match == MAP_ABSENT ? NO_THREAD : match;
     }
     return matches;

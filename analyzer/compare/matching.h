@@ -13,14 +13,14 @@ struct compared_trace {
 NEVER_NULL uint32_t *thread_ordinals(struct compared_trace trace);
 
 // Numbers each distinct name and ordinal from 0, as they come. All zeros is empty.
-struct roster {
+struct numbering {
     struct strings names;
     struct map numbers;
     uint32_t count;
 };
 
-uint32_t roster_number(struct roster *roster, const char *name, uint32_t ordinal);
-void roster_free(struct roster *roster);
+uint32_t numbering_of(struct numbering *numbering, const char *name, uint32_t ordinal);
+void numbering_free(struct numbering *numbering);
 
 // For each thread after, the thread before that it matches, or NO_THREAD. The caller frees it.
 NEVER_NULL uint32_t *match_threads(struct compared_trace before, struct compared_trace after);

@@ -27,12 +27,12 @@ typedef ARRAY(struct pairing) pairings;
 
 static void pair_threads(pairings *all, const run_list *const sides[SIDES])
 {
-    AUTO(roster_free) struct roster roster = {0};
+    AUTO(numbering_free) struct numbering numbering = {0};
     for (enum side side = BEFORE; side < SIDES; side++) {
         array_each (run, sides[side]) {
             array_each (thread, &run->threads) {
                 const char *name = strings_text(&run->strings, thread->name);
-                uint32_t number = roster_number(&roster, name, thread->ordinal);
+                uint32_t number = numbering_of(&numbering, name, thread->ordinal);
                 bool in_first_run = side == BEFORE && run == sides[side]->items;
                 if (number >= all->count)
                     array_push(all,
@@ -156,7 +156,7 @@ void add_function_table(struct result *result, const run_list *const sides[SIDES
         {"change_points", "Change", COLUMN_PERCENT, "after less before", COLUMN_SIGNED},
     };
     AUTO_ARRAY ARRAY(struct moved_function) all = {0};
-    AUTO(roster_free) struct roster roster = {0};
+    AUTO(numbering_free) struct numbering numbering = {0};
     for (enum side side = BEFORE; side < SIDES; side++) {
         array_each (run, sides[side]) {
             if (!run->functions.count)
@@ -164,7 +164,7 @@ void add_function_table(struct result *result, const run_list *const sides[SIDES
             array_each (function, &run->functions) {
                 const char *name = strings_text(&run->strings, function->name);
                 const char *module = strings_text(&run->strings, function->module);
-                uint32_t number = roster_number(&roster, name, strings_intern(&roster.names, module));
+                uint32_t number = numbering_of(&numbering, name, strings_intern(&numbering.names, module));
                 if (number >= all.count)
                     array_push(&all, {name, module});
                 all.items[number].self_percent[side] += function->self_percent / (double)sides[side]->count;

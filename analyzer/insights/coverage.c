@@ -8,19 +8,19 @@ static void add_item(struct buffer *list, const char *item)
 }
 
 // Without stacks, a hot lock and a pool whose idle threads wake each other look alike.
-static void add_possible_lock(struct buffer *words, const struct survey *survey)
+static void add_possible_lock(struct buffer *words, const struct analysis *analysis)
 {
     AUTO(map_free) struct map pairs = {0};
-    array_each (sum, &survey->teamwork.handovers)
+    array_each (sum, &analysis->teamwork.handovers)
         map_put(&pairs, map_key(sum->waiter, sum->waker), 0);
     struct wait_total mutual = {0};
-    array_each (sum, &survey->teamwork.handovers) {
+    array_each (sum, &analysis->teamwork.handovers) {
         if (map_get(&pairs, map_key(sum->waker, sum->waiter)) != MAP_ABSENT) {
             mutual.waits += sum->count;
             mutual.ns += sum->ns;
         }
     }
-    if (!survey->model->wait_stacks.count && is_lock_contention(survey, mutual))
+    if (!analysis->model->wait_stacks.count && is_lock_contention(analysis, mutual))
         buffer_printf(
             words,
             "\nThe threads blocked for %s in turns, each until another woke it. That may be a lock, or "
@@ -28,11 +28,11 @@ static void add_possible_lock(struct buffer *words, const struct survey *survey)
             format_duration(mutual.ns).text);
 }
 
-void describe_coverage(struct result *result, const struct survey *survey, bool all_clear)
+void describe_coverage(struct result *result, const struct analysis *analysis, bool all_clear)
 {
-    const struct model *model = survey->model;
+    const struct model *model = analysis->model;
     const struct trace_facts *facts = &model->facts;
-    const int64_t *state_ns = survey->times.all.state_ns;
+    const int64_t *state_ns = analysis->times.all.state_ns;
     bool switches = model->switch_count;
     const struct {
         bool applies, seen;
@@ -43,7 +43,8 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
         {switches, facts->topology.cores.count, "moves between far cores", "no --topology"},
         {switches, model->wait_stacks.count || !(state_ns[STATE_SLEEPING] + state_ns[STATE_UNINTERRUPTIBLE]),
          "contended locks and long blocks", "no wait stacks: record --why"},
-        {switches, model->has_wakes && survey_has_program(survey), "bottlenecks, imbalance and serial phases",
+        {switches, model->has_wakes && analysis_has_program(analysis),
+         "bottlenecks, imbalance and serial phases",
          model->has_wakes ? "choose a program with --process or --thread" : "no wake-ups"},
         {switches, model->marks.count, "slow marked spans", "no marks"},
         {switches, facts->counters.steal_ns.known, "quota, steal and interrupt time",
@@ -59,7 +60,7 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
         if (!checks[i].seen)
             buffer_printf(&unseen, " (%s)", checks[i].want);
     }
-    if (model->wait_stacks.count && survey->locks.untold_ns >= LEAST_COST_NS)
+    if (model->wait_stacks.count && analysis->locks.untold_ns >= LEAST_COST_NS)
         add_item(&unseen, "some blocks whose stacks do not tell a lock from idleness (see `ccviz locks`)");
     if (model->gaps.count || facts->partial)
         add_item(&unseen, "whatever happened where events are missing");
@@ -71,7 +72,7 @@ void describe_coverage(struct result *result, const struct survey *survey, bool 
     if (all_clear && unseen.size)
         buffer_printf(&words, "%sCould not check: %s.", words.size ? "\n" : "", unseen.bytes);
     if (all_clear)
-        add_possible_lock(&words, survey);
+        add_possible_lock(&words, analysis);
     result_set(result, "all_clear", NULL, COLUMN_TEXT, cell_text(words.bytes));
     if (!words.size)
         return;

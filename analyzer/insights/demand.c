@@ -23,31 +23,31 @@ struct demand {
     int64_t width_ns, waited_ns;
 };
 
-static struct demand demand_in(const struct survey *survey, size_t window)
+static struct demand demand_in(const struct analysis *analysis, size_t window)
 {
-    struct interval interval = window_interval(survey, window, 1);
-    const int64_t *ns = survey->windows[window].ns;
+    struct interval interval = window_interval(analysis, window, 1);
+    const int64_t *ns = analysis->windows[window].ns;
     int64_t width_ns = interval.end_ns - interval.start_ns, waited = ns[STATE_PREEMPTED] + ns[STATE_WOKEN];
     return (struct demand){percent_of(ns[STATE_RUNNING], width_ns),
                            percent_of(ns[STATE_RUNNING] + waited, width_ns), width_ns, waited};
 }
 
-void find_oversubscription(const struct survey *survey, struct insight_list *insights)
+void find_oversubscription(const struct analysis *analysis, struct insight_list *insights)
 {
-    unsigned cores = core_set_count(&survey->selection->cores);
+    unsigned cores = core_set_count(&analysis->selection->cores);
     struct history waiting = {0};
     int64_t crowded_ns = 0;
     double runnable_ns = 0;
     for (size_t i = 0; i < WINDOWS; i++) {
-        struct demand demand = demand_in(survey, i);
+        struct demand demand = demand_in(analysis, i);
         if (!demand.waited_ns || demand.runnable < CROWDED_RUNNABLE_PERCENT * cores ||
             demand.running < CROWDED_RUNNING_PERCENT * cores)
             continue;
-        history_add(&waiting, survey, window_interval(survey, i, 1), demand.waited_ns);
+        history_add(&waiting, analysis, window_interval(analysis, i, 1), demand.waited_ns);
         crowded_ns += demand.width_ns;
         runnable_ns += demand.runnable / 100 * demand.width_ns;
     }
-    if (crowded_ns < LEAST_COST_NS || percent_of(crowded_ns, survey->recorded_ns) < LEAST_CROWDED_PERCENT)
+    if (crowded_ns < LEAST_COST_NS || percent_of(crowded_ns, analysis->recorded_ns) < LEAST_CROWDED_PERCENT)
         return;
     insight_list_add(
         insights,
@@ -57,41 +57,41 @@ void find_oversubscription(const struct survey *survey, struct insight_list *ins
                                       "core%s, and waited %s in all. The p99 wait for a core is %s.",
                                       format_duration(crowded_ns).text, runnable_ns / crowded_ns, cores,
                                       plural(cores), format_duration(waiting.total_ns).text,
-                                      format_duration(survey->times.all.latency.p99_ns).text),
+                                      format_duration(analysis->times.all.latency.p99_ns).text),
             .advice = string_format(
                 "Size the thread pools to about %u busy thread%s in all, or add cores. Affinity "
                 "cannot help while every core is full.",
                 cores, plural(cores)),
             .cost_ns = waiting.total_ns,
-            .when = history_worst(&waiting, survey),
+            .when = history_worst(&waiting, analysis),
             .view = "threads",
         });
 }
 
 // The thread that did nearly all the running in the phase, or NO_THREAD.
-static uint32_t find_soloist(const struct survey *survey, struct interval phase)
+static uint32_t find_soloist(const struct analysis *analysis, struct interval phase)
 {
-    struct selection part = *survey->selection;
+    struct selection part = *analysis->selection;
     part.start_ns = phase.start_ns;
     part.end_ns = phase.end_ns;
-    AUTO_FREE struct tally *tallies = tally_threads(survey->model, &part);
+    AUTO_FREE struct tally *tallies = tally_threads(analysis->model, &part);
     int64_t run_ns = 0;
-    each_listed_thread (thread, survey)
+    each_listed_thread (thread, analysis)
         run_ns += tallies[thread].run_ns;
-    each_listed_thread (thread, survey)
+    each_listed_thread (thread, analysis)
         if (percent_of(tallies[thread].run_ns, run_ns) >= LEAST_SOLOIST_PERCENT)
             return thread;
     return NO_THREAD;
 }
 
-void find_serial_phase(const struct survey *survey, struct insight_list *insights)
+void find_serial_phase(const struct analysis *analysis, struct insight_list *insights)
 {
-    if (!survey_has_program(survey))
+    if (!analysis_has_program(analysis))
         return;
     size_t streak = 0, longest = 0, first = 0, parallel = 0;
     double parallel_cores = 0;
     for (size_t i = 0; i < WINDOWS; i++) {
-        struct demand demand = demand_in(survey, i);
+        struct demand demand = demand_in(analysis, i);
         bool serial =
             demand.running >= SERIAL_LEAST_RUNNING_PERCENT && demand.runnable <= SERIAL_MOST_RUNNABLE_PERCENT;
         streak = serial ? streak + 1 : 0;
@@ -104,19 +104,19 @@ void find_serial_phase(const struct survey *survey, struct insight_list *insight
             parallel_cores += demand.running / 100;
         }
     }
-    struct interval phase = window_interval(survey, first, longest);
+    struct interval phase = window_interval(analysis, first, longest);
     int64_t length_ns = phase.end_ns - phase.start_ns;
     if (longest < LEAST_SERIAL_WINDOWS || parallel < LEAST_PARALLEL_WINDOWS || length_ns < LEAST_SERIAL_NS)
         return;
-    uint32_t soloist = find_soloist(survey, phase);
+    uint32_t soloist = find_soloist(analysis, phase);
     if (soloist == NO_THREAD)
         return;
     struct insight insight = {
-        .view = survey->model->samples.count ? "functions" : "cores", .cost_ns = length_ns, .when = phase};
+        .view = analysis->model->samples.count ? "functions" : "cores", .cost_ns = length_ns, .when = phase};
     array_push(&insight.threads, (struct suspect){soloist});
-    AUTO_FREE char *name = insight_name_threads(&insight, survey->model);
-    insight.title =
-        string_format("A serial phase takes %.0f%% of the time", percent_of(length_ns, survey->recorded_ns));
+    AUTO_FREE char *name = insight_name_threads(&insight, analysis->model);
+    insight.title = string_format("A serial phase takes %.0f%% of the time",
+                                  percent_of(length_ns, analysis->recorded_ns));
     insight.evidence = string_format(
         "For %s, %s ran all but alone. In its parallel phases the program keeps %.1f cores busy.",
         format_duration(length_ns).text, name, parallel_cores / parallel);
@@ -127,10 +127,10 @@ void find_serial_phase(const struct survey *survey, struct insight_list *insight
 }
 
 // Time that the machine counted over the whole recording, and that a trace shows as threads running.
-static void check_taken_time(const struct survey *survey, struct counter taken, const char *by,
+static void check_taken_time(const struct analysis *analysis, struct counter taken, const char *by,
                              const char *advice, struct insight_list *insights)
 {
-    const struct model *model = survey->model;
+    const struct model *model = analysis->model;
     int64_t recorded_ns = model_recorded_ns(model, 0, model->end_ns), busy_ns = 0;
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
         busy_ns += model->threads.items[thread].run_ns;
@@ -138,7 +138,7 @@ static void check_taken_time(const struct survey *survey, struct counter taken, 
         busy_ns = recorded_ns * core_set_count(&model->rows);
     double percent = percent_of(taken.value, busy_ns);
     if (taken.value < LEAST_TAKEN_NS || percent < LEAST_TAKEN_PERCENT_OF_BUSY ||
-        percent_of(taken.value, model->end_ns) < LEAST_TAKEN_PERCENT_OF_A_CORE || !survey->times.all.listed)
+        percent_of(taken.value, model->end_ns) < LEAST_TAKEN_PERCENT_OF_A_CORE || !analysis->times.all.listed)
         return;
     insight_list_add(
         insights,
@@ -150,26 +150,26 @@ static void check_taken_time(const struct survey *survey, struct counter taken, 
                 format_duration(taken.value).text, by, format_duration(busy_ns).text,
                 model->facts.targets_only ? "time on all cores" : "running by all threads"),
             .advice = string_copy(advice),
-            .cost_ns = (int64_t)(MIN(percent, 100) / 100 * survey->times.all.state_ns[STATE_RUNNING]),
-            .when = window_interval(survey, 0, WINDOWS),
+            .cost_ns = (int64_t)(MIN(percent, 100) / 100 * analysis->times.all.state_ns[STATE_RUNNING]),
+            .when = window_interval(analysis, 0, WINDOWS),
             .view = "cores",
             .all = true,
         });
 }
 
-void find_steal_time(const struct survey *survey, struct insight_list *insights)
+void find_steal_time(const struct analysis *analysis, struct insight_list *insights)
 {
     check_taken_time(
-        survey, survey->model->facts.counters.steal_ns, "the hypervisor (steal time)",
+        analysis, analysis->model->facts.counters.steal_ns, "the hypervisor (steal time)",
         "The host is overcommitted, or this machine's CPU credits ran out. Move to dedicated cores or a "
         "quieter host; affinity within the guest will not help.",
         insights);
 }
 
-void find_interrupt_time(const struct survey *survey, struct insight_list *insights)
+void find_interrupt_time(const struct analysis *analysis, struct insight_list *insights)
 {
     check_taken_time(
-        survey, survey->model->facts.counters.interrupt_ns, "interrupts",
+        analysis, analysis->model->facts.counters.interrupt_ns, "interrupts",
         "Find their source in /proc/interrupts and /proc/softirqs, and steer them off the program's "
         "cores (/proc/irq/N/smp_affinity_list, RPS), or coalesce them.",
         insights);

@@ -105,10 +105,10 @@ static uint32_t heaviest(const int64_t *amounts, uint32_t count)
     return best;
 }
 
-static void check_family(const struct survey *survey, const struct family *family,
+static void check_family(const struct analysis *analysis, const struct family *family,
                          struct insight_list *insights)
 {
-    const struct model *model = survey->model;
+    const struct model *model = analysis->model;
     if (!model->samples.count)
         return;
     AUTO_FREE uint32_t *entries = find_entries(model, family);
@@ -117,10 +117,10 @@ static void check_family(const struct survey *survey, const struct family *famil
     struct weight all = {0}, inside = {0};
     struct history history = {0};
     struct sample_range range =
-        samples_between(model, survey->selection->start_ns, survey->selection->end_ns);
+        samples_between(model, analysis->selection->start_ns, analysis->selection->end_ns);
     for (size_t i = range.first; i < range.end; i++) {
         const struct sample *sample = &model->samples.items[i];
-        if (!selection_has_sample(survey->selection, sample))
+        if (!selection_has_sample(analysis->selection, sample))
             continue;
         struct weight weight = sample_weight(model, sample);
         weight_add(&all, weight);
@@ -130,7 +130,7 @@ static void check_family(const struct survey *survey, const struct family *famil
         weight_add(&inside, weight);
         by_entry[innermost_function(model, entry)] += weight.amount;
         by_caller[innermost_function(model, model->facts.stacks.stacks.items[entry].caller)] += weight.amount;
-        history_add(&history, survey, (struct interval){sample->time_ns, sample->time_ns}, weight.amount);
+        history_add(&history, analysis, (struct interval){sample->time_ns, sample->time_ns}, weight.amount);
     }
     double percent = percent_of(inside.amount, all.amount);
     if (all.samples < LEAST_SAMPLES || percent < LEAST_PERCENT)
@@ -152,24 +152,24 @@ static void check_family(const struct survey *survey, const struct family *famil
                       .advice = string_copy(family->advice),
                       .cost_ns = model->facts.sampling.amount_is_ns
                                      ? inside.amount
-                                     : (int64_t)(percent / 100 * survey->times.all.state_ns[STATE_RUNNING]),
-                      .when = history_worst(&history, survey),
+                                     : (int64_t)(percent / 100 * analysis->times.all.state_ns[STATE_RUNNING]),
+                      .when = history_worst(&history, analysis),
                       .view = "callers",
                       .function = name,
                   });
 }
 
-void find_lock_time(const struct survey *survey, struct insight_list *insights)
+void find_lock_time(const struct analysis *analysis, struct insight_list *insights)
 {
-    check_family(survey, &locks, insights);
+    check_family(analysis, &locks, insights);
 }
 
-void find_allocator_time(const struct survey *survey, struct insight_list *insights)
+void find_allocator_time(const struct analysis *analysis, struct insight_list *insights)
 {
-    check_family(survey, &allocators, insights);
+    check_family(analysis, &allocators, insights);
 }
 
-void find_spin_time(const struct survey *survey, struct insight_list *insights)
+void find_spin_time(const struct analysis *analysis, struct insight_list *insights)
 {
-    check_family(survey, &spinners, insights);
+    check_family(analysis, &spinners, insights);
 }

@@ -1,4 +1,4 @@
-// Runs every rule over one survey of the selection, and makes a table of what they find.
+// Runs every rule over one analysis of the selection, and makes a table of what they find.
 #include "analyzer/insights/insights.h"
 
 #include "analyzer/cores/distances.h"
@@ -65,15 +65,15 @@ bool insight_list_has(const struct insight_list *insights, const char *rule)
     return false;
 }
 
-void survey_scan(const struct survey *survey, const struct suspect *threads, size_t count,
-                 stretch_visitor *visit, void *context)
+void analysis_scan(const struct analysis *analysis, const struct suspect *threads, size_t count,
+                   stretch_visitor *visit, void *context)
 {
-    struct selection some = *survey->selection;
-    AUTO_FREE bool *chosen = some.threads = allocate(survey->model->threads.count, sizeof *chosen);
+    struct selection some = *analysis->selection;
+    AUTO_FREE bool *chosen = some.threads = allocate(analysis->model->threads.count, sizeof *chosen);
     for (size_t i = 0; i < count; i++)
         chosen[threads[i].thread] = true;
     if (count)
-        stretches_scan(survey->model, &some, visit, context);
+        stretches_scan(analysis->model, &some, visit, context);
 }
 
 static void insight_list_free(struct insight_list *insights)
@@ -166,32 +166,32 @@ static char *command_for(const struct model *model, const struct insight *insigh
 }
 
 // The pid of the process whose threads are just the selected ones, or 0.
-static int32_t selected_process(const struct survey *survey, uint32_t a_selected_thread)
+static int32_t selected_process(const struct analysis *analysis, uint32_t a_selected_thread)
 {
-    const struct model *model = survey->model;
+    const struct model *model = analysis->model;
     uint32_t leader = model->threads.items[a_selected_thread].leader;
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
-        if (survey->selection->threads[thread] != (model->threads.items[thread].leader == leader))
+        if (analysis->selection->threads[thread] != (model->threads.items[thread].leader == leader))
             return 0;
     return MAX(thread_pid(model, a_selected_thread), 0);
 }
 
-static void inherit_threads(struct insight *insight, const struct survey *survey)
+static void inherit_threads(struct insight *insight, const struct analysis *analysis)
 {
-    for (uint32_t thread = FIRST_THREAD; thread < survey->model->threads.count; thread++)
-        if (survey->selection->threads[thread])
-            array_push(&insight->threads, {thread, survey->tallies[thread].run_ns});
-    insight->pid = insight->threads.count ? selected_process(survey, insight->threads.items[0].thread) : 0;
+    for (uint32_t thread = FIRST_THREAD; thread < analysis->model->threads.count; thread++)
+        if (analysis->selection->threads[thread])
+            array_push(&insight->threads, {thread, analysis->tallies[thread].run_ns});
+    insight->pid = insight->threads.count ? selected_process(analysis, insight->threads.items[0].thread) : 0;
     if (insight->pid)
         insight->threads.count = 0;
 }
 
 // Where a rule chose no threads or cores, its command keeps to the user's choice.
-static void inherit_selection(struct insight *insight, const struct survey *survey)
+static void inherit_selection(struct insight *insight, const struct analysis *analysis)
 {
-    const struct selection *selection = survey->selection;
+    const struct selection *selection = analysis->selection;
     if (!insight->threads.count && !insight->all && selection->by_thread)
-        inherit_threads(insight, survey);
+        inherit_threads(insight, analysis);
     if (!insight->cores && selection->by_core)
         insight->cores = core_set_format(&selection->cores);
     insight->all |= selection->all;
@@ -200,11 +200,11 @@ static void inherit_selection(struct insight *insight, const struct survey *surv
     insight->when = rounded(insight->when, selection);
 }
 
-static void add_row(struct table *table, const struct survey *survey, const char *rule,
+static void add_row(struct table *table, const struct analysis *analysis, const char *rule,
                     struct insight *insight)
 {
-    const struct model *model = survey->model;
-    inherit_selection(insight, survey);
+    const struct model *model = analysis->model;
+    inherit_selection(insight, analysis);
     AUTO_FREE char *command = command_for(model, insight);
     AUTO_BUFFER struct buffer tids = {0};
     array_each (suspect, &insight->threads)
@@ -224,21 +224,21 @@ static int by_cost(const void *left, const void *right)
     return COMPARE(b->is.cost_ns, a->is.cost_ns) ?: COMPARE(a->order, b->order);
 }
 
-static void survey_free(struct survey *survey)
+static void analysis_free(struct analysis *analysis)
 {
-    selection_times_free(&survey->times);
-    free(survey->tallies);
-    free(survey->windows);
-    wait_lookup_free(&survey->lookup);
-    lock_set_free(&survey->locks);
-    teamwork_free(&survey->teamwork);
+    selection_times_free(&analysis->times);
+    free(analysis->tallies);
+    free(analysis->windows);
+    wait_lookup_free(&analysis->lookup);
+    lock_set_free(&analysis->locks);
+    teamwork_free(&analysis->teamwork);
 }
 
 struct table *insights_add(struct result *result, const struct model *model,
                            const struct selection *selection)
 {
-    AUTO(survey_free)
-    struct survey survey = {
+    AUTO(analysis_free)
+    struct analysis analysis = {
         .model = model,
         .selection = selection,
         .recorded_ns = model_recorded_ns(model, selection->start_ns, selection->end_ns),
@@ -249,15 +249,15 @@ struct table *insights_add(struct result *result, const struct model *model,
         .program_ns =
             model_recorded_ns(model, MAX(selection->start_ns, program_start_ns(model)), selection->end_ns),
     };
-    locks_find(&survey.locks, &survey.lookup, selection);
-    if (model->has_wakes && survey_has_program(&survey))
-        teamwork_find(&survey.teamwork, &survey.lookup, selection);
-    selection_times_query(model, selection, &survey.times);
-    survey.throttled = throttling_history(&survey);
+    locks_find(&analysis.locks, &analysis.lookup, selection);
+    if (model->has_wakes && analysis_has_program(&analysis))
+        teamwork_find(&analysis.teamwork, &analysis.lookup, selection);
+    selection_times_query(model, selection, &analysis.times);
+    analysis.throttled = throttling_history(&analysis);
     AUTO(insight_list_free) struct insight_list insights = {0};
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         insights.rule = rules[i].name;
-        rules[i].find(&survey, &insights);
+        rules[i].find(&analysis, &insights);
     }
     array_sort(&insights.all, by_cost);
     if (model->switch_count && core_set_count(&model->rows) > 1)
@@ -270,10 +270,10 @@ struct table *insights_add(struct result *result, const struct model *model,
         earlier = earlier == MAP_ABSENT ? 0 : earlier;
         map_put(&shown, (uintptr_t)found->rule, earlier + 1);
         if (earlier < MOST_OF_ONE_RULE)
-            add_row(table, &survey, found->rule, &found->is);
+            add_row(table, &analysis, found->rule, &found->is);
         else
             table->rows_left_out++;
     }
-    describe_coverage(result, &survey, !insights.all.count);
+    describe_coverage(result, &analysis, !insights.all.count);
     return result_add_table(result, table);
 }

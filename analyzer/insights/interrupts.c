@@ -24,7 +24,7 @@ struct loss {
 };
 
 struct search {
-    const struct survey *survey;
+    const struct analysis *analysis;
     const struct interrupts *interrupts;
     bool *is_steerable;  // by source
     struct map raisers;  // by core and soft source: the device that raised it last
@@ -79,17 +79,17 @@ static void take_interruption(void *context, const struct interruption *interrup
     int64_t lost_ns = interruption->during.end_ns - interruption->during.start_ns;
     loss->count += piece->begins && cause == piece->source;
     loss->soft = cause == piece->source ? loss->soft : piece->source;
-    history_add(&loss->history, search->survey, interruption->during, lost_ns);
+    history_add(&loss->history, search->analysis, interruption->during, lost_ns);
     search->taken_ns[thread] += lost_ns;
 }
 
-static bool is_pinned(const struct survey *survey, uint32_t thread)
+static bool is_pinned(const struct analysis *analysis, uint32_t thread)
 {
-    string_id affinity = survey->times.threads[thread].affinity;
+    string_id affinity = analysis->times.threads[thread].affinity;
     struct core_set allowed = {0};
     AUTO_ERROR struct ccviz_error *error =
-        affinity ? core_set_parse(&allowed, model_text(survey->model, affinity)) : NULL;
-    return affinity && !error && core_set_count(&allowed) < core_set_count(&survey->model->rows);
+        affinity ? core_set_parse(&allowed, model_text(analysis->model, affinity)) : NULL;
+    return affinity && !error && core_set_count(&allowed) < core_set_count(&analysis->model->rows);
 }
 
 static char *advise(const struct interrupts *interrupts, const struct loss *loss)
@@ -109,10 +109,10 @@ static char *advise(const struct interrupts *interrupts, const struct loss *loss
 
 static void report(const struct search *search, const struct loss *loss, struct insight_list *insights)
 {
-    const struct survey *survey = search->survey;
+    const struct analysis *analysis = search->analysis;
     const struct interrupts *interrupts = search->interrupts;
     const struct interrupt_source *source = &interrupts->sources.items[loss->cause];
-    int64_t run_ns = survey->times.threads[loss->thread].state_ns[STATE_RUNNING],
+    int64_t run_ns = analysis->times.threads[loss->thread].state_ns[STATE_RUNNING],
             taken_ns = search->taken_ns[loss->thread];
     bool has_irq = source->kind == INTERRUPT_DEVICE;
     if (taken_ns < LEAST_TAKEN_NS ||
@@ -127,18 +127,18 @@ static void report(const struct search *search, const struct loss *loss, struct 
     if (loss->soft != NO_SOURCE)
         buffer_printf(&cause, " and the %s that it raises", interrupt_name(interrupts, loss->soft));
     struct insight insight = {.cost_ns = taken_ns,
-                              .when = history_worst(&loss->history, survey),
+                              .when = history_worst(&loss->history, analysis),
                               .view = "interrupts",
                               .advice = advise(interrupts, loss)};
     array_push(&insight.threads, {loss->thread, taken_ns});
-    AUTO_FREE char *who = insight_name_threads(&insight, survey->model);
+    AUTO_FREE char *who = insight_name_threads(&insight, analysis->model);
     insight.title = string_format("%s shares core %u with heavy interrupts from %s",
-                                  thread_name(survey->model, loss->thread), loss->core, name);
+                                  thread_name(analysis->model, loss->thread), loss->core, name);
     insight.evidence =
         string_format("Interrupts took %s of the %s that %s%s seems to run (%.0f%%). On core %u, %s went to "
                       "%s, in %s interrupt%s.",
                       format_duration(taken_ns).text, format_duration(run_ns).text, who,
-                      is_pinned(survey, loss->thread) ? ", which is pinned," : "",
+                      is_pinned(analysis, loss->thread) ? ", which is pinned," : "",
                       percent_of(taken_ns, run_ns), loss->core, format_duration(loss->history.total_ns).text,
                       cause.bytes, format_count(loss->count).text, plural(loss->count));
     insight_list_add(insights, insight);
@@ -151,27 +151,27 @@ static int by_thread_then_time(const void *left, const void *right)
                ?: COMPARE(b->history.total_ns, a->history.total_ns) ?: COMPARE(a->core, b->core);
 }
 
-void find_heavy_interrupts(const struct survey *survey, struct insight_list *insights)
+void find_heavy_interrupts(const struct analysis *analysis, struct insight_list *insights)
 {
-    const struct model *model = survey->model;
-    if (!model_has_interrupts(model) || !survey->times.all.listed)
+    const struct model *model = analysis->model;
+    if (!model_has_interrupts(model) || !analysis->times.all.listed)
         return;
-    struct search search = {survey, selection_interrupts(model, survey->selection)};
+    struct search search = {analysis, selection_interrupts(model, analysis->selection)};
     AUTO_FREE bool *steerable = search.is_steerable =
                        allocate(search.interrupts->sources.count, sizeof(bool)),
                    *is_busy = search.is_busy = allocate(model->threads.count, sizeof(bool));
     AUTO_FREE int64_t *taken_ns = search.taken_ns = allocate(model->threads.count, sizeof(int64_t));
     for (uint32_t source = 0; source < search.interrupts->sources.count; source++)
         steerable[source] = is_steerable(search.interrupts, source);
-    each_listed_thread (thread, survey) {
+    each_listed_thread (thread, analysis) {
         double percent =
-            percent_of(survey->times.threads[thread].state_ns[STATE_RUNNING], survey->recorded_ns);
+            percent_of(analysis->times.threads[thread].state_ns[STATE_RUNNING], analysis->recorded_ns);
         const char *name = thread_name(model, thread);
         is_busy[thread] =
-            (percent >= BUSY_PERCENT || (percent >= PINNED_BUSY_PERCENT && is_pinned(survey, thread))) &&
+            (percent >= BUSY_PERCENT || (percent >= PINNED_BUSY_PERCENT && is_pinned(analysis, thread))) &&
             !starts_with(name, "ksoftirqd/") && !starts_with(name, "irq/"); // interrupts are their work
     }
-    interruptions_visit(model, survey->selection, take_interruption, &search);
+    interruptions_visit(model, analysis->selection, take_interruption, &search);
     array_sort(&search.losses, by_thread_then_time);
     array_each (loss, &search.losses)
         if (loss == search.losses.items || loss[-1].thread != loss->thread)

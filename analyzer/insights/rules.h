@@ -1,4 +1,4 @@
-// What the rules behind Top Insights share. A rule is a function of a survey, and one line in insights.c.
+// What the rules behind Top Insights share. A rule is a function of an analysis, and one line in insights.c.
 // docs/insights.md lists each rule's thresholds for users.
 #pragma once
 
@@ -21,7 +21,7 @@ struct history {
     int64_t total_ns;
 };
 
-struct survey {
+struct analysis {
     const struct model *model;
     const struct selection *selection;
     int64_t recorded_ns; // the range without its pauses
@@ -36,10 +36,10 @@ struct survey {
     int64_t program_ns; // recorded_ns, without the recorder's set-up before a launched program
 };
 
-struct interval window_interval(const struct survey *survey, size_t first, size_t count);
-void history_add(struct history *history, const struct survey *survey, struct interval during,
+struct interval window_interval(const struct analysis *analysis, size_t first, size_t count);
+void history_add(struct history *history, const struct analysis *analysis, struct interval during,
                  int64_t cost_ns);
-struct interval history_worst(const struct history *history, const struct survey *survey);
+struct interval history_worst(const struct history *history, const struct analysis *analysis);
 
 struct suspect {
     uint32_t thread;
@@ -81,16 +81,16 @@ static inline double percent_of(int64_t part, int64_t whole)
     return 100.0 * part / MAX(whole, 1);
 }
 
-#define each_listed_thread(thread, survey)                                                  \
-    for (uint32_t thread = FIRST_THREAD; thread < (survey)->model->threads.count; thread++) \
-        if ((survey)->times.threads[thread].listed)
+#define each_listed_thread(thread, analysis)                                                  \
+    for (uint32_t thread = FIRST_THREAD; thread < (analysis)->model->threads.count; thread++) \
+        if ((analysis)->times.threads[thread].listed)
 
-#define survey_walk(survey, thread) \
-    state_walk((survey)->model, thread, (survey)->selection->start_ns, (survey)->selection->end_ns)
+#define analysis_walk(analysis, thread) \
+    state_walk((analysis)->model, thread, (analysis)->selection->start_ns, (analysis)->selection->end_ns)
 
-static inline bool survey_counts_wait(const struct survey *survey, const struct stretch *stretch)
+static inline bool analysis_counts_wait(const struct analysis *analysis, const struct stretch *stretch)
 {
-    return stretch_is_wait(stretch) && shown_state(survey->selection, stretch) != STATE_ELSEWHERE;
+    return stretch_is_wait(stretch) && shown_state(analysis->selection, stretch) != STATE_ELSEWHERE;
 }
 
 static inline struct interval stretch_interval(const struct stretch *stretch)
@@ -98,33 +98,33 @@ static inline struct interval stretch_interval(const struct stretch *stretch)
     return (struct interval){stretch->start_ns, stretch->end_ns};
 }
 
-// Visits the stretches of these threads over the survey's range.
-void survey_scan(const struct survey *survey, const struct suspect *threads, size_t count,
-                 stretch_visitor *visit, void *context);
+// Visits the stretches of these threads over the analysis's range.
+void analysis_scan(const struct analysis *analysis, const struct suspect *threads, size_t count,
+                   stretch_visitor *visit, void *context);
 
 // Whether a cost counts beside the range, and beside this much running.
-bool survey_is_much(const struct survey *survey, int64_t cost_ns, int64_t run_ns);
+bool analysis_is_much(const struct analysis *analysis, int64_t cost_ns, int64_t run_ns);
 
 bool is_recorder(const struct model *model, uint32_t thread);
 
-struct history throttling_history(const struct survey *survey);
-bool survey_is_throttled(const struct survey *survey);
+struct history throttling_history(const struct analysis *analysis);
+bool analysis_is_throttled(const struct analysis *analysis);
 
 // Whether the selection is one program's threads. A whole machine has no phases, and no side to take.
-static inline bool survey_has_program(const struct survey *survey)
+static inline bool analysis_has_program(const struct analysis *analysis)
 {
-    const struct selection *selection = survey->selection;
-    return selection->by_thread || (!selection->all && survey->model->facts.has_target);
+    const struct selection *selection = analysis->selection;
+    return selection->by_thread || (!selection->all && analysis->model->facts.has_target);
 }
 
 // The waiting for a lock, without the part that overlaps its longest wait: that may be a single stall.
-struct wait_total lock_steady_waits(const struct survey *survey, const struct lock *lock);
-bool is_lock_contention(const struct survey *survey, struct wait_total steady);
+struct wait_total lock_steady_waits(const struct analysis *analysis, const struct lock *lock);
+bool is_lock_contention(const struct analysis *analysis, struct wait_total steady);
 
 // Says what the rules looked at, and what the trace kept them from seeing.
-void describe_coverage(struct result *result, const struct survey *survey, bool all_clear);
+void describe_coverage(struct result *result, const struct analysis *analysis, bool all_clear);
 
-typedef void rule_function(const struct survey *survey, struct insight_list *insights);
+typedef void rule_function(const struct analysis *analysis, struct insight_list *insights);
 
 rule_function find_noisy_neighbour, find_recorder_overhead;                                   // neighbours.c
 rule_function find_idle_cores, find_throttling;                                               // waiting.c

@@ -27,10 +27,10 @@ static int64_t length_ns(struct interval interval)
     return interval.end_ns - interval.start_ns;
 }
 
-static void add_slow_spans(stall_list *stalls, const struct survey *survey)
+static void add_slow_spans(stall_list *stalls, const struct analysis *analysis)
 {
-    const struct model *model = survey->model;
-    AUTO_ARRAY mark_summaries summaries = marks_summarize(model, survey->selection);
+    const struct model *model = analysis->model;
+    AUTO_ARRAY mark_summaries summaries = marks_summarize(model, analysis->selection);
     array_each (marks, &summaries) {
         const struct mark *span = &marks->longest;
         struct interval during = {span->start_ns,
@@ -47,29 +47,29 @@ static void add_slow_spans(stall_list *stalls, const struct survey *survey)
     }
 }
 
-static void add_stall(stall_list *stalls, const struct survey *survey, uint32_t thread, int64_t start_ns,
+static void add_stall(stall_list *stalls, const struct analysis *analysis, uint32_t thread, int64_t start_ns,
                       int64_t ns, const char *on)
 {
-    start_ns = MAX(start_ns, survey->selection->start_ns);
+    start_ns = MAX(start_ns, analysis->selection->start_ns);
     array_push(stalls, {{thread, {start_ns, start_ns + ns}},
-                        string_format("%s stalled for %s%s%s", thread_name(survey->model, thread),
+                        string_format("%s stalled for %s%s%s", thread_name(analysis->model, thread),
                                       format_duration(ns).text, on ? ", waiting for " : "", on ?: "")});
 }
 
-static void add_lock_waits(stall_list *stalls, const struct survey *survey)
+static void add_lock_waits(stall_list *stalls, const struct analysis *analysis)
 {
-    array_each (lock, &survey->locks.locks) {
+    array_each (lock, &analysis->locks.locks) {
         const struct wait_total *total = &lock->total;
         if (total->max_ns < LEAST_WAIT_NS ||
-            !wait_traits[survey->locks.keys.items[lock->id].kind].is_contention)
+            !wait_traits[analysis->locks.keys.items[lock->id].kind].is_contention)
             continue;
-        struct wait_total steady = lock_steady_waits(survey, lock);
-        if (is_lock_contention(survey, steady) &&
+        struct wait_total steady = lock_steady_waits(analysis, lock);
+        if (is_lock_contention(analysis, steady) &&
             total->max_ns / LEAST_TIMES_USUAL < steady.ns / (int64_t)steady.waits)
             continue;
         AUTO_BUFFER struct buffer name = {0};
-        lock_add_words(&name, survey->model, &survey->locks, lock);
-        add_stall(stalls, survey, total->max_thread, total->max_at_ns, total->max_ns, name.bytes);
+        lock_add_words(&name, analysis->model, &analysis->locks, lock);
+        add_stall(stalls, analysis, total->max_thread, total->max_at_ns, total->max_ns, name.bytes);
     }
 }
 
@@ -90,29 +90,29 @@ static void offer_io(struct block_scan *scan, const struct seen_block *block)
     wait_total_add(&longest->total, block);
 }
 
-static void add_io_wait(stall_list *stalls, const struct survey *survey)
+static void add_io_wait(stall_list *stalls, const struct analysis *analysis)
 {
-    struct selection suspects = *survey->selection;
-    AUTO_FREE bool *threads = suspects.threads = allocate(survey->model->threads.count, sizeof *threads);
-    each_listed_thread (thread, survey)
-        threads[thread] = survey->times.threads[thread].state_ns[STATE_UNINTERRUPTIBLE] >= LEAST_IO_NS;
+    struct selection suspects = *analysis->selection;
+    AUTO_FREE bool *threads = suspects.threads = allocate(analysis->model->threads.count, sizeof *threads);
+    each_listed_thread (thread, analysis)
+        threads[thread] = analysis->times.threads[thread].state_ns[STATE_UNINTERRUPTIBLE] >= LEAST_IO_NS;
     struct longest_io longest = {0};
-    blocks_scan(&survey->lookup.kinds, &suspects, (struct block_scan){LEAST_IO_NS, offer_io, &longest});
+    blocks_scan(&analysis->lookup.kinds, &suspects, (struct block_scan){LEAST_IO_NS, offer_io, &longest});
     if (longest.total.waits)
-        add_stall(stalls, survey, longest.total.max_thread, longest.total.max_at_ns, longest.total.max_ns,
+        add_stall(stalls, analysis, longest.total.max_thread, longest.total.max_at_ns, longest.total.max_ns,
                   wait_traits[longest.kind].object);
 }
 
 // Steady queueing is for the other rules, so this one wait must be most of the thread's waiting.
-static void add_core_waits(stall_list *stalls, const struct survey *survey)
+static void add_core_waits(stall_list *stalls, const struct analysis *analysis)
 {
-    each_listed_thread (thread, survey) {
-        const struct thread_times *times = &survey->times.threads[thread];
+    each_listed_thread (thread, analysis) {
+        const struct thread_times *times = &analysis->times.threads[thread];
         const struct latency *latency = &times->latency;
         if (latency->max_ns >= LEAST_WAIT_NS && latency->max_ns > waited_ns(times) / 2 &&
             latency->count >= LEAST_USUAL_COUNT &&
-            latency->max_at_ns >= MAX(survey->selection->start_ns, survey->program_start_ns))
-            add_stall(stalls, survey, thread, latency->max_at_ns, latency->max_ns, "a core");
+            latency->max_at_ns >= MAX(analysis->selection->start_ns, analysis->program_start_ns))
+            add_stall(stalls, analysis, thread, latency->max_at_ns, latency->max_ns, "a core");
     }
 }
 
@@ -139,17 +139,17 @@ static const char *advice_on(const struct model *model, const struct step_key *c
            "request's path.";
 }
 
-static void tell_stall(const struct survey *survey, struct stall *stall, struct insight_list *insights)
+static void tell_stall(const struct analysis *analysis, struct stall *stall, struct insight_list *insights)
 {
     AUTO_CHAIN struct chain chain = {0};
-    chain_follow(&chain, &survey->lookup, stall->trail, 0);
+    chain_follow(&chain, &analysis->lookup, stall->trail, 0);
     struct buffer evidence = {0};
     chain_tell(&evidence, &chain, " ← ");
     buffer_text(&evidence, ".");
     struct insight insight = {
         .title = STEAL(stall->title),
         .evidence = buffer_steal(&evidence),
-        .advice = string_copy(advice_on(survey->model, chain_culprit(&chain))),
+        .advice = string_copy(advice_on(analysis->model, chain_culprit(&chain))),
         .cost_ns = length_ns(stall->trail.range),
         .when = stall->trail.range,
         .view = "why",
@@ -172,17 +172,17 @@ static bool coincide(struct interval a, struct interval b)
     return length_ns(both) > MIN(length_ns(a), length_ns(b)) / 2;
 }
 
-void find_stalls(const struct survey *survey, struct insight_list *insights)
+void find_stalls(const struct analysis *analysis, struct insight_list *insights)
 {
-    if (!survey->model->switch_count)
+    if (!analysis->model->switch_count)
         return;
     AUTO_ARRAY stall_list stalls = {0};
-    add_slow_spans(&stalls, survey);
-    add_lock_waits(&stalls, survey);
-    if (survey_has_program(survey)) {
-        add_io_wait(&stalls, survey);
-        if (!survey_is_throttled(survey))
-            add_core_waits(&stalls, survey);
+    add_slow_spans(&stalls, analysis);
+    add_lock_waits(&stalls, analysis);
+    if (analysis_has_program(analysis)) {
+        add_io_wait(&stalls, analysis);
+        if (!analysis_is_throttled(analysis))
+            add_core_waits(&stalls, analysis);
     }
     array_sort(&stalls, spans_then_longest);
     struct interval told[MOST_OF_ONE_RULE];
@@ -193,7 +193,7 @@ void find_stalls(const struct survey *survey, struct insight_list *insights)
             is_new &= !coincide(told[i], stall->trail.range);
         if (is_new) {
             told[count++] = stall->trail.range;
-            tell_stall(survey, stall, insights);
+            tell_stall(analysis, stall, insights);
         }
         free(stall->title);
         free(stall->zoom);

@@ -17,9 +17,9 @@ enum {
     LEAST_TELLING_PERCENT = 50, // of a soloist's samples, for a function to be named
 };
 
-static int64_t run_ns(const struct survey *survey, uint32_t thread)
+static int64_t run_ns(const struct analysis *analysis, uint32_t thread)
 {
-    return survey->times.threads[thread].state_ns[STATE_RUNNING];
+    return analysis->times.threads[thread].state_ns[STATE_RUNNING];
 }
 
 static int by_start(const void *left, const void *right)
@@ -29,13 +29,14 @@ static int by_start(const void *left, const void *right)
 }
 
 // Names the user's function that most sets these samples apart from the rest of the selection's.
-static void add_telling_function(struct buffer *words, const struct survey *survey, struct selection *part)
+static void add_telling_function(struct buffer *words, const struct analysis *analysis,
+                                 struct selection *part)
 {
-    const struct model *model = survey->model;
+    const struct model *model = analysis->model;
     array_sort(&part->path, by_start);
     AUTO_PROFILE struct profile own = {0}, all = {0};
     AUTO_ERROR struct ccviz_error *error = profile_open(&own, model, part, PROFILE_CPU)
-                                               ?: profile_open(&all, model, survey->selection, PROFILE_CPU);
+                                               ?: profile_open(&all, model, analysis->selection, PROFILE_CPU);
     uint32_t best = NO_FUNCTION;
     double best_score = 0;
     for (uint32_t function = 0; !error && function < function_no_stack(model); function++) {
@@ -43,7 +44,7 @@ static void add_telling_function(struct buffer *words, const struct survey *surv
         // Where they all do the same, the function that does the work itself wins.
         double score = percent - profile_percent(&all, all.functions[function].total) +
                        profile_percent(&own, own.functions[function].self) / 10;
-        if (survey->lookup.mine[function] && percent >= LEAST_TELLING_PERCENT &&
+        if (analysis->lookup.mine[function] && percent >= LEAST_TELLING_PERCENT &&
             (best == NO_FUNCTION || score > best_score)) {
             best = function;
             best_score = score;
@@ -67,13 +68,13 @@ static void round_sums_free(struct round_sums *sums)
     array_free(&sums->insight.threads);
 }
 
-static void sum_rounds(struct round_sums *sums, const struct survey *survey, const struct teamwork *teamwork,
-                       bool serial)
+static void sum_rounds(struct round_sums *sums, const struct analysis *analysis,
+                       const struct teamwork *teamwork, bool serial)
 {
-    *sums =
-        (struct round_sums){.solos = *survey->selection, .insight = {.view = "path", .when = {INT64_MAX, 0}}};
+    *sums = (struct round_sums){.solos = *analysis->selection,
+                                .insight = {.view = "path", .when = {INT64_MAX, 0}}};
     sums->solos.on_path = true;
-    AUTO_FREE int64_t *caused_ns = allocate(survey->model->threads.count, sizeof *caused_ns);
+    AUTO_FREE int64_t *caused_ns = allocate(analysis->model->threads.count, sizeof *caused_ns);
     array_each (round, &teamwork->rounds) {
         // A thread that sleeps or queues while the others wait is no sign of too much work.
         if (round->is_serial != serial || 2 * round->solo_run_ns < round->solo.end_ns - round->solo.start_ns)
@@ -86,7 +87,7 @@ static void sum_rounds(struct round_sums *sums, const struct survey *survey, con
         sums->insight.when.end_ns = MAX(sums->insight.when.end_ns, round->solo.end_ns);
         array_push(&sums->solos.path, {round->solo.start_ns, round->solo.end_ns, round->releaser});
     }
-    each_listed_thread (thread, survey)
+    each_listed_thread (thread, analysis)
         if (caused_ns[thread])
             array_push(&sums->insight.threads, (struct suspect){thread, caused_ns[thread]});
 }
@@ -99,32 +100,32 @@ static void add_round_insight(struct insight_list *insights, struct round_sums *
 }
 
 // Whether the threads that were released did real work, and nothing else ran during the solos.
-static bool team_works(const struct survey *survey, const struct teamwork *teamwork, int64_t solo_run_ns)
+static bool team_works(const struct analysis *analysis, const struct teamwork *teamwork, int64_t solo_run_ns)
 {
-    int64_t most_ns = 0, all_ns = survey->times.all.state_ns[STATE_RUNNING];
+    int64_t most_ns = 0, all_ns = analysis->times.all.state_ns[STATE_RUNNING];
     uint32_t waiters = 0;
-    each_listed_thread (thread, survey)
-        most_ns = MAX(most_ns, run_ns(survey, thread));
+    each_listed_thread (thread, analysis)
+        most_ns = MAX(most_ns, run_ns(analysis, thread));
     array_each (round, &teamwork->rounds)
         waiters = MAX(waiters, round->waiters);
     return percent_of(all_ns - most_ns, most_ns) >= LEAST_TEAM_PERCENT &&
-           all_ns - solo_run_ns <= (survey->program_ns - solo_run_ns) * (waiters + 1);
+           all_ns - solo_run_ns <= (analysis->program_ns - solo_run_ns) * (waiters + 1);
 }
 
-static void find_serial_sections(const struct survey *survey, const struct teamwork *teamwork,
+static void find_serial_sections(const struct analysis *analysis, const struct teamwork *teamwork,
                                  struct insight_list *insights)
 {
     AUTO(round_sums_free) struct round_sums sums;
-    sum_rounds(&sums, survey, teamwork, true);
-    double percent = percent_of(sums.solo_run_ns, survey->program_ns);
+    sum_rounds(&sums, analysis, teamwork, true);
+    double percent = percent_of(sums.solo_run_ns, analysis->program_ns);
     if (sums.count < LEAST_ROUNDS || sums.solo_run_ns < LEAST_SERIAL_NS || percent < LEAST_SERIAL_PERCENT ||
-        !team_works(survey, teamwork, sums.solo_run_ns) || insight_list_has(insights, "serial_phase"))
+        !team_works(analysis, teamwork, sums.solo_run_ns) || insight_list_has(insights, "serial_phase"))
         return;
-    AUTO_FREE char *names = insight_name_threads(&sums.insight, survey->model);
+    AUTO_FREE char *names = insight_name_threads(&sums.insight, analysis->model);
     struct buffer evidence = {0};
     buffer_printf(&evidence, "%s times, the other threads waited while %s ran alone, for %s in all",
                   format_count((int64_t)sums.count).text, names, format_duration(sums.solo_run_ns).text);
-    add_telling_function(&evidence, survey, &sums.solos);
+    add_telling_function(&evidence, analysis, &sums.solos);
     buffer_text(&evidence, ".");
     sums.insight.rule = "serial_phase";
     sums.insight.title = string_format("Serial sections take %.0f%% of the time", percent);
@@ -137,30 +138,30 @@ static void find_serial_sections(const struct survey *survey, const struct teamw
     add_round_insight(insights, &sums);
 }
 
-static void find_imbalance(const struct survey *survey, const struct teamwork *teamwork,
+static void find_imbalance(const struct analysis *analysis, const struct teamwork *teamwork,
                            struct insight_list *insights)
 {
     AUTO(round_sums_free) struct round_sums sums;
-    sum_rounds(&sums, survey, teamwork, false);
+    sum_rounds(&sums, analysis, teamwork, false);
     if (sums.count < LEAST_ROUNDS || sums.idle_ns < LEAST_SERIAL_NS || !sums.insight.threads.count ||
-        !team_works(survey, teamwork, sums.solo_run_ns))
+        !team_works(analysis, teamwork, sums.solo_run_ns))
         return;
-    free(insight_name_threads(&sums.insight, survey->model)); // which sorts them
+    free(insight_name_threads(&sums.insight, analysis->model)); // which sorts them
     struct suspect last = sums.insight.threads.items[0];
     bool is_one = 2 * last.weight >= sums.idle_ns;
-    double percent = percent_of(sums.idle_ns, sums.idle_ns + survey->times.all.state_ns[STATE_RUNNING]);
+    double percent = percent_of(sums.idle_ns, sums.idle_ns + analysis->times.all.state_ns[STATE_RUNNING]);
     if (percent < (is_one ? LEAST_IDLE_PERCENT : LEAST_IDLE_PERCENT_IN_TURNS))
         return;
-    const char *name = thread_name(survey->model, last.thread);
+    const char *name = thread_name(analysis->model, last.thread);
     struct buffer evidence = {0};
     buffer_printf(
         &evidence,
         "In %s rounds, threads that had finished waited %s for the last one, which ran alone for %s",
         format_count((int64_t)sums.count).text, format_duration(sums.idle_ns).text,
         format_duration(sums.solo_run_ns).text);
-    add_telling_function(&evidence, survey, &sums.solos);
+    add_telling_function(&evidence, analysis, &sums.solos);
     buffer_printf(&evidence, ". %s (%d) caused %.0f%% of that waiting.", name,
-                  survey->model->threads.items[last.thread].tid, percent_of(last.weight, sums.idle_ns));
+                  analysis->model->threads.items[last.thread].tid, percent_of(last.weight, sums.idle_ns));
     sums.insight.rule = "imbalance";
     sums.insight.title =
         string_format("Work is shared unevenly: threads spend %.0f%% of their time waiting for %s", percent,
@@ -173,37 +174,37 @@ static void find_imbalance(const struct survey *survey, const struct teamwork *t
     add_round_insight(insights, &sums);
 }
 
-static void check_stage(const struct survey *survey, const struct handover_sum *sums, size_t count,
+static void check_stage(const struct analysis *analysis, const struct handover_sum *sums, size_t count,
                         struct insight_list *insights)
 {
     uint32_t stage = sums->waker;
-    int64_t busy_ns = run_ns(survey, stage) + waited_ns(&survey->times.threads[stage]), blocked_ns = 0,
+    int64_t busy_ns = run_ns(analysis, stage) + waited_ns(&analysis->times.threads[stage]), blocked_ns = 0,
             fed_ns = 0;
-    if (percent_of(busy_ns, survey->program_ns) < LEAST_STAGE_BUSY_PERCENT ||
-        2 * run_ns(survey, stage) < busy_ns)
+    if (percent_of(busy_ns, analysis->program_ns) < LEAST_STAGE_BUSY_PERCENT ||
+        2 * run_ns(analysis, stage) < busy_ns)
         return;
-    struct insight insight = {.view = "path", .when = window_interval(survey, 0, WINDOWS)};
+    struct insight insight = {.view = "path", .when = window_interval(analysis, 0, WINDOWS)};
     for (const struct handover_sum *sum = sums; sum < sums + count; sum++) {
         if (sum->count < LEAST_HANDOVERS ||
-            percent_of(sum->ns, survey->program_ns) < LEAST_STAGE_WAITED_PERCENT ||
-            percent_of(run_ns(survey, sum->waiter), run_ns(survey, stage)) < LEAST_FED_PERCENT)
+            percent_of(sum->ns, analysis->program_ns) < LEAST_STAGE_WAITED_PERCENT ||
+            percent_of(run_ns(analysis, sum->waiter), run_ns(analysis, stage)) < LEAST_FED_PERCENT)
             continue;
         blocked_ns += sum->ns;
-        fed_ns += run_ns(survey, sum->waiter);
+        fed_ns += run_ns(analysis, sum->waiter);
         array_push(&insight.threads, (struct suspect){sum->waiter, sum->ns});
     }
-    AUTO_FREE char *names = insight_name_threads(&insight, survey->model);
+    AUTO_FREE char *names = insight_name_threads(&insight, analysis->model);
     array_free(&insight.threads);
-    if (blocked_ns < LEAST_COST_NS || percent_of(fed_ns, run_ns(survey, stage)) < LEAST_FED_TOTAL_PERCENT)
+    if (blocked_ns < LEAST_COST_NS || percent_of(fed_ns, run_ns(analysis, stage)) < LEAST_FED_TOTAL_PERCENT)
         return;
-    struct selection own = *survey->selection;
+    struct selection own = *analysis->selection;
     own.on_path = true;
     array_push(&own.path, {own.start_ns, own.end_ns, stage});
-    const char *name = thread_name(survey->model, stage);
+    const char *name = thread_name(analysis->model, stage);
     struct buffer evidence = {0};
     buffer_printf(&evidence, "%s (%d) was busy for %.0f%% of the time", name,
-                  survey->model->threads.items[stage].tid, percent_of(busy_ns, survey->program_ns));
-    add_telling_function(&evidence, survey, &own);
+                  analysis->model->threads.items[stage].tid, percent_of(busy_ns, analysis->program_ns));
+    add_telling_function(&evidence, analysis, &own);
     array_free(&own.path);
     buffer_printf(&evidence, ". %s spent %s waiting for it to take work or to hand it on.", names,
                   format_duration(blocked_ns).text);
@@ -215,15 +216,15 @@ static void check_stage(const struct survey *survey, const struct handover_sum *
     insight_list_add(insights, insight);
 }
 
-void find_teamwork_faults(const struct survey *survey, struct insight_list *insights)
+void find_teamwork_faults(const struct analysis *analysis, struct insight_list *insights)
 {
-    const struct teamwork *teamwork = &survey->teamwork;
-    find_serial_sections(survey, teamwork, insights);
-    find_imbalance(survey, teamwork, insights);
+    const struct teamwork *teamwork = &analysis->teamwork;
+    find_serial_sections(analysis, teamwork, insights);
+    find_imbalance(analysis, teamwork, insights);
     const struct handover_sum *sums = teamwork->handovers.items;
     for (size_t first = 0, end = 0; first < teamwork->handovers.count; first = end) {
         while (end < teamwork->handovers.count && sums[end].waker == sums[first].waker)
             end++;
-        check_stage(survey, sums + first, end - first, insights);
+        check_stage(analysis, sums + first, end - first, insights);
     }
 }

@@ -18,13 +18,13 @@ static bool is_far(const struct topology *topology, unsigned from, unsigned to)
            topology_crosses_nodes(topology, from, to);
 }
 
-static double a_second(const struct survey *survey, int64_t count)
+static double a_second(const struct analysis *analysis, int64_t count)
 {
-    return (double)count * NS_PER_S / MAX(survey->recorded_ns, 1);
+    return (double)count * NS_PER_S / MAX(analysis->recorded_ns, 1);
 }
 
 struct far_switches {
-    const struct survey *survey;
+    const struct analysis *analysis;
     struct history history;
     int64_t price_ns;
 };
@@ -33,59 +33,59 @@ static void add_far_switch(void *context, uint32_t thread, const struct stretch 
 {
     (void)thread;
     struct far_switches *far = context;
-    const struct survey *survey = far->survey;
-    if (shown_state(survey->selection, run) == STATE_RUNNING && run->end_ns < survey->selection->end_ns &&
-        is_far(&survey->model->facts.topology, run->core, run->slice.next_core))
-        history_add(&far->history, survey, (struct interval){run->end_ns, run->end_ns}, far->price_ns);
+    const struct analysis *analysis = far->analysis;
+    if (shown_state(analysis->selection, run) == STATE_RUNNING && run->end_ns < analysis->selection->end_ns &&
+        is_far(&analysis->model->facts.topology, run->core, run->slice.next_core))
+        history_add(&far->history, analysis, (struct interval){run->end_ns, run->end_ns}, far->price_ns);
 }
 
-static struct history far_switch_history(const struct survey *survey, const struct insight *insight,
+static struct history far_switch_history(const struct analysis *analysis, const struct insight *insight,
                                          int64_t price_ns)
 {
-    struct far_switches far = {survey, .price_ns = price_ns};
-    survey_scan(survey, insight->threads.items, insight->threads.count, add_far_switch, &far);
+    struct far_switches far = {analysis, .price_ns = price_ns};
+    analysis_scan(analysis, insight->threads.items, insight->threads.count, add_far_switch, &far);
     return far.history;
 }
 
-void find_bouncing(const struct survey *survey, struct insight_list *insights)
+void find_bouncing(const struct analysis *analysis, struct insight_list *insights)
 {
     struct insight insight = {.view = "matrix"};
     int64_t far = 0, cross_node = 0, switches = 0;
-    each_listed_thread (thread, survey) {
-        const struct tally *tally = &survey->tallies[thread];
+    each_listed_thread (thread, analysis) {
+        const struct tally *tally = &analysis->tallies[thread];
         int64_t own_far = MAX(tally->by_distance[DISTANCE_REMOTE], tally->cross_node);
-        if (own_far < LEAST_FAR_SWITCHES || a_second(survey, own_far) < LEAST_FAR_SWITCHES_A_SECOND ||
+        if (own_far < LEAST_FAR_SWITCHES || a_second(analysis, own_far) < LEAST_FAR_SWITCHES_A_SECOND ||
             percent_of(own_far, tally->switches) < LEAST_FAR_PERCENT ||
-            percent_of(tally->run_ns, survey->recorded_ns) < LEAST_BUSY_PERCENT)
+            percent_of(tally->run_ns, analysis->recorded_ns) < LEAST_BUSY_PERCENT)
             continue;
         array_push(&insight.threads, (struct suspect){thread, own_far});
         far += own_far;
         cross_node += tally->cross_node;
         switches += tally->switches;
     }
-    struct prices prices = facts_prices(&survey->model->facts);
+    struct prices prices = facts_prices(&analysis->model->facts);
     struct crossing_price price = crossing_price(&prices, DISTANCE_REMOTE);
-    struct history history = far_switch_history(survey, &insight, price.ns);
+    struct history history = far_switch_history(analysis, &insight, price.ns);
     AUTO_FREE char *priced = crossing_price_format(price);
     if (!far)
         return;
     const char *places = cross_node == far ? "NUMA nodes" : "sockets";
-    AUTO_FREE char *names = insight_name_threads(&insight, survey->model);
+    AUTO_FREE char *names = insight_name_threads(&insight, analysis->model);
     insight.title =
         insight.threads.count == 1
             ? string_format("%s bounces between %s",
-                            thread_name(survey->model, insight.threads.items[0].thread), places)
+                            thread_name(analysis->model, insight.threads.items[0].thread), places)
             : string_format("%s threads bounce between %s", format_count(insight.threads.count).text, places);
     insight.evidence =
         string_format("%s crossed between %s %s times, which is %.0f a second and %.0f%% of "
                       "%s switches. Each crossing leaves the caches behind, which costs %s.",
-                      names, places, format_count(far).text, a_second(survey, far), percent_of(far, switches),
-                      insight.threads.count == 1 ? "its" : "their", priced);
+                      names, places, format_count(far).text, a_second(analysis, far),
+                      percent_of(far, switches), insight.threads.count == 1 ? "its" : "their", priced);
     insight.advice =
         string_copy("Keep each thread, and its memory, on one side: `numactl --cpunodebind=N --membind=N`, "
                     "or an affinity of one socket's cores. `ccviz tune` measures whether that helps.");
     insight.cost_ns = history.total_ns;
-    insight.when = history_worst(&history, survey);
+    insight.when = history_worst(&history, analysis);
     insight_list_add(insights, insight);
 }
 
@@ -107,7 +107,7 @@ struct pair {
 };
 
 struct pairs {
-    const struct survey *survey;
+    const struct analysis *analysis;
     ARRAY(struct pair) all;
     struct map by_thread;
 };
@@ -115,57 +115,60 @@ struct pairs {
 static void add_far_wake(void *context, uint32_t thread, const struct stretch *wait)
 {
     struct pairs *pairs = context;
-    const struct survey *survey = pairs->survey;
+    const struct analysis *analysis = pairs->analysis;
     struct pair *pair = &pairs->all.items[map_get(&pairs->by_thread, thread)];
     bool is_second = thread == pair->threads[1];
     uint32_t waker = pair->threads[!is_second];
-    if (shown_state(survey->selection, wait) != STATE_WOKEN || wait->cause != waker || !wait->has_slice ||
-        wait->start_ns < survey->selection->start_ns ||
-        !is_far(&survey->model->facts.topology, core_at(survey->model, waker, wait->start_ns), wait->core))
+    if (shown_state(analysis->selection, wait) != STATE_WOKEN || wait->cause != waker || !wait->has_slice ||
+        wait->start_ns < analysis->selection->start_ns ||
+        !is_far(&analysis->model->facts.topology, core_at(analysis->model, waker, wait->start_ns),
+                wait->core))
         return;
-    history_add(&pair->history, survey, stretch_interval(wait), stretch_ns_within(wait, survey->selection));
+    history_add(&pair->history, analysis, stretch_interval(wait),
+                stretch_ns_within(wait, analysis->selection));
     pair->far_wakes[is_second]++;
 }
 
-static void check_pair(const struct survey *survey, const struct pair *pair, struct insight_list *insights)
+static void check_pair(const struct analysis *analysis, const struct pair *pair,
+                       struct insight_list *insights)
 {
     uint32_t a = pair->threads[0], b = pair->threads[1];
     int64_t wakes = pair->wakes, of_a = pair->far_wakes[0], of_b = pair->far_wakes[1];
     struct history history = pair->history;
     int64_t far = of_a + of_b;
-    if (MIN(of_a, of_b) < LEAST_FAR_WAKES || a_second(survey, far) < LEAST_FAR_WAKES_A_SECOND ||
+    if (MIN(of_a, of_b) < LEAST_FAR_WAKES || a_second(analysis, far) < LEAST_FAR_WAKES_A_SECOND ||
         percent_of(far, wakes) < LEAST_FAR_WAKE_PERCENT)
         return;
     struct insight insight = {
-        .view = "cores", .cost_ns = history.total_ns, .when = history_worst(&history, survey)};
+        .view = "cores", .cost_ns = history.total_ns, .when = history_worst(&history, analysis)};
     array_push(&insight.threads, (struct suspect){a});
     array_push(&insight.threads, (struct suspect){b});
-    AUTO_FREE char *names = insight_name_threads(&insight, survey->model);
-    insight.title = string_format("%s and %s wake each other from far apart", thread_name(survey->model, a),
-                                  thread_name(survey->model, b));
+    AUTO_FREE char *names = insight_name_threads(&insight, analysis->model);
+    insight.title = string_format("%s and %s wake each other from far apart", thread_name(analysis->model, a),
+                                  thread_name(analysis->model, b));
     insight.evidence = string_format("%s woke each other %s times, %s of them (%.0f a second) from another "
                                      "socket or NUMA node. After those "
                                      "wake-ups they waited %s for a core.",
                                      names, format_count(wakes).text, format_count(far).text,
-                                     a_second(survey, far), format_duration(history.total_ns).text);
+                                     a_second(analysis, far), format_duration(history.total_ns).text);
     insight.advice =
         string_copy("Whatever they hand each other crosses the interconnect each time. Put both on "
                     "cores that share a last-level cache, or hand over larger batches.");
     insight_list_add(insights, insight);
 }
 
-void find_far_wakers(const struct survey *survey, struct insight_list *insights)
+void find_far_wakers(const struct analysis *analysis, struct insight_list *insights)
 {
-    if (!survey->model->facts.topology.cores.count)
+    if (!analysis->model->facts.topology.cores.count)
         return;
-    struct pairs pairs = {survey};
+    struct pairs pairs = {analysis};
     AUTO_ARRAY ARRAY(struct suspect) paired = {0};
-    const struct thread_times *times = survey->times.threads;
-    each_listed_thread (thread, survey) {
+    const struct thread_times *times = analysis->times.threads;
+    each_listed_thread (thread, analysis) {
         uint32_t partner = times[thread].waker.who;
         int64_t wakes = (int64_t)times[thread].waker.count + times[partner].waker.count;
         if (partner <= thread || times[partner].waker.who != thread ||
-            a_second(survey, wakes) < LEAST_FAR_WAKES_A_SECOND)
+            a_second(analysis, wakes) < LEAST_FAR_WAKES_A_SECOND)
             continue;
         map_put(&pairs.by_thread, thread, pairs.all.count);
         map_put(&pairs.by_thread, partner, pairs.all.count);
@@ -173,9 +176,9 @@ void find_far_wakers(const struct survey *survey, struct insight_list *insights)
         array_push(&paired, {thread});
         array_push(&paired, {partner});
     }
-    survey_scan(survey, paired.items, paired.count, add_far_wake, &pairs);
+    analysis_scan(analysis, paired.items, paired.count, add_far_wake, &pairs);
     array_each (pair, &pairs.all)
-        check_pair(survey, pair, insights);
+        check_pair(analysis, pair, insights);
     array_free(&pairs.all);
     map_free(&pairs.by_thread);
 }

@@ -13,18 +13,18 @@ enum {
     LEAST_THROTTLED_PERCENT = 5,
 };
 
-bool survey_is_much(const struct survey *survey, int64_t cost_ns, int64_t run_ns)
+bool analysis_is_much(const struct analysis *analysis, int64_t cost_ns, int64_t run_ns)
 {
-    return cost_ns >= LEAST_COST_NS && percent_of(cost_ns, survey->recorded_ns) >= LEAST_PERCENT_OF_RANGE &&
+    return cost_ns >= LEAST_COST_NS && percent_of(cost_ns, analysis->recorded_ns) >= LEAST_PERCENT_OF_RANGE &&
            percent_of(cost_ns, run_ns) >= LEAST_PERCENT_OF_RUNNING;
 }
 
 // Where a trace has no affinities, a thread that was seen to move is taken to be free.
-static int64_t avoidable_ns(const struct survey *survey, uint32_t thread, struct beside_idle beside)
+static int64_t avoidable_ns(const struct analysis *analysis, uint32_t thread, struct beside_idle beside)
 {
-    if (survey->model->affinities.count)
+    if (analysis->model->affinities.count)
         return beside.allowed_ns;
-    return tally_cross_core(&survey->tallies[thread]) ? beside.any_ns : 0;
+    return tally_cross_core(&analysis->tallies[thread]) ? beside.any_ns : 0;
 }
 
 // The kernel's stopper thread takes a thread off its core to move it, so that wait is the cure.
@@ -35,17 +35,17 @@ static bool is_being_moved(const struct model *model, const struct stretch *wait
 }
 
 struct avoidable {
-    const struct survey *survey;
+    const struct analysis *analysis;
     struct history history;
     int64_t *ns; // by thread
 };
 
 static bool may_be_avoidable(void *context, uint32_t thread, const struct stretch *wait)
 {
-    const struct survey *survey = ((struct avoidable *)context)->survey;
-    const struct queues *queues = survey->times.queues;
-    return survey_counts_wait(survey, wait) && wait->end_ns - wait->start_ns >= LONG_WAIT_NS &&
-           !is_being_moved(survey->model, wait) &&
+    const struct analysis *analysis = ((struct avoidable *)context)->analysis;
+    const struct queues *queues = analysis->times.queues;
+    return analysis_counts_wait(analysis, wait) && wait->end_ns - wait->start_ns >= LONG_WAIT_NS &&
+           !is_being_moved(analysis->model, wait) &&
            queues_affinity(queues, thread, wait->start_ns) ==
                queues_affinity(queues, thread, wait->end_ns + AFFINITY_DOUBT_NS);
 }
@@ -54,49 +54,49 @@ static void add_avoidable_wait(void *context, uint32_t thread, const struct stre
                                struct beside_idle beside)
 {
     struct avoidable *avoidable = context;
-    const struct survey *survey = avoidable->survey;
-    int64_t ns = avoidable_ns(survey, thread, beside);
-    history_add(&avoidable->history, survey, stretch_interval(wait), ns);
+    const struct analysis *analysis = avoidable->analysis;
+    int64_t ns = avoidable_ns(analysis, thread, beside);
+    history_add(&avoidable->history, analysis, stretch_interval(wait), ns);
     avoidable->ns[thread] += ns;
 }
 
 // Gives the insight the threads that lost much.
-static struct history avoidable_waits(const struct survey *survey, struct insight *insight)
+static struct history avoidable_waits(const struct analysis *analysis, struct insight *insight)
 {
-    AUTO_FREE bool *suspects = allocate(survey->model->threads.count, sizeof *suspects);
-    each_listed_thread (thread, survey) {
-        const struct thread_times *times = &survey->times.threads[thread];
+    AUTO_FREE bool *suspects = allocate(analysis->model->threads.count, sizeof *suspects);
+    each_listed_thread (thread, analysis) {
+        const struct thread_times *times = &analysis->times.threads[thread];
         int64_t most_ns = avoidable_ns(
-            survey, thread, (struct beside_idle){times->beside_idle_ns, times->beside_allowed_idle_ns});
+            analysis, thread, (struct beside_idle){times->beside_idle_ns, times->beside_allowed_idle_ns});
         suspects[thread] = percent_of(most_ns, times->state_ns[STATE_RUNNING]) >= LEAST_AVOIDABLE_PERCENT;
     }
-    AUTO_FREE int64_t *ns = allocate(survey->model->threads.count, sizeof *ns);
-    struct avoidable avoidable = {survey, .ns = ns};
-    queues_scan_waits(survey->times.queues, suspects,
+    AUTO_FREE int64_t *ns = allocate(analysis->model->threads.count, sizeof *ns);
+    struct avoidable avoidable = {analysis, .ns = ns};
+    queues_scan_waits(analysis->times.queues, suspects,
                       &(struct wait_visitor){may_be_avoidable, add_avoidable_wait, &avoidable});
-    each_listed_thread (thread, survey)
+    each_listed_thread (thread, analysis)
         if (ns[thread])
             array_push(&insight->threads, (struct suspect){thread, ns[thread]});
     return avoidable.history;
 }
 
-void find_idle_cores(const struct survey *survey, struct insight_list *insights)
+void find_idle_cores(const struct analysis *analysis, struct insight_list *insights)
 {
-    if (survey_is_throttled(survey))
+    if (analysis_is_throttled(analysis))
         return;
     struct insight insight = {.view = "threads"};
-    struct history history = avoidable_waits(survey, &insight);
+    struct history history = avoidable_waits(analysis, &insight);
     int64_t run_ns = 0;
     array_each (suspect, &insight.threads)
-        run_ns += survey->times.threads[suspect->thread].state_ns[STATE_RUNNING];
-    bool masks_known = survey->model->affinities.count;
-    int64_t base_ns = masks_known ? run_ns : survey->times.all.state_ns[STATE_RUNNING];
-    if (!survey_is_much(survey, history.total_ns, base_ns) ||
+        run_ns += analysis->times.threads[suspect->thread].state_ns[STATE_RUNNING];
+    bool masks_known = analysis->model->affinities.count;
+    int64_t base_ns = masks_known ? run_ns : analysis->times.all.state_ns[STATE_RUNNING];
+    if (!analysis_is_much(analysis, history.total_ns, base_ns) ||
         percent_of(history.total_ns, base_ns) < LEAST_AVOIDABLE_PERCENT) {
         array_free(&insight.threads);
         return;
     }
-    AUTO_FREE char *names = insight_name_threads(&insight, survey->model);
+    AUTO_FREE char *names = insight_name_threads(&insight, analysis->model);
     insight.title =
         string_format("Threads wait for a core while %s cores stand idle", masks_known ? "allowed" : "other");
     insight.evidence =
@@ -112,12 +112,12 @@ void find_idle_cores(const struct survey *survey, struct insight_list *insights)
         masks_known ? "The kernel does not balance"
                     : "Check their affinity with `taskset -p`. The kernel also does not balance");
     insight.cost_ns = history.total_ns;
-    insight.when = history_worst(&history, survey);
+    insight.when = history_worst(&history, analysis);
     insight_list_add(insights, insight);
 }
 
 struct throttling {
-    const struct survey *survey;
+    const struct analysis *analysis;
     struct history history;
 };
 
@@ -125,52 +125,52 @@ static bool add_throttled_part(void *context, const struct wait_part *part)
 {
     struct throttling *throttling = context;
     if (part->throttled)
-        history_add(&throttling->history, throttling->survey, part->during,
+        history_add(&throttling->history, throttling->analysis, part->during,
                     part->during.end_ns - part->during.start_ns);
     return true;
 }
 
 static void add_throttled_wait(void *context, uint32_t thread, const struct stretch *wait)
 {
-    const struct survey *survey = ((struct throttling *)context)->survey;
-    struct interval range = {survey->selection->start_ns, survey->selection->end_ns};
-    if (survey_counts_wait(survey, wait) && wait_may_be_throttled(survey->model, thread, wait))
-        wait_parts_visit(survey->model, thread, wait, range, add_throttled_part, context);
+    const struct analysis *analysis = ((struct throttling *)context)->analysis;
+    struct interval range = {analysis->selection->start_ns, analysis->selection->end_ns};
+    if (analysis_counts_wait(analysis, wait) && wait_may_be_throttled(analysis->model, thread, wait))
+        wait_parts_visit(analysis->model, thread, wait, range, add_throttled_part, context);
 }
 
-struct history throttling_history(const struct survey *survey)
+struct history throttling_history(const struct analysis *analysis)
 {
-    const struct model *model = survey->model;
+    const struct model *model = analysis->model;
     bool has_quota = model->refills.count || model->facts.counters.throttled_periods.value;
     AUTO_ARRAY ARRAY(struct suspect) suspects = {0};
-    each_listed_thread (thread, survey) {
-        struct culprit preempter = survey->times.threads[thread].preempter;
+    each_listed_thread (thread, analysis) {
+        struct culprit preempter = analysis->times.threads[thread].preempter;
         if (has_quota || (preempter.count && preempter.who == OCCUPANT_IDLE))
             array_push(&suspects, {thread});
     }
-    struct throttling throttling = {survey};
-    survey_scan(survey, suspects.items, suspects.count, add_throttled_wait, &throttling);
+    struct throttling throttling = {analysis};
+    analysis_scan(analysis, suspects.items, suspects.count, add_throttled_wait, &throttling);
     return throttling.history;
 }
 
-static bool counters_show_throttling(const struct survey *survey)
+static bool counters_show_throttling(const struct analysis *analysis)
 {
-    const struct machine_counters *counters = &survey->model->facts.counters;
+    const struct machine_counters *counters = &analysis->model->facts.counters;
     return counters->throttled_ns.value >= LEAST_COST_NS &&
            percent_of(counters->throttled_periods.value, counters->quota_periods.value) >=
                LEAST_THROTTLED_PERCENT;
 }
 
-bool survey_is_throttled(const struct survey *survey)
+bool analysis_is_throttled(const struct analysis *analysis)
 {
-    int64_t ns = survey->throttled.total_ns;
-    return counters_show_throttling(survey) ||
-           (ns >= LEAST_COST_NS && percent_of(ns, survey->recorded_ns) >= LEAST_THROTTLED_PERCENT);
+    int64_t ns = analysis->throttled.total_ns;
+    return counters_show_throttling(analysis) ||
+           (ns >= LEAST_COST_NS && percent_of(ns, analysis->recorded_ns) >= LEAST_THROTTLED_PERCENT);
 }
 
-static char *throttling_evidence(const struct survey *survey)
+static char *throttling_evidence(const struct analysis *analysis)
 {
-    const struct machine_counters *counters = &survey->model->facts.counters;
+    const struct machine_counters *counters = &analysis->model->facts.counters;
     struct buffer words = {0};
     if (counters->throttled_periods.value)
         buffer_printf(
@@ -181,37 +181,38 @@ static char *throttling_evidence(const struct survey *survey)
             format_count(counters->quota_periods.value).text,
             format_duration(counters->throttled_ns.value).text);
     buffer_printf(&words, "Its threads waited %s for a core, up to %s at a time.",
-                  format_duration(waited_ns(&survey->times.all)).text,
-                  format_duration(survey->times.all.latency.max_ns).text);
-    if (survey->throttled.total_ns)
+                  format_duration(waited_ns(&analysis->times.all)).text,
+                  format_duration(analysis->times.all.latency.max_ns).text);
+    if (analysis->throttled.total_ns)
         buffer_printf(&words, " They were throttled for %s of that%s.",
-                      format_duration(survey->throttled.total_ns).text,
-                      survey->model->refills.count || counters->throttled_periods.value
+                      format_duration(analysis->throttled.total_ns).text,
+                      analysis->model->refills.count || counters->throttled_periods.value
                           ? ""
                           : ", going by cores that went idle under them, as the limit on real-time threads "
                             "also makes them do");
     return buffer_steal(&words);
 }
 
-void find_throttling(const struct survey *survey, struct insight_list *insights)
+void find_throttling(const struct analysis *analysis, struct insight_list *insights)
 {
-    int64_t waited = waited_ns(&survey->times.all);
-    if (!survey_is_throttled(survey) || waited < LEAST_COST_NS)
+    int64_t waited = waited_ns(&analysis->times.all);
+    if (!analysis_is_throttled(analysis) || waited < LEAST_COST_NS)
         return;
-    struct history history = survey->throttled;
-    for (size_t i = 0; !survey->throttled.total_ns && i < WINDOWS; i++)
-        history_add(&history, survey, window_interval(survey, i, 1),
-                    survey->windows[i].ns[STATE_PREEMPTED] + survey->windows[i].ns[STATE_WOKEN]);
+    struct history history = analysis->throttled;
+    for (size_t i = 0; !analysis->throttled.total_ns && i < WINDOWS; i++)
+        history_add(&history, analysis, window_interval(analysis, i, 1),
+                    analysis->windows[i].ns[STATE_PREEMPTED] + analysis->windows[i].ns[STATE_WOKEN]);
     insight_list_add(
         insights,
         (struct insight){
             .title = string_copy("The CPU quota is throttling the program"),
-            .evidence = throttling_evidence(survey),
+            .evidence = throttling_evidence(analysis),
             .advice = string_copy(
                 "Raise or remove the limit (cpu.max, systemd's CPUQuota=, a container's CPU limit), or "
                 "run no more busy threads than it pays for. Affinity will not help."),
-            .cost_ns = MIN(waited, survey->model->facts.counters.throttled_ns.value ?: survey->throttled.total_ns),
-            .when = history_worst(&history, survey),
+            .cost_ns = MIN(waited, analysis->model->facts.counters.throttled_ns.value
+                                       ?: analysis->throttled.total_ns),
+            .when = history_worst(&history, analysis),
             .view = "threads",
         });
 }
