@@ -24,6 +24,7 @@ enum column_flags {
     COLUMN_SIGNED = 4,    // a change: the eye gets a + too
     COLUMN_JSON = 8,      // text that is a JSON value, and goes into JSON as that
     COLUMN_FLAT_KEY = 16, // a dot in its key does not nest in JSON
+    COLUMN_ALL_DIGITS = 32, // programs get a real to 15 digits, not 10
 };
 
 struct column {

@@ -103,8 +103,8 @@ static _Noreturn void stand_guard(int socket)
     if (path)
         unlink(path);
     if (restored)
-        dprintf(STDERR_FILENO, "ccviz was killed; its guard gave %zu thread%s their own cores back\n",
-                restored, restored == 1 ? "" : "s");
+        dprintf(STDERR_FILENO, "ccviz was killed; its guard gave %zu %s own cores back\n",
+                restored, restored == 1 ? "thread its" : "threads their");
     _exit(EXIT_SUCCESS);
 }
 
@@ -170,6 +170,13 @@ struct ccviz_error *own_masks_open(struct own_masks *masks, enum mask_keeping ke
         AUTO_FREE char *path = journal_path(&masks->tree, keeping);
         TRY(open_journal(masks, path));
     }
+    if (keeping == MASKS_DRY) {
+        AUTO_FREE char *path = journal_path(&masks->tree, MASKS_LEFT);
+        AUTO_BUFFER struct buffer earlier = {0};
+        AUTO_ERROR struct ccviz_error *absent = file_read(path, &earlier);
+        if (!absent && earlier.size)
+            replay(masks, earlier.bytes);
+    }
     if (!masks->root_list) {
         masks->root_list = current_list(masks, masks->tree.processes.items[0].pid);
         write_down(masks, "root %s\n", strings_text(&masks->lists, masks->root_list));
@@ -230,15 +237,25 @@ bool own_masks_replace(struct own_masks *masks, const struct live_thread *thread
     return true;
 }
 
+// From Linux 6.2 a mask that was asked for outlasts changes of the thread's cpuset. So a thread that had all
+// that its cpuset allows asks for every core, and goes on following the cpuset.
+static bool restore_mask(pid_t tid, const struct core_set *own)
+{
+    struct core_set every, got;
+    memset(&every, 0xff, sizeof every);
+    return (affinity_set(tid, &every) && affinity_get(tid, &got) && core_set_equal(&got, own)) ||
+           affinity_set(tid, own);
+}
+
 bool own_masks_give_back(struct own_masks *masks, const struct live_thread *thread)
 {
     string_id list = current_list(masks, thread->tid);
     const char *own = own_masks_list(masks, thread);
-    if (!was_given(masks, list) || strcmp(strings_text(&masks->lists, list), own) == 0)
+    if (masks->keeping == MASKS_DRY || !was_given(masks, list) || strcmp(strings_text(&masks->lists, list), own) == 0)
         return false;
     struct core_set cores = {0};
     AUTO_ERROR struct ccviz_error *error = core_set_parse(&cores, own);
-    return !error && affinity_set(thread->tid, &cores);
+    return !error && restore_mask(thread->tid, &cores);
 }
 
 // A thread that is born meanwhile inherits a placed mask, so this goes on until a look finds none.

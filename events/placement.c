@@ -89,7 +89,7 @@ static struct ccviz_error *parse_cores(struct core_set *cores, const char *list,
 {
     TRY(core_set_parse(cores, list));
     core_set_each (core, cores) {
-        if (!core_set_has(allowed, core)) {
+        if (allowed && !core_set_has(allowed, core)) {
             AUTO_FREE char *usable = core_set_format(allowed);
             return error_usage("core %u is not among those that ccviz was given, %s", core, usable);
         }
@@ -118,6 +118,8 @@ static struct ccviz_error *parse_rule(struct placement_rule *rule, char *text,
     where = trimmed(where ?: text);
     if (isdigit((unsigned char)*where))
         return parse_cores(&rule->cores, where, allowed);
+    if (!allowed)
+        return error_usage("'%s' depends on the machine; give a list of cores", where);
     const char *word = strsep(&where, ":");
     if (where)
         TRY(parse_cores(&rule->cores, where, allowed));

@@ -21,7 +21,8 @@ struct placement {
     ARRAY(struct placement_rule) rules;
 };
 
-// Adds the rules, for that machine and within those cores.
+// Adds the rules, for that machine and within those cores. Where the machine is unknown both are NULL,
+// and only lists of cores can be taken.
 MUST_CHECK struct ccviz_error *placement_parse_for(struct placement *placement, const char *rules,
                                                    const struct topology *topology,
                                                    const struct core_set *allowed);

@@ -15,7 +15,7 @@ static struct ccviz_error *run(const struct question *question, struct result **
     TRY(statement_open(&statement, question, flag_text(question->arguments, "query")));
     struct table *rows;
     TRY(statement_rows(&statement, MOST_ROWS + 1, &rows));
-    *result = selection_result(question->model, question->selection);
+    *result = statement_result(&statement, question);
     result_add_table(*result, rows);
     if (rows->rows.count > MOST_ROWS) {
         rows->rows.count = MOST_ROWS;

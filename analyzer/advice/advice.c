@@ -2,7 +2,7 @@
 // and what is left to all the others.
 #include "analyzer/advice/advice.h"
 
-#include "analyzer/advice/workload.h"
+#include "analyzer/advice/rules.h"
 #include "analyzer/cores/distances.h"
 #include "analyzer/events/interrupts.h"
 #include "analyzer/model/cursors.h"
@@ -17,7 +17,6 @@
 #define LEAST_HARM_SHARE 0.1 // of wake-ups that leave a cache, or of time on slow cores
 #define LEAST_PREEMPTED_SHARE 0.02
 #define LONGEST_TURN_NS (200 * NS_PER_US)
-#define HYPOTHESIS "This is a hypothesis from one recording: `ccviz tune` tries it as 'advised'."
 
 enum {
     LEAST_WAKES_A_SECOND = 20,
@@ -34,14 +33,6 @@ struct team {
     struct core_set cache; // the cores of the last-level cache that it was given, if it was
 };
 
-struct rule {
-    const struct pool *pool; // NULL for all other threads
-    struct core_set cores;
-    bool has_seats;
-    double load; // at its peak, of all that share those cores by this choice
-    char *evidence;
-};
-
 struct adviser {
     const struct model *model;
     const struct topology *topology;
@@ -51,7 +42,7 @@ struct adviser {
     bool *placed;         // by pool
     struct core_set free; // not yet given to anyone alone
     struct load *shared;  // by core: its part of the load of those that share it
-    ARRAY(struct rule) rules;
+    rule_list rules;
     char *interrupts; // evidence, where cores are left out for theirs
     char *refusal;    // why there is no placement
 };
@@ -59,9 +50,7 @@ struct adviser {
 static void adviser_free(struct adviser *adviser)
 {
     workload_free(&adviser->work);
-    array_each (rule, &adviser->rules)
-        free(rule->evidence);
-    array_free(&adviser->rules);
+    rules_free(&adviser->rules);
     void *owned[] = {adviser->team_of, adviser->teams,      adviser->placed,
                      adviser->shared,  adviser->interrupts, adviser->refusal};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
@@ -98,12 +87,21 @@ static struct core_set cores_without(const struct core_set *cores, const struct 
     return kept;
 }
 
+// Other programs count by their mean, since their bursts need not meet ours again.
+static double others_on(const struct adviser *adviser, const struct core_set *cores)
+{
+    double load = 0;
+    core_set_each (core, cores)
+        load += core < adviser->model->cores.count ? load_mean(&adviser->work.others[core]) : 0;
+    return load;
+}
+
 // How many cores' worth the set would still have to spare, at its fullest, with this load on it too.
 static double room_with(const struct adviser *adviser, const struct core_set *cores, struct load load)
 {
     core_set_each (core, cores)
         load_add(&load, &adviser->shared[core]);
-    return FULLEST * core_set_count(cores) - load_peak(&load);
+    return FULLEST * core_set_count(cores) - load_peak(&load) - others_on(adviser, cores);
 }
 
 // The free cores of the last-level cache that has most room for the load.
@@ -221,26 +219,46 @@ static void form_teams(struct adviser *adviser)
     }
 }
 
-// Takes whole physical cores out of `among`, the fast kind first, and gives one logical core of each. It
-// takes none where that would leave too little for the load that must stay there, or for all the rest.
+// The logical cores of the best free physical core of `among`: the fast kind first, then the one that other
+// programs use least, in tenths, then the last. None that they keep busy will do, since they may be pinned there.
+static struct core_set best_physical_core(const struct adviser *adviser, const struct core_set *among,
+                                          const struct core_set *free)
+{
+    struct core_set best = {0};
+    double least_cost = INFINITY;
+    core_set_each (core, among) {
+        if (!core_set_has(free, core))
+            continue;
+        struct core_set siblings = cores_near(adviser, free, core, DISTANCE_SMT);
+        double others = others_on(adviser, &siblings);
+        double cost = 10 * core_is_slow(&adviser->work, adviser->topology, core) + floor(10 * others);
+        if (others < BUSY_SHARE && cost <= least_cost) {
+            best = siblings;
+            least_cost = cost;
+        }
+    }
+    return best;
+}
+
+// Takes whole physical cores out of `among`, and gives one logical core of each. It takes none where that
+// would leave too little for all the rest, with the other programs that must then move there.
 static bool take_cores(struct adviser *adviser, struct core_set among, unsigned count,
                        const struct load *leaving, struct core_set *seats)
 {
     struct core_set free = adviser->free;
     *seats = (struct core_set){0};
-    for (int slow = 0; slow < 2; slow++)
-        for (unsigned core = MAX_CORES; core-- > 0 && core_set_count(seats) < count;) {
-            if (!core_set_has(&among, core) || !core_set_has(&free, core) ||
-                core_is_slow(&adviser->work, adviser->topology, core) != slow)
-                continue;
-            struct core_set siblings = cores_near(adviser, &free, core, DISTANCE_SMT);
-            core_set_add(seats, core_set_next(&siblings, 0));
-            free = cores_without(&free, &siblings);
-        }
+    while (core_set_count(seats) < count) {
+        struct core_set siblings = best_physical_core(adviser, &among, &free);
+        if (!core_set_count(&siblings))
+            return false;
+        core_set_add(seats, core_set_next(&siblings, 0));
+        free = cores_without(&free, &siblings);
+    }
+    struct core_set taken = cores_without(&adviser->free, &free);
     struct load rest = load_unplaced(adviser, NULL);
     for (size_t i = 0; i < LOAD_WINDOWS; i++)
         rest.in[i] -= leaving->in[i];
-    if (core_set_count(seats) < count || !core_set_count(&free) || room_with(adviser, &free, rest) < 0)
+    if (!core_set_count(&free) || room_with(adviser, &free, rest) < others_on(adviser, &taken))
         return false;
     adviser->free = free;
     return true;
@@ -346,8 +364,8 @@ static void advise(struct adviser *adviser, const struct selection *selection)
     struct load all = load_unplaced(adviser, NULL);
     if (room_with(adviser, &adviser->free, all) < 0) {
         adviser->refusal =
-            string_format("at its peak the program needs %.1f of %u cores, so pinned threads would queue",
-                          load_peak(&all), core_set_count(&adviser->free));
+            string_format("at its peak the program needs %.1f of %u cores, and other programs use %.1f, so pinned threads would queue",
+                          load_peak(&all), core_set_count(&adviser->free), others_on(adviser, &adviser->free));
         return;
     }
     avoid_interrupts(adviser, selection);
@@ -370,59 +388,6 @@ static void advise(struct adviser *adviser, const struct selection *selection)
                                 ?: "All other threads keep off the cores that are given to some alone.")});
 }
 
-static char *rule_text(const struct rule *rule)
-{
-    AUTO_FREE char *list = core_set_format(&rule->cores);
-    return string_format("%s%s%s%s", rule->pool ? rule->pool->glob : "", rule->pool ? "=" : "",
-                         rule->has_seats ? "spread:" : "", list);
-}
-
-static void put_rule(struct row_writer *out, const struct rule *rule, const char *text)
-{
-    PUT(out,
-        rule->pool && rule->pool->threads == 1 ? cell_thread(rule->pool->a_thread, cell_text(text))
-                                               : cell_text(text),
-        "rule", "Rule", COLUMN_TEXT, "as --place takes it; one with no name is for all other threads");
-    PUT(out, cell_int_if(rule->pool, rule->pool ? rule->pool->threads : 0), "threads", "Threads",
-        COLUMN_COUNT, "that it names");
-    PUT(out, cell_real(rule->load), "load", "Peak Load", COLUMN_REAL,
-        "in cores, of all the threads that this choice puts there");
-    PUT(out, cell_int(core_set_count(&rule->cores)), "cores", "Cores", COLUMN_COUNT,
-        "logical cores that hold it");
-    PUT(out, cell_text(rule->evidence), "evidence", "Evidence", COLUMN_TEXT, "what the trace shows",
-        COLUMN_DETAIL);
-}
-
-static void describe(const struct adviser *adviser, struct result *result)
-{
-    struct table *table = result_add_table(result, table_new("rules", NULL, NULL, 0));
-    put_rule(HEADING_OF(table), NULL, NULL);
-    AUTO_BUFFER struct buffer placement = {0};
-    struct buffer closing = {0};
-    array_each (rule, &adviser->rules) {
-        AUTO_FREE char *text = rule_text(rule);
-        put_rule(NEW_ROW_OF(table, UINT32_MAX), rule, text);
-        buffer_printf(&placement, "%s%s", placement.size ? ";" : "", text);
-        bool next_is_alike =
-            rule < array_last(&adviser->rules) && strcmp(rule[1].evidence, rule->evidence) == 0;
-        buffer_printf(&closing, next_is_alike ? "%s, " : "%s: ", text);
-        if (!next_is_alike)
-            buffer_printf(&closing, "%s\n", rule->evidence);
-    }
-    if (adviser->refusal)
-        buffer_printf(&closing, "Leave it to the scheduler: %s.", adviser->refusal);
-    else
-        buffer_printf(&closing, "Advised: --place '%s'\n" HYPOTHESIS, placement.bytes);
-    if (!model_has_interrupts(adviser->model))
-        buffer_text(&closing, " The trace has no interrupts, so cores that they keep busy are unknown: "
-                              "`record -e irq` takes them.");
-    if (!adviser->model->has_wakes)
-        buffer_text(&closing, " The trace has no wake-ups, so who wakes whom is unknown.");
-    result->closing = buffer_steal(&closing);
-    result_set(result, "placement", NULL, COLUMN_TEXT, cell_text(placement.bytes));
-    result_set(result, "explanation", NULL, COLUMN_TEXT, cell_text(result->closing));
-}
-
 struct result *advice_query(const struct model *model, const struct selection *selection)
 {
     struct selection anywhere = *selection;
@@ -434,11 +399,11 @@ struct result *advice_query(const struct model *model, const struct selection *s
     adviser.team_of = allocate(count, sizeof *adviser.team_of);
     adviser.teams = allocate(count, sizeof *adviser.teams);
     adviser.placed = allocate(count, sizeof *adviser.placed);
-    adviser.shared = allocate(model->cores.count, sizeof *adviser.shared);
+    adviser.shared = allocate(MAX_CORES, sizeof *adviser.shared);
     advise(&adviser, selection);
 
     struct result *result = selection_result(model, selection);
-    describe(&adviser, result);
+    rules_describe(&adviser.rules, adviser.refusal, model, result);
     warn_of_missing_topology(model, result, "each core is taken for a physical one with a cache of its own");
     if (!model->facts.has_target && !selection->by_thread)
         result_warn(result, "this takes every thread of the trace for your program; --process chooses one");

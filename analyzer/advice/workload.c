@@ -2,6 +2,7 @@
 #include "analyzer/advice/workload.h"
 
 #include "analyzer/cores/distances.h"
+#include "analyzer/model/cursors.h"
 #include "analyzer/model/tally.h"
 #include "analyzer/threads/thread_times.h"
 #include "base/buffer.h"
@@ -9,7 +10,6 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
-#define BUSY_SHARE 0.5
 #define NO_POOL UINT32_MAX
 
 void load_add(struct load *sum, const struct load *more)
@@ -54,6 +54,15 @@ struct measuring {
     struct thread_work *work;
 };
 
+static void load_add_span(struct load *load, const struct selection *selection, int64_t start_ns, int64_t end_ns)
+{
+    double window_ns = (double)(selection->end_ns - selection->start_ns) / LOAD_WINDOWS;
+    double from = (double)MAX(start_ns - selection->start_ns, 0) / window_ns;
+    double to = (double)(end_ns - selection->start_ns) / window_ns;
+    for (int window = (int)from; window < LOAD_WINDOWS && window < to; window++)
+        load->in[window] += MIN(to, window + 1) - MAX(from, window);
+}
+
 static void add_stretch(void *context, uint32_t thread, const struct stretch *stretch)
 {
     struct measuring *measuring = context;
@@ -65,11 +74,7 @@ static void add_stretch(void *context, uint32_t thread, const struct stretch *st
         return;
     else if (core_is_slow(measuring->workload, &measuring->model->facts.topology, stretch->core))
         work->on_slow_cores_ns += stretch_ns_within(stretch, selection);
-    double window_ns = (double)(selection->end_ns - selection->start_ns) / LOAD_WINDOWS;
-    double from = (double)MAX(stretch->start_ns - selection->start_ns, 0) / window_ns;
-    double to = (double)(stretch->end_ns - selection->start_ns) / window_ns;
-    for (int window = (int)from; window < LOAD_WINDOWS && window < to; window++)
-        work->load.in[window] += MIN(to, window + 1) - MAX(from, window);
+    load_add_span(&work->load, selection, stretch->start_ns, stretch->end_ns);
 }
 
 // What a rule or a shell would take for more than a letter becomes ?, and each number becomes `digits`.
@@ -200,6 +205,19 @@ static void follow_stays(struct measuring *measuring)
     array_sort(&measuring->workload->links, busiest_first);
 }
 
+static struct load *measure_others(const struct model *model, const struct selection *selection)
+{
+    struct load *others = allocate(model->cores.count, sizeof *others);
+    struct interval range = {selection->start_ns, selection->end_ns};
+    each_window (window, model, range)
+        for (unsigned core = 0; core < model->cores.count; core++)
+            each_row (slice, core_slices(model, core, window))
+                if (slice->occupant >= FIRST_THREAD && !selection->threads[slice->occupant])
+                    load_add_span(&others[core], selection, MAX(slice->start_ns, window.start_ns),
+                                  MIN(slice->end_ns, window.end_ns));
+    return others;
+}
+
 void workload_measure(struct workload *workload, const struct model *model, const struct selection *selection)
 {
     *workload = (struct workload){
@@ -213,6 +231,7 @@ void workload_measure(struct workload *workload, const struct model *model, cons
     gather_pools(&measuring);
     name_pools(&measuring);
     follow_stays(&measuring);
+    workload->others = measure_others(model, selection);
 }
 
 void workload_free(struct workload *workload)
@@ -221,4 +240,5 @@ void workload_free(struct workload *workload)
         free(pool->glob);
     array_free(&workload->pools);
     array_free(&workload->links);
+    free(workload->others);
 }

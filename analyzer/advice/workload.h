@@ -3,6 +3,8 @@
 
 #include "analyzer/model/selection.h"
 
+#define BUSY_SHARE 0.5
+
 enum {
     LOAD_WINDOWS = 16
 };
@@ -37,6 +39,7 @@ struct link {
 struct workload {
     ARRAY(struct pool) pools;
     ARRAY(struct link) links; // the busiest first
+    struct load *others;      // by core: what threads that are not selected ran there
     int64_t recorded_ns;
     int32_t fastest; // the capacity of the machine's fastest cores; 0 unless it is hybrid
 };

@@ -58,6 +58,20 @@ static struct ccviz_error *apply(const struct arguments *arguments, const struct
     return NULL;
 }
 
+// Plain lists may be meant for another machine, with more cores than this one.
+static struct ccviz_error *emit(const struct arguments *arguments, const char *rules)
+{
+    AUTO_PLACEMENT struct placement placement = {0};
+    AUTO_ERROR struct ccviz_error *needs_machine = placement_parse_for(&placement, rules, NULL, NULL);
+    if (needs_machine) {
+        placement_free(&placement);
+        TRY(placement_parse(&placement, rules));
+    }
+    AUTO_RESULT struct result *result = result_new();
+    deployment_add(result, arguments, &placement);
+    return result_show(arguments, result);
+}
+
 static struct ccviz_error *run(struct arguments *arguments)
 {
     int modes = 0;
@@ -71,22 +85,18 @@ static struct ccviz_error *run(struct arguments *arguments)
         return arguments->operands.count ? error_usage("--undo takes no rules") : undo(arguments);
     if (!arguments->operands.count)
         return error_usage("place needs rules: ccviz place -p PID 'worker-*=2-5;logger=0'");
+    if (flag_given(arguments, "emit"))
+        return emit(arguments, arguments->operands.items[0]);
     AUTO_PLACEMENT struct placement placement = {0};
     TRY(placement_parse(&placement, arguments->operands.items[0]));
-    if (!flag_given(arguments, "emit"))
-        return apply(arguments, &placement);
-    AUTO_RESULT struct result *result = result_new();
-    deployment_add(result, arguments, &placement);
-    return result_show(arguments, result);
+    return apply(arguments, &placement);
 }
 
 const struct command place_command = {
     .name = "place",
     .usage = "-p PID RULES [OPTIONS]",
     .summary = "apply a placement to a running process, or undo it",
-    .details = "Sets each thread's affinity by the rules, and remembers what it had. With --emit it changes "
-               "nothing, "
-               "and prints the placement for the system that deploys the program.",
+    .details = "Sets each thread's affinity by the rules, and remembers what it had. With --emit it changes nothing, and prints the placement for the system that deploys the program.",
     .flags = {running_flags, place_flags, result_flags},
     .examples = {"ccviz place -p 4321 'worker-*=2-5;logger=0' --dry-run", "ccviz place --unit redis --undo",
                  "ccviz place 2-5 --emit systemd"},

@@ -36,17 +36,20 @@ static struct ccviz_error *stream_rows(const struct opened_trace *trace, const c
     struct question question = question_of(trace);
     AUTO_STATEMENT struct statement statement = {0};
     TRY(statement_open(&statement, &question, query));
-    AUTO_RESULT struct result *rest = selection_result(trace->model, &trace->selection);
+    AUTO_RESULT struct result *rest = NULL;
     for (bool is_first = true; !statement.ended; is_first = false) {
         AUTO_TABLE struct table *rows = NULL;
         AUTO_BUFFER struct buffer text = {0};
         TRY(statement_rows(&statement, BATCH_ROWS, &rows));
+        if (statement.ended)
+            rest = statement_result(&statement, &question);
         if (trace->format == FORMAT_CSV)
             print_csv_batch(&text, rows, is_first);
         else
-            print_json_batch(&text, rows, is_first, statement.ended ? rest : NULL);
+            print_json_batch(&text, rows, is_first, rest);
         TRY(console_write(&text));
-        statement.ended |= console_is_closed();
+        if (console_is_closed() && !rest)
+            return NULL;
     }
     array_each (warning, &rest->warnings)
         console_warning("%s", *warning);
@@ -68,8 +71,31 @@ static struct ccviz_error *answer(const struct opened_trace *trace, struct argum
     return error;
 }
 
-// False at the end of the input. Ctrl-C drops what was typed.
-static bool read_statement(struct buffer *query, bool prompts)
+// It has only white space and comments, so a statement before it would still be complete.
+static bool is_blank(const char *text)
+{
+    AUTO_FREE char *after_one = string_format(";%s", text);
+    return sqlite3_complete(after_one);
+}
+
+// The next statement of *text, without its semicolon; NULL where none is left.
+static char *take_statement(const char **text)
+{
+    for (const char *end = *text; **text; end++) {
+        end = strchrnul(end, ';');
+        AUTO_FREE char *statement = string_copy_part(*text, end - *text),
+                       *closed = string_format("%s;", statement);
+        if (*end && !sqlite3_complete(closed))
+            continue;
+        *text = *end ? end + 1 : end;
+        if (!is_blank(statement))
+            return STEAL(statement);
+    }
+    return NULL;
+}
+
+// Reads lines until one ends a statement. False at the end of the input. Ctrl-C drops what was typed.
+static bool read_statements(struct buffer *query, bool prompts)
 {
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
@@ -91,6 +117,17 @@ static bool read_statement(struct buffer *query, bool prompts)
     return true;
 }
 
+static struct ccviz_error *answer_each(const struct opened_trace *trace, struct arguments *arguments,
+                                       const char *text)
+{
+    for (;;) {
+        AUTO_FREE char *query = take_statement(&text);
+        if (!query)
+            return NULL;
+        TRY(answer(trace, arguments, query));
+    }
+}
+
 // At a terminal a wrong or stopped query returns to the prompt. From a file or a pipe it ends the run.
 static struct ccviz_error *answer_input(const struct opened_trace *trace, struct arguments *arguments)
 {
@@ -101,8 +138,8 @@ static struct ccviz_error *answer_input(const struct opened_trace *trace, struct
         console_note("End a query with ; and leave with Ctrl-D. `ccviz sql --schema` lists the tables.");
     }
     AUTO_BUFFER struct buffer query = {0};
-    while (read_statement(&query, prompts)) {
-        AUTO_ERROR struct ccviz_error *error = answer(trace, arguments, query.bytes);
+    while (read_statements(&query, prompts)) {
+        AUTO_ERROR struct ccviz_error *error = answer_each(trace, arguments, query.bytes);
         if (error && !prompts)
             return STEAL(error);
         if (error)
@@ -131,9 +168,7 @@ const struct command sql_command = {
     .usage = "[TRACE] ['SELECT …'] [OPTIONS]",
     .summary = "ask your own question, in SQL",
     .details =
-        "Runs an SQLite query over the trace's threads, slices, states, wakes, migrations, samples, frames, "
-        "marks "
-        "and kernel events. Each view is a function too, as legend(start_ns, end_ns). With no query it reads "
+        "Runs an SQLite query over the trace's threads, slices, states, wakes, migrations, samples, frames, marks and kernel events. Each view is a function too, as legend(start_ns, end_ns). With no query it reads "
         "them from standard input, with a prompt on a terminal.",
     .flags = {sql_flags, selection_flags, result_flags},
     .examples = {"ccviz sql trace.dat 'SELECT core, count(*) FROM slices GROUP BY core'",

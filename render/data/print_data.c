@@ -27,7 +27,7 @@ static void print_plain(struct buffer *out, const struct column *column, struct 
         buffer_printf(out, "%.2f", cell.real);
         break;
     case COLUMN_REAL:
-        buffer_printf(out, "%.10g", cell.real);
+        buffer_printf(out, "%.*g", column->flags & COLUMN_ALL_DIGITS ? 15 : 10, cell.real);
         break;
     default:
         if (cell.carries)

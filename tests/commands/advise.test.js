@@ -94,6 +94,17 @@ test("a busy thread gets the fast kind of core, and its name cannot break the ru
   assert.equal(advise(hybrid, stay(["a;b*", 11], 5, 0, 99_000)).placement, "a?b?=1;0,2-7");
 });
 
+test("other programs' cores are not handed out, and their load counts", () => {
+  const ours = hopping(["server", 11], 0, 2);
+  const neighbour = (core) => stay(["neighbour", 20 + core], core, 0, 99_000);
+  const advised = (...others) => advise(twoSockets, [...ours, ...others.flat()], "--thread", "server");
+  assert.equal(advised().placement, "server=6;0-5");
+  assert.equal(advised(neighbour(7)).placement, "server=4;0-3,6-7");
+  const crowded = advised(...[1, 3, 4, 5, 6, 7].map(neighbour));
+  assert.equal(crowded.placement, null);
+  assert.match(crowded.explanation, /other programs use 5\.9/);
+});
+
 test("a full machine gets no placement", () => {
   const advice = advise(
     twoSockets,

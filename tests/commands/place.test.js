@@ -57,6 +57,8 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
       own.map(() => first),
     );
     output("place", "-p", pid, last);
+    const again = json("place", "-p", pid, `idler=${first}`, "--dry-run").threads;
+    assert.deepEqual([again.map((row) => row.own_cores), masksOf(pid)], [own, own.map(() => last)]);
     assert.equal(json("place", "-p", pid, "--undo").restored_threads, own.length);
     assert.deepEqual(masksOf(pid), own);
   });
@@ -203,4 +205,10 @@ test("systemd takes the drop-in, and each output keeps a name within a comment",
   assert.deepEqual(code("docker"), [`docker update --cpuset-cpus=${first} "\${1:?give the container}"`]);
   assert.deepEqual(code("kubernetes"), ["resources:", "  requests:", '    cpu: "1"', "  limits:", '    cpu: "1"']);
   assert.doesNotMatch(code("cpuset").join("\n"), /ExecStart/);
+});
+
+test("--emit takes the cores of a larger machine, but words mean this one", () => {
+  assert.match(output("place", "a=1000-1003;b=1005", "--emit", "systemd"), /^CPUAffinity=1000-1003,1005$/m);
+  assert.match(output("place", "all", "--emit", "systemd"), new RegExp(`^CPUAffinity=${all}$`, "m"));
+  assert.match(failure(2, "place", "cache:1000", "--emit", "systemd"), /core 1000 is not among/);
 });

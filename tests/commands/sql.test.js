@@ -62,6 +62,7 @@ test("values keep their types, and names stay text", () => {
     { n: 2 ** 40, "n:2": 0.5, none: null, "max(t.name)": "a" },
   ]);
   assert.equal(output("sql", story, "SELECT name FROM threads WHERE tid = 12", "--format", "csv"), `name\n"'=b"\n`);
+  assert.deepEqual(rows(story, "SELECT 123456789012 / 1e9 AS s"), [{ s: 123.456789012 }]);
   assert.deepEqual(rows(story, "SELECT name FROM threads WHERE 0"), []);
   assert.deepEqual(rows(story, "SELECT fields ->> 'next_pid' AS next FROM events WHERE core = 1"), [
     { next: 11 },
@@ -95,6 +96,38 @@ test("a view as a function gives its command's rows", () => {
   );
   assert.deepEqual(names(rows(server, "SELECT name FROM threads_view(NULL, NULL, 'worker-1')")), ["worker-1"]);
   assert.deepEqual(names(rows(server, "SELECT name FROM summary_hot_path")), names(json("summary", server).hot_path));
+});
+
+test("a view's warnings reach the query's result once, however it is printed", () => {
+  const query = "SELECT count(*) FROM advise UNION ALL SELECT count(*) FROM ADVISE_RULES(0, 5e6), advise(0, 6e6)";
+  const own = json("sql", story, "SELECT 1").warnings;
+  const added = json("advise", story).warnings.filter((warning) => !own.includes(warning));
+  assert.ok(added.length);
+  const expected = [...own, ...added.map((warning) => `advise: ${warning}`)];
+  for (const words of [[], ["--top", "5"]])
+    assert.deepEqual(
+      json("sql", story, query, ...words).warnings.filter((warning) => !warning.startsWith("advise_rules: ")),
+      expected,
+    );
+  assert.match(tool(program, ["sql", story, query, "--format", "csv"]).stderr, /advise: this takes every thread/);
+});
+
+test("an argument that cannot be used is refused, not passed over", () => {
+  assert.match(failure(1, "sql", story, "SELECT * FROM legend('2ms', '3ms')"), /'2ms' is no time/);
+  assert.match(failure(1, "sql", story, "SELECT * FROM slices(0, 1e9, 'a')"), /no third argument/);
+  assert.match(failure(1, "sql", story, "SELECT * FROM threads(0, 1)"), /takes no range/);
+});
+
+test("no table depends on how the trace is cut into chunks", () => {
+  const env = { ...process.env, CCVIZ_CHUNK_ROWS: "100", CCVIZ_MEMORY: "0.05" };
+  const input = ["slices", "states", "wakes", "migrations", "marks"]
+    .flatMap((table) => [table, `${table}(2e9, 3e9)`])
+    .map((from) => `SELECT * FROM ${from};\n`)
+    .join("");
+  const lines = (options) => tool(program, ["sql", server, "--format", "csv"], options).stdout.split("\n").sort();
+  const whole = lines({ input });
+  assert.ok(whole.length > 1000);
+  assert.deepEqual(lines({ input, env }), whole);
 });
 
 const questions = [...readFileSync(join(root, "docs/sql.md"), "utf8").matchAll(/```sql\n(.*?)```/gs)].map(
@@ -156,6 +189,9 @@ test("--schema describes every column", () => {
 test("queries come from standard input too", () => {
   const input = "SELECT ';' AS a;\n\nSELECT\n2 AS b";
   assert.equal(tool(program, ["sql", story, "--format", "csv"], { input }).stdout, 'a\n";"\nb\n2\n');
+  const saved = "\ufeffSELECT 1 AS a; SELECT 2 AS b;; -- two; on a line\r\n/* the; end */\r\n";
+  const { status, stdout } = tool(program, ["sql", story, "--format", "csv"], { input: saved });
+  assert.deepEqual([status, stdout], [0, "a\n1\nb\n2\n"]);
 });
 
 test("at the prompt, Ctrl-C stops a query and the next one is answered", async () => {

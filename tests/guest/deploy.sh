@@ -28,6 +28,27 @@ rm -rf killed.dat* .killed.dat*
 run live ccviz tune -p "$pid" --metric mark:request:rate --runs 1 --warmup 0 --period 200ms --settle 10ms --format json
 lists > after-live
 
+# A unit of two processes, in a cpuset that is widened after the experiment.
+unit=/sys/fs/cgroup/pair.service
+echo +cpuset > /sys/fs/cgroup/cgroup.subtree_control
+mkdir $unit
+echo 0-3 > $unit/cpuset.cpus
+start first sh -c "echo 0 > $unit/cgroup.procs; exec sleep 400"
+first=$started
+start second sh -c "echo 0 > $unit/cgroup.procs; exec sleep 400"
+second=$started
+wait_for grep -qx "$first" $unit/cgroup.procs
+wait_for grep -qx "$second" $unit/cgroup.procs
+statuses="/proc/$first/status /proc/$second/status"
+run unit ccviz tune --unit pair --no-record --only --place 2 --period 10ms --settle 0s --warmup 0 --format json \
+    --metric-command "echo \$((1 + \$(cat $statuses | grep -c 'Cpus_allowed_list:.2\$')))" --metric-kind gauge --higher-is-better
+echo 0-5 > $unit/cpuset.cpus
+grep -h Cpus_allowed_list /proc/"$first"/status /proc/"$second"/status | cut -f 2 > after-unit
+kill "$first" "$second"
+finish first
+finish second
+rmdir $unit
+
 run script ccviz place 4-5 --emit cpuset
 run deployed sh script.out "$pid"
 lists > after-cpuset

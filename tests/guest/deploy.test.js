@@ -42,3 +42,13 @@ test("the cpuset script confines the process", () => {
   ran("deployed");
   assert.equal(text("after-cpuset"), "4-5 4-5 ");
 });
+
+test("tune --unit places all the unit's processes, which then follow their cpuset again", () => {
+  const { winner, command, placements } = JSON.parse(ran("unit").stdout);
+  assert.deepEqual([winner, command], ["2", "ccviz place --unit pair 2"]);
+  assert.deepEqual(
+    placements.map(({ mean }) => mean),
+    [3, 1],
+  );
+  assert.equal(text("after-unit"), "0-5\n0-5\n");
+});

@@ -22,11 +22,12 @@ struct ccviz_error *database_open(struct database *database, const struct questi
         return error_new("cannot start SQLite: %s", sqlite3_errmsg(database->connection));
     sqlite3_create_function(database->connection, "overlap_ns", 4, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL,
                             overlap_ns, NULL, NULL);
-    add_model_relations(&database->relations, question->model);
+    add_schedule_relations(&database->relations, question->model);
+    add_sample_relations(&database->relations, question->model);
     add_event_relations(&database->relations, question->model);
     add_view_relations(&database->relations, &database->names, query);
     array_each (relation, &database->relations)
-        virtual_table_register(database->connection, relation, question);
+        virtual_table_register(database->connection, relation, question, &database->warnings);
     return NULL;
 }
 
@@ -35,4 +36,5 @@ void database_close(struct database *database)
     sqlite3_close(STEAL(database->connection));
     array_free(&database->relations);
     strings_free(&database->names);
+    strings_free(&database->warnings);
 }

@@ -7,6 +7,7 @@ struct database {
     sqlite3 *connection;
     relation_list relations;
     struct strings names;
+    struct strings warnings; // of the views that were called
 };
 
 // `query` is what will be asked of it. Close it whether or not this fails.

@@ -5,6 +5,7 @@
 #include "views/tracks/palette.h"
 #include "views/views.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #define WORD_LETTERS "abcdefghijklmnopqrstuvwxyz_"
@@ -24,6 +25,14 @@ static struct ccviz_error *select_subject(const struct relation_scan *scan, stru
     selection->cores = scan->question->selection->cores;
     selection->by_core = scan->question->selection->by_core;
     return NULL;
+}
+
+static const struct table *table_listed(const struct relation_scan *scan)
+{
+    const struct result *result = scan->result;
+    if (scan->relation->table)
+        return result_table(result, scan->relation->table);
+    return result->tables.count ? result->tables.items[0] : result->fields;
 }
 
 // The subject is the view's operand where it has one, and otherwise a thread.
@@ -48,15 +57,11 @@ static struct ccviz_error *start(struct relation_scan *scan)
     palette_init(&palette, scan->model, theme_get(false));
     // No source file is opened: a query reads the trace alone.
     struct question question = {scan->model, &selection, &options, &palette, .sources = &no_source_access};
-    return view_ask(view, &question, &scan->result);
-}
-
-static const struct table *table_listed(const struct relation_scan *scan)
-{
-    const struct result *result = scan->result;
-    if (scan->relation->table)
-        return result_table(result, scan->relation->table);
-    return result->tables.count ? result->tables.items[0] : result->fields;
+    TRY(view_ask(view, &question, &scan->result));
+    const struct table *table = table_listed(scan);
+    if (table && table->rows_left_out)
+        result_warn(scan->result, "the view gives only its top rows");
+    return NULL;
 }
 
 // Takes a sampled function as the subject: one with source lines, if there is any.
@@ -140,6 +145,9 @@ static void add_tables_named(relation_list *relations, struct strings *names, co
 
 void add_view_relations(relation_list *relations, struct strings *names, const char *query)
 {
+    AUTO_FREE char *lowered = string_copy(query);
+    for (char *at = lowered; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
     add(relations, "legend", view_named("cores"), NULL);
     const struct view *view;
     for (size_t i = 0; (view = view_at(i)); i++) {
@@ -148,6 +156,6 @@ void add_view_relations(relation_list *relations, struct strings *names, const c
         AUTO_FREE char *other_name = string_format("%s_view", view->name);
         bool is_taken = relation_named(relations, view->name);
         add(relations, is_taken ? keep(names, other_name, strlen(other_name)) : view->name, view, NULL);
-        add_tables_named(relations, names, view, query);
+        add_tables_named(relations, names, view, lowered);
     }
 }

@@ -74,6 +74,29 @@ struct cell cell_core(unsigned core)
     return cell_int_if(core != NO_CORE, core);
 }
 
+bool is_thread_id(const struct model *model, int64_t thread)
+{
+    return thread >= FIRST_THREAD && (uint64_t)thread < model->threads.count;
+}
+
+struct cell cell_thread_id(const struct model *model, uint32_t thread)
+{
+    return cell_int_if(is_thread_id(model, thread), thread);
+}
+
+bool scan_next_index(struct relation_scan *scan, int64_t key, size_t first, size_t end)
+{
+    if (key != NO_KEY) {
+        if (key < (int64_t)first || key >= (int64_t)end)
+            return false;
+        first = key;
+        end = first + 1;
+    }
+    scan->index = scan->is_reading ? scan->index + 1 : first;
+    scan->is_reading = true;
+    return scan->index < end;
+}
+
 const struct relation *relation_named(const relation_list *relations, const char *name)
 {
     array_each (relation, relations)

@@ -7,6 +7,7 @@
 #include "views/view.h"
 
 #define NO_KEY INT64_MIN
+#define THREAD_HELP "threads.id"
 
 enum {
     RELATION_KEYS = 2
@@ -92,8 +93,14 @@ bool scan_keeps_thread(const struct relation_scan *scan, uint32_t thread);
 bool scan_keeps_core(const struct relation_scan *scan, unsigned core);
 
 struct cell cell_core(unsigned core); // null for NO_CORE
+bool is_thread_id(const struct model *model, int64_t thread);
+struct cell cell_thread_id(const struct model *model, uint32_t thread); // null for idle and unknown ones
 
-void add_model_relations(relation_list *relations, const struct model *model);
+// Moves scan->index through [first, end), or to just the key where there is one.
+bool scan_next_index(struct relation_scan *scan, int64_t key, size_t first, size_t end);
+
+void add_schedule_relations(relation_list *relations, const struct model *model);
+void add_sample_relations(relation_list *relations, const struct model *model);
 void add_event_relations(relation_list *relations, const struct model *model);
 
 // One for each view, and one for each word of `query` that names a view's table, as summary_insights.

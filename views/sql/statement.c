@@ -9,7 +9,8 @@
     "a query can only read the trace, with SELECT; `ccviz export --to sqlite` gives a database to change"
 
 enum {
-    STEPS_BETWEEN_CHECKS = 1000
+    STEPS_BETWEEN_CHECKS = 1000,
+    MOST_VIEW_WARNINGS = 10, // a view that is called for each row may word one anew each time
 };
 
 static int (*stop_check)(void *unused);
@@ -93,7 +94,7 @@ static struct table *empty_table(sqlite3_stmt *prepared)
         const char *name = sqlite3_column_name(prepared, i) ?: "";
         AUTO_FREE char *numbered = string_format("%s:%d", name, i + 1);
         const char *key = table_find_column(table, name) < 0 ? name : numbered;
-        table_insert_column(table, i, &(struct column){key, key, integer_type(name), NULL, COLUMN_FLAT_KEY});
+        table_insert_column(table, i, &(struct column){key, key, integer_type(name), NULL, COLUMN_FLAT_KEY | COLUMN_ALL_DIGITS});
     }
     return table;
 }
@@ -148,4 +149,24 @@ struct ccviz_error *statement_rows(struct statement *statement, size_t most_rows
     }
     *rows = STEAL(table);
     return NULL;
+}
+
+static bool repeats_any(const char *warning, const struct result *result, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (ends_with(warning, result->warnings.items[i]))
+            return true;
+    return false;
+}
+
+struct result *statement_result(const struct statement *statement, const struct question *question)
+{
+    struct result *result = selection_result(question->model, question->selection);
+    size_t of_selection = result->warnings.count, of_views = 0;
+    array_each (warning, &statement->database.warnings.texts)
+        if (!repeats_any(*warning, result, of_selection) && of_views++ < MOST_VIEW_WARNINGS)
+            result_warn(result, "%s", *warning);
+    if (of_views > MOST_VIEW_WARNINGS)
+        result_warn(result, "the views gave %zu more", of_views - MOST_VIEW_WARNINGS);
+    return result;
 }

@@ -21,6 +21,7 @@ enum use {
 struct registration {
     struct relation relation;
     const struct question *question;
+    struct strings *warnings;
 };
 
 struct virtual_table {
@@ -171,6 +172,28 @@ static int close_cursor(sqlite3_vtab_cursor *base)
     return SQLITE_OK;
 }
 
+static bool is_number(sqlite3_value *value)
+{
+    int type = sqlite3_value_numeric_type(value);
+    return type == SQLITE_INTEGER || type == SQLITE_FLOAT;
+}
+
+// SQLite checks no argument again, so one that was passed over would give an answer to another question.
+static struct ccviz_error *check_argument(const struct relation *relation, enum use use, sqlite3_value *value)
+{
+    if (use < USE_START_ARGUMENT || sqlite3_value_type(value) == SQLITE_NULL)
+        return NULL;
+    if (use == USE_SUBJECT_ARGUMENT)
+        return relation->view ? NULL
+                              : error_usage("%s takes no third argument; choose its rows with WHERE", relation->name);
+    if (!relation->view && !relation->times[0])
+        return error_usage("%s has no times, so it takes no range", relation->name);
+    if (is_number(value))
+        return NULL;
+    return error_usage("'%s' is no time: give nanoseconds or NULL, as in %s(2e9, 3.5e9)",
+                       (const char *)sqlite3_value_text(value) ?: "", relation->name);
+}
+
 // `limits` is narrowed with a nanosecond to spare, which covers fractions and both kinds of inequality.
 static void apply(struct relation_scan *scan, struct interval *limits, enum use use, sqlite3_value *value)
 {
@@ -178,8 +201,7 @@ static void apply(struct relation_scan *scan, struct interval *limits, enum use 
         scan->subject = (const char *)sqlite3_value_text(value);
         return;
     }
-    int type = sqlite3_value_numeric_type(value);
-    if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
+    if (!is_number(value))
         return;
     int64_t number = sqlite3_value_int64(value), time_ns = CLAMP_TO(number, -1, scan->model->end_ns + 1);
     if (use == USE_START_ARGUMENT)
@@ -213,6 +235,19 @@ static int next_row(sqlite3_vtab_cursor *base)
     return error ? fail(error, &base->pVtab->zErrMsg) : SQLITE_OK;
 }
 
+static struct ccviz_error *start_relation(const struct registration *is, struct relation_scan *scan)
+{
+    if (is->relation.start)
+        TRY(is->relation.start(scan));
+    if (!scan->result)
+        return NULL;
+    array_each (warning, &scan->result->warnings) {
+        AUTO_FREE char *named = string_format("%s: %s", is->relation.name, *warning);
+        strings_intern(is->warnings, named);
+    }
+    return NULL;
+}
+
 static int start_scan(sqlite3_vtab_cursor *base, int number, const char *plan, int count,
                       sqlite3_value **values)
 {
@@ -228,13 +263,17 @@ static int start_scan(sqlite3_vtab_cursor *base, int number, const char *plan, i
                                    {selection->start_ns, selection->end_ns},
                                    {NO_KEY, NO_KEY}};
     struct interval limits = ALL_TIME;
-    for (int i = 0; i < count; i++)
-        apply(scan, &limits, plan[i], values[i]);
     cursor->has_row = false;
+    for (int i = 0; i < count; i++) {
+        struct ccviz_error *error = check_argument(&is->relation, plan[i], values[i]);
+        if (error)
+            return fail(error, &base->pVtab->zErrMsg);
+        apply(scan, &limits, plan[i], values[i]);
+    }
     if (scan->range.start_ns >= scan->range.end_ns)
         return SQLITE_OK;
     scan->range = narrowed(scan->range, limits);
-    struct ccviz_error *error = is->relation.start ? is->relation.start(scan) : NULL;
+    struct ccviz_error *error = start_relation(is, scan);
     return error ? fail(error, &base->pVtab->zErrMsg) : next_row(base);
 }
 
@@ -313,7 +352,7 @@ static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 }
 
 void virtual_table_register(sqlite3 *connection, const struct relation *relation,
-                            const struct question *question)
+                            const struct question *question, struct strings *warnings)
 {
     static const sqlite3_module module = {
         .xConnect = connect_table,
@@ -328,7 +367,7 @@ void virtual_table_register(sqlite3 *connection, const struct relation *relation
         .xRowid = read_rowid,
     };
     struct registration *registration = allocate(1, sizeof *registration);
-    *registration = (struct registration){*relation, question};
+    *registration = (struct registration){*relation, question, warnings};
     if (sqlite3_create_module_v2(connection, relation->name, &module, registration, free) != SQLITE_OK)
         out_of_memory();
 }

@@ -1,41 +1,14 @@
-// The relations over the model's cursors: threads, slices, states, wake-ups, migrations, samples and marks.
-#include "analyzer/profile/names.h"
+// The relations over the schedule: threads, slices, states, wake-ups, migrations, marks and cores.
 #include "analyzer/threads/thread_times.h"
 #include "views/sql/relation.h"
 
-#define THREAD_HELP "threads.id"
-
-static bool is_thread(const struct model *model, int64_t thread)
-{
-    return thread >= FIRST_THREAD && (uint64_t)thread < model->threads.count;
-}
-
-static struct cell cell_thread_id(const struct model *model, uint32_t thread)
-{
-    return cell_int_if(is_thread(model, thread), thread);
-}
-
-// Moves scan->index through [first, end), or to just the key where there is one.
-static bool next_index(struct relation_scan *scan, int64_t key, size_t first, size_t end)
-{
-    if (key != NO_KEY) {
-        if (key < (int64_t)first || key >= (int64_t)end)
-            return false;
-        first = key;
-        end = first + 1;
-    }
-    scan->index = scan->is_reading ? scan->index + 1 : first;
-    scan->is_reading = true;
-    return scan->index < end;
-}
-
-// The same within each window of time in turn, so that a large trace is read once.
+// As scan_next_index, within each window of time in turn, so that a large trace is read once.
 static bool next_index_or_window(struct relation_scan *scan, int64_t key, size_t first, size_t end)
 {
     if (!scan->is_reading)
         scan->window = model_window(scan->model, scan->range);
     while (scan->window.start_ns < scan->window.end_ns) {
-        if (next_index(scan, key, first, end))
+        if (scan_next_index(scan, key, first, end))
             return true;
         scan->window = model_window(scan->model, (struct interval){scan->window.end_ns, scan->range.end_ns});
         scan->is_reading = false;
@@ -62,7 +35,7 @@ static void put_span(struct column_sink *sink, struct interval span)
 
 static bool next_thread(struct relation_scan *scan)
 {
-    if (!next_index(scan, scan->keys[0], FIRST_THREAD, scan->model->threads.count))
+    if (!scan_next_index(scan, scan->keys[0], FIRST_THREAD, scan->model->threads.count))
         return false;
     scan->row = &scan->model->threads.items[scan->index];
     return true;
@@ -178,9 +151,9 @@ static void put_state(struct column_sink *sink, struct relation_scan *scan)
 
 static struct ccviz_error *start_wakes(struct relation_scan *scan)
 {
-    if (is_thread(scan->model, scan->keys[0]))
+    if (is_thread_id(scan->model, scan->keys[0]))
         scan->wakes = wakes_of(scan->model, scan->keys[0], scan->range);
-    else if (is_thread(scan->model, scan->keys[1]))
+    else if (is_thread_id(scan->model, scan->keys[1]))
         scan->wakes = wakes_by(scan->model, scan->keys[1], scan->range);
     else
         scan->wakes = wakes_in(scan->model, scan->range);
@@ -213,7 +186,7 @@ static void put_wake(struct column_sink *sink, struct relation_scan *scan)
 
 static struct ccviz_error *start_migrations(struct relation_scan *scan)
 {
-    scan->migrations = is_thread(scan->model, scan->keys[0])
+    scan->migrations = is_thread_id(scan->model, scan->keys[0])
                            ? migrations_of(scan->model, scan->keys[0], scan->range)
                            : migrations_in(scan->model, scan->range);
     return NULL;
@@ -237,69 +210,6 @@ static void put_migration(struct column_sink *sink, struct relation_scan *scan)
     SQL_COLUMN(sink, cell_core(move->to_core), "to_core", NULL, COLUMN_ID, "the queue that it joined");
 }
 
-static struct ccviz_error *start_samples(struct relation_scan *scan)
-{
-    scan->samples = samples_in(scan->model, scan->range);
-    return NULL;
-}
-
-static bool next_sample(struct relation_scan *scan)
-{
-    for (const struct sample *sample; (scan->row = sample = row_next(&scan->samples));)
-        if (scan_keeps_thread(scan, sample->thread) && scan_keeps_core(scan, sample->core))
-            return true;
-    return false;
-}
-
-static void put_sample(struct column_sink *sink, struct relation_scan *scan)
-{
-    const struct model *model = scan->model;
-    const struct sample *sample = scan->row;
-    SQL_COLUMN(sink, cell_int_if(!model->facts.sampling.untimed, sample->time_ns), "time_ns", NULL,
-               COLUMN_TIME, "null where the trace has no times");
-    SQL_COLUMN(sink, cell_thread_id(model, sample->thread), "thread", NULL, COLUMN_ID, THREAD_HELP);
-    SQL_COLUMN(sink, cell_core(sample->core), "core", NULL, COLUMN_ID, "the logical core");
-    SQL_COLUMN(sink, cell_int(sample_weight(model, sample).samples), "count", NULL, COLUMN_COUNT,
-               "the samples that the row stands for: 1, but in folded stacks");
-    SQL_COLUMN(sink, cell_int_if(sample->stack != NO_STACK, sample->stack), "stack", NULL, COLUMN_ID,
-               "frames.stack");
-    SQL_COLUMN(sink, cell_text(function_describe(model, innermost_function(model, sample->stack)).name),
-               "function", NULL, COLUMN_TEXT, "the innermost");
-}
-
-static bool next_frame(struct relation_scan *scan)
-{
-    const struct stacks *stacks = &scan->model->facts.stacks;
-    const struct stack *stack = scan->row;
-    if (stack && stack->caller != NO_STACK) {
-        scan->row = &stacks->stacks.items[stack->caller];
-        scan->depth++;
-        return true;
-    }
-    if (!next_index(scan, scan->keys[0], 0, stacks->stacks.count))
-        return false;
-    scan->row = &stacks->stacks.items[scan->index];
-    scan->depth = 0;
-    return true;
-}
-
-static void put_frame(struct column_sink *sink, struct relation_scan *scan)
-{
-    const struct model *model = scan->model;
-    const struct stack *stack = scan->row;
-    const struct frame *frame = stack ? &model->facts.stacks.frames.items[stack->frame] : NULL;
-    SQL_COLUMN(sink, cell_int(scan->index), "stack", NULL, COLUMN_ID, "samples.stack");
-    SQL_COLUMN(sink, cell_int(scan->depth), "depth", NULL, COLUMN_ID,
-               "0 for the innermost frame, 1 for its caller");
-    SQL_COLUMN(sink, cell_text(function_describe(model, frame->function).name), "function", NULL, COLUMN_TEXT,
-               "its name");
-    SQL_COLUMN(sink, cell_text(function_describe(model, frame->function).module), "module", NULL, COLUMN_TEXT,
-               "the program, library or kernel");
-    SQL_COLUMN(sink, cell_text(frame->file ? model_text(model, frame->file) : NULL), "file", NULL,
-               COLUMN_TEXT, "of the line being run");
-    SQL_COLUMN(sink, cell_int_if(frame->line, frame->line), "line", NULL, COLUMN_ID, "the line being run");
-}
-
 static struct ccviz_error *start_marks(struct relation_scan *scan)
 {
     scan->window = scan->range;
@@ -311,7 +221,7 @@ static bool next_mark(struct relation_scan *scan)
 {
     for (const struct mark *mark; (scan->row = mark = row_next(&scan->marks));)
         if (is_new_in_window(scan, mark->start_ns, mark->end_ns) &&
-            (!is_thread(scan->model, mark->thread) || scan_keeps_thread(scan, mark->thread)))
+            (!is_thread_id(scan->model, mark->thread) || scan_keeps_thread(scan, mark->thread)))
             return true;
     return false;
 }
@@ -329,7 +239,7 @@ static void put_mark(struct column_sink *sink, struct relation_scan *scan)
 static bool next_core(struct relation_scan *scan)
 {
     const struct topology *topology = &scan->model->facts.topology;
-    while (next_index(scan, scan->keys[0], 0, topology->cores.count))
+    while (scan_next_index(scan, scan->keys[0], 0, topology->cores.count))
         if ((scan->row = topology_find(topology, scan->index)))
             return true;
     return false;
@@ -351,7 +261,7 @@ static void put_core(struct column_sink *sink, struct relation_scan *scan)
     SQL_COLUMN(sink, cell_level(place->node), "node", NULL, COLUMN_ID, "its NUMA node");
 }
 
-void add_model_relations(relation_list *relations, const struct model *model)
+void add_schedule_relations(relation_list *relations, const struct model *model)
 {
     double switches = (double)model->switch_count;
     // clang-format off
@@ -366,10 +276,6 @@ void add_model_relations(relation_list *relations, const struct model *model)
          {"time_ns"}, {"wakee", "waker"}, switches, start_wakes, next_wake, put_wake},
         {"migrations", "moves from one core's run queue to another's",
          {"time_ns"}, {"thread"}, switches / 4, start_migrations, next_migration, put_migration},
-        {"samples", "CPU samples",
-         {"time_ns"}, {0}, (double)model->samples.count, start_samples, next_sample, put_sample},
-        {"frames", "the frames of each stack",
-         {0}, {"stack"}, 10 * (double)model->facts.stacks.stacks.count, NULL, next_frame, put_frame},
         {"marks", "the program's own spans and moments",
          {"start_ns", "end_ns"}, {0}, (double)model->marks.count, start_marks, next_mark, put_mark},
         {"topology", "what each logical core shares; empty where the trace does not say",
