@@ -19,11 +19,11 @@ enum column_type {
 };
 
 enum column_flags {
-    COLUMN_DETAIL = 1,    // for programs: left off the terminal and pictures unless asked for
-    COLUMN_TREE = 2,      // indented by the row's depth
-    COLUMN_SIGNED = 4,    // a change: the eye gets a + too
-    COLUMN_JSON = 8,      // text that is a JSON value, and goes into JSON as that
-    COLUMN_FLAT_KEY = 16, // a dot in its key does not nest in JSON
+    COLUMN_DETAIL = 1,      // for programs: left off the terminal and pictures unless asked for
+    COLUMN_TREE = 2,        // indented by the row's depth
+    COLUMN_SIGNED = 4,      // a change: the eye gets a + too
+    COLUMN_JSON = 8,        // text that is a JSON value, and goes into JSON as that
+    COLUMN_FLAT_KEY = 16,   // a dot in its key does not nest in JSON
     COLUMN_ALL_DIGITS = 32, // programs get a real to 15 digits, not 10
 };
 

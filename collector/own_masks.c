@@ -48,6 +48,14 @@ static bool was_given(const struct own_masks *masks, string_id list)
     return map_get(&masks->given_lists, list) != MAP_ABSENT;
 }
 
+static bool has_process(const struct process_tree *tree, pid_t pid)
+{
+    array_each (process, &tree->processes)
+        if (process->pid == pid)
+            return true;
+    return false;
+}
+
 // A process is taken into the tree only if the thread is still the same one, since pids are used again.
 static void replay_own(struct own_masks *masks, char *words)
 {
@@ -57,7 +65,8 @@ static void replay_own(struct own_masks *masks, char *words)
     noted.start_ticks = strtoull(words, &words, 10);
     map_put(&masks->by_thread, live_thread_key(&noted),
             strings_intern(&masks->lists, words + (*words == ' ')));
-    if (live_thread_read(noted.pid, noted.tid, &living) && living.start_ticks == noted.start_ticks)
+    if (!has_process(&masks->tree, noted.pid) && live_thread_read(noted.pid, noted.tid, &living) &&
+        living.start_ticks == noted.start_ticks)
         process_tree_add(&masks->tree, noted.pid);
 }
 
@@ -103,8 +112,8 @@ static _Noreturn void stand_guard(int socket)
     if (path)
         unlink(path);
     if (restored)
-        dprintf(STDERR_FILENO, "ccviz was killed; its guard gave %zu %s own cores back\n",
-                restored, restored == 1 ? "thread its" : "threads their");
+        dprintf(STDERR_FILENO, "ccviz was killed; its guard gave %zu %s own cores back\n", restored,
+                restored == 1 ? "thread its" : "threads their");
     _exit(EXIT_SUCCESS);
 }
 
@@ -251,7 +260,8 @@ bool own_masks_give_back(struct own_masks *masks, const struct live_thread *thre
 {
     string_id list = current_list(masks, thread->tid);
     const char *own = own_masks_list(masks, thread);
-    if (masks->keeping == MASKS_DRY || !was_given(masks, list) || strcmp(strings_text(&masks->lists, list), own) == 0)
+    if (masks->keeping == MASKS_DRY || !was_given(masks, list) ||
+        strcmp(strings_text(&masks->lists, list), own) == 0)
         return false;
     struct core_set cores = {0};
     AUTO_ERROR struct ccviz_error *error = core_set_parse(&cores, own);

@@ -103,7 +103,8 @@ static char *explain(const struct live *live, size_t winner)
                       leader, 100 * race_change(race, &race->contenders.items[winner]), (int)race->rounds);
     else if (race->winner)
         buffer_printf(&out,
-                      "No placement is clearly better. With '%s' the scheduler's cost fell, but so did the running time, which may be work not done: --metric-command can tell.",
+                      "No placement is clearly better. With '%s' the scheduler's cost fell, but so did the "
+                      "running time, which may be work not done: --metric-command can tell.",
                       leader);
     else
         buffer_printf(&out, "No placement is clearly better than the server as it is, after %d round%s.%s",

@@ -29,7 +29,9 @@ const struct view advise_view = {
     .title = "Advice",
     .group = "Cores",
     .summary = "a placement, worked out from what the threads did",
-    .details = "Threads that wake each other share a cache, busy ones get a physical core each, and all keep off cores with heavy interrupts. Each rule comes with its evidence. --core gives the cores that it may use.",
+    .details = "Threads that wake each other share a cache, busy ones get a physical core each, and all keep "
+               "off cores with heavy interrupts. Each rule comes with its evidence. --core gives the cores "
+               "that it may use.",
     .examples = {"ccviz advise trace.dat --zoom 2s-", "ccviz advise trace.dat --core 2-15 --emit systemd"},
     .needs = NEEDS_SWITCHES,
     .flags = {flags},

@@ -220,7 +220,8 @@ static void form_teams(struct adviser *adviser)
 }
 
 // The logical cores of the best free physical core of `among`: the fast kind first, then the one that other
-// programs use least, in tenths, then the last. None that they keep busy will do, since they may be pinned there.
+// programs use least, in tenths, then the last. None that they keep busy will do, since they may be pinned
+// there.
 static struct core_set best_physical_core(const struct adviser *adviser, const struct core_set *among,
                                           const struct core_set *free)
 {
@@ -363,9 +364,10 @@ static void advise(struct adviser *adviser, const struct selection *selection)
     size_t count = adviser->work.pools.count;
     struct load all = load_unplaced(adviser, NULL);
     if (room_with(adviser, &adviser->free, all) < 0) {
-        adviser->refusal =
-            string_format("at its peak the program needs %.1f of %u cores, and other programs use %.1f, so pinned threads would queue",
-                          load_peak(&all), core_set_count(&adviser->free), others_on(adviser, &adviser->free));
+        adviser->refusal = string_format("at its peak the program needs %.1f of %u cores, and other programs "
+                                         "use %.1f, so pinned threads would queue",
+                                         load_peak(&all), core_set_count(&adviser->free),
+                                         others_on(adviser, &adviser->free));
         return;
     }
     avoid_interrupts(adviser, selection);

@@ -29,7 +29,8 @@ static void put_rule(struct row_writer *out, const struct rule *rule, const char
         COLUMN_DETAIL);
 }
 
-void rules_describe(const rule_list *rules, const char *refusal, const struct model *model, struct result *result)
+void rules_describe(const rule_list *rules, const char *refusal, const struct model *model,
+                    struct result *result)
 {
     struct table *table = result_add_table(result, table_new("rules", NULL, NULL, 0));
     put_rule(HEADING_OF(table), NULL, NULL);
@@ -39,8 +40,7 @@ void rules_describe(const rule_list *rules, const char *refusal, const struct mo
         AUTO_FREE char *text = rule_text(rule);
         put_rule(NEW_ROW_OF(table, UINT32_MAX), rule, text);
         buffer_printf(&placement, "%s%s", placement.size ? ";" : "", text);
-        bool next_is_alike =
-            rule < array_last(rules) && strcmp(rule[1].evidence, rule->evidence) == 0;
+        bool next_is_alike = rule < array_last(rules) && strcmp(rule[1].evidence, rule->evidence) == 0;
         buffer_printf(&closing, next_is_alike ? "%s, " : "%s: ", text);
         if (!next_is_alike)
             buffer_printf(&closing, "%s\n", rule->evidence);

@@ -14,5 +14,6 @@ struct rule {
 typedef ARRAY(struct rule) rule_list;
 
 // Adds their table, the placement and the explanation. Where there is no rule, `refusal` says why.
-void rules_describe(const rule_list *rules, const char *refusal, const struct model *model, struct result *result);
+void rules_describe(const rule_list *rules, const char *refusal, const struct model *model,
+                    struct result *result);
 void rules_free(rule_list *rules);

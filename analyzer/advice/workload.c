@@ -54,7 +54,8 @@ struct measuring {
     struct thread_work *work;
 };
 
-static void load_add_span(struct load *load, const struct selection *selection, int64_t start_ns, int64_t end_ns)
+static void load_add_span(struct load *load, const struct selection *selection, int64_t start_ns,
+                          int64_t end_ns)
 {
     double window_ns = (double)(selection->end_ns - selection->start_ns) / LOAD_WINDOWS;
     double from = (double)MAX(start_ns - selection->start_ns, 0) / window_ns;

@@ -96,7 +96,8 @@ const struct command place_command = {
     .name = "place",
     .usage = "-p PID RULES [OPTIONS]",
     .summary = "apply a placement to a running process, or undo it",
-    .details = "Sets each thread's affinity by the rules, and remembers what it had. With --emit it changes nothing, and prints the placement for the system that deploys the program.",
+    .details = "Sets each thread's affinity by the rules, and remembers what it had. With --emit it changes "
+               "nothing, and prints the placement for the system that deploys the program.",
     .flags = {running_flags, place_flags, result_flags},
     .examples = {"ccviz place -p 4321 'worker-*=2-5;logger=0' --dry-run", "ccviz place --unit redis --undo",
                  "ccviz place 2-5 --emit systemd"},

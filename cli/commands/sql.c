@@ -167,9 +167,10 @@ const struct command sql_command = {
     .name = "sql",
     .usage = "[TRACE] ['SELECT …'] [OPTIONS]",
     .summary = "ask your own question, in SQL",
-    .details =
-        "Runs an SQLite query over the trace's threads, slices, states, wakes, migrations, samples, frames, marks and kernel events. Each view is a function too, as legend(start_ns, end_ns). With no query it reads "
-        "them from standard input, with a prompt on a terminal.",
+    .details = "Runs an SQLite query over the trace's threads, slices, states, wakes, migrations, samples, "
+               "frames, marks and kernel events. Each view is a function too, as legend(start_ns, end_ns). "
+               "With no query it reads "
+               "them from standard input, with a prompt on a terminal.",
     .flags = {sql_flags, selection_flags, result_flags},
     .examples = {"ccviz sql trace.dat 'SELECT core, count(*) FROM slices GROUP BY core'",
                  "ccviz sql trace.dat --schema"},

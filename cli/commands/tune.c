@@ -190,7 +190,9 @@ const struct command tune_command = {
     .name = "tune",
     .usage = "(-- CMD ARGS | -p PID)",
     .summary = "try placements, measure, recommend",
-    .details = "Tries the program as it is, as `advise` would place it, and placed as all, compact, spread, cache and node, within the cores that ccviz was given. With -p it alternates them on a live server, with no restart.",
+    .details = "Tries the program as it is, as `advise` would place it, and placed as all, compact, spread, "
+               "cache and node, within the cores that ccviz was given. With -p it alternates them on a live "
+               "server, with no restart.",
     .flags = {tune_flags, running_flags, live_flags, judging_flags, result_flags},
     .examples =
         {"ccviz tune -- ./batch input.bin",

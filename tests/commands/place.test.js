@@ -51,7 +51,7 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
 
     output("place", "-p", pid, `idler=${last}`);
     assert.deepEqual(masksOf(pid), [last, ...own.slice(1)]);
-    output("place", "-p", pid, first);
+    assert.equal(json("place", "-p", pid, first).threads.length, own.length);
     assert.deepEqual(
       masksOf(pid),
       own.map(() => first),

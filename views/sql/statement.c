@@ -94,7 +94,9 @@ static struct table *empty_table(sqlite3_stmt *prepared)
         const char *name = sqlite3_column_name(prepared, i) ?: "";
         AUTO_FREE char *numbered = string_format("%s:%d", name, i + 1);
         const char *key = table_find_column(table, name) < 0 ? name : numbered;
-        table_insert_column(table, i, &(struct column){key, key, integer_type(name), NULL, COLUMN_FLAT_KEY | COLUMN_ALL_DIGITS});
+        table_insert_column(
+            table, i,
+            &(struct column){key, key, integer_type(name), NULL, COLUMN_FLAT_KEY | COLUMN_ALL_DIGITS});
     }
     return table;
 }

@@ -23,7 +23,8 @@ MUST_CHECK struct ccviz_error *statement_rows(struct statement *statement, size_
                                               struct table **rows);
 
 // What goes with its rows, once they are read: the selection's fields, and what makes them incomplete.
-NEVER_NULL struct result *statement_result(const struct statement *statement, const struct question *question);
+NEVER_NULL struct result *statement_result(const struct statement *statement,
+                                           const struct question *question);
 
 // Every later statement asks this from time to time, and fails as "interrupted" once it is true.
 void statements_stop_when(int (*should_stop)(void *unused));

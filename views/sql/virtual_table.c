@@ -184,8 +184,9 @@ static struct ccviz_error *check_argument(const struct relation *relation, enum 
     if (use < USE_START_ARGUMENT || sqlite3_value_type(value) == SQLITE_NULL)
         return NULL;
     if (use == USE_SUBJECT_ARGUMENT)
-        return relation->view ? NULL
-                              : error_usage("%s takes no third argument; choose its rows with WHERE", relation->name);
+        return relation->view
+                   ? NULL
+                   : error_usage("%s takes no third argument; choose its rows with WHERE", relation->name);
     if (!relation->view && !relation->times[0])
         return error_usage("%s has no times, so it takes no range", relation->name);
     if (is_number(value))
