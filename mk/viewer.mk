@@ -15,8 +15,12 @@ $(BUILD)/obj/page_files.o: $(BUILD)/page_files.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@$(COMPILE) -c -o $@ $<
 
-test-browser: $(BUILD)/ccviz node_modules/.package-lock.json ## drive the viewer in Chromium (ONLY=word picks files)
-	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-concurrency=2 --test-reporter=spec tests/browser/*$(ONLY)*.test.js
+BROWSER_TEST = CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-concurrency=2 --test-reporter=spec
+IN_FIREFOX  := $(filter %/faults.test.js %/views.test.js,$(wildcard tests/browser/*$(ONLY)*.test.js))
+
+test-browser: $(BUILD)/ccviz node_modules/.package-lock.json ## drive the viewer in Chromium and Firefox (ONLY=word picks files)
+	$(BROWSER_TEST) tests/browser/*$(ONLY)*.test.js
+	$(if $(IN_FIREFOX),TEST_BROWSER=firefox $(BROWSER_TEST) $(IN_FIREFOX))
 
 pictures: $(BUILD)/ccviz node_modules/.package-lock.json ## draw the README's pictures anew
 	$(BUILD)/ccviz cores tests/fixtures/server-free.dat --zoom 2.0-3.5s --top 8 -o docs/images/cores.png

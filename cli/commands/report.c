@@ -26,7 +26,9 @@ static struct ccviz_error *run_report(struct arguments *arguments)
     if (most_bytes < LEAST_REPORT_BYTES || most_bytes > MOST_REPORT_BYTES)
         return error_usage("--max-size takes from %s to %s", format_size(LEAST_REPORT_BYTES).text,
                            format_size(MOST_REPORT_BYTES).text);
-    TRY(check_output_is_no_trace(arguments, path));
+    AUTO_ERROR struct ccviz_error *clash = check_output_is_no_trace(arguments, path);
+    if (clash)
+        return error_usage("%s", clash->message);
     AUTO_INPUT struct input before = {0}, after = {0};
     AUTO_SHOWN struct shown shown = {{{.options.kept = &before}, {.options.kept = &after}}};
     TRY(shown_open(&shown, arguments));

@@ -11,7 +11,7 @@ import { pathToFileURL } from "node:url";
 import { chromium, firefox } from "playwright-core";
 import { output, program, scratch } from "../commands/run.js";
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = Number(process.env.TEST_PATIENCE_MS ?? 30_000);
 const OFFLINE = [
   "--disable-gpu",
   "--disable-quic",

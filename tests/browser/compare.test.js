@@ -1,6 +1,6 @@
 // Two traces: the comparison in the viewer, and in a report.
 import assert from "node:assert/strict";
-import { json } from "../commands/run.js";
+import { fixture, json } from "../commands/run.js";
 import {
   click,
   column,
@@ -9,13 +9,16 @@ import {
   hoverShows,
   openTab,
   pageTest,
+  pickedNames,
+  row,
+  table,
   report,
   serve,
   shownRange,
   spot,
   textOf,
 } from "./browser.js";
-import { paperTrace } from "./traces.js";
+import { paperTrace, sampledTrace } from "./traces.js";
 
 const traces = [paperTrace(), paperTrace({ hops: false })];
 const { address } = await serve(...traces);
@@ -42,3 +45,46 @@ pageTest("a drag in one chart zooms both", address, async (page) => {
   }
   await eventually(() => textOf(page, ".verdict h2"), headline("--zoom", "300-400ms"));
 });
+
+const recordings = [fixture("server-free.dat"), fixture("server-pinned.dat")];
+const recorded = await serve(...recordings);
+
+pageTest("the basis can be changed, and a zoom that changes it says so", recorded.address, async (page) => {
+  const verdictIs = (...words) =>
+    eventually(() => textOf(page, ".verdict h2"), json("compare", ...recordings, ...words).explanation.split("\n")[0]);
+  const { y, height } = await table(page, "Changes").getByRole("row", { name: "Wall time" }).boundingBox();
+  assert.ok(y + height <= 800, "the tables are in sight");
+  await click(page, "By Scheduler");
+  await verdictIs("--by-scheduler");
+  await click(page, "By Scheduler");
+  await page.getByLabel("Metric").fill("10,20");
+  await page.keyboard.press("Enter");
+  await verdictIs("--metric", "10,20");
+  await page.getByLabel("Metric").fill("");
+  await page.keyboard.press("Enter");
+  await eventually(() => textOf(page, ".basis .hint"), "Judged by wall time.");
+  await click(page, "Zoom in");
+  await eventually(() => textOf(page, ".basis .hint"), /scheduler's cost\. The zoom has changed that: .* wall time/);
+});
+
+pageTest("Before and After keep the function and the picks", `${recorded.address}#view=cores`, async (page) => {
+  await row(page, "Legend", "worker-0").click();
+  await openTab(page, "Functions");
+  await row(page, "Functions", "search_index").click();
+  await click(page, "After");
+  await eventually(() => textOf(page, ".trace strong"), "server-pinned.dat");
+  await eventually(() => textOf(page, ".details h3"), "search_index");
+  await openTab(page, "Cores");
+  await eventually(() => pickedNames(page), ["worker-0"]);
+});
+
+pageTest(
+  "a trace with no switches can be After, and says what it lacks",
+  `${(await serve(traces[0], sampledTrace())).address}#view=cores`,
+  async (page) => {
+    await click(page, "After");
+    await eventually(() => textOf(page, "[role=alert]"), /has no scheduler events/);
+    await click(page, "Before");
+    await eventually(() => column(page, "Legend", "cross_core_switches"), ["9", "1", "0", "0"]);
+  },
+);

@@ -136,3 +136,36 @@ export function slicesOf(trace) {
   const slices = rows.map((values) => Object.fromEntries(keys.map((key, i) => [key, values[i]])));
   return slices.sort((a, b) => b.duration_ns - a.duration_ns);
 }
+
+function folded(file, lines) {
+  const path = join(scratch, file);
+  writeFileSync(path, `${lines.join("\n")}\n`);
+  return path;
+}
+
+// `leaf` is called from two places, the heavier one last in every order; a deep chain ends in `bottom`; and twelve
+// functions are hotter than `rare`.
+export const treeTrace = () =>
+  folded("tree.folded", [
+    "main;first;leaf 10",
+    "main;first;other 500",
+    "main;second;leaf 200",
+    `main;${times(60, (i) => `a_function_with_a_long_name_${i}`).join(";")};bottom 30`,
+    ...times(12, (i) => `main;third;busy${i} 20`),
+    "main;third;rare 1",
+  ]);
+
+// As a system-wide profile has them: one wide root, and many too narrow to draw.
+export const manyRootsTrace = () => folded("roots.folded", ["wide;work 9000", ...times(400, (i) => `tiny${i} 1`)]);
+
+// Long tids, and names that differ in case.
+export const namedTrace = () =>
+  write(
+    "named.txt",
+    ["zebra", "Alpha", "beta", "Worker-10", "worker-9"].map((name, core) => ({
+      thread: { name, tid: 4194300 - core },
+      core,
+      from: 0,
+      to: 1000,
+    })),
+  );

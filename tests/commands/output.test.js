@@ -52,6 +52,7 @@ test("the trace is never overwritten, under any name", () => {
     "export t.svg --to dat -o link.svg",
     "export t.svg --to slices >> t.svg",
     "cores t.svg -o t.svg",
+    "report - -o t.svg < t.svg",
     "compare $T t.svg -o link.svg",
   ]) {
     const run = shell(`cp "$T" t.svg; ln -s t.svg link.svg; "$C" ${command}`);

@@ -245,11 +245,11 @@ test("names add no markup to a report", () => {
   const ask = (html, path) => tool("xmllint", ["--html", "--xpath", path, "-"], { input: html }).stdout.trimEnd();
   const plain = namedTrace("plain.dat", [Buffer.from("plain")]);
   const [hostile, harmless] = [page(trace, after), page(plain, plain)];
-  const answers = (html) => ask(html, "string(//script[@id = 'answers'])");
+  const answers = (html) => ask(html, "string(//script[@id = 'parts'])");
   assert.doesNotMatch(answers(hostile), /</);
   assert.equal(hostile.replace(answers(hostile), ""), harmless.replace(answers(harmless), ""));
-  const unpack = (line) => JSON.parse(inflateSync(Buffer.from(line.split(" ").at(-1), "base64")));
-  assert.ok(stringsOf(answers(hostile).trim().split("\n").map(unpack)).join().includes(MARKUP));
+  const traces = answers(hostile).match(/^traces +(\S+)$/m)[1];
+  assert.ok(inflateSync(Buffer.from(traces, "base64")).includes(MARKUP));
 });
 
 test("errors that quote names", () => {

@@ -19,7 +19,7 @@ async function whileServing(words, env, use) {
   const [notes, ending] = [text(server.stderr), once(server, "exit")];
   try {
     const [line] = await Promise.race([once(server.stdout, "data"), ending]);
-    await use(new URL(String(line)));
+    await use(new URL(String(line)), server);
   } finally {
     server.kill("SIGINT");
   }
@@ -80,6 +80,38 @@ test("idle connections do not keep a request waiting", () =>
     );
     for (const socket of idle) socket.destroy();
   }));
+
+const sql = (address, query) => `${address}api/table?view=sql&count=1&--query=${encodeURIComponent(query)}`;
+const ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)";
+
+// The server's child forks the workers.
+const childrenOf = (pid) => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean);
+
+test("a slow query holds up no other, and ends with its request", { timeout: 120_000 }, () =>
+  whileServing(["--no-open"], {}, async (address, server) => {
+    const slow = request(sql(address, `${ENDLESS} SELECT count(*) FROM n`), { agent: false })
+      .on("error", () => {})
+      .end();
+    const workers = () => childrenOf(server.pid).flatMap(childrenOf);
+    while (!workers().length) await setTimeout(10);
+    const [busy] = workers();
+    assert.equal((await visit(`${address}api/table?view=legend`)).status, 200);
+    assert.ok(workers().includes(busy));
+    slow.destroy();
+    while (workers().includes(busy)) await setTimeout(10);
+  }),
+);
+
+test("a query whose worker is killed, as for want of memory, fails alone", { timeout: 120_000 }, () =>
+  whileServing(["--no-open"], {}, async (address, server) => {
+    const answer = visit(sql(address, `${ENDLESS} SELECT count(*) FROM n`));
+    const workers = () => childrenOf(server.pid).flatMap(childrenOf);
+    while (!workers().length) await setTimeout(10);
+    process.kill(Number(workers()[0]), "SIGKILL");
+    assert.match((await answer).body, /this query was ended/);
+    assert.equal((await visit(`${address}api/table?view=legend`)).status, 200);
+  }),
+);
 
 test("each run has its own token, and a port in use is named", () =>
   whileServing(["--no-open"], {}, async (first) => {

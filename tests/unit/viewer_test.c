@@ -168,3 +168,25 @@ TEST(a_tree_opens_only_as_far_as_asked)
     expect_rows("search=COP", "main work copy ");
     expect_rows("search=nothing", "");
 }
+
+static struct result *result_of_bytes(size_t bytes)
+{
+    struct result *result = result_new();
+    struct table *table =
+        result_add_table(result, table_new("rows", NULL, &(struct column){"text", "Text", COLUMN_TEXT}, 1));
+    AUTO_FREE char *text = memset(allocate(bytes + 1, 1), 'x', bytes);
+    table_add(table, cell_text(text));
+    return result;
+}
+
+TEST(the_cache_keeps_the_latest_results_that_fit)
+{
+    AUTO_VIEWER struct viewer viewer = {0};
+    viewer_remember(&viewer, "small", result_of_bytes(1));
+    viewer_remember(&viewer, "older", result_of_bytes(MOST_CACHED_BYTES / 2));
+    CU_ASSERT(!viewer_trim(&viewer));
+    viewer_remember(&viewer, "newer", result_of_bytes(MOST_CACHED_BYTES / 2));
+    CU_ASSERT(viewer_trim(&viewer));
+    CU_ASSERT(viewer_recall(&viewer, "newer") && viewer_recall(&viewer, "small"));
+    CU_ASSERT(!viewer_recall(&viewer, "older"));
+}

@@ -15,6 +15,7 @@ enum {
     FULL_LANE_COLUMNS = 1 << 17,
     COARSEST = 12, // halvings of the detail
     FIRST_RANGE_WEIGHT = 4,
+    MOST_SWITCHES_FOLLOWED_TWICE = 1500000,
 };
 
 enum varies_by {
@@ -25,6 +26,7 @@ enum varies_by {
 struct item {
     const char *route, *view;
     unsigned weight, varies_by;
+    bool follows_every_switch; // so it takes seconds on a large trace, where the rest read running totals
     bool of_both_traces;
     unsigned coarseness; // at which it last fitted
 };
@@ -35,7 +37,7 @@ typedef ARRAY(struct item) item_list;
 // named here is one more table.
 static const struct item page_items[] = {
     {"tracks", "summary", 1},
-    {"table", "insights", 1},
+    {"table", "insights", 1, .follows_every_switch = true},
     {"table", "summary", 1, BY_FOLDING},
     {"table", "matrix", 1},
     {"table", "calltree", 3, BY_FOLDING},
@@ -43,8 +45,8 @@ static const struct item page_items[] = {
     {"table", "residency", 1, BY_THEME},
     {"table", "distance", 1, BY_THEME},
     {"table", "legend", 3, BY_THEME},
-    {"table", "threads", 3, BY_THEME},
-    {"tracks", "threads", 3, BY_THEME},
+    {"table", "threads", 3, BY_THEME, .follows_every_switch = true},
+    {"tracks", "threads", 3, BY_THEME, .follows_every_switch = true},
     {"tracks", "cores", 12, BY_THEME},
 };
 
@@ -57,7 +59,8 @@ static item_list list_items(const struct viewer *viewer)
         for (size_t j = 0; j < COUNT_OF(page_items); j++)
             is_named |= strcmp(page_items[j].view, view->name) == 0;
         if (!is_named && view_sums_up(view) && (!of_both || viewer->trace_count == 2))
-            array_push(&items, {"table", view->name, 1, of_both ? BY_THEME : 0, of_both});
+            array_push(&items, {"table", view->name, 1, of_both ? BY_THEME : 0,
+                                !(view->needs & NEEDS_SAMPLES), of_both});
     }
     for (size_t i = 0; i < COUNT_OF(page_items); i++)
         array_push(&items, page_items[i]);
@@ -125,10 +128,8 @@ static struct ccviz_error *try_item(struct viewer *viewer, const struct item *it
 {
     unsigned traces = item->of_both_traces ? 1 : viewer->trace_count, done = 0;
     unsigned answers = traces << __builtin_popcount(item->varies_by);
-    if (strcmp(item->view, "calltree") == 0) {
+    if (strcmp(item->view, "calltree") == 0)
         viewer->most_tree_rows = FULL_ROWS >> item->coarseness;
-        viewer_forget(viewer);
-    }
     for (unsigned trace = 0; trace < traces && *excess <= 1; trace++) {
         for (unsigned variant = 0; variant <= item->varies_by && *excess <= 1; variant++) {
             if (variant & ~item->varies_by)
@@ -156,13 +157,17 @@ static struct ccviz_error *add_item(struct viewer *viewer, struct item *item, co
     }
 }
 
+// On a large trace, only the first range gets the views that follow every switch.
 static struct ccviz_error *add_range(struct viewer *viewer, item_list *items, const struct interval *range,
-                                     size_t room, struct buffer *parts)
+                                     bool is_first, size_t room, struct buffer *parts)
 {
     size_t limit = parts->size + room, weight_left = 0;
+    bool takes_all = is_first || viewer->traces[0].model->switch_count <= MOST_SWITCHES_FOLLOWED_TWICE;
     array_each (item, items)
-        weight_left += item->weight;
+        weight_left += takes_all || !item->follows_every_switch ? item->weight : 0;
     array_each (item, items) {
+        if (!takes_all && item->follows_every_switch)
+            continue;
         TRY(add_item(viewer, item, range, (limit - parts->size) / MAX(weight_left, 1) * item->weight, parts));
         weight_left -= item->weight;
         viewer_trim(viewer);
@@ -182,10 +187,10 @@ struct ccviz_error *add_summaries(struct viewer *viewer, const window_list *rang
             TRY(add_item(viewer, item, NULL, room / 16, parts));
     array_each (range, ranges) {
         size_t weight = range == ranges->items ? FIRST_RANGE_WEIGHT : 1;
-        TRY(add_range(viewer, &items, range, (limit - parts->size) / MAX(weight_left, 1) * weight, parts));
+        TRY(add_range(viewer, &items, range, range == ranges->items,
+                      (limit - parts->size) / MAX(weight_left, 1) * weight, parts));
         weight_left -= weight;
     }
     viewer->most_tree_rows = most_tree_rows;
-    viewer_forget(viewer);
     return NULL;
 }

@@ -39,7 +39,7 @@ export function inPageWords(text) {
       if (flagsOf(state.view).some((flag) => flag.name === name)) return `“${flagTitle(name)}”`;
       if (CONTROLS[name]) return CONTROLS[name];
       const view = catalog.find(({ flags }) => flags.some((flag) => flag.name === name));
-      if (view) foreign.add(`--${name} is a flag of \`ccviz ${view.name}\``);
+      foreign.add(view ? `--${name} is a flag of \`ccviz ${view.name}\`` : "on the command line");
       return whole;
     },
   );

@@ -61,7 +61,7 @@ export function feed(element, route, question, show) {
 
   async function refresh() {
     const query = current();
-    if (query === null) {
+    if (query === null && element.isConnected) {
       element.ariaBusy = "false";
       if (failure.parentNode) last = "";
       failure.remove();

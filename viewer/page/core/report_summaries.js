@@ -21,7 +21,8 @@ export function nearestHeld(wanted, allowed = () => true) {
     end: Math.min(end, wanted.end),
   }));
   const held = [...parts, ...contents.summaries].filter((range) => likeness(range, wanted) > 0 && allowed(range));
-  return held.toSorted((a, b) => likeness(b, wanted) - likeness(a, wanted))[0];
+  const offCentre = (/** @type {Span} */ { start, end }) => Math.abs(start + end - wanted.start - wanted.end);
+  return held.toSorted((a, b) => likeness(b, wanted) - likeness(a, wanted) || offCentre(a) - offCentre(b))[0];
 }
 
 /** @type {(query: Query) => Promise<Table>} */

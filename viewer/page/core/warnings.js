@@ -1,6 +1,6 @@
 // The banner of whatever makes the results on the page incomplete.
 import { inPageWords } from "./advice.js";
-import { fill, h } from "./dom.js";
+import { fill, h, withCode } from "./dom.js";
 
 /** @type {Map<Element, string[]>} */
 const bySource = new Map();
@@ -15,5 +15,6 @@ export function showWarnings(source, warnings) {
   bySource.set(source, warnings);
   for (const element of bySource.keys()) if (!element.isConnected) bySource.delete(element);
   const texts = [...new Set([...bySource.values()].flat())].map(inPageWords);
-  if (texts.join("") !== warningBanner.textContent) fill(warningBanner, ...texts.map((text) => h("li", {}, text)));
+  if (texts.join("").replaceAll("`", "") !== warningBanner.textContent)
+    fill(warningBanner, ...texts.map((text) => h("li", {}, ...withCode(text))));
 }

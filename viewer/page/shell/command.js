@@ -69,7 +69,7 @@ async function command() {
 
 /** It is shown too, since a browser may refuse the clipboard. @param {Event} event */
 export async function copyCommand(event) {
-  const [place, element] = [below(event), h("div", { class: "command", role: "status" })];
+  const [place, element] = [below(event), h("div", { class: "command-line", role: "status" })];
   try {
     const { line, lost } = await command();
     const isCopied = await navigator.clipboard?.writeText(line).then(

@@ -36,7 +36,7 @@ function tabList(label, tabs) {
 const groupTabs = () =>
   tabList("Groups of views", () =>
     groups().map((group) => {
-      const isDim = group.views.filter(({ name }) => name !== "marks").every(lacks);
+      const isDim = Boolean(lacks(group.views[0]));
       const help = `${isDim ? `${lacks(group.views[0])}: ` : ""}${group.views.map(({ title }) => title).join(", ")}`;
       return {
         title: group.title,

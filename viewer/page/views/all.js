@@ -50,5 +50,5 @@ export const currentGroup = () =>
 /** At the view where the user left it. @param {Group} group */
 export function goToGroup({ title, views }) {
   const last = views.find(({ name }) => name === recall(`last of ${title}`, ""));
-  goTo((last ?? views.find((view) => !lacks(view)) ?? views[0]).name);
+  goTo((last ?? views[0]).name);
 }

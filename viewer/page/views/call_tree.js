@@ -1,4 +1,5 @@
 // The Call Tree, with its hot path and a root of the user's choice.
+import { recall, remember } from "../core/memory.js";
 import { range } from "../core/selection.js";
 import { amend, state, update, watch } from "../core/state.js";
 import { columnChooser, shownColumns } from "../widgets/column_chooser.js";
@@ -23,45 +24,46 @@ const query = () => ({
   ...branches.query(),
 });
 
+/** Another selection may have another hot path. */
+const samples = () => JSON.stringify([range(), state.threads]);
+
 /** Which rows are on the hot path, and whether they are marked. */
 class HotPath {
-  /** @type {Set<number>} */
-  keys = new Set();
-  from = WHOLE_TREE;
-  toggle = button("Show Hot Path", () => (this.keys.size ? this.show(!this.isShown()) : this.expand(WHOLE_TREE)));
+  #place = `hot path of ${treeShape()}`;
+  #path = recall(this.#place, { keys: /** @type {number[]} */ ([]), from: WHOLE_TREE, isShown: false, samples: "" });
+  toggle = button("Show Hot Path", () =>
+    this.#path.keys.length ? this.#change({ isShown: !this.#path.isShown }) : this.expand(WHOLE_TREE),
+  );
 
   /** @param {() => TableWidget} table */
   constructor(table) {
     this.table = table;
-    this.toggle.ariaPressed = String(branches.once.hot !== undefined);
+    this.toggle.ariaPressed = String(this.#path.isShown);
+    watch(this.toggle, () => {
+      if (!this.#path.keys.length || this.#path.samples === samples()) return;
+      if (this.#path.isShown) this.expand(this.#path.from);
+      else this.#change({ keys: [] });
+    });
   }
 
-  isShown = () => this.toggle.ariaPressed === "true";
-
-  /** @param {boolean} shown */
-  show(shown) {
-    this.toggle.ariaPressed = String(shown);
+  /** @param {object} changes */
+  #change(changes) {
+    remember(this.#place, (this.#path = { ...this.#path, ...changes }));
+    this.toggle.ariaPressed = String(this.#path.isShown);
     this.table().draw();
   }
 
   /** @param {number} key */
-  expand(key) {
-    this.from = key;
-    branches.once = { hot: key };
-    this.show(true);
-    this.table().refresh();
-  }
+  marks = (key) => this.#path.isShown && this.#path.keys.includes(key);
 
-  /** Another selection may have another hot path. */
-  followSelection() {
-    const samples = () => JSON.stringify([range(), state.threads]);
-    let seen = samples();
-    watch(this.toggle, () => {
-      if (seen === samples()) return;
-      seen = samples();
-      if (this.isShown() && this.keys.size) this.expand(this.from);
-      else this.keys.clear();
-    });
+  /** @param {number[]} keys */
+  take = (keys) => this.#change({ keys });
+
+  /** @param {number} from */
+  expand(from) {
+    branches.once = { hot: from };
+    this.#change({ from, isShown: true, samples: samples() });
+    this.table().refresh();
   }
 }
 
@@ -73,7 +75,6 @@ function setRoot(key) {
 
 function build() {
   branches = new Branches(`calltree ${treeShape()}`);
-  if (state.function < 0 && branches.isNew) branches.once = { hot: WHOLE_TREE };
   const hot = new HotPath(() => table);
   const columns = columnChooser(
     () => "calltree",
@@ -88,7 +89,7 @@ function build() {
     query,
     sortBy,
     shows: columns.shows,
-    isHot: ({ key }) => hot.isShown() && hot.keys.has(key),
+    isHot: ({ key }) => hot.marks(key),
     isSelected: ({ key }) => key === state.node,
     select: ({ id, key }) => update({ function: id ?? -1, node: key }),
     toggle: ({ key, open }) => (branches.setOpen(key, !open), table.refresh()),
@@ -98,13 +99,13 @@ function build() {
       ...functionMenu(row.id, row.key),
     ],
     loaded(answer, asked) {
-      if (asked.hot !== undefined) hot.keys = new Set(answer.hot_path);
+      if (asked.hot !== undefined) hot.take(answer.hot_path);
       rootButton.disabled = answer.node === null;
       branches.loaded(answer, asked);
       if (asked.find !== undefined && answer.found_key) amend({ node: answer.found_key });
     },
   });
-  hot.followSelection();
+  if (state.function < 0 && branches.isNew) hot.expand(WHOLE_TREE);
   const controls = [
     ...flagControls("calltree"),
     button("Expand Hot Path", () => hot.expand(current()), "flame"),

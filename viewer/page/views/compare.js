@@ -36,9 +36,9 @@ const query = () => ({ ...listing("compare"), ...bothTraces(), table: state.tabl
 /** @type {Record<string, string>} */
 const BASES = {
   metric: "your metric",
-  mark: "the mark's length",
+
   wall_time: "wall time",
-  scheduler: "the scheduler's cost",
+  scheduler_cost: "the scheduler's cost",
 };
 
 /** @param {string} basis */
@@ -75,9 +75,9 @@ function verdict() {
 function side(title, index) {
   const chart = new Timeline({
     label: `${title}: threads on each core over time`,
-    query: () => ({ view: "cores", trace: index, threads: "" }),
+    query: () => ({ view: "cores", trace: index, threads: "", tracks: state.tracks || "none,utilization" }),
     utilizationHeight: 24,
-    laneHeights: [6, 20],
+    laneHeights: [10, 20],
     describe: describeSlice,
   });
   const about = `${traces[index].name} · ${traces[index].about}`;

@@ -5,6 +5,7 @@
 #include "viewer/server/answers/answers.h"
 #include "viewer/server/answers/chart_json.h"
 #include "viewer/server/outline.h"
+#include "viewer/server/queries/of_views.h"
 #include "viewer/server/queries/queries.h"
 
 #include <math.h>
@@ -57,6 +58,18 @@ static struct ccviz_error *order_as_table(const struct scope *scope, thread_orde
     return NULL;
 }
 
+// A legend by process or pool gives each thread its group's colour.
+static struct ccviz_error *color_as_legend(const struct scope *scope, struct asked_view *legend,
+                                           struct chart_request *asked)
+{
+    if (asked->lanes != LANES_OF_CORES || !flag_given(&scope->request->options, "by"))
+        return NULL;
+    AUTO_RESULT struct result *result = NULL;
+    TRY(asked_view_open(legend, scope));
+    asked->palette = &legend->palette;
+    return view_ask(legend->view, &legend->question, &result);
+}
+
 static struct ccviz_error *add_chart(const struct scope *scope, struct chart_request *asked,
                                      struct chart *chart, cJSON *answer)
 {
@@ -76,6 +89,8 @@ static struct ccviz_error *add_chart(const struct scope *scope, struct chart_req
     ordered.guests = guests.items;
     ordered.lanes_only = request->bare;
     ordered.guest_count = guests.count;
+    AUTO_ASKED_VIEW struct asked_view legend = {0};
+    TRY(color_as_legend(scope, &legend, &ordered));
     TRY(chart_build(&ordered, chart));
     AUTO_RESULT struct result *about = selection_result(scope->model, &scope->selection);
     json_warnings(answer, about);

@@ -14,8 +14,16 @@ static char *cache_key(const struct scope *scope)
     struct buffer key = {0};
     buffer_printf(&key, "%s\n%s\n", request->view,
                   strcmp(request->view, "callers") == 0 ? request->table : "");
-    const int64_t numbers[] = {request->trace, request->external, request->function, request->start,
-                               request->end};
+    // Both traces of a comparison keep their own ranges unless one is given.
+    bool is_compared = strcmp(request->view, "compare") == 0,
+         is_tree = strcmp(request->view, "calltree") == 0;
+    bool is_of_function = strcmp(request->view, "callers") == 0 || strcmp(request->view, "source") == 0;
+    const int64_t numbers[] = {request->trace,
+                               request->external,
+                               is_of_function ? request->function : 0,
+                               is_compared ? request->start : scope->selection.start_ns,
+                               is_compared ? request->end : scope->selection.end_ns,
+                               is_tree ? (int64_t)scope->viewer->most_tree_rows : 0};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         buffer_printf(&key, "%" PRId64 " ", numbers[i]);
     array_each (ids, &request->threads)
