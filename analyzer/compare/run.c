@@ -53,12 +53,9 @@ static void set_rates(double *figures, const struct model *model, double seconds
     figures[FIGURE_RUNNING] = ms_per_s(tally->run_ns, seconds);
 }
 
-static void measure_blocks(struct run *run, struct compared_trace trace, const struct selection_times *times,
+static void measure_blocks(struct run *run, const struct model *model, struct thread_blame sum,
                            double seconds)
 {
-    const struct model *model = trace.model;
-    AUTO_FREE struct thread_blame *blames = blame_threads(model, trace.selection);
-    struct thread_blame sum = blame_sum(model, times, blames);
     int64_t blocked_ns = 0;
     for (enum block_reason reason = 0; reason < REASON_COUNT; reason++)
         blocked_ns += sum.blocked_ns[reason];
@@ -89,7 +86,7 @@ static void measure_threads(struct run *run, struct compared_trace trace)
     AUTO_FREE struct tally *tallies = tally_threads(model, trace.selection);
     AUTO_FREE uint32_t *ordinals = thread_ordinals(trace);
     AUTO_SELECTION_TIMES struct selection_times times = {0};
-    selection_times_query(model, trace.selection, &times);
+    AUTO_FREE struct thread_blame *blames = blame_threads(model, trace.selection, &times);
     struct tally sum = {0};
     for (uint32_t index = FIRST_THREAD; index < model->threads.count; index++) {
         if (!ordinals[index])
@@ -107,7 +104,7 @@ static void measure_threads(struct run *run, struct compared_trace trace)
     run->figures[FIGURE_WAIT_BESIDE_IDLE] =
         if_known(times.idle_known && model->has_wakes, ms_per_s(times.all.beside_idle_ns, seconds));
     run->preempted_ms_per_s = ms_per_s(times.all.state_ns[STATE_PREEMPTED], seconds);
-    measure_blocks(run, trace, &times, seconds);
+    measure_blocks(run, model, blame_sum(model, &times, blames), seconds);
     AUTO_RESULT struct result *notes = result_new();
     warn_of_rounded_percentiles(&times, notes);
     array_each (warning, &notes->warnings)

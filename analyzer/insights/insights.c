@@ -26,7 +26,9 @@ static const struct {
     {"recorder_overhead", find_recorder_overhead},
     {"stall", find_stalls},
     {"lock_contention", find_lock_contention},
-    {"bottleneck", find_teamwork_faults}, // also imbalance, and a serial_phase of many short ones
+    {"lock_contention", find_likely_contention},
+    {"imbalance", find_round_faults}, // also a serial_phase of many short ones
+    {"bottleneck", find_bottlenecks},
 };
 
 static const struct column insight_columns[] = {
@@ -224,6 +226,21 @@ static int by_cost(const void *left, const void *right)
     return COMPARE(b->is.cost_ns, a->is.cost_ns) ?: COMPARE(a->order, b->order);
 }
 
+// In a trace of the whole machine, the selected threads may start late and end early.
+static int64_t program_length_ns(const struct model *model, const struct selection *selection)
+{
+    struct interval life = {INT64_MAX, 0};
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        if (selection->threads[thread]) {
+            life.start_ns = MIN(life.start_ns, model->threads.items[thread].born_ns);
+            life.end_ns = MAX(life.end_ns, model->threads.items[thread].died_ns);
+        }
+    }
+    life.start_ns = MAX(life.start_ns, MAX(selection->start_ns, program_start_ns(model)));
+    life.end_ns = MIN(life.end_ns, selection->end_ns);
+    return life.start_ns < life.end_ns ? model_recorded_ns(model, life.start_ns, life.end_ns) : 0;
+}
+
 static void analysis_free(struct analysis *analysis)
 {
     selection_times_free(&analysis->times);
@@ -246,8 +263,7 @@ struct table *insights_add(struct result *result, const struct model *model,
         .windows = state_totals_query(model, selection, WINDOWS),
         .lookup = wait_lookup_new(model),
         .program_start_ns = program_start_ns(model),
-        .program_ns =
-            model_recorded_ns(model, MAX(selection->start_ns, program_start_ns(model)), selection->end_ns),
+        .program_ns = program_length_ns(model, selection),
     };
     locks_find(&analysis.locks, &analysis.lookup, selection);
     if (model->has_wakes && analysis_has_program(&analysis))

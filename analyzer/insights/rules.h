@@ -33,7 +33,7 @@ struct analysis {
     struct teamwork teamwork; // empty unless the selection is a program
     struct history throttled;
     int64_t program_start_ns;
-    int64_t program_ns; // recorded_ns, without the recorder's set-up before a launched program
+    int64_t program_ns; // the part of recorded_ns in which the program lived
 };
 
 struct interval window_interval(const struct analysis *analysis, size_t first, size_t count);
@@ -105,21 +105,28 @@ void analysis_scan(const struct analysis *analysis, const struct suspect *thread
 // Whether a cost counts beside the range, and beside this much running.
 bool analysis_is_much(const struct analysis *analysis, int64_t cost_ns, int64_t run_ns);
 
+// Adds ", chiefly in f": the user's function that most sets the samples on `part`'s path apart from the rest.
+void add_telling_function(struct buffer *words, const struct analysis *analysis, struct selection *part);
+
 bool is_recorder(const struct model *model, uint32_t thread);
 
 struct history throttling_history(const struct analysis *analysis);
 bool analysis_is_throttled(const struct analysis *analysis);
 
-// Whether the selection is one program's threads. A whole machine has no phases, and no side to take.
+// A whole machine has no phases, and no side to take.
 static inline bool analysis_has_program(const struct analysis *analysis)
 {
-    const struct selection *selection = analysis->selection;
-    return selection->by_thread || (!selection->all && analysis->model->facts.has_target);
+    return selection_is_program(analysis->model, analysis->selection);
 }
 
 // The waiting for a lock, without the part that overlaps its longest wait: that may be a single stall.
 struct wait_total lock_steady_waits(const struct analysis *analysis, const struct lock *lock);
 bool is_lock_contention(const struct analysis *analysis, struct wait_total steady);
+
+// Long waits that were probably for a lock, though no stack says so: a thread that timers or other processes
+// usually wake was blocked once until a sibling woke it, and that sibling had waited likewise.
+void visit_likely_lock_stalls(const struct analysis *analysis, int64_t least_ns,
+                              void (*visit)(void *context, const struct untold_wait *wait), void *context);
 
 // Says what the rules looked at, and what the trace kept them from seeing.
 void describe_coverage(struct result *result, const struct analysis *analysis, bool all_clear);
@@ -134,5 +141,7 @@ rule_function find_oversubscription, find_serial_phase, find_steal_time, find_in
 rule_function find_heavy_interrupts;                                                          // interrupts.c
 rule_function find_stalls;                                                                    // stalls.c
 rule_function find_lock_contention;                                                           // contention.c
-rule_function find_teamwork_faults;                                                           // teamwork.c
-rule_function find_lock_time, find_allocator_time, find_spin_time;                            // functions.c
+rule_function find_likely_contention;                              // likely_locks.c
+rule_function find_bottlenecks;                                    // stages.c
+rule_function find_round_faults;                                   // teamwork.c
+rule_function find_lock_time, find_allocator_time, find_spin_time; // functions.c

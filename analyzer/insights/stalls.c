@@ -73,6 +73,18 @@ static void add_lock_waits(stall_list *stalls, const struct analysis *analysis)
     }
 }
 
+struct stall_search {
+    stall_list *stalls;
+    const struct analysis *analysis;
+};
+
+static void add_likely_lock_wait(void *context, const struct untold_wait *wait)
+{
+    const struct stall_search *search = context;
+    add_stall(search->stalls, search->analysis, wait->waiter, wait->start_ns, wait->end_ns - wait->start_ns,
+              "what may be a lock");
+}
+
 struct longest_io {
     struct wait_total total;
     enum wait_kind kind;
@@ -180,6 +192,8 @@ void find_stalls(const struct analysis *analysis, struct insight_list *insights)
     add_slow_spans(&stalls, analysis);
     add_lock_waits(&stalls, analysis);
     if (analysis_has_program(analysis)) {
+        visit_likely_lock_stalls(analysis, LEAST_WAIT_NS, add_likely_lock_wait,
+                                 &(struct stall_search){&stalls, analysis});
         add_io_wait(&stalls, analysis);
         if (!analysis_is_throttled(analysis))
             add_core_waits(&stalls, analysis);

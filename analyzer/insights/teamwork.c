@@ -1,4 +1,4 @@
-// Rules on threads that wait for one thread's work: a serial section, an uneven share, or a slow stage.
+// Rules on threads that wait for one thread's work: a serial section, or an uneven share.
 #include "analyzer/insights/rules.h"
 #include "analyzer/profile/names.h"
 
@@ -9,12 +9,7 @@ enum {
     LEAST_TEAM_PERCENT = 25,          // the others' running, of the soloist's: less is an idle pool
     LEAST_IDLE_PERCENT = 20,          // of the team's running and idling
     LEAST_IDLE_PERCENT_IN_TURNS = 40, // where no one thread causes half of it
-    LEAST_STAGE_BUSY_PERCENT = 80,    // of the range
-    LEAST_STAGE_WAITED_PERCENT = 20,  // of the range
-    LEAST_HANDOVERS = 10,
-    LEAST_FED_PERCENT = 5, // a waiter's running, of the stage's: less is an idle pool
-    LEAST_FED_TOTAL_PERCENT = 15,
-    LEAST_TELLING_PERCENT = 50, // of a soloist's samples, for a function to be named
+    LEAST_TELLING_PERCENT = 50,       // of a soloist's samples, for a function to be named
 };
 
 static int64_t run_ns(const struct analysis *analysis, uint32_t thread)
@@ -28,9 +23,7 @@ static int by_start(const void *left, const void *right)
     return COMPARE(a->start_ns, b->start_ns);
 }
 
-// Names the user's function that most sets these samples apart from the rest of the selection's.
-static void add_telling_function(struct buffer *words, const struct analysis *analysis,
-                                 struct selection *part)
+void add_telling_function(struct buffer *words, const struct analysis *analysis, struct selection *part)
 {
     const struct model *model = analysis->model;
     array_sort(&part->path, by_start);
@@ -174,57 +167,8 @@ static void find_imbalance(const struct analysis *analysis, const struct teamwor
     add_round_insight(insights, &sums);
 }
 
-static void check_stage(const struct analysis *analysis, const struct handover_sum *sums, size_t count,
-                        struct insight_list *insights)
+void find_round_faults(const struct analysis *analysis, struct insight_list *insights)
 {
-    uint32_t stage = sums->waker;
-    int64_t busy_ns = run_ns(analysis, stage) + waited_ns(&analysis->times.threads[stage]), blocked_ns = 0,
-            fed_ns = 0;
-    if (percent_of(busy_ns, analysis->program_ns) < LEAST_STAGE_BUSY_PERCENT ||
-        2 * run_ns(analysis, stage) < busy_ns)
-        return;
-    struct insight insight = {.view = "path", .when = window_interval(analysis, 0, WINDOWS)};
-    for (const struct handover_sum *sum = sums; sum < sums + count; sum++) {
-        if (sum->count < LEAST_HANDOVERS ||
-            percent_of(sum->ns, analysis->program_ns) < LEAST_STAGE_WAITED_PERCENT ||
-            percent_of(run_ns(analysis, sum->waiter), run_ns(analysis, stage)) < LEAST_FED_PERCENT)
-            continue;
-        blocked_ns += sum->ns;
-        fed_ns += run_ns(analysis, sum->waiter);
-        array_push(&insight.threads, (struct suspect){sum->waiter, sum->ns});
-    }
-    AUTO_FREE char *names = insight_name_threads(&insight, analysis->model);
-    array_free(&insight.threads);
-    if (blocked_ns < LEAST_COST_NS || percent_of(fed_ns, run_ns(analysis, stage)) < LEAST_FED_TOTAL_PERCENT)
-        return;
-    struct selection own = *analysis->selection;
-    own.on_path = true;
-    array_push(&own.path, {own.start_ns, own.end_ns, stage});
-    const char *name = thread_name(analysis->model, stage);
-    struct buffer evidence = {0};
-    buffer_printf(&evidence, "%s (%d) was busy for %.0f%% of the time", name,
-                  analysis->model->threads.items[stage].tid, percent_of(busy_ns, analysis->program_ns));
-    add_telling_function(&evidence, analysis, &own);
-    array_free(&own.path);
-    buffer_printf(&evidence, ". %s spent %s waiting for it to take work or to hand it on.", names,
-                  format_duration(blocked_ns).text);
-    insight.title = string_format("%s is the bottleneck: the threads around it wait for it", name);
-    insight.evidence = buffer_steal(&evidence);
-    insight.advice = string_copy(
-        "Make this stage faster, or run several of it. Longer queues and faster neighbours will not help.");
-    insight.cost_ns = blocked_ns;
-    insight_list_add(insights, insight);
-}
-
-void find_teamwork_faults(const struct analysis *analysis, struct insight_list *insights)
-{
-    const struct teamwork *teamwork = &analysis->teamwork;
-    find_serial_sections(analysis, teamwork, insights);
-    find_imbalance(analysis, teamwork, insights);
-    const struct handover_sum *sums = teamwork->handovers.items;
-    for (size_t first = 0, end = 0; first < teamwork->handovers.count; first = end) {
-        while (end < teamwork->handovers.count && sums[end].waker == sums[first].waker)
-            end++;
-        check_stage(analysis, sums + first, end - first, insights);
-    }
+    find_serial_sections(analysis, &analysis->teamwork, insights);
+    find_imbalance(analysis, &analysis->teamwork, insights);
 }

@@ -84,12 +84,13 @@ static void add_stretch(void *context, uint32_t thread, const struct stretch *st
     }
 }
 
-struct thread_blame *blame_threads(const struct model *model, const struct selection *selection)
+struct thread_blame *blame_threads(const struct model *model, const struct selection *selection,
+                                   struct selection_times *times)
 {
     AUTO_FREE struct tallies *tallies = allocate(model->threads.count, sizeof *tallies);
     struct job job = {selection, stack_kinds_new(model), allocate(model->threads.count, sizeof *job.blames),
                       tallies};
-    states_visit(model, selection, add_stretch, &job);
+    selection_times_visit(model, selection, times, add_stretch, &job);
     stack_kinds_free(&job.kinds);
     for (size_t thread = 0; thread < model->threads.count; thread++) {
         job.blames[thread].blocked_by = take_most(&tallies[thread].wakers);

@@ -17,8 +17,9 @@ struct thread_blame {
     bool behind_is_partial;           // some of its waits were too crowded to be searched to their end
 };
 
-// By index in model->threads, for the selected ones. The caller frees it.
-NEVER_NULL struct thread_blame *blame_threads(const struct model *model, const struct selection *selection);
+// By index in model->threads, for the selected ones. The caller frees it. The same pass measures `times`.
+NEVER_NULL struct thread_blame *blame_threads(const struct model *model, const struct selection *selection,
+                                              struct selection_times *times);
 
 // Over the listed threads. It names nobody.
 struct thread_blame blame_sum(const struct model *model, const struct selection_times *times,

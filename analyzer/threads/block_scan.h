@@ -19,5 +19,11 @@ struct block_scan {
 // Those that the selected threads began by leaving a selected core, after the program's start. One at a time.
 void blocks_scan(const struct stack_kinds *kinds, const struct selection *selection, struct block_scan scan);
 
+// Whether the selection is one program's threads, and not a whole machine's.
+static inline bool selection_is_program(const struct model *model, const struct selection *selection)
+{
+    return selection->by_thread || (!selection->all && model->facts.has_target);
+}
+
 // When the recorded program was executed; 0 where ccviz did not launch it. Before that it is the recorder's.
 int64_t program_start_ns(const struct model *model);

@@ -12,6 +12,7 @@
 
 enum {
     SLOWEST_IDLE_EXIT_NS = 2 * NS_PER_MS,
+    SLOWEST_CROSSED_WAKE_NS = NS_PER_MS,
     WIDEST_TIMED_REFILL_NS = 10 * NS_PER_MS,
 };
 
@@ -33,6 +34,7 @@ bool wait_may_be_throttled(const struct model *model, uint32_t thread, const str
 
 struct throttle_watch {
     const struct model *model;
+    uint32_t thread;
     const struct stretch *wait;
     bool has_quota, throttled;
     bool follows_program; // the next part is the first since one of the program's threads held the core
@@ -67,6 +69,22 @@ static bool may_await_refill(const struct throttle_watch *watch)
            (next < model->refills.count && model->refills.items[next].since_ns <= watch->wait->end_ns);
 }
 
+// A thread that blocks is also reported as runnable where its wake-up crosses the switch, and by kernels that
+// misprint an idle worker's state. The first is soon back, and the second is woken.
+static bool is_held_back(const struct throttle_watch *watch, const struct wait_part *idle)
+{
+    const struct stretch *wait = watch->wait;
+    if (!lost_its_core_to_idle(wait) || idle->during.start_ns != wait->start_ns)
+        return false;
+    if (watch->has_quota)
+        return true;
+    if (idle->during.end_ns - idle->during.start_ns < SLOWEST_CROSSED_WAKE_NS)
+        return false;
+    each_row (wake, wakes_of(watch->model, watch->thread, (struct interval){wait->start_ns, wait->end_ns}))
+        return false;
+    return true;
+}
+
 // It may shorten the part.
 static void watch_part(struct throttle_watch *watch, struct wait_part *part)
 {
@@ -85,7 +103,7 @@ static void watch_part(struct throttle_watch *watch, struct wait_part *part)
         part->during.end_ns = MIN(part->during.end_ns, watch->refilled_ns);
     else if (part->holder == OCCUPANT_IDLE)
         watch->throttled |=
-            (lost_its_core_to_idle(watch->wait) && part->during.start_ns == watch->wait->start_ns) ||
+            is_held_back(watch, part) ||
             (watch->has_quota && part->during.end_ns - part->during.start_ns > SLOWEST_IDLE_EXIT_NS &&
              may_await_refill(watch));
     else if (!watch->has_quota)
@@ -107,14 +125,14 @@ void wait_parts_visit(const struct model *model, uint32_t thread, const struct s
                       struct interval range, bool (*visit)(void *context, const struct wait_part *part),
                       void *context)
 {
-    struct throttle_watch watch = {model, wait, ran_out_of_quota(model, thread)};
+    struct throttle_watch watch = {model, thread, wait, ran_out_of_quota(model, thread)};
     // Whether a part is throttled depends on those before it, and must not depend on the range.
     struct interval scanned = {wait->start_ns, wait->end_ns};
     if (!wait_may_be_throttled(model, thread, wait))
         scanned = (struct interval){MAX(wait->start_ns, range.start_ns), MIN(wait->end_ns, range.end_ns)};
     for (int64_t at_ns = scanned.start_ns; at_ns < scanned.end_ns;) {
         struct queued queued = wait_place(model, thread, wait, at_ns, scanned.end_ns);
-        watch = (struct throttle_watch){model, wait, watch.has_quota, .follows_program = true};
+        watch = (struct throttle_watch){model, thread, wait, watch.has_quota, .follows_program = true};
         each_row (slice, core_slices(model, queued.core, queued.during)) {
             for (int64_t end_ns = MIN(slice->end_ns, queued.during.end_ns); at_ns < end_ns;) {
                 struct wait_part part = {{at_ns, end_ns}, queued.core, slice->occupant};

@@ -177,12 +177,12 @@ struct queued wait_place(const struct model *model, uint32_t thread, const struc
                          int64_t start_ns, int64_t end_ns)
 {
     unsigned core = wait->previous_core;
-    bool may_have_moved = !wait->has_slice || wait->slice.flags & SLICE_MIGRATED;
-    each_row (move, migrations_of(model, thread,
-                                  (struct interval){wait->start_ns, may_have_moved ? wait->end_ns + 1 : 0})) {
-        if (move->time_ns > start_ns)
-            return (struct queued){{start_ns, MIN(end_ns, move->time_ns)}, move->from_core};
-        core = move->to_core;
+    if (!wait->has_slice || wait->slice.flags & SLICE_MIGRATED) {
+        each_row (move, migrations_of(model, thread, (struct interval){wait->start_ns, wait->end_ns + 1})) {
+            if (move->time_ns > start_ns)
+                return (struct queued){{start_ns, MIN(end_ns, move->time_ns)}, move->from_core};
+            core = move->to_core;
+        }
     }
     // With no migrations to go by, a preempted thread stays where it was, and a woken one is where it will
     // run.

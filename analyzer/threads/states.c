@@ -168,7 +168,6 @@ struct visits {
     void *context;
 };
 
-// A stretch belongs to the window in which it starts; one that starts before the range, to the first.
 static void visit_thread(void *context, size_t thread)
 {
     const struct visits *visits = context;
@@ -178,7 +177,7 @@ static void visit_thread(void *context, size_t thread)
     struct stretch stretch;
     for (struct state_walk walk = state_walk(visits->model, thread, window.start_ns, window.end_ns);
          state_next(&walk, &stretch);)
-        if (stretch.start_ns >= window.start_ns || window.start_ns == visits->selection->start_ns)
+        if (window_owns(window, visits->selection, &stretch))
             visits->visit(visits->context, thread, &stretch);
 }
 

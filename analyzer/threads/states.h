@@ -49,6 +49,13 @@ struct state_walk {
 struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns);
 bool state_next(struct state_walk *walk, struct stretch *stretch);
 
+// A stretch belongs to the window in which it starts; one that starts before the range, to the first.
+static inline bool window_owns(struct interval window, const struct selection *selection,
+                               const struct stretch *stretch)
+{
+    return stretch->start_ns >= window.start_ns || window.start_ns == selection->start_ns;
+}
+
 typedef void stretch_visitor(void *context, uint32_t thread, const struct stretch *stretch);
 
 // Visits each stretch of each selected thread over the selection's range, once. On a large trace it reads

@@ -31,6 +31,8 @@ struct job {
     const struct selection *selection;
     struct selection_times *times;
     struct thread_work *work; // by thread
+    stretch_visitor *visit;   // or NULL
+    void *context;
     struct interval window;
 };
 
@@ -106,6 +108,8 @@ static void measure_thread(void *context, size_t thread)
             times.listed |= within_ns > 0;
             measure_wait(job, thread, &stretch, &times, &work);
         }
+        if (job->visit && window_owns(job->window, job->selection, &stretch))
+            job->visit(job->context, thread, &stretch);
     }
     job->times->threads[thread] = times;
     job->work[thread] = work;
@@ -167,8 +171,8 @@ static void pool_threads(const struct job *job)
     job->times->allowed_idle_known = all->allowed_known;
 }
 
-void selection_times_query(const struct model *model, const struct selection *selection,
-                           struct selection_times *times)
+void selection_times_visit(const struct model *model, const struct selection *selection,
+                           struct selection_times *times, stretch_visitor *visit, void *context)
 {
     *times = (struct selection_times){
         .threads = allocate(model->threads.count, sizeof *times->threads),
@@ -176,7 +180,7 @@ void selection_times_query(const struct model *model, const struct selection *se
         .queues = queues_new(model, selection),
     };
     AUTO_FREE struct thread_work *work = allocate(model->threads.count, sizeof *work);
-    struct job job = {model, selection, times, work};
+    struct job job = {model, selection, times, work, visit, context};
     each_window (window, model, selection_range(selection)) {
         job.window = window;
         queues_enter(times->queues, window);

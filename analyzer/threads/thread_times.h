@@ -73,8 +73,16 @@ struct selection_times {
 };
 
 // Where !model->has_wakes, only the waits after a preemption are known.
-void selection_times_query(const struct model *model, const struct selection *selection,
-                           struct selection_times *times);
+// The same pass serves `visit`, if there is one, as states_visit would.
+void selection_times_visit(const struct model *model, const struct selection *selection,
+                           struct selection_times *times, stretch_visitor *visit, void *context);
+
+static inline void selection_times_query(const struct model *model, const struct selection *selection,
+                                         struct selection_times *times)
+{
+    selection_times_visit(model, selection, times, NULL, NULL);
+}
+
 void selection_times_free(struct selection_times *times);
 void warn_of_rounded_percentiles(const struct selection_times *times, struct result *result);
 

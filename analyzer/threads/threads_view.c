@@ -210,7 +210,7 @@ static void set_blame_fields(struct result *result, const struct model *model,
 struct result *threads_query(const struct model *model, const struct selection *selection)
 {
     AUTO_SELECTION_TIMES struct selection_times times = {0};
-    selection_times_query(model, selection, &times);
+    AUTO_FREE struct thread_blame *blames = blame_threads(model, selection, &times);
     AUTO_FREE struct tally *tallies = tally_threads(model, selection);
     AUTO_ARRAY ARRAY(struct ranked) order = {0};
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
@@ -223,7 +223,6 @@ struct result *threads_query(const struct model *model, const struct selection *
     struct result *result = selection_result(model, selection);
     set_pooled_fields(result, model, &times);
     warn_of_rounded_percentiles(&times, result);
-    AUTO_FREE struct thread_blame *blames = blame_threads(model, selection);
     struct thread_blame blamed = blame_sum(model, &times, blames);
     set_blame_fields(result, model, &times, blames, &blamed);
     struct table *table = result_add_table(result, table_new("threads", NULL, NULL, 0));

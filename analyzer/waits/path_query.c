@@ -2,6 +2,7 @@
 #include "analyzer/cores/occupancy.h"
 #include "analyzer/model/tally.h"
 #include "analyzer/profile/profile.h"
+#include "analyzer/threads/block_scan.h"
 #include "analyzer/waits/causes.h"
 #include "analyzer/waits/path.h"
 #include "analyzer/waits/queries.h"
@@ -142,6 +143,11 @@ struct ccviz_error *path_query(const struct model *model, const struct selection
                cell_int_if(model->has_wakes, causes.queued_ns));
     result_set(*result, "more_cores_gain_percent", NULL, COLUMN_PERCENT,
                cell_real(model->has_wakes ? gain_percent : NAN));
+    if (!selection_is_program(model, selection) && !selection->span.nth)
+        result_warn(*result,
+                    "the whole machine is selected, so the path starts from %s, which happened to run last; "
+                    "choose a program with --process or --thread",
+                    thread_name(model, trail.thread));
     struct buffer words = {0};
     word_limit(&words, &causes);
     if (result_table(*result, "functions"))

@@ -158,6 +158,21 @@ static void add_rounds_of_births(struct teamwork *teamwork, const struct search 
     }
 }
 
+static int by_end(const void *left, const void *right)
+{
+    const struct untold_wait *a = left, *b = right;
+    return COMPARE(a->end_ns, b->end_ns) ?: COMPARE(a->waiter, b->waiter);
+}
+
+static void keep_untold_waits(struct teamwork *teamwork, const struct search *search)
+{
+    array_each (wait, &search->waits)
+        if (wait->cause.kind == WAIT_UNKNOWN || wait->cause.kind == WAIT_FUTEX)
+            array_push(&teamwork->untold,
+                       {wait->during.end_ns, wait->during.start_ns, wait->waiter, wait->waker});
+    array_sort(&teamwork->untold, by_end);
+}
+
 void teamwork_find(struct teamwork *teamwork, const struct wait_lookup *lookup,
                    const struct selection *selection)
 {
@@ -176,12 +191,14 @@ void teamwork_find(struct teamwork *teamwork, const struct wait_lookup *lookup,
             add_handover(teamwork, &search, waits);
     }
     add_rounds_of_births(teamwork, &search);
+    keep_untold_waits(teamwork, &search);
     array_free(&search.waits);
     map_free(&search.handover_places);
 }
 
 void teamwork_free(struct teamwork *teamwork)
 {
+    array_free(&teamwork->untold);
     array_free(&teamwork->rounds);
     array_free(&teamwork->handovers);
 }

@@ -20,7 +20,14 @@ struct handover_sum {
     int64_t ns;
 };
 
+// A block that a thread of the same process ended, and whose stack, if any, tells no lock from idleness.
+struct untold_wait {
+    int64_t end_ns, start_ns;
+    uint32_t waiter, waker;
+};
+
 struct teamwork {
+    ARRAY(struct untold_wait) untold; // by end
     ARRAY(struct round) rounds;
     ARRAY(struct handover_sum) handovers; // by waker
 };

@@ -100,14 +100,77 @@ TEST(a_busy_stage_is_a_bottleneck_and_a_pools_feeder_is_none)
                  3, 100, 12);
 }
 
+TEST(a_stage_of_two_threads_is_one_bottleneck)
+{
+    // Neither B nor C ends 10 waits of A or of D.
+    EXPECT_SAYS("evidence",
+                "B (102) and C (103) were busy for 100% of the time. A (101) and D (104) spent 1.120 s "
+                "waiting for them to take work or to hand it on.",
+                CUES({15, 'A', .blocks_at = CONDITION("Push")}, {15, 'D', .blocks_at = CONDITION("Pop")},
+                     {50, 'B', .wakes = "AD"}, {65, 'A', .blocks_at = CONDITION("Push")},
+                     {65, 'D', .blocks_at = CONDITION("Pop")}, {100, 'C', .wakes = "AD"}),
+                4, 100, 8);
+}
+
+TEST(a_stage_may_be_slow_on_the_disk)
+{
+    EXPECT_RULES("bottleneck",
+                 CUES({5, 'B', .blocks_at = "", .uninterruptible = true},
+                      {30, 'A', .blocks_at = CONDITION("Push")}, {99, '.', .wakes = "B"},
+                      {100, 'B', .wakes = "A"}),
+                 2, 100, 12);
+}
+
+TEST(without_stacks_threads_that_take_turns_are_at_a_lock_and_those_released_together_are_not)
+{
+    EXPECT_SAYS("title", "Threads take turns, probably at a lock",
+                CUES({1, 'B', .blocks_at = ""}, {2, 'C', .blocks_at = ""}, {10, 'A', .wakes = "B"},
+                     {11, 'A', .blocks_at = ""}, {20, 'B', .wakes = "C"}, {21, 'B', .blocks_at = ""},
+                     {30, 'C', .wakes = "A"}, {31, 'C', .blocks_at = ""}, {40, 'A', .wakes = "B"},
+                     {41, 'A', .blocks_at = ""}, {50, 'B', .wakes = "C"}, {51, 'C', .wakes = "A"}),
+                3, 52, 10);
+#define LAST(ms, last, one, other, both) \
+    {(ms) + 2, one, .blocks_at = ""}, {(ms) + 2, other, .blocks_at = ""}, {(ms) + 20, last, .wakes = (both)}
+    EXPECT_RULES(
+        "", CUES(LAST(0, 'A', 'B', 'C', "BC"), LAST(20, 'B', 'A', 'C', "AC"), LAST(40, 'C', 'A', 'B', "AB")),
+        3, 60, 20);
+}
+
+// A is woken by a timer each 10 ms, but once waits 400 ms for B.
+static struct model *interrupted_rhythm(bool b_waits_too)
+{
+    AUTO_ARRAY ARRAY(struct cue) cues = {0};
+    for (int ms = 0; ms < 700; ms += 10) {
+        array_push(&cues, {ms + 1, 'A', .blocks_at = ""});
+        if (ms != 150) {
+            array_push(&cues, {ms + 10, '.', .wakes = "A"});
+            continue;
+        }
+        if (b_waits_too) {
+            array_push(&cues, {ms + 2, 'B', .blocks_at = ""});
+            array_push(&cues, {ms + 400, 'C', .wakes = "B"});
+        }
+        ms += 400;
+        array_push(&cues, {ms + 1, 'B', .wakes = "A"});
+    }
+    return model_from_play((struct play){cues.items, cues.count, 4, 700});
+}
+
+TEST(without_stacks_a_convoy_that_breaks_a_threads_rhythm_is_a_stall)
+{
+    expect_column(interrupted_rhythm(true), "title", "A stalled for 400.0 ms, waiting for what may be a lock",
+                  __LINE__);
+    expect_column(interrupted_rhythm(false), "title", "", __LINE__);
+}
+
 // Each 50 ms, A works alone for 20, and then two new threads work for 30.
 static struct ccviz_error *fork_and_join(void *context, struct event_sink *sink)
 {
-    (void)context;
+    int64_t end_ns = *(const int64_t *)context;
     sink->facts->has_target = sink->facts->recorded_throughout = true;
     for (unsigned core = 0; core < 3; core++) {
         facts_note_time(sink->facts, core, 0);
-        facts_note_time(sink->facts, core, MS(500));
+        facts_note_time(sink->facts, core, end_ns);
     }
     sink_emit(sink, &(struct event){0, EVENT_TARGET, .core = NO_CORE, .tid = 1});
     for (int round = 0; round < 10; round++) {
@@ -125,15 +188,19 @@ static struct ccviz_error *fork_and_join(void *context, struct event_sink *sink)
             sink_emit(sink, &(struct event){start_ns + MS(50), EVENT_SWITCH, LEFT_DEAD, core,
                                             10 * round + 1 + core});
     }
+    sink_emit(sink, &(struct event){MS(500), EVENT_SWITCH, .other_tid = 1});
+    sink_emit(sink, &(struct event){MS(500), EVENT_SWITCH, LEFT_DEAD, .tid = 1});
     return NULL;
 }
 
-TEST(work_between_teams_that_are_made_anew_is_serial)
+TEST(work_between_teams_that_are_made_anew_is_serial_however_long_the_trace_goes_on)
 {
-    struct model *model = NULL;
-    EXPECT_OK(model_build("forks", fork_and_join, NULL, &model));
-    expect_column(model, "title", "Serial sections take 36% of the time",
-                  __LINE__); // the first has no team before it
+    for (int64_t end_ns = MS(500); end_ns <= MS(5000); end_ns *= 10) {
+        struct model *model = NULL;
+        EXPECT_OK(model_build("forks", fork_and_join, &end_ns, &model));
+        // The first has no team before it.
+        expect_column(model, "title", "Serial sections take 36% of the time", __LINE__);
+    }
 }
 
 static void record_a_with_b(struct event_sink *sink)

@@ -107,6 +107,15 @@ TEST(threads_that_wake_each_other_while_blocked_give_unknown_and_no_loop)
     EXPECT_INT(result_get(path, "unknown_ns").integer, MS(4));
 }
 
+TEST(the_path_of_a_whole_machine_says_that_its_start_is_arbitrary)
+{
+    AUTO_MODEL struct model *model = model_from("core 0: A B\n");
+    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
+    AUTO_RESULT struct result *path = NULL;
+    EXPECT_OK(path_query(model, &selection, 0, 1, &path));
+    CU_ASSERT(strstr(*array_last(&path->warnings), "starts from B, which happened to run last") != NULL);
+}
+
 TEST(locks_have_their_waits_and_both_sites)
 {
     AUTO_MODEL struct model *model = convoy();
@@ -183,7 +192,8 @@ static struct thread_blame blame_of_a(struct story story, const char *zoom)
 {
     AUTO_MODEL struct model *model = model_from_story(story);
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){zoom});
-    AUTO_FREE struct thread_blame *blames = blame_threads(model, &selection);
+    AUTO_SELECTION_TIMES struct selection_times times = {0};
+    AUTO_FREE struct thread_blame *blames = blame_threads(model, &selection, &times);
     return blames[thread_with_tid(model, TID('A'))];
 }
 
@@ -204,6 +214,15 @@ TEST(a_runnable_thread_on_an_idle_core_is_throttled)
     EXPECT_INT(blame_of_a(woken, NULL).throttled_ns, 0);
     woken.prepare = target_a_with_quota;
     EXPECT_INT(blame_of_a(woken, NULL).throttled_ns, MS(4));
+}
+
+TEST(a_thread_that_is_soon_back_or_is_woken_had_blocked_and_was_not_throttled)
+{
+    struct story woken = {"core 0: A A+ . . . . A\n", STORY_EVENTS({MS(5), EVENT_WAKE, .tid = TID('A')})};
+    EXPECT_INT(blame_of_a(woken, NULL).throttled_ns, 0);
+    struct story brief = {"core 0: A A+ . . . . .\n",
+                          STORY_EVENTS({MS(2) + 200000, EVENT_SWITCH, .other_tid = TID('A')})};
+    EXPECT_INT(blame_of_a(brief, NULL).throttled_ns, 0);
 }
 
 TEST(a_timed_refill_ends_a_throttle_on_a_busy_core)

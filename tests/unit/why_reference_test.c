@@ -301,7 +301,8 @@ TEST(blame_goes_to_the_waker_and_the_holder_of_the_most_instants)
         EXPECT_OK(model_build("simulated", simulate, world, &model));
         AUTO_SELECTION struct selection selection =
             select_from(model, (struct selection_request){"100-400ns"});
-        AUTO_FREE struct thread_blame *blames = blame_threads(model, &selection);
+        AUTO_SELECTION_TIMES struct selection_times times = {0};
+        AUTO_FREE struct thread_blame *blames = blame_threads(model, &selection, &times);
         for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
             int64_t wakers[THREADS + 1] = {0}, holders[THREADS + 1] = {0};
             for (int tick = 100; tick < 400; tick++) {
