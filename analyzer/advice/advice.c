@@ -17,6 +17,7 @@
 #define LEAST_HARM_SHARE 0.1 // of wake-ups that leave a cache, or of time on slow cores
 #define LEAST_PREEMPTED_SHARE 0.02
 #define LONGEST_TURN_NS (200 * NS_PER_US)
+#define HANDOVER_NS (5 * NS_PER_US) // for a thread to wake another core and fall asleep
 
 enum {
     LEAST_WAKES_A_SECOND = 20,
@@ -266,35 +267,37 @@ static bool take_cores(struct adviser *adviser, struct core_set among, unsigned 
 }
 
 static void place_team(struct adviser *adviser, const struct team *team, const struct core_set *cores,
-                       const char *evidence)
+                       double load, const char *evidence)
 {
-    struct load load = load_unplaced(adviser, team);
     for (size_t pool = 0; pool < adviser->work.pools.count; pool++)
         if (!adviser->placed[pool] && team == &adviser->teams[adviser->team_of[pool]]) {
             adviser->placed[pool] = true;
-            array_push(&adviser->rules, {&adviser->work.pools.items[pool], *cores, false, load_peak(&load),
+            array_push(&adviser->rules, {&adviser->work.pools.items[pool], *cores, false, load,
                                          string_copy(evidence)});
         }
 }
 
 // Threads that hand short pieces of work back and forth run one at a time anyway, and on one core each
-// hand-over saves waking another.
+// hand-over saves waking another. On two they overlap while one hands over, which adds to their load.
 static void seat_turn_takers(struct adviser *adviser, const struct team *team)
 {
     const struct link *wakes = &team->wakes;
     struct core_set core;
-    if (team->threads < 2 || load_peak(&team->load) > 1 ||
+    double load = load_peak(&team->load), handing_over = a_second(adviser, wakes->across_cores) * HANDOVER_NS / NS_PER_S;
+    if (team->threads < 2 || load - handing_over > 1 ||
         share((double)wakes->across_cores, (double)wakes->wakes) < 0.5 ||
         team->run_ns / (int64_t)wakes->wakes > LONGEST_TURN_NS ||
         !take_cores(adviser, adviser->free, 1, &team->load, &core))
         return;
+    AUTO_FREE char *overlap =
+        load > 1 ? string_format(" They used %.2f cores; the excess is taken for their hand-overs.", load) : NULL;
     AUTO_FREE char *evidence =
         string_format("%u threads take turns: %s wake-ups a second, %s of work for each, and %.0f%% of them "
-                      "from another core.",
+                      "from another core.%s",
                       team->threads, format_count(llround(a_second(adviser, wakes->wakes))).text,
                       format_duration(team->run_ns / (int64_t)wakes->wakes).text,
-                      100 * share((double)wakes->across_cores, (double)wakes->wakes));
-    place_team(adviser, team, &core, evidence);
+                      100 * share((double)wakes->across_cores, (double)wakes->wakes), overlap ?: "");
+    place_team(adviser, team, &core, MIN(load, 1), evidence);
 }
 
 static bool leaves_its_cache(const struct team *team)
@@ -353,7 +356,7 @@ static void share_cache(struct adviser *adviser, struct team *team)
                       "last-level cache.",
                       team->threads, format_count(llround(a_second(adviser, team->wakes.wakes))).text,
                       100 * share((double)team->wakes.across_caches, (double)team->wakes.wakes));
-    place_team(adviser, team, &cache, evidence);
+    place_team(adviser, team, &cache, load_peak(&load), evidence);
     core_set_each (core, &cache)
         for (size_t i = 0; i < LOAD_WINDOWS; i++)
             adviser->shared[core].in[i] += load.in[i] / cores;

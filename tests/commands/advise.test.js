@@ -45,7 +45,7 @@ const pair = (a, aCore, b, bCore, work, step) =>
     const [self, core, other] = i % 2 ? [b, bCore, a] : [a, aCore, b];
     return [
       ...stay(self, core, us, us + work),
-      at(us + work - 1, core, ...self, `sched_waking: comm=${other[0]} pid=${other[1]} prio=120 target_cpu=000`),
+      at(us + Math.min(work, step) - 1, core, ...self, `sched_waking: comm=${other[0]} pid=${other[1]} prio=120 target_cpu=000`),
     ];
   });
 const hopping = (thread, one, other) => every(5000, (us, i) => stay(thread, i % 2 ? other : one, us, us + 4500));
@@ -77,6 +77,14 @@ test("the same within one cache is left to the scheduler", () => {
 test("a pair with short turns gets one core, whose sibling stays empty", () => {
   assert.equal(advise(twoSockets, pair(["parse", 11], 0, ["store", 12], 2, 40, 100)).placement, "parse=6;store=6;0-5");
   assert.match(output("advise", "schedule.txt", "--topology", twoSockets, "--emit", "docker"), /--cpuset-cpus=0-6 /);
+});
+
+test("a pair still takes turns where just its hand-overs overlap", () => {
+  const advised = (work) => advise(twoSockets, pair(["parse", 11], 0, ["store", 12], 2, work, 20));
+  const brief = advised(23);
+  assert.equal(brief.placement, "parse=6;store=6;0-5");
+  assert.match(brief.rules[0].evidence, /used 1\.15 cores/);
+  assert.equal(advised(30).placement, null);
 });
 
 test("a busy pool stays a pool, with a physical core for each thread, within --core", () => {
