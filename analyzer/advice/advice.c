@@ -272,8 +272,8 @@ static void place_team(struct adviser *adviser, const struct team *team, const s
     for (size_t pool = 0; pool < adviser->work.pools.count; pool++)
         if (!adviser->placed[pool] && team == &adviser->teams[adviser->team_of[pool]]) {
             adviser->placed[pool] = true;
-            array_push(&adviser->rules, {&adviser->work.pools.items[pool], *cores, false, load,
-                                         string_copy(evidence)});
+            array_push(&adviser->rules,
+                       {&adviser->work.pools.items[pool], *cores, false, load, string_copy(evidence)});
         }
 }
 
@@ -283,14 +283,16 @@ static void seat_turn_takers(struct adviser *adviser, const struct team *team)
 {
     const struct link *wakes = &team->wakes;
     struct core_set core;
-    double load = load_peak(&team->load), handing_over = a_second(adviser, wakes->across_cores) * HANDOVER_NS / NS_PER_S;
+    double load = load_peak(&team->load),
+           handing_over = a_second(adviser, wakes->across_cores) * HANDOVER_NS / NS_PER_S;
     if (team->threads < 2 || load - handing_over > 1 ||
         share((double)wakes->across_cores, (double)wakes->wakes) < 0.5 ||
         team->run_ns / (int64_t)wakes->wakes > LONGEST_TURN_NS ||
         !take_cores(adviser, adviser->free, 1, &team->load, &core))
         return;
     AUTO_FREE char *overlap =
-        load > 1 ? string_format(" They used %.2f cores; the excess is taken for their hand-overs.", load) : NULL;
+        load > 1 ? string_format(" They used %.2f cores; the excess is taken for their hand-overs.", load)
+                 : NULL;
     AUTO_FREE char *evidence =
         string_format("%u threads take turns: %s wake-ups a second, %s of work for each, and %.0f%% of them "
                       "from another core.%s",

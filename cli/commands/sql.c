@@ -37,7 +37,7 @@ static struct ccviz_error *stream_rows(const struct opened_trace *trace, const c
     AUTO_STATEMENT struct statement statement = {0};
     TRY(statement_open(&statement, &question, query));
     AUTO_RESULT struct result *rest = NULL;
-    for (bool is_first = true; !statement.ended; is_first = false) {
+    for (bool is_first = true; !rest; is_first = false) {
         AUTO_TABLE struct table *rows = NULL;
         AUTO_BUFFER struct buffer text = {0};
         TRY(statement_rows(&statement, BATCH_ROWS, &rows));

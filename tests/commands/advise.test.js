@@ -45,7 +45,12 @@ const pair = (a, aCore, b, bCore, work, step) =>
     const [self, core, other] = i % 2 ? [b, bCore, a] : [a, aCore, b];
     return [
       ...stay(self, core, us, us + work),
-      at(us + Math.min(work, step) - 1, core, ...self, `sched_waking: comm=${other[0]} pid=${other[1]} prio=120 target_cpu=000`),
+      at(
+        us + Math.min(work, step) - 1,
+        core,
+        ...self,
+        `sched_waking: comm=${other[0]} pid=${other[1]} prio=120 target_cpu=000`,
+      ),
     ];
   });
 const hopping = (thread, one, other) => every(5000, (us, i) => stay(thread, i % 2 ? other : one, us, us + 4500));

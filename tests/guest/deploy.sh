@@ -1,4 +1,4 @@
-# shellcheck shell=dash
+# shellcheck shell=dash disable=SC2154 # `start` sets $started
 # From a trace to a deployed placement: prices that travel, advice, a live experiment, and nothing left pinned.
 
 export XDG_CONFIG_HOME="$PWD/config" XDG_RUNTIME_DIR="$PWD"

@@ -52,7 +52,7 @@ static void put_frame(struct column_sink *sink, struct relation_scan *scan)
 {
     const struct model *model = scan->model;
     const struct stack *stack = scan->row;
-    const struct frame *frame = stack ? &model->facts.stacks.frames.items[stack->frame] : NULL;
+    const struct frame *frame = stack ? &model->facts.stacks.frames.items[stack->frame] : &(struct frame){0};
     SQL_COLUMN(sink, cell_int(scan->index), "stack", NULL, COLUMN_ID, "samples.stack");
     SQL_COLUMN(sink, cell_int(scan->depth), "depth", NULL, COLUMN_ID,
                "0 for the innermost frame, 1 for its caller");
