@@ -227,18 +227,15 @@ static int by_cost(const void *left, const void *right)
 }
 
 // In a trace of the whole machine, the selected threads may start late and end early.
-static int64_t program_length_ns(const struct model *model, const struct selection *selection)
+static int64_t program_length_ns(const struct analysis *analysis)
 {
-    struct interval life = {INT64_MAX, 0};
-    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
-        if (selection->threads[thread]) {
-            life.start_ns = MIN(life.start_ns, model->threads.items[thread].born_ns);
-            life.end_ns = MAX(life.end_ns, model->threads.items[thread].died_ns);
-        }
-    }
-    life.start_ns = MAX(life.start_ns, MAX(selection->start_ns, program_start_ns(model)));
-    life.end_ns = MIN(life.end_ns, selection->end_ns);
-    return life.start_ns < life.end_ns ? model_recorded_ns(model, life.start_ns, life.end_ns) : 0;
+    size_t first = 0, end = WINDOWS;
+    while (first + 1 < end && !analysis->windows[first].ns[STATE_RUNNING])
+        first++;
+    while (first + 1 < end && !analysis->windows[end - 1].ns[STATE_RUNNING])
+        end--;
+    struct interval active = window_interval(analysis, first, end - first);
+    return model_recorded_ns(analysis->model, CLAMP_TO(analysis->program_start_ns, active.start_ns, active.end_ns), active.end_ns);
 }
 
 static void analysis_free(struct analysis *analysis)
@@ -263,8 +260,8 @@ struct table *insights_add(struct result *result, const struct model *model,
         .windows = state_totals_query(model, selection, WINDOWS),
         .lookup = wait_lookup_new(model),
         .program_start_ns = program_start_ns(model),
-        .program_ns = program_length_ns(model, selection),
     };
+    analysis.program_ns = program_length_ns(&analysis);
     locks_find(&analysis.locks, &analysis.lookup, selection);
     if (model->has_wakes && analysis_has_program(&analysis))
         teamwork_find(&analysis.teamwork, &analysis.lookup, selection);

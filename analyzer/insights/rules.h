@@ -33,7 +33,7 @@ struct analysis {
     struct teamwork teamwork; // empty unless the selection is a program
     struct history throttled;
     int64_t program_start_ns;
-    int64_t program_ns; // the part of recorded_ns in which the program lived
+    int64_t program_ns; // the part of recorded_ns from the program's first running to its last
 };
 
 struct interval window_interval(const struct analysis *analysis, size_t first, size_t count);

@@ -6,6 +6,8 @@
 enum {
     LEAST_SHOWN_PERCENT = 1,
     DEEPEST_SHOWN = 12,
+    MOST_SHOWN = 20, // threads that take turns make a bush of small steps
+    LEAST_TOLD_PERCENT = 10, // of the first step
     TOLD_AT_EACH_END = 4, // of a long chain
 };
 
@@ -87,6 +89,9 @@ static void sum_and_order(struct chain *chain)
         array_push(&order, {steps[step].ns, step});
     }
     array_sort(&order, lightest_first);
+    chain->least_shown_ns = steps[0].ns / 100 * LEAST_SHOWN_PERCENT;
+    if (order.count > MOST_SHOWN)
+        chain->least_shown_ns = MAX(chain->least_shown_ns, order.items[order.count - MOST_SHOWN].ns);
     array_each (ranked, &order) {
         struct step *parent = &steps[chain->keys.items[ranked->step].parent];
         steps[ranked->step].next_sibling = parent->first_child;
@@ -189,9 +194,10 @@ void chain_tell(struct buffer *out, const struct chain *chain, const char *separ
 {
     const struct step *steps = chain->steps.items;
     size_t count = 0, nth = 0;
-    for (uint32_t step = steps[0].first_child; step; step = steps[step].first_child)
+    int64_t least_ns = steps[steps[0].first_child].ns / 100 * LEAST_TOLD_PERCENT;
+    for (uint32_t step = steps[0].first_child; step && (count < 2 || steps[step].ns >= least_ns); step = steps[step].first_child)
         count++;
-    for (uint32_t step = steps[0].first_child; step; step = steps[step].first_child, nth++) {
+    for (uint32_t step = steps[0].first_child; nth < count; step = steps[step].first_child, nth++) {
         if (count > 2 * TOLD_AT_EACH_END + 1 && nth >= TOLD_AT_EACH_END && nth < count - TOLD_AT_EACH_END) {
             if (nth == TOLD_AT_EACH_END)
                 buffer_printf(out, "%s%zu more threads", separator, count - 2 * (size_t)TOLD_AT_EACH_END);
@@ -206,6 +212,7 @@ void chain_tell(struct buffer *out, const struct chain *chain, const char *separ
         buffer_text(out, key->state == SEGMENT_RUNNING && site != NO_SITE ? ", chiefly" : "");
         site_add_words(out, chain->causes.lookup->model, site);
         word_interrupt(out, chain, key);
+        buffer_text(out, nth && 2 * steps[step].ns < steps[key->parent].ns ? ", among other causes" : "");
     }
 }
 
@@ -249,7 +256,7 @@ static void add_children(struct table *table, const struct chain *chain, uint32_
 {
     const struct step *steps = chain->steps.items;
     for (uint32_t step = steps[parent].first_child; step; step = steps[step].next_sibling) {
-        if (depth == DEEPEST_SHOWN || steps[step].ns < steps[0].ns / 100 * LEAST_SHOWN_PERCENT)
+        if (depth == DEEPEST_SHOWN || steps[step].ns < chain->least_shown_ns)
             return;
         const struct step_key *key = &chain->keys.items[step];
         put_step(NEW_ROW_OF(table, key->thread), chain, step, site_of_step(chain, key));
@@ -260,7 +267,7 @@ static void add_children(struct table *table, const struct chain *chain, uint32_
 
 struct table *chain_table(const struct chain *chain)
 {
-    struct table *table = table_new("chain", "Who waited for whom (steps of 1% or more)", NULL, 0);
+    struct table *table = table_new("chain", "Who waited for whom (the heaviest steps)", NULL, 0);
     put_step(HEADING_OF(table), chain, 0, NO_SITE);
     add_children(table, chain, 0, 0);
     return table;

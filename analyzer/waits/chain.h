@@ -41,6 +41,7 @@ struct chain {
         size_t serial;
         uint32_t step;
     }) followed; // the steps of the last segment's links
+    int64_t least_shown_ns; // of a step in the table
 };
 
 // `most_segments` are kept in chain->causes.

@@ -74,11 +74,11 @@ static struct table *parallelism_table(const struct model *model, const struct s
 
 // Sets each function's share of all the program's CPU time beside its share of the path. The one that gains
 // most on the path is what a plain profile hides, so it is highlighted and named.
-static void contrast_with_cpu(struct buffer *words, struct table *functions, const struct model *model,
+static void contrast_with_cpu(struct buffer *words, struct table *functions, const struct wait_lookup *lookup,
                               const struct selection *program)
 {
     AUTO_PROFILE struct profile profile = {0};
-    AUTO_ERROR struct ccviz_error *error = profile_open(&profile, model, program, PROFILE_CPU);
+    AUTO_ERROR struct ccviz_error *error = profile_open(&profile, lookup->model, program, PROFILE_CPU);
     if (error)
         return;
     size_t on_path = table_find_column(functions, "path_percent"), on_cpu = on_path + 2;
@@ -88,6 +88,9 @@ static void contrast_with_cpu(struct buffer *words, struct table *functions, con
     struct row *hidden = NULL;
     double most_excess = LEAST_TELLING_EXCESS_PERCENT;
     array_each (row, &functions->rows) {
+        // A library's row has only the samples with none of the user's code, so its total is not comparable.
+        if (!lookup->mine[row->id])
+            continue;
         double percent = profile_percent(&profile, profile.functions[row->id].total);
         double excess = table_get(functions, row, on_path).real - percent;
         table_set(functions, row, on_cpu, cell_real(percent));
@@ -151,7 +154,7 @@ struct ccviz_error *path_query(const struct model *model, const struct selection
     struct buffer words = {0};
     word_limit(&words, &causes);
     if (result_table(*result, "functions"))
-        contrast_with_cpu(&words, result_table(*result, "functions"), model, &program);
+        contrast_with_cpu(&words, result_table(*result, "functions"), &lookup, &program);
     if (model->has_wakes)
         buffer_printf(&words,
                       "With the same threads, more cores could save at most %s (%.1f%%): the path's waits "

@@ -188,8 +188,6 @@ static struct ccviz_error *fork_and_join(void *context, struct event_sink *sink)
             sink_emit(sink, &(struct event){start_ns + MS(50), EVENT_SWITCH, LEFT_DEAD, core,
                                             10 * round + 1 + core});
     }
-    sink_emit(sink, &(struct event){MS(500), EVENT_SWITCH, .other_tid = 1});
-    sink_emit(sink, &(struct event){MS(500), EVENT_SWITCH, LEFT_DEAD, .tid = 1});
     return NULL;
 }
 

@@ -85,6 +85,19 @@ TEST(namesakes_in_a_chain_have_their_tids)
                 "C (103) waited 72.0 ms for `journal` in Reindex() ← C (104) slept 70.0 ms in Flush()");
 }
 
+TEST(a_chain_says_where_its_heaviest_branch_is_not_most_of_the_wait)
+{
+    AUTO_MODEL struct model *model = model_from_play((struct play){
+        CUES({10, 'A', .blocks_at = ""}, {20, 'B', .blocks_at = ""}, {45, 'C', .wakes = "B"}, {50, 'B', .blocks_at = ""},
+             {80, '.', .wakes = "B"}, {85, 'B', .wakes = "A"}), 3, 90});
+    AUTO_SELECTION struct selection selection =
+        select_from(model, (struct selection_request){.threads = {(const char *[]){"A"}, 1}});
+    AUTO_RESULT struct result *result = NULL;
+    EXPECT_OK(why_query(model, &selection, 0, &result));
+    EXPECT_TEXT(result_get(result, "explanation").text,
+                "A was blocked for 75.0 ms ← B was blocked for 30.0 ms, until an interrupt, among other causes");
+}
+
 TEST(why_follows_one_thread)
 {
     AUTO_MODEL struct model *model = convoy();

@@ -182,9 +182,9 @@ APART static void stage(struct queue *from, long ms, struct queue *to)
 }
 
 // clang-format off
-static void parse(void) { stage(NULL, 6, &parsed); }
-static void compress(void) { stage(&parsed, 45, &packed); }
-static void store(void) { stage(&packed, 6, NULL); }
+static void parse(void) { stage(NULL, 12, &parsed); }
+static void compress(void) { stage(&parsed, 80, &packed); }
+static void store(void) { stage(&packed, 12, NULL); }
 // clang-format on
 
 static void feed_pool(void)
