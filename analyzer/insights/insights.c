@@ -235,7 +235,8 @@ static int64_t program_length_ns(const struct analysis *analysis)
     while (first + 1 < end && !analysis->windows[end - 1].ns[STATE_RUNNING])
         end--;
     struct interval active = window_interval(analysis, first, end - first);
-    return model_recorded_ns(analysis->model, CLAMP_TO(analysis->program_start_ns, active.start_ns, active.end_ns), active.end_ns);
+    return model_recorded_ns(
+        analysis->model, CLAMP_TO(analysis->program_start_ns, active.start_ns, active.end_ns), active.end_ns);
 }
 
 static void analysis_free(struct analysis *analysis)

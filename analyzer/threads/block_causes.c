@@ -67,8 +67,25 @@ uint32_t block_stack(const struct model *model, uint32_t thread, const struct st
     return wait ? without_tracing(model, wait->stack) : NO_STACK;
 }
 
-// A stripped C library hides pthread_join, but the kernel wakes a joiner as the other thread exits.
-static bool ends_with_its_waker(const struct model *model, const struct stretch *block)
+static bool spans_user_modules(const struct model *model, uint32_t stack)
+{
+    const struct stacks *stacks = &model->facts.stacks;
+    const struct module *seen = NULL;
+    for (; stack != NO_STACK; stack = stacks->stacks.items[stack].caller) {
+        uint32_t function = stacks->frames.items[stacks->stacks.items[stack].frame].function;
+        const struct module *module = &stacks->modules.items[stacks->functions.items[function].module];
+        if (module->kind == MODULE_KERNEL)
+            continue;
+        if (seen && seen != module)
+            return true;
+        seen = module;
+    }
+    return false;
+}
+
+// A stripped C library hides pthread_join, but the kernel wakes a joiner as the other thread exits. By then
+// only that library is on its stack, which is not so where it posts a semaphore just before its end.
+static bool ends_with_its_waker(const struct model *model, uint32_t thread, const struct stretch *block)
 {
     uint32_t waker = block_waker(block);
     if (waker == NO_THREAD || model->threads.items[waker].died_ns == INT64_MAX)
@@ -79,7 +96,7 @@ static bool ends_with_its_waker(const struct model *model, const struct stretch 
         if (run_ns > LONGEST_EXIT_NS || stay->slice.left == LEFT_SLEEPING)
             return false;
     }
-    return true;
+    return !spans_user_modules(model, block_waker_stack(model, thread, block));
 }
 
 static enum wait_kind kind_by_system_call(const struct stack_kinds *kinds, uint32_t thread,
@@ -106,7 +123,7 @@ struct block_cause block_cause(const struct stack_kinds *kinds, uint32_t thread,
         cause.kind = kind_by_system_call(kinds, thread, block);
     if (block->state == STATE_STOPPED)
         cause.kind = WAIT_STOPPED;
-    else if (cause.kind == WAIT_FUTEX && ends_with_its_waker(model, block))
+    else if (cause.kind == WAIT_FUTEX && ends_with_its_waker(model, thread, block))
         cause.kind = WAIT_JOIN;
     return cause;
 }

@@ -6,9 +6,9 @@
 enum {
     LEAST_SHOWN_PERCENT = 1,
     DEEPEST_SHOWN = 12,
-    MOST_SHOWN = 20, // threads that take turns make a bush of small steps
+    MOST_SHOWN = 20,         // threads that take turns make a bush of small steps
     LEAST_TOLD_PERCENT = 10, // of the first step
-    TOLD_AT_EACH_END = 4, // of a long chain
+    TOLD_AT_EACH_END = 4,    // of a long chain
 };
 
 static uint32_t step_for(struct chain *chain, const struct step_key *key, string_id symbol)
@@ -195,7 +195,8 @@ void chain_tell(struct buffer *out, const struct chain *chain, const char *separ
     const struct step *steps = chain->steps.items;
     size_t count = 0, nth = 0;
     int64_t least_ns = steps[steps[0].first_child].ns / 100 * LEAST_TOLD_PERCENT;
-    for (uint32_t step = steps[0].first_child; step && (count < 2 || steps[step].ns >= least_ns); step = steps[step].first_child)
+    for (uint32_t step = steps[0].first_child; step && (count < 2 || steps[step].ns >= least_ns);
+         step = steps[step].first_child)
         count++;
     for (uint32_t step = steps[0].first_child; nth < count; step = steps[step].first_child, nth++) {
         if (count > 2 * TOLD_AT_EACH_END + 1 && nth >= TOLD_AT_EACH_END && nth < count - TOLD_AT_EACH_END) {

@@ -40,7 +40,7 @@ struct chain {
     ARRAY(struct followed_link {
         size_t serial;
         uint32_t step;
-    }) followed; // the steps of the last segment's links
+    }) followed;            // the steps of the last segment's links
     int64_t least_shown_ns; // of a step in the table
 };
 

@@ -87,15 +87,17 @@ TEST(namesakes_in_a_chain_have_their_tids)
 
 TEST(a_chain_says_where_its_heaviest_branch_is_not_most_of_the_wait)
 {
-    AUTO_MODEL struct model *model = model_from_play((struct play){
-        CUES({10, 'A', .blocks_at = ""}, {20, 'B', .blocks_at = ""}, {45, 'C', .wakes = "B"}, {50, 'B', .blocks_at = ""},
-             {80, '.', .wakes = "B"}, {85, 'B', .wakes = "A"}), 3, 90});
+    AUTO_MODEL struct model *model = model_from_play(
+        (struct play){CUES({10, 'A', .blocks_at = ""}, {20, 'B', .blocks_at = ""}, {45, 'C', .wakes = "B"},
+                           {50, 'B', .blocks_at = ""}, {80, '.', .wakes = "B"}, {85, 'B', .wakes = "A"}),
+                      3, 90});
     AUTO_SELECTION struct selection selection =
         select_from(model, (struct selection_request){.threads = {(const char *[]){"A"}, 1}});
     AUTO_RESULT struct result *result = NULL;
     EXPECT_OK(why_query(model, &selection, 0, &result));
-    EXPECT_TEXT(result_get(result, "explanation").text,
-                "A was blocked for 75.0 ms ← B was blocked for 30.0 ms, until an interrupt, among other causes");
+    EXPECT_TEXT(
+        result_get(result, "explanation").text,
+        "A was blocked for 75.0 ms ← B was blocked for 30.0 ms, until an interrupt, among other causes");
 }
 
 TEST(why_follows_one_thread)
@@ -162,6 +164,23 @@ TEST(a_bare_futex_is_a_lock_only_where_threads_take_turns_at_it)
     EXPECT_INT(cell_of(result_table(result, "locks"), "own", "waited_ns").integer, MS(5));
     EXPECT_INT(result_get(result, "untold_ns").integer, MS(6));
     EXPECT_INT(result_get(result, "parked_ns").integer, MS(8));
+}
+
+TEST(a_bare_futex_is_a_join_where_its_wakers_exit_ends_it)
+{
+    static const char *const cases[][2] = {
+        {"join", "libc.so.6!clone3;libc.so.6!start_thread;kernel!do_exit"},
+        {"futex", "libc.so.6!start_thread;Work;libc.so.6!sem_post"},
+        {"join", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        AUTO_MODEL struct model *model = model_from_play((struct play){
+            CUES({1, 'A', .blocks_at = ON_FUTEX("Main")}, {5, 'B', .wakes = "A", cases[i][1]}), 2, 6});
+        model->threads.items[thread_with_tid(model, TID('B'))].died_ns = MS(6);
+        AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
+        AUTO_RESULT struct result *blocks = blocks_query(model, &selection, (1 << REASON_COUNT) - 1, 1);
+        EXPECT_TEXT(cell_at(blocks, "blocks", 0, "kind").text, cases[i][0]);
+    }
 }
 
 TEST(marks_count_where_they_begin_and_know_their_slowest)
