@@ -7,6 +7,7 @@
 
 #include <glib.h>
 #include <math.h>
+#include <signal.h>
 
 #define LEAST_EFFECT_PERCENT 1.0
 #define ADVICE_RECORDING_NS (2 * NS_PER_S)
@@ -193,6 +194,7 @@ struct ccviz_error *live_experiment_run(struct experiment *experiment, struct ow
             return error_errno("run ccviz as the server's user, or as root: it cannot place process %d",
                                thread->pid);
     }
+    signal(SIGTSTP, SIG_IGN); // Ctrl-Z would hold the server in whichever placement had its turn
     struct supervisor supervisor;
     TRY(supervisor_open(&supervisor));
     scorer->supervisor = &supervisor;

@@ -5,16 +5,21 @@
 #include "base/units.h"
 #include "collector/calibration/probes.h"
 #include "collector/process_tree.h"
+#include "collector/recording/counters.h"
+
+#include <time.h>
 
 #define MOVE_BUDGET_NS NS_PER_S // for each of at most 12 figures
 #define WAKE_BUDGET_NS (NS_PER_S / 2)
 #define MAP_BUDGET_NS (8 * NS_PER_S)
+#define IDLE_CHECK_NS (200 * NS_PER_MS)
 
 enum {
     MOST_MAPPED_CORES = 32,
     LARGEST_WORKING_SET = 32 << 20,
     SMALLEST_WORKING_SET = 4 << 10,
     MOST_CACHES = 8,
+    BUSY_PERCENT = 25,
 };
 
 struct calibration {
@@ -170,9 +175,22 @@ static struct ccviz_error *map_wakes(struct calibration *calibration)
     return NULL;
 }
 
+// Other work evicts the working set and keeps cores awake, which shifts a figure without widening its spread.
+static void warn_unless_idle(struct result *result)
+{
+    struct machine_reading before = machine_read();
+    nanosleep(&(struct timespec){.tv_nsec = IDLE_CHECK_NS}, NULL);
+    struct machine_reading after = machine_read();
+    double busy_percent = machine_busy_percent(&before, &after);
+    if (busy_percent >= BUSY_PERCENT)
+        result_warn(result, "other work kept the machine %.0f%% busy, and these figures include its effect",
+                    busy_percent);
+}
+
 static struct ccviz_error *measure_all(struct calibration *calibration)
 {
     struct result *result = calibration->result;
+    warn_unless_idle(result);
     put_cost(HEADING_OF(result_add_table(result, table_new("costs", "Time Lost After a Move", NULL, 0))),
              NULL);
     put_wake(HEADING_OF(result_add_table(result, table_new("wakes", "Wake-up Latency", NULL, 0))), NULL);

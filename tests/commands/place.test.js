@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
+import { availableParallelism, cpus } from "node:os";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -81,12 +81,16 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
   const TUNE = ["--no-record", "--only", "--place", last, "--settle", "0s"];
 
   for (const signal of ["SIGINT", "SIGKILL"])
-    test(`tune -p leaves nothing pinned after ${signal}`, async (context) => {
+    test(`tune -p goes on after Ctrl-Z, and leaves nothing pinned after ${signal}`, async (context) => {
       const { pid, own } = await startServer(context);
       const gauge = ["--metric-command", "echo 1", "--metric-kind", "gauge", "--warmup", "0", "--period", "500ms"];
       const tuner = spawn(program, ["tune", "-p", pid, ...TUNE, ...gauge]);
       let said = "";
       tuner.stderr.on("data", (bytes) => (said += bytes));
+      await until(() => masksOf(pid).every((list) => list === last));
+      context.after(() => tuner.kill("SIGKILL"));
+      tuner.kill("SIGTSTP");
+      await until(() => masksOf(pid).join() === own.join());
       await until(() => masksOf(pid).every((list) => list === last));
       tuner.kill(signal);
       await once(tuner, "close");
@@ -161,7 +165,9 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
     assert.equal(existsSync(join(scratch, "made")), false);
   });
 
-  test("calibrate saves just the figures that are not noisy, and names the distances that are lacking", () => {
+  test("calibrate saves just the figures that are not noisy, and tells of lacking distances and other work", (context) => {
+    const spinners = cpus().map(() => spawn("nice", ["-n19", "yes"], { stdio: "ignore" }));
+    context.after(() => spinners.forEach((spinner) => spinner.kill()));
     const { status, stdout } = tool("taskset", [
       "-c",
       `${first},${last}`,
@@ -173,7 +179,8 @@ describe("with two cores", { skip: availableParallelism() < 2 && "this machine h
       "map.svg",
     ]);
     assert.equal(status, 0);
-    const { costs, wakes, matrix, saved_to, lacking_distances } = JSON.parse(stdout);
+    const { costs, wakes, matrix, saved_to, lacking_distances, warnings } = JSON.parse(stdout);
+    if (availableParallelism() === cpus().length) assert.match(warnings[0], /other work kept the machine \d+% busy/);
     assert.equal(new Set([...lacking_distances.split(", "), ...costs.map((row) => row.distance)]).size, 4);
     assert.deepEqual([wakes.length, matrix.length, matrix[0].to[first]], [1, 2, null]);
     assert.ok(costs[0].working_set_bytes < costs[1].working_set_bytes);
