@@ -74,7 +74,8 @@ static const struct rule {
     {IN_KERNEL, WAIT_DISK,
      "io_schedule* *folio_wait_* wait_on_page_* __wait_on_buffer submit_bio_wait blk_* jbd2_* xlog_* "
      "balance_dirty_pages* vfs_fsync* *sys_f*sync *sys_sync* wb_wait_for_completion do_io_getevents "
-     "iomap_dio_* __iomap_dio_rw ext4_* xfs_* btrfs_* f2fs_* nfs_* nfs4_* fuse_* request_wait_answer"},
+     "iomap_dio_* __iomap_dio_rw ext4_* xfs_* btrfs_* f2fs_* nfs_* nfs4_* fuse_* request_wait_answer "
+     "p9_client_* v9fs_* cifs_* smb2_* ceph_* zfs_* zil_* zio_*"},
     {IN_KERNEL, WAIT_NETWORK,
      "sk_wait_data sk_stream_wait_* inet_* inet6_* tcp_* udp_* unix_* netlink_* sock_* __sock_* "
      "__sys_accept4* "

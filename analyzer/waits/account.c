@@ -48,8 +48,9 @@ void account_visit(const struct stack_kinds *kinds, struct trail trail, account_
                                 MIN(stretch.end_ns, descent->range.end_ns)};
         uint32_t stand_in = stretch_stand_in(model, thread, &stretch);
         if (stand_in != NO_THREAD && map_get(&account.in_chain, stand_in) != 1) {
-            array_push(&account.links,
-                       {thread, stretch, stretch_is_unborn(model, thread, &stretch), ++serial});
+            bool is_birth =
+                stretch_is_unborn(model, thread, &stretch) || stretch_ends_in_birth(model, thread, &stretch);
+            array_push(&account.links, {thread, stretch, is_birth, ++serial});
             descend(&account, model, stand_in, part);
             continue;
         }

@@ -97,6 +97,15 @@ void recognize_first_block(const struct model *model, uint32_t thread, struct st
     }
 }
 
+bool stretch_ends_in_birth(const struct model *model, uint32_t thread, const struct stretch *stretch)
+{
+    if (stretch->has_slice || stretch->previous_core != NO_CORE)
+        return false;
+    each_row (wake, wakes_of(model, thread, (struct interval){stretch->end_ns, stretch->end_ns + 1}))
+        return wake->source == WAKE_NEW;
+    return false;
+}
+
 static bool saw_everything_until(const struct model *model, int64_t time_ns)
 {
     return model->facts.recorded_throughout && !model->facts.targets_only &&
@@ -115,7 +124,8 @@ bool life_next(struct life_walk *walk, struct stretch *stretch)
         if (!state_next(&walk->states, stretch))
             *stretch = (struct stretch){walk->at_ns, walk->end_ns, STATE_UNKNOWN, NO_THREAD, NO_CORE, 0};
     stretch->start_ns = MIN(stretch->start_ns, walk->at_ns);
-    if (saw_everything_until(model, stretch->end_ns))
+    if (saw_everything_until(model, stretch->end_ns) ||
+        stretch_ends_in_birth(model, walk->states.thread, stretch))
         recognize_first_block(model, walk->states.thread, stretch);
     walk->at_ns = stretch->end_ns;
     return true;

@@ -58,6 +58,9 @@ bool life_next(struct life_walk *walk, struct stretch *stretch); // each has a l
 // block.
 void recognize_first_block(const struct model *model, uint32_t thread, struct stretch *stretch);
 
+// A trace with no forks still tells a birth by sched_wakeup_new, which the parent makes.
+bool stretch_ends_in_birth(const struct model *model, uint32_t thread, const struct stretch *stretch);
+
 static inline bool stretch_is_unborn(const struct model *model, uint32_t thread,
                                      const struct stretch *stretch)
 {

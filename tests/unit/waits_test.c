@@ -100,6 +100,19 @@ TEST(a_chain_says_where_its_heaviest_branch_is_not_most_of_the_wait)
         "A was blocked for 75.0 ms ← B was blocked for 30.0 ms, until an interrupt, among other causes");
 }
 
+TEST(with_no_fork_in_the_trace_the_first_wake_up_names_the_parent)
+{
+    AUTO_MODEL struct model *model = model_from_story(
+        (struct story){"core 0: A A A A A A\ncore 1: . . . . B B\n",
+                       STORY_EVENTS({MS(4), EVENT_WAKE, WAKE_NEW, .tid = TID('B'), .other_tid = TID('A')})});
+    model->facts.recorded_throughout = false;
+    AUTO_SELECTION struct selection selection =
+        select_from(model, (struct selection_request){.threads = {(const char *[]){"B"}, 1}});
+    AUTO_RESULT struct result *result = NULL;
+    EXPECT_OK(why_query(model, &selection, 0, &result));
+    EXPECT_TEXT(result_get(result, "explanation").text, "B waited 4.00 ms to be started ← A ran 4.00 ms");
+}
+
 TEST(why_follows_one_thread)
 {
     AUTO_MODEL struct model *model = convoy();
