@@ -27,8 +27,9 @@ enum event_kind {
     EVENT_PROCESS,  // tid belongs to the process other_tid; name counts only where none is known yet
     EVENT_TARGET,   // tid, and all that it forks from now on, is what was recorded
     EVENT_AFFINITY, // tid may run on the cores that `name` lists, as "0-3,8"
-    EVENT_RUNNING,  // core; tid and name were seen on it. Counts only where no switch there says who ran
-    EVENT_SAMPLE,   // core or NO_CORE; tid and name; stack; amount is its period (see struct sampling)
+    EVENT_POLICY,  // tid has the scheduling policy `name`: normal, batch, idle, fifo, round-robin or deadline
+    EVENT_RUNNING, // core; tid and name were seen on it. Counts only where no switch there says who ran
+    EVENT_SAMPLE,  // core or NO_CORE; tid and name; stack; amount is its period (see struct sampling)
     // core; tid blocks at `stack`; comes just before or just after that switch. On a futex, amount may be its
     // address and `name` the global variable that holds it.
     EVENT_WAIT_STACK,

@@ -87,6 +87,7 @@ struct thread {
     bool forked;     // within the trace
     bool is_target;
     uint8_t priority;      // at its last switch: see priority_of
+    string_id policy;      // the last that the recorder saw, or its parent's
     struct wake last_wake; // one that no switch-in followed
 };
 

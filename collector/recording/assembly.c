@@ -40,7 +40,8 @@ struct ccviz_error *assembly_check_path(const char *path)
 static bool is_lasting(const struct event *event)
 {
     return event->kind == EVENT_PROCESS || event->kind == EVENT_TARGET || event->kind == EVENT_AFFINITY ||
-           event->kind == EVENT_RENAME || event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME;
+           event->kind == EVENT_POLICY || event->kind == EVENT_RENAME || event->kind == EVENT_PAUSE ||
+           event->kind == EVENT_RESUME;
 }
 
 static void add_event(struct work *work, struct event event)

@@ -5,6 +5,7 @@
 #include "collector/cgroup.h"
 
 #include <dirent.h>
+#include <sched.h>
 #include <unistd.h>
 
 static bool has_target(const struct thread_scan *scan)
@@ -92,6 +93,14 @@ static bool tell(const struct thread_scan *scan, const struct live_thread *threa
     return event.tid;
 }
 
+static const char *policy_name(unsigned policy) // NULL for one that is newer, or for a failure to read it
+{
+    static const char *const names[] = {
+        [SCHED_OTHER] = "normal", [SCHED_FIFO] = "fifo", [SCHED_RR] = "round-robin",
+        [SCHED_BATCH] = "batch",  [SCHED_IDLE] = "idle", [SCHED_DEADLINE] = "deadline"};
+    return policy < COUNT_OF(names) ? names[policy] : NULL;
+}
+
 // With `since_ns` 0, a new thread is told of as it is found.
 static void tell_threads(struct thread_scan *scan, int64_t since_ns)
 {
@@ -106,10 +115,11 @@ static void tell_threads(struct thread_scan *scan, int64_t since_ns)
     scan->affinities = (struct map){0};
     array_each (thread, &scan->tree.threads) {
         struct core_set cores = {0};
+        unsigned policy = sched_getscheduler(thread->tid) & ~SCHED_RESET_ON_FORK;
         bool is_alive = affinity_get(thread->tid, &cores);
         int64_t now_ns = monotonic_ns();
         uint32_t told = map_get(&before, live_thread_key(thread));
-        uint32_t hash = hash_bytes(&cores, sizeof cores) % MAP_ABSENT;
+        uint32_t hash = hash_mix(hash_bytes(&cores, sizeof cores), policy) % MAP_ABSENT;
         if (told == MAP_ABSENT && !tell(scan, thread, EVENT_PROCESS, since_ns ?: now_ns, thread->name))
             continue;
         if (told == MAP_ABSENT && has_target(scan))
@@ -117,6 +127,8 @@ static void tell_threads(struct thread_scan *scan, int64_t since_ns)
         if (told != hash && is_alive) {
             AUTO_FREE char *list = core_set_format(&cores);
             tell(scan, thread, EVENT_AFFINITY, now_ns, list);
+            if (policy_name(policy))
+                tell(scan, thread, EVENT_POLICY, now_ns, policy_name(policy));
         }
         map_put(&scan->affinities, live_thread_key(thread), hash);
     }

@@ -54,4 +54,5 @@ const struct own_kind own_kinds[] = {
     [EVENT_RESUME] = {17, 0, 0, false, false},
     [EVENT_WAKE_STACK] = {18, 0, HAS(STACK) | HAS(AMOUNT), false, false, "wake_stack"},
     [EVENT_REFILL] = {19, 0, HAS(OTHER_TID) | HAS(AMOUNT), false, false, "quota_refill"},
+    [EVENT_POLICY] = {20, 0, 0, false, true},
 };

@@ -111,6 +111,9 @@ static void take_thread_event(struct builder *builder, const struct event *event
     case EVENT_AFFINITY:
         array_push(&model->affinities, {builder->now_ns, thread, event->name});
         return;
+    case EVENT_POLICY:
+        model->threads.items[thread].policy = event->name;
+        return;
     case EVENT_RUNNING:
         if (event->core != NO_CORE)
             builder->core_states.items[event->core].seen_running = thread;

@@ -60,6 +60,7 @@ void life_fork(struct builder *builder, const struct event *event, uint32_t pare
         threads[child].is_target |= threads[parent].is_target;
         if (event->detail == FORK_THREAD && threads[parent].leader != NO_THREAD)
             threads[child].leader = threads[parent].leader;
+        threads[child].policy = threads[child].policy ?: threads[parent].policy;
         if (!builder->lives.items[child].name)
             life_name(builder, child, builder->lives.items[parent].name);
     }

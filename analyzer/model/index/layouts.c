@@ -72,7 +72,7 @@ FIELDS(core, TIME(observed_until_ns));
 #undef ROW
 #define ROW struct thread
 FIELDS(thread, ANY(tid), TEXT(name), NONE_OR(leader, THREAD), NONE_OR(parent, THREAD), TIME(born_ns),
-       BELOW(died_ns, UINT64_C(1) << 63), TIME(exec_ns), ONE_OF(run_ns, CORE_TIME), FLAG(forked), FLAG(is_target), ANY(priority),
+       BELOW(died_ns, UINT64_C(1) << 63), TIME(exec_ns), ONE_OF(run_ns, CORE_TIME), FLAG(forked), FLAG(is_target), ANY(priority), TEXT(policy),
        TIME(last_wake.time_ns), WAKE(last_wake.));
 #undef ROW
 #define ROW struct sample
