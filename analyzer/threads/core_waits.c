@@ -8,6 +8,7 @@
 
 #include "analyzer/threads/queues.h"
 #include "base/buffer.h"
+#include "base/text.h"
 #include "base/units.h"
 
 enum {
@@ -69,8 +70,8 @@ static bool may_await_refill(const struct throttle_watch *watch)
            (next < model->refills.count && model->refills.items[next].since_ns <= watch->wait->end_ns);
 }
 
-// A thread that blocks is also reported as runnable where its wake-up crosses the switch, and by kernels that
-// misprint an idle worker's state. The first is soon back, and the second is woken.
+// A thread that blocks is also reported as runnable where its wake-up crosses the switch; it is then soon
+// back. Some kernels misprint a sleep too, as a later wake-up shows. The kernel's workers have no quota.
 static bool is_held_back(const struct throttle_watch *watch, const struct wait_part *idle)
 {
     const struct stretch *wait = watch->wait;
@@ -78,7 +79,8 @@ static bool is_held_back(const struct throttle_watch *watch, const struct wait_p
         return false;
     if (watch->has_quota)
         return true;
-    if (idle->during.end_ns - idle->during.start_ns < SLOWEST_CROSSED_WAKE_NS)
+    if (idle->during.end_ns - idle->during.start_ns < SLOWEST_CROSSED_WAKE_NS ||
+        starts_with(thread_name(watch->model, watch->thread), "kworker/"))
         return false;
     each_row (wake, wakes_of(watch->model, watch->thread, (struct interval){wait->start_ns, wait->end_ns}))
         return false;

@@ -270,6 +270,18 @@ TEST(a_thread_that_is_soon_back_or_is_woken_had_blocked_and_was_not_throttled)
     EXPECT_INT(blame_of_a(brief, NULL).throttled_ns, 0);
 }
 
+TEST(a_kernel_worker_is_never_throttled)
+{
+    AUTO_MODEL struct model *model = model_from("core 0: A A+ . . . .\n");
+    model->threads.items[thread_with_tid(model, TID('A'))].name =
+        strings_intern(&model->facts.strings, "kworker/0:1");
+    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
+    AUTO_RESULT struct result *why = NULL;
+    EXPECT_OK(why_query(model, &selection, 0, &why));
+    EXPECT_TEXT(result_get(why, "explanation").text,
+                "kworker/0:1 waited 4.00 ms for an idle core to wake up");
+}
+
 TEST(a_timed_refill_ends_a_throttle_on_a_busy_core)
 {
     struct thread_blame blame = blame_of_a((struct story){"core 0: A A+ B B B B B B A\n",
