@@ -36,7 +36,9 @@ function assertCounts(trace, printed, recordedPart, rounds) {
   for (const [name, { switches }] of Object.entries(kernelCounts(printed)))
     assert.equal(rows[name].total_switches, recordedPart(switches), `the switches of ${name}`);
   assert.equal(rows.hopper.cross_core_switches, rounds * STEPS);
-  assert.equal(rows.hopper.distance.remote, rounds * STEPS);
+  // QEMU's Arm machine describes no caches, and its kernel then takes all cores to share one.
+  const onArm = JSON.stringify(json("info", guest.path(trace))).includes("(aarch64)");
+  assert.equal(rows.hopper.distance[onArm ? "cache" : "remote"], rounds * STEPS);
   assert.equal(rows.pinned.cross_core_switches, 0);
   assert.equal(rows.hopper.pid, rows.hops.tid);
   return rows;

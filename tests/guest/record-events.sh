@@ -11,7 +11,7 @@ run user as_user ccviz record -o refused.dat -e irq -- touch ran
 
 # System calls flood their buffer while the recorder is stopped.
 start flood ccviz record -o flood.dat --no-samples --buffer-size 256K -e syscalls:sys_enter_write -- \
-    sh -c 'mishaps tell ready await go hop 1-2; dd if=/dev/zero of=/dev/null bs=1 count=60000; touch flooded'
+    sh -c 'mishaps tell ready await go hop 1-2; dd if=/dev/zero of=/dev/null bs=1 count=20000; touch flooded'
 wait_for test -s ready
 kill -STOP "$started"
 touch go

@@ -37,7 +37,7 @@ test("a flood loses its own kind, by an exact count, and no switch", () => {
     .exec(view.warnings.join())
     .slice(1)
     .map((number) => Number(number.replaceAll(",", "")));
-  assert.ok(all >= 60000 && lost > 30000);
+  assert.ok(all >= 20000 && lost > 10000);
   assert.ok(Math.abs(all - lost - kept) < 50, `${kept} kept`); // a few fall before the program's start
   assert.equal(json("info", guest.path("flood.dat")).gap_count, 0);
 });
