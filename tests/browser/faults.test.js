@@ -117,7 +117,8 @@ pageTest("actions go to the right node", `${tree.address}#view=summary`, async (
   await page
     .getByRole("row", { name: /leaf 1\.02%/ })
     .locator("[data-key=name]")
-    .dblclick();
+    .click();
+  await page.keyboard.press("Enter");
   await eventually(() => currentTab(page), "Source");
   await page.goBack();
   await eventually(() => selectedPlace(page), ["1.02%"]);

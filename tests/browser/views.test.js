@@ -51,9 +51,10 @@ pageTest(
   async (page) => {
     await click(page, "Off-CPU");
     const firstNames = async (label) => (await column(page, label, "name")).slice(0, 2);
+    const rowsOf = (command, key, words) => json(command, recording, ...words)[key];
     const expected = (command, key, ...words) =>
-      json(command, recording, ...words)
-        [key].slice(0, 2)
+      rowsOf(command, key, words)
+        .slice(0, 2)
         .map(({ name }) => name);
     await eventually(() => firstNames("Functions"), expected("functions", "functions", "--off-cpu"));
     await openTab(page, "Call Tree");

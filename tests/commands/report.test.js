@@ -109,6 +109,16 @@ test("on a recording, the report, the viewer and the command line agree", async 
   await allThreeAgree(words, report, 8);
 });
 
+test("a report at a mark's span explains that span's thread", async () => {
+  const words = [fixture("server-free.dat"), "--zoom", "mark:rush#slowest"];
+  const answer = parsed((await openReport(...words)).ask("api/table?view=why&table=causes&count=100"));
+  const keys = ["tid", "state", "time_ns"];
+  assert.deepEqual(
+    valuesOf(answer, keys),
+    json("why", ...words).causes.map((cause) => keys.map((key) => cause[key])),
+  );
+});
+
 // Each of 16 cores is given to one of 200 threads that another has just woken, at times that do not compress.
 function busyTrace(switches) {
   const random = seeded(3);

@@ -22,6 +22,8 @@ struct ccviz_error *scope_open(struct scope *scope, struct viewer *viewer, const
         selection->start_ns = MIN(request->start, model->end_ns + 1);
         selection->end_ns = MIN(request->end, model->end_ns + 1);
     }
+    if (selection->start_ns != given->start_ns || selection->end_ns != given->end_ns)
+        selection->span = (struct zoomed_span){0};
     // A picked thread need not be among the command line's: a click on a grey neighbour shows that one.
     bool has_picks = request->threads.count;
     selection->by_thread |= has_picks;

@@ -11,6 +11,7 @@
  * @property {string} about  one line: its command, length, cores and counts
  * @property {number} end
  * @property {Span} range  what the command line selected
+ * @property {boolean} has_span  that range is one span of a mark, which names a thread
  * @property {boolean} has_switches
  * @property {boolean} has_samples
  * @property {boolean} has_times

@@ -13,6 +13,8 @@ import { below, popup } from "../widgets/popup.js";
 const MOST_ROWS = 65536;
 const READING_FLAGS = ["topology", "event"];
 
+const isOfRange = (/** @type {string} */ name) => name === "zoom" || name === "absolute";
+
 /** For a POSIX shell. @param {string} word */
 export const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
@@ -25,14 +27,16 @@ export const givenWords = (wanted) =>
 /** @param {boolean} isBoth */
 async function selectionWords(isBoth) {
   const { start, end } = range();
-  const zoom = canZoom() && end - start < wholeLength() ? ["--zoom", rangeText(range())] : [];
-  if (!state.threads || isBoth) return [...zoom, ...givenWords(() => true)];
+  const shown = canZoom() && end - start < wholeLength() ? ["--zoom", rangeText(range())] : [];
+  // A mark says more than its range: which thread, and where it lies in each of two traces.
+  const zoom = state.start < 0 && (isBoth || traces.length === 1) ? givenWords(isOfRange) : shown;
+  if (!state.threads || isBoth) return [...zoom, ...givenWords((name) => !isOfRange(name))];
   const { columns, rows } = await ask("table", { ...selection(), view: "names", count: MOST_ROWS });
   const tids = new Set(rows.map(({ texts }) => texts[columns.findIndex(({ key }) => key === "tid")]));
   return [
     ...zoom,
     ...[...tids].flatMap((tid) => ["--thread", tid]),
-    ...givenWords((name) => name !== "thread" && name !== "process"),
+    ...givenWords((name) => !isOfRange(name) && name !== "thread" && name !== "process"),
   ];
 }
 

@@ -46,6 +46,12 @@ function insightElement(columns, row) {
   );
 }
 
+/** What was looked at, and what could not be. A field spells its line breaks out. @param {string} checks */
+function allClear(checks) {
+  const lines = checks.split("\\n").map((line) => h("p", { class: "advice" }, ...withCode(line)));
+  return h("li", {}, h("div", {}, h("h3", {}, "Nothing in this selection looks costly"), ...lines));
+}
+
 function insights() {
   const list = h("ol", { class: "insights" });
   feed(
@@ -54,10 +60,7 @@ function insights() {
     () => ({ ...selection(), view: "insights", count: MOST_INSIGHTS }),
     ({ columns, rows, fields }) => {
       fill(list, ...rows.map((row) => insightElement(columns, row)));
-      if (!rows.length)
-        list.append(
-          h("li", { class: "notice" }, ...withCode(fields.all_clear ?? "Nothing in this selection looks costly.")),
-        );
+      if (!rows.length) list.append(allClear(fields.all_clear ?? ""));
     },
   );
   return panel("Top Insights", list);

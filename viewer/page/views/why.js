@@ -2,7 +2,7 @@
 import { threadTimeline } from "../chart/thread_timeline.js";
 import { fill, h, swatch } from "../core/dom.js";
 import { feed } from "../core/feed.js";
-import { pick, picked, selection } from "../core/selection.js";
+import { pick, picked, range, selection, trace } from "../core/selection.js";
 import { state, watch } from "../core/state.js";
 import { givenFlags } from "../core/traces.js";
 import { shownColumns } from "../widgets/column_chooser.js";
@@ -72,13 +72,16 @@ function threadChooser() {
 function buildWhy() {
   const holder = h("div", { class: "holder" });
   let isImplied = false;
+  const isAtSpan = () => trace().has_span && JSON.stringify(range()) === JSON.stringify(trace().range);
   function show() {
-    const hasThread = picked().size === 1 || (!picked().size && isImplied);
+    const hasThread = picked().size === 1 || (!picked().size && (isImplied || isAtSpan()));
     if (holder.dataset.shows === String(hasThread)) return;
     holder.dataset.shows = String(hasThread);
     fill(
       holder,
-      hasThread ? account("why", ...(isImplied ? [] : [button("Another Thread", () => pick([]))])) : threadChooser(),
+      hasThread
+        ? account("why", ...(isImplied || isAtSpan() ? [] : [button("Another Thread", () => pick([]))]))
+        : threadChooser(),
     );
   }
   const query = () => (state.threads || !givenFlags.length ? null : { ...selection(), view: "names" });

@@ -20,7 +20,9 @@ function field({ name, value, help }) {
   const control = options
     ? h("select", {}, ...options.map((option) => h("option", { value: option }, option || "–")))
     : h("input", { type: "text", placeholder: value, spellcheck: "false", autocomplete: "off", maxlength: 1000 });
-  control.addEventListener("change", () => setFlag(name, control.value.trim()));
+  const apply = () => setFlag(name, control.value.trim());
+  control.addEventListener("change", apply);
+  control.onkeydown = ({ key }) => void (key === "Enter" && apply());
   let shown = "";
   watch(control, () => shown !== flagValue(name) && (control.value = shown = flagValue(name)));
   return h("label", { class: "flag", title: help }, flagTitle(name), control);

@@ -21,6 +21,7 @@ enum field {
     FIELD_TO_CORE,
     FIELD_CONTEXT,
     FIELD_TARGET_CORE,
+    FIELD_PRIORITY,
 };
 
 enum {
@@ -30,7 +31,7 @@ enum {
 struct expectations {
     struct codec *codec;
     int64_t tick_ns;
-    struct map holder_of_core, core_of_tid, name_of_tid, stack_of_tid;
+    struct map holder_of_core, core_of_tid, name_of_tid, stack_of_tid, priority_of_tid;
     int32_t recent_tids[RECENT_TIDS]; // the latest first
     uint16_t core;
     uint64_t amount[EVENT_KINDS]; // by kind
@@ -42,6 +43,7 @@ static void expectations_free(struct expectations *expected)
     map_free(&expected->core_of_tid);
     map_free(&expected->name_of_tid);
     map_free(&expected->stack_of_tid);
+    map_free(&expected->priority_of_tid);
 }
 
 static uint64_t code_field(struct expectations *expected, enum field field, uint64_t value)
@@ -93,6 +95,13 @@ static string_id code_name(struct expectations *expected, int32_t tid, unsigned 
     return name;
 }
 
+static uint8_t code_priority(struct expectations *expected, int32_t tid, uint8_t priority)
+{
+    priority = code_guess(expected, FIELD_PRIORITY, priority, map_get(&expected->priority_of_tid, tid));
+    map_put(&expected->priority_of_tid, tid, priority);
+    return priority;
+}
+
 static int32_t holder_of(const struct expectations *expected, unsigned core)
 {
     return (int32_t)map_get(&expected->holder_of_core, core);
@@ -107,6 +116,8 @@ static void code_switch(struct expectations *expected, struct event *event)
     event->core = code_guess(expected, FIELD_SWITCH_CORE, event->core, guess);
     event->tid = code_tid(expected, FIELD_SWITCH_FROM, event->tid, holder_of(expected, event->core));
     event->other_name = code_name(expected, event->other_tid, event->core, event->other_name);
+    event->priority = code_priority(expected, event->tid, event->priority);
+    event->other_priority = code_priority(expected, event->other_tid, event->other_priority);
     map_put(&expected->holder_of_core, event->core, event->other_tid);
     map_put(&expected->core_of_tid, event->other_tid, event->core);
 }

@@ -96,6 +96,7 @@ static void code_coverage(struct codec *codec, struct trace_facts *facts)
     CODE(codec, facts->recorded_throughout);
     CODE(codec, facts->targets_only);
     CODE(codec, facts->has_target);
+    CODE(codec, facts->counts_ticks);
     CODE(codec, facts->migrations_recorded);
     CODE(codec, facts->lost_events);
 }
@@ -139,6 +140,14 @@ void code_selection(struct codec *codec, struct selection *selection, size_t thr
     CODE(codec, selection->by_thread);
     CODE(codec, selection->by_core);
     CODE(codec, selection->all);
+    CODE(codec, selection->span.nth);
+    CODE(codec, selection->span.count);
+    CODE(codec, selection->span.by_default);
+    CODE(codec, selection->span.mark.start_ns);
+    CODE(codec, selection->span.mark.end_ns);
+    CODE(codec, selection->span.mark.thread);
+    CODE(codec, selection->span.mark.is_span);
+    CODE_STRING(codec, selection->span.mark.name);
     if (codec->is_reading)
         selection->threads = allocate(thread_count, sizeof *selection->threads);
     for (size_t thread = 0; thread < thread_count; thread++)

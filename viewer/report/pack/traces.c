@@ -28,6 +28,10 @@ void pack_traces(struct buffer *bytes, const struct viewer *viewer, struct trace
     for (size_t i = 0; i < viewer->trace_count; i++) {
         const struct model *model = viewer->traces[i].model;
         struct selection selection = *viewer->traces[i].selection;
+        selection.span.mark.name =
+            selection.span.nth
+                ? strings_intern(&copies[i].facts.strings, model_text(model, selection.span.mark.name))
+                : NO_STRING;
         code_text(&codec, model->name);
         code_facts(&codec, &copies[i].facts);
         code_events(&codec, &copies[i].events);

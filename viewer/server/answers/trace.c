@@ -31,10 +31,11 @@ static char *describe(const struct model *model)
     return buffer_steal(&text);
 }
 
-// The flags that chose what is read and listed. The range is the page's own.
+// The flags that chose what is read and listed.
 static void add_given(cJSON *list, const struct arguments *given)
 {
-    static const char *const names[] = {"process", "thread", "core", "all", "topology", "event"};
+    static const char *const names[] = {"zoom", "absolute", "process",  "thread",
+                                        "core", "all",      "topology", "event"};
     array_each (flag, &given->flags) {
         for (size_t i = 0; i < COUNT_OF(names); i++) {
             if (strcmp(flag->name, names[i]) != 0)
@@ -62,6 +63,7 @@ struct ccviz_error *answer_trace(const struct scope *scope, cJSON *answer)
         json_integer(trace, "end", model->end_ns + 1);
         json_integer(range, "start", shown->selection->start_ns);
         json_integer(range, "end", shown->selection->end_ns);
+        json_bool(trace, "has_span", shown->selection->span.nth);
         json_bool(trace, "has_switches", model->switch_count);
         json_bool(trace, "has_samples", model->samples.count);
         json_bool(trace, "has_times", !model->facts.sampling.untimed);
