@@ -38,6 +38,10 @@ static void tell_threads(struct excerpt *excerpt, const struct cut *cut)
         process.name = copied(excerpt, cut, model->threads.items[thread].name);
         process.other_tid = thread_pid(model, thread);
         array_push(&excerpt->told, process);
+        struct event policy = told_of(cut, thread, EVENT_POLICY);
+        policy.name = copied(excerpt, cut, model->threads.items[thread].policy);
+        if (policy.name)
+            array_push(&excerpt->told, policy);
         if (excerpt->facts.has_target && cut->selection->threads[thread])
             array_push(&excerpt->told, told_of(cut, thread, EVENT_TARGET));
     }

@@ -1,5 +1,5 @@
-// A switch gives only the kernel's priority, so FIFO and round robin look alike, as do batch, idle and
-// normal.
+// A switch gives only the kernel's priority, in which FIFO and round robin look alike, as do batch, idle and
+// normal. The recorder tells them apart, but only as often as it looks.
 #include "analyzer/threads/priorities.h"
 
 enum {
@@ -8,33 +8,46 @@ enum {
 };
 
 static const struct column columns[] = {
-    {"policy", "Policy", COLUMN_TEXT,
-     "at its last switch: deadline, real-time (FIFO or round robin) or normal"},
-    {"priority", "Priority", COLUMN_ID, "the kernel's number, of which the lower runs first: 120 is nice 0"},
+    {"policy", "Policy", COLUMN_TEXT, "deadline; fifo or round-robin, else real-time; normal, batch or idle",
+     COLUMN_DETAIL},
+    {"priority", "Priority", COLUMN_ID, "the kernel's number, of which the lower runs first: 120 is nice 0",
+     COLUMN_DETAIL},
     {"nice", "Nice", COLUMN_ID, NULL, COLUMN_DETAIL},
     {"rt_priority", "Real-Time Priority", COLUMN_ID, "as chrt gives it", COLUMN_DETAIL},
 };
 
+static const char *policy_of(const char *seen, int priority)
+{
+    if (priority < 0)
+        return "deadline";
+    if (priority < FIRST_NORMAL)
+        return strcmp(seen, "fifo") == 0 || strcmp(seen, "round-robin") == 0 ? seen : "real-time";
+    return strcmp(seen, "batch") == 0 || strcmp(seen, "idle") == 0 ? seen : "normal";
+}
+
 void add_priority_columns(const struct model *model, struct table *table)
 {
     size_t first = table->columns.count;
-    bool any = false;
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_insert_column(table, first + i, &columns[i]);
     array_each (row, &table->rows) {
-        if (model->threads.items[row->id].priority == PRIORITY_UNKNOWN)
-            continue;
-        int priority = model->threads.items[row->id].priority - PRIORITY_BIAS;
-        bool is_normal = priority >= FIRST_NORMAL, is_real_time = priority >= 0 && !is_normal;
-        table_set(table, row, first,
-                  cell_text(is_normal      ? "normal"
-                            : is_real_time ? "real-time"
-                                           : "deadline"));
-        table_set(table, row, first + 1, cell_int(priority));
-        table_set(table, row, first + 2, cell_int_if(is_normal, priority - NICE_ZERO));
-        table_set(table, row, first + 3, cell_int_if(is_real_time, FIRST_NORMAL - 1 - priority));
-        any = true;
+        const struct thread *thread = &model->threads.items[row->id];
+        const char *seen = model_text(model, thread->policy);
+        int priority = thread->priority - PRIORITY_BIAS;
+        bool known = thread->priority != PRIORITY_UNKNOWN;
+        const struct cell cells[] = {
+            cell_text(known   ? policy_of(seen, priority)
+                      : *seen ? seen
+                              : NULL),
+            cell_int_if(known, priority),
+            cell_int_if(priority >= FIRST_NORMAL, priority - NICE_ZERO),
+            cell_int_if(priority >= 0 && priority < FIRST_NORMAL, FIRST_NORMAL - 1 - priority),
+        };
+        for (size_t i = 0; i < COUNT_OF(cells); i++)
+            table_set(table, row, first + i, cells[i]);
+        if (cells[0].known)
+            table_show_columns(table, "policy");
+        if (known)
+            table_show_columns(table, "priority");
     }
-    for (size_t i = 0; !any && i < COUNT_OF(columns); i++)
-        table->columns.items[first + i].is.flags |= COLUMN_DETAIL;
 }
