@@ -2,6 +2,12 @@
 #include "analyzer/cores/hops.h"
 
 #include "analyzer/model/cursors.h"
+#include "analyzer/model/tally.h"
+
+enum {
+    LARGE_TRACE_SWITCHES = 1 << 21,
+    MOST_HOPS_A_COLUMN = 4, // in a large trace, more are not worth reading all of the range for
+};
 
 static bool has_more_stays(const struct model *model, uint32_t thread, struct interval range, size_t most)
 {
@@ -52,9 +58,14 @@ void hops_query(const struct model *model, const struct selection *selection, si
         selected += selection->threads[thread];
     if (!selection->by_thread || selected > MOST_THREADS_WITH_HOPS)
         return;
-    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
-        if (selection->threads[thread])
+    AUTO_FREE struct tally *tallies = tally_threads(model, selection);
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        size_t count = selection->threads[thread] ? tally_cross_core(&tallies[thread]) : 0;
+        if (count > MOST_HOPS_A_COLUMN * columns && model->switch_count > LARGE_TRACE_SWITCHES)
+            hops->thinned = true;
+        else if (count)
             add_hops(model, selection, thread, columns, hops);
+    }
 }
 
 void hops_free(struct hops *hops)

@@ -181,4 +181,6 @@ void add_hops(struct chart_builder *builder)
         chart_add_note(builder->chart, hops.thinned
                                            ? "Lines join some of the hops from core to core: zoom in for all."
                                            : "Lines join the hops from core to core.");
+    else if (hops.thinned)
+        chart_add_note(builder->chart, "Zoom in for lines that join the hops from core to core.");
 }

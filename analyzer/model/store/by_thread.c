@@ -78,15 +78,15 @@ static struct core_rest *pin_segments(struct store *store, size_t chunk)
 
 // A thread's stays with SLICE_WOKEN take its linked wake-ups one by one. `places` is where each goes on.
 static void link_wakes(struct store *store, struct part *part, enum part_kind kind, uint32_t *places,
-                       const uint32_t *ends)
+                       const uint32_t *ends, const bool *wanted)
 {
     AUTO_PIN struct pin source = store_pin(store, chunk_part(store, part->chunk, kind));
     const struct wake *wakes = source.part->rows;
     struct stay *stays = part->rows;
     for (const struct wake *wake = wakes; wake < wakes + source.part->count; wake++) {
-        uint32_t place = places[wake->wakee], end = ends[wake->wakee];
-        if (!wake->is_linked || place == end)
+        if (!wake->is_linked || (wanted && !wanted[wake->wakee]))
             continue;
+        uint32_t place = places[wake->wakee], end = ends[wake->wakee];
         while (place < end && !(stays[place].slice.flags & SLICE_WOKEN))
             place++;
         if (place < end && wake_counts(store->model, wake)) {
@@ -135,8 +135,8 @@ static void gather_stays(struct store *store, struct part *part, const bool *wan
         __atomic_store_n(&store->failed, true, __ATOMIC_RELAXED);
         return;
     }
-    link_wakes(store, part, PART_CARRIED_WAKES, starts, ends);
-    link_wakes(store, part, PART_WAKES, starts, ends);
+    link_wakes(store, part, PART_CARRIED_WAKES, starts, ends, wanted);
+    link_wakes(store, part, PART_WAKES, starts, ends, wanted);
 }
 
 static void group_stays(struct store *store, struct part *part)

@@ -2,6 +2,14 @@
 #include "analyzer/model/shares.h"
 #include "analyzer/model/store/store.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+enum {
+    TRIMMED_AFTER_BYTES = 96 << 20
+};
+
 static bool is_derived(const struct part *part)
 {
     return part->kind >= PART_STAYS && part->kind < CHUNK_PARTS;
@@ -34,7 +42,15 @@ static void drop_over_budget(struct store *store)
         store->bytes -= part->bytes;
         free(STEAL(part->rows));
         free(STEAL(part->groups));
+        store->untrimmed_bytes += part->bytes;
     }
+#ifdef __GLIBC__
+    // Parts differ in size, so the holes that they leave in the heap would grow to twice the budget.
+    if (store->untrimmed_bytes > TRIMMED_AFTER_BYTES) {
+        store->untrimmed_bytes = 0;
+        malloc_trim(0);
+    }
+#endif
 }
 
 static void count_bytes(struct store *store, struct part *part)
