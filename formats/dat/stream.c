@@ -6,7 +6,7 @@
 enum {
     ALL_BLOCKS_BYTES = 4 << 20, // the streams share this, so that many cores take no more memory than few
     LARGEST_BLOCK_BYTES = 1 << 18,
-    BLOCKS_A_RELEASE = 4, // each interrupts the other threads
+    BLOCKS_A_RELEASE = 4,          // each interrupts the other threads
     MAPPED_AROUND_BYTES = 2 << 20, // a fault may map again what was given back, this far behind it
     SMALLEST_RECORD_BYTES = 8,
 };
@@ -166,7 +166,8 @@ static bool decode_block(void *context, size_t piece, size_t slot)
     block->file_bytes = stream->rest.at - start;
     stream->held_bytes += block->file_bytes;
     if (is_last || stream->held_bytes >= BLOCKS_A_RELEASE * stream->decoding->block_bytes) {
-        size_t size = MIN(stream->held_bytes + MAPPED_AROUND_BYTES, cursor_position(&stream->rest) - stream->start);
+        size_t size =
+            MIN(stream->held_bytes + MAPPED_AROUND_BYTES, cursor_position(&stream->rest) - stream->start);
         input_release(stream->decoding->file->input, stream->rest.at - size, size);
         stream->held_bytes = 0;
     }

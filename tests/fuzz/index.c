@@ -3,6 +3,7 @@
 #include "analyzer/cores/occupancy.h"
 #include "analyzer/model/index/index_file.h"
 #include "analyzer/model/index/layouts.h"
+#include "base/cursor.h"
 #include "base/file.h"
 #include "tests/fuzz/harness.h"
 

@@ -130,7 +130,7 @@ struct store {
     pthread_mutex_t lock;
     pthread_cond_t arrived;
     size_t bytes, untrimmed_bytes; // in memory; dropped since the heap was last trimmed
-    struct part *oldest, *newest; // of those that can be dropped
+    struct part *oldest, *newest;  // of those that can be dropped
 };
 
 enum {
