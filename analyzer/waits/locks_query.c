@@ -25,7 +25,7 @@ static void put_lock(struct row_writer *out, const struct model *model, const st
     PUT(out, cell_int_if(key->address, (int64_t)key->address), "address", "Address", COLUMN_ADDRESS);
     PUT(out, cell_text(wait_traits[key->kind].key), "kind", "Kind", COLUMN_TEXT,
         "mutex, futex, kernel_lock or file_lock");
-    put_total(out, &lock->total);
+    put_total(out, out->row ? &lock->total : NULL);
     PUT(out, cell_int(lock->waiter_count), "threads", "Threads", COLUMN_COUNT, "that waited for it");
     PUT(out, site_function(model, lock->waiter_site), "waiter_function", "Waited In", COLUMN_TEXT,
         "for the most time");
@@ -51,7 +51,7 @@ static void put_party(struct row_writer *out, const struct model *model, const s
     PUT(out, cell_int(party->lock), "lock", "Lock", COLUMN_ID);
     PUT(out, thread_name_cell(model, party->thread), "name", "Thread Name", COLUMN_TEXT);
     PUT(out, thread_tid_cell(model, party->thread), "tid", "TID", COLUMN_ID);
-    put_total(out, &party->total);
+    put_total(out, out->row ? &party->total : NULL);
     PUT(out, site_function(model, party->site), "function", "In", COLUMN_TEXT);
     PUT(out, site_source(model, party->site, &room), "source", "At", COLUMN_TEXT);
 }
@@ -112,7 +112,7 @@ static void put_handover(struct row_writer *out, const struct model *model, cons
     PUT(out, thread_tid_cell(model, handover->waiter), "tid", "TID", COLUMN_ID);
     PUT(out, thread_name_cell(model, handover->waker), "waker.name", "Woken By", COLUMN_TEXT);
     PUT(out, thread_tid_cell(model, handover->waker), "waker.tid", "Waker TID", COLUMN_ID);
-    put_total(out, &handover->total);
+    put_total(out, out->row ? &handover->total : NULL);
 }
 
 static int by_waited(const void *left, const void *right)

@@ -199,7 +199,8 @@ static void add_field(struct buffer *out, enum source source, const struct event
                                   [OTHER_TID] = event->other_tid,
                                   [PRIORITY] = priority_or_usual(event->priority),
                                   [OTHER_PRIORITY] = priority_or_usual(event->other_priority),
-                                  [CORE] = event->has_target ? event->target_core : event->core,
+                                  [CORE] = event->kind == EVENT_WAKE && event->has_target ? event->target_core
+                                                                                          : event->core,
                                   [FROM_CORE] = event->from_core,
                                   [TO_CORE] = event->to_core};
         buffer_u32(out, values[source]);
