@@ -13,8 +13,8 @@ const DEEPEST_ZOOM = 1000;
 /** @type {Sight[]} */
 const SIGHTS = [
   { label: "Cores View", view: "cores", table: "legend", picks: "", moves: 100 },
-  { label: "Cores View, 3 threads picked", view: "cores", table: "legend", picks: "&threads=5-7", moves: 21 },
-  { label: "Threads View", view: "threads", table: "threads", picks: "", moves: 7 },
+  { label: "Cores View, 3 threads picked", view: "cores", table: "legend", picks: "&threads=5-7", moves: 7 },
+  { label: "Threads View", view: "threads", table: "threads", picks: "", moves: 3 },
 ];
 
 /** @param {string} address */

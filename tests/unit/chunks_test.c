@@ -163,7 +163,8 @@ TEST(a_wake_up_is_a_row_that_both_threads_lead_to)
     CU_ASSERT(wake && wake->time_ns == MS(2) && wake->wakee == b && wake->core == 0 &&
               wake->target_core == 1);
     CU_ASSERT_PTR_NULL(row_next(&by_a));
-    EXPECT_INT(row_next(&of_b)->waker, a);
+    wake = row_next(&of_b);
+    CU_ASSERT(wake && wake->waker == a);
     wake = row_next(&of_b);
     CU_ASSERT(wake && wake->time_ns == MS(4.5) && wake->waker == OCCUPANT_IDLE &&
               wake->target_core == NO_CORE && wake->context == WAKE_IN_SOFT_INTERRUPT);

@@ -133,7 +133,8 @@ TEST(what_follows_a_death_is_said_of_the_next_thread_with_that_tid)
         STORY_EVENTS({MS(1.5), EVENT_MIGRATE, .tid = TID('A'), .from_core = 0, .to_core = 1}),
     });
     struct migration_cursor moves = migrations_in(model, ALL_TIME);
-    EXPECT_INT(row_next(&moves)->thread, FIRST_THREAD + 1);
+    const struct migration *move = row_next(&moves);
+    CU_ASSERT(move && move->thread == FIRST_THREAD + 1);
     EXPECT_INT(model->threads.count - FIRST_THREAD, 2);
 }
 

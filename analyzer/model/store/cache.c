@@ -254,7 +254,7 @@ struct pin store_pin_derived(struct store *store, struct part *part,
 {
     struct hold *hold = current_hold;
     struct held *held = hold ? find_held(hold, part) : NULL;
-    if (held && held->part)
+    if (held && held->part == part)
         return (struct pin){NULL, part, &held->hint};
     current_hold = NULL; // what the part is derived from need not stay
     pin_in_cache(store, part, derive);
