@@ -3,7 +3,7 @@
 #include "analyzer/insights/rules.h"
 
 enum {
-    LEAST_BUSY_PERCENT = 80,   // of the range
+    LEAST_BUSY_PERCENT = 80,   // of its span
     LEAST_WAITED_PERCENT = 20, // of the range
     LEAST_HANDOVERS = 10,
     LEAST_FED_PERCENT = 5, // a waiter's work, of one stage thread's: less is an idle pool
@@ -22,9 +22,16 @@ static int64_t busy_ns(const struct analysis *analysis, uint32_t thread)
     return work_ns(analysis, thread) + waited_ns(&analysis->times.threads[thread]);
 }
 
+// The program may set itself up before the stage starts.
+static int64_t span_ns(const struct analysis *analysis, uint32_t thread)
+{
+    return CLAMP_TO(life_ns(&analysis->times.threads[thread]), analysis->program_ns / 2,
+                    analysis->program_ns);
+}
+
 static bool is_busy(const struct analysis *analysis, uint32_t thread)
 {
-    return percent_of(busy_ns(analysis, thread), analysis->program_ns) >= LEAST_BUSY_PERCENT &&
+    return percent_of(busy_ns(analysis, thread), span_ns(analysis, thread)) >= LEAST_BUSY_PERCENT &&
            2 * work_ns(analysis, thread) >= busy_ns(analysis, thread);
 }
 
@@ -49,7 +56,8 @@ static uint32_t *link_stages(const struct analysis *analysis)
 
 struct stage {
     struct insight members, waiters; // for their threads
-    int64_t work_ns, busy_ns;        // of a member, on average
+    int64_t work_ns;                 // of a member, on average
+    int64_t busy_ns, span_ns;
 };
 
 static void stage_free(struct stage *stage)
@@ -70,7 +78,7 @@ static void tell_stage(const struct analysis *analysis, struct stage *stage, int
     array_push(&own.path, {own.start_ns, own.end_ns, busiest});
     struct buffer evidence = {0};
     buffer_printf(&evidence, "%s %s busy for %.0f%% of the time", members, count > 1 ? "were" : "was",
-                  percent_of(stage->busy_ns, analysis->program_ns));
+                  percent_of(stage->busy_ns, stage->span_ns));
     add_telling_function(&evidence, analysis, &own);
     array_free(&own.path);
     buffer_printf(&evidence, ". %s spent %s waiting for %s to take work or to hand it on.", waiters,
@@ -103,10 +111,10 @@ static void check_stage(const struct analysis *analysis, uint32_t *links, uint32
             array_push(&stage.members.threads, (struct suspect){thread, work_ns(analysis, thread)});
             stage.work_ns += work_ns(analysis, thread);
             stage.busy_ns += busy_ns(analysis, thread);
+            stage.span_ns += span_ns(analysis, thread);
         }
     }
     stage.work_ns /= (int64_t)MAX(stage.members.threads.count, 1);
-    stage.busy_ns /= (int64_t)MAX(stage.members.threads.count, 1);
     int64_t blocked_ns = 0, fed_ns = 0;
     each_listed_thread (thread, analysis) {
         if (root_of(links, thread) != root || waits[thread].waits < LEAST_HANDOVERS ||

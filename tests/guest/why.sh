@@ -3,6 +3,7 @@
 
 run planted ccviz record --why --freq 499 -o planted.dat -- stalls chain inverted hot serial uneven pipeline idle reasons
 run plain ccviz record --no-samples -o plain.dat -- stalls chain serial pipeline idle
+run files ccviz record --why --no-samples -o files.dat -- file_waits /results/file_waits.tmp
 
 group=/sys/fs/cgroup/quota
 echo +cpu > /sys/fs/cgroup/cgroup.subtree_control

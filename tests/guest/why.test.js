@@ -126,3 +126,11 @@ test("throttled time agrees with the kernel's count, and survives an export", ()
   assert.ok(Math.abs(own(copy) - own(...scene("quota", "quota"))) < 20 * MS);
   expectInsight("throttled", [copy]);
 });
+
+test("a file's lock, its writes and its faults each have their reason", () => {
+  const { threads } = json("threads", trace("files"));
+  for (const reason of ["lock", "disk", "memory"])
+    assert.ok(named(threads, reason).blocked[`${reason}_ns`] > 0, reason);
+  const [lock] = json("locks", trace("files"), "--thread", "lock").locks;
+  assert.deepEqual([lock.kind, lock.waiter_function], ["file_lock", "wait_for_lock"]);
+});

@@ -112,6 +112,34 @@ TEST(a_stage_of_two_threads_is_one_bottleneck)
                 4, 100, 8);
 }
 
+// A runs alone for 600 ms, starts B, and then waits for it for 70 ms of each 100.
+static struct ccviz_error *late_stage(void *context, struct event_sink *sink)
+{
+    (void)context;
+    sink->facts->has_target = sink->facts->recorded_throughout = true;
+    for (unsigned core = 0; core < 2; core++) {
+        facts_note_time(sink->facts, core, 0);
+        facts_note_time(sink->facts, core, MS(1800));
+    }
+    sink_emit(sink, &(struct event){0, EVENT_TARGET, .core = NO_CORE, .tid = 1});
+    sink_emit(sink, &(struct event){0, EVENT_SWITCH, .other_tid = 1});
+    sink_emit(sink, &(struct event){MS(600), EVENT_FORK, FORK_THREAD, .tid = 2, .other_tid = 1});
+    sink_emit(sink, &(struct event){MS(600), EVENT_SWITCH, .core = 1, .other_tid = 2});
+    for (int ms = 600; ms < 1800; ms += 100) {
+        sink_emit(sink, &(struct event){MS(ms + 30), EVENT_SWITCH, LEFT_SLEEPING, .tid = 1});
+        sink_emit(sink, &(struct event){MS(ms + 100), EVENT_WAKE, .core = 1, .tid = 1, .other_tid = 2});
+        sink_emit(sink, &(struct event){MS(ms + 100), EVENT_SWITCH, .other_tid = 1});
+    }
+    return NULL;
+}
+
+TEST(a_stage_that_starts_late_is_judged_by_its_own_life)
+{
+    struct model *model = NULL;
+    EXPECT_OK(model_build("late", late_stage, NULL, &model));
+    expect_column(model, "rule", "bottleneck serial_phase", __LINE__); // the set-up is serial
+}
+
 TEST(a_stage_may_be_slow_on_the_disk)
 {
     EXPECT_RULES("bottleneck",
