@@ -5,7 +5,8 @@ SANITIZED      := $(BUILD)/sanitized
 SANITIZE       := -O1 -gline-tables-only -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
                   -fno-omit-frame-pointer
 CLANG          ?= clang
-SANITIZED_MAKE  = --no-print-directory BUILD=$(SANITIZED) CC='$(CLANG)' CFLAGS='$(SANITIZE)'
+SANITIZED_MAKE  = --no-print-directory BUILD=$(SANITIZED) CC='$(CLANG)' CFLAGS='$(SANITIZE)' \
+                  REPORT_ENGINE=$(REPORT_ENGINE)
 
 FUZZ         := $(BUILD)/fuzz
 FUZZ_TARGETS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*$(ONLY)*.c))))
@@ -21,7 +22,7 @@ run_fuzzer = mkdir -p $(2) && CCVIZ_JOBS=1 DEBUGINFOD_URLS= \
 .PHONY: sanitized-library fuzzers test-sanitized fuzz test-fuzz
 
 # Made first and alone, so that two runs of make at once never write the same object.
-sanitized-library:
+sanitized-library: $(REPORT_ENGINE)
 	@$(MAKE) $(SANITIZED_MAKE) $(SANITIZED)/libccviz-internal.a
 
 test-sanitized: sanitized-library ## run the unit and command tests under ASan and UBSan
