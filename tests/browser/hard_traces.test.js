@@ -36,7 +36,7 @@ pageTest("of 10,000 rows and 128 lanes, only those in sight are asked for", crow
   await page.mouse.move(...(await spot(page, 0.5, 3)));
   await page.mouse.wheel(0, 5000);
   const charts = async () => (await Promise.all(answers)).filter(({ lanes }) => lanes);
-  await eventually(async () => (await charts()).at(-1).lanes.at(-1).label, "Core 127");
+  await eventually(async () => (await charts()).at(-1).lanes.at(-1).label, "core 127");
   assert.ok((await charts()).every(({ lanes }) => lanes.length < 64));
 });
 

@@ -122,8 +122,8 @@ export class TableWidget {
     if (key !== undefined && table.first === this.table?.first) this.#cursor = place < 0 ? -1 : table.first + place;
     this.table = table;
     this.#sort = String(asked.sort ?? "");
+    this.draw(); // first, since what is told of the answer may change the state, which marks the rows
     if (isCurrent) this.options.loaded?.(table, asked);
-    this.draw();
     if (isCurrent && table.found !== null) this.#moveCursor(table.found, 3);
   }
 
