@@ -137,14 +137,10 @@ static struct ccviz_error *finish(struct recording *recording, enum record_end e
     return NULL;
 }
 
-// The record-only build has no model. Its traces get their index when they are first read.
-#pragma weak model_is_worth_an_index
-#pragma weak model_index_recording
-
 // The trace is whole without it, so a failure is only a warning.
 static void add_index(const struct recording *recording)
 {
-    if (build_only_records() || !model_is_worth_an_index(recording->event_count))
+    if (!model_is_worth_an_index(recording->event_count))
         return;
     AUTO_ERROR struct ccviz_error *error =
         model_index_recording(recording->request.options.path, console_progress());
