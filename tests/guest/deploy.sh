@@ -19,7 +19,7 @@ taskset -pc 2-5 "$pid"
 
 start killed ccviz record -o killed.dat --no-samples -p "$pid" --place 7
 wait_for has_lists '7 7 '
-killall -9 ccviz
+kill -9 "$started"
 finish killed
 wait_for has_lists '2-5 0-7 '
 wait_for grep -q 'own cores back' killed.err

@@ -100,12 +100,12 @@ void hover_bands(const struct chart_builder *builder, struct track *track, struc
     size_t runs = 0, width = hover_width(builder);
     if (!width)
         return;
-    track_each_run(run, track) runs++;
+    track_each_run (run, track)
+        runs++;
     if (runs <= hovers_for_a_lane(builder))
         width = 1;
     struct column_range cell = {0};
-    track_each_run(run, track)
-    {
+    track_each_run (run, track) {
         struct column_bands bands = track_column(track, run.from);
         bool is_whole = bands.count == 1 && !bands.items->is_sample && run.to - run.from >= width;
         cell.to = is_whole ? run.from : run.to;
