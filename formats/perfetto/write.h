@@ -10,7 +10,7 @@ struct passed_events;
 
 // Each core's events must be in time order. Samples and affinities are left out. A failure shows in ferror.
 NEVER_NULL struct perfetto_writer *perfetto_writer_start(FILE *stream, const struct trace_facts *facts);
-void perfetto_writer_add(struct perfetto_writer *writer, const struct event *event);
+void perfetto_writer_add(struct perfetto_writer *writer, const struct event *added);
 void perfetto_writer_finish(struct perfetto_writer *writer); // and frees it
 
 // Appends every other kind.
