@@ -9,7 +9,8 @@ start keeps terminal keys env COLOUR=teal ccviz record -o keeps.dat --no-samples
 wait_for grep -q Recording keeps.out
 echo hello > keys
 wait_for sh -c 'grep -q "Cpus_allowed_list:.3$" "/proc/$(pidof hops)/status" && grep -q "done 0" keeps.out'
-grep -h Cpus_allowed_list "/proc/$(pidof ccviz)"/task/*/status | sort -u > keeps.cores
+recorder=$(grep -lx ccviz /proc/[0-9]*/comm) # pidof would find the guard of its placement too
+grep -h Cpus_allowed_list "${recorder%/comm}"/task/*/status | sort -u > keeps.cores
 sleep 2 # for a look at the affinities
 printf '\003' > keys
 finish keeps

@@ -76,7 +76,7 @@ test("the record-only build needs no graphics or HTTP library, and says what it 
   assert.deepEqual(outsideDocs(filesIn(prefix)), ALWAYS);
   assert.doesNotMatch(quietly("ldd", [ccviz]), GRAPHICS_OR_HTTP);
   assert.equal(quietly(ccviz, ["--version"]), `ccviz ${version} (record-only)\n`);
-  const names = ["record", "top", "run", "recover", "doctor"];
+  const names = ["record", "top", "place", "run", "recover", "doctor"];
   assert.deepEqual(quietly(ccviz, ["--help"]).match(/(?<=^ {2})\w+(?= {2})/gm), names);
   assert.deepEqual(readFileSync(join(prefix, "share/man/man1/ccviz.1"), "utf8").match(/(?<=^\.SS ).*/gm), names);
   assert.match(quietly(ccviz, ["top", "-p", String(process.pid), "--lifetime"]), /node/);
