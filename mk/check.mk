@@ -3,7 +3,7 @@
 JOBS      ?= $(shell nproc)
 MAKE_FAST  = $(MAKE) --no-print-directory -j$(JOBS)
 
-.PHONY: packages demo check
+.PHONY: packages demo check check-in-real-time check-meanwhile
 
 packages: ## install the packages that the build lacks
 	@scripts/packages $(if $(RECORD_ONLY),record,build)
@@ -16,9 +16,15 @@ demo: packages ## build, record an example and draw it (RECORD=no draws a bundle
 check: ## install what is missing, build with warnings as errors, and run every linter and test
 	@scripts/packages build check
 	@$(MAKE_FAST) WERROR=1 all guest-programs $(BUILD)/unit-tests
-	@$(MAKE_FAST) --output-sync=target WERROR=1 lint
-	@$(MAKE_FAST) --output-sync=target WERROR=1 test-unit test-commands test-install
+	@$(MAKE) --no-print-directory -j2 --output-sync=recurse WERROR=1 check-in-real-time check-meanwhile
+	@$(MAKE_FAST) --output-sync=target WERROR=1 test-unit test-commands test-install test-races
 	@$(MAKE_FAST) WERROR=1 test-sanitized test-fuzz
-	@$(MAKE_FAST) WERROR=1 test-races
-	@$(MAKE_FAST) WERROR=1 test-browser
-	@$(MAKE_FAST) WERROR=1 test-guest
+
+# Guests and browsers need the machine when they ask for it, and leave it idle in between.
+check-in-real-time: node_modules/.package-lock.json
+	@$(MAKE) --no-print-directory test-guest
+	@$(MAKE) --no-print-directory test-browser
+
+check-meanwhile: node_modules/.package-lock.json
+	@nice -n 19 $(MAKE_FAST) lint
+	@nice -n 19 $(MAKE_FAST) sanitized-library

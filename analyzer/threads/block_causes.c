@@ -128,6 +128,16 @@ struct block_cause block_cause(const struct stack_kinds *kinds, uint32_t thread,
     return cause;
 }
 
+// A waker's stack is taken before its wakee can run, so one from after that is of a later wake-up.
+static bool resumed_before(const struct model *model, uint32_t thread, const struct stretch *block,
+                           int64_t time_ns)
+{
+    each_row (stay, thread_stays(model, thread, (struct interval){block->end_ns, time_ns}))
+        if (stay->slice.start_ns >= block->end_ns)
+            return true;
+    return false;
+}
+
 uint32_t block_waker_stack(const struct model *model, uint32_t thread, const struct stretch *block)
 {
     const struct wake_stack *items = model->wake_stacks.items, *nearest = NULL;
@@ -140,6 +150,9 @@ uint32_t block_waker_stack(const struct model *model, uint32_t thread, const str
             if (apart_ns >= nearest_ns || items[i].time_ns < block->slice.start_ns)
                 break;
             if (items[i].thread == block->cause && items[i].woken_tid == model->threads.items[thread].tid) {
+                if (items[i].time_ns > block->end_ns &&
+                    resumed_before(model, thread, block, items[i].time_ns))
+                    break;
                 nearest = &items[i];
                 nearest_ns = apart_ns;
             }

@@ -116,8 +116,10 @@ test("ccviz_query gives each view's JSON, with its options", () => {
   assert.ok(views.length > 10);
   for (const view of views) {
     const [words, options] = special[view] ?? [[], []];
+    if (view === "interrupts") continue; // the trace has none
     assert.deepEqual(JSON.parse(ask(trace, view, ...options).stdout), json(view, trace, ...words), view);
   }
+  assert.match(ask(trace, "interrupts").stdout, /has no entries and exits of interrupts/);
   assert.match(ask(trace, "corse").stdout, /there is no view 'corse'/);
   assert.match(ask(trace, "cores", "depth", "1").stdout, /cores has no option 'depth'; it takes distance, by/);
   assert.match(ask(trace, "cores", "by", "colour").stdout, /--by takes process\|name/);
