@@ -47,11 +47,14 @@ libraries-found:
 	@pkg-config --print-errors --short-errors --exists $(PACKAGES) || \
 	    { echo 'A library is missing: `make packages` installs them, and docs/install.md lists them.' >&2; exit 1; }
 
-FLAGS_IN_USE := $(CC) $(VERSION) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+FLAGS_IN_USE := $(strip $(CC) $(VERSION) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS))
 
-# Touched only when these differ from the last build's, so that new flags rebuild everything.
-$(BUILD)/flags: libraries-found | $(BUILD)/
-	@$(file >$@.new,$(FLAGS_IN_USE))cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+# Written only when these differ from the last build's, so that new flags rebuild everything.
+ifneq ($(FLAGS_IN_USE),$(strip $(file <$(BUILD)/flags)))
+$(BUILD)/flags: libraries-found
+endif
+$(BUILD)/flags: | libraries-found $(BUILD)/
+	@$(file >$@,$(FLAGS_IN_USE))
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@echo "compile $<"
