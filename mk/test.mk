@@ -17,8 +17,9 @@ test-unit: $(BUILD)/unit-tests ## run the CUnit tests (ONLY=word picks some)
 test-commands: $(BUILD)/ccviz ## run the program as a user would (ONLY=word picks files)
 	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-reporter=spec tests/commands/*$(ONLY)*.test.js
 
+# ThreadSanitizer cannot follow the recorder's fences, which order it against other processes. It is not run here.
 test-races: $(REPORT_ENGINE) $(BUILD)/bench/dat $(BENCH_INPUTS) ## read large traces on one thread and on many, under ThreadSanitizer
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread' \
+	@$(MAKE) --no-print-directory BUILD=$(BUILD)/tsan CFLAGS='-O1 -g1 -fsanitize=thread -Wno-tsan' \
 	    REPORT_ENGINE=$(REPORT_ENGINE) $(BUILD)/tsan/ccviz
 	CCVIZ=$(abspath $(BUILD)/tsan/ccviz) GENERATORS=$(abspath $(BUILD)/bench) \
 	    node --test --test-reporter=spec tests/races/*.test.js
