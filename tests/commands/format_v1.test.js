@@ -82,3 +82,25 @@ test("a user's trace keeps what it lacks, and its losses", () => {
   assert.match(info.lacks, /^wake-ups, migrations, other processes/);
   assert.match(info.warnings.join(), /perf's switch records/);
 });
+
+// From `record --why -- lockers` in the guest. The addresses are those that the program printed.
+test("a trace of --why keeps its locks, their wakers' stacks and its interrupts", () => {
+  const trace = fixture("format-v1-why.dat");
+  const { locks } = json("locks", trace);
+  assert.deepEqual(
+    ["0x55b25691e1a0", "0x55b25691e168", "0x55b258ca52a0"].map((address) =>
+      pick(
+        locks.find((lock) => lock.address === address),
+        "name",
+        "waits",
+        "waiter_function",
+        "releaser_function",
+      ),
+    ),
+    ["table", "stats+0x28", null].map((name) => [name, 5, "take", "give"]),
+  );
+  assert.equal(
+    json("events", trace, "--all", "--name", "softirq_entry").events.length,
+    printed(trace).match(/ softirq_entry: /g).length,
+  );
+});
