@@ -1,5 +1,5 @@
 // The library's traces.
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "api/c_locale.h"
 #include "api/objects.h"
 
@@ -13,7 +13,7 @@ struct ccviz_error *ccviz_trace_open(const char *path, struct ccviz_trace **trac
     USE_C_LOCALE;
     struct model *model;
     *trace = NULL;
-    TRY(model_load(path, &(struct read_options){0}, &model));
+    TRY(model_open(path, &(struct read_options){0}, &model));
     *trace = allocate(1, sizeof **trace);
     (*trace)->model = model;
     return NULL;

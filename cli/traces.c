@@ -50,7 +50,7 @@ struct ccviz_error *trace_open(struct opened_trace *trace, const struct argument
     trace->path = path ?: arguments->operands.count ? arguments->operands.items[0] : "trace.dat";
     TRY(result_format_asked(arguments, &trace->format));
     TRY(selection_check(&request));
-    TRY(model_load(trace->path, &trace->options, &trace->model));
+    TRY(model_open(trace->path, &trace->options, &trace->model));
     return selection_resolve(trace->model, &request, &trace->selection);
 }
 

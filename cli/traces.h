@@ -1,7 +1,7 @@
 // What the commands that show a trace share: opening it, selecting from it, and saving a picture.
 #pragma once
 
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "analyzer/model/selection.h"
 #include "cli/results.h"
 #include "render/canvas/canvas.h"

@@ -2,7 +2,7 @@
 #include "tuner/experiment.h"
 
 #include "analyzer/advice/advice.h"
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "tuner/scratch.h"
 
 static const char *const usual_placements[] = {"all", "compact", "spread", "cache", "node"};
@@ -154,7 +154,7 @@ static struct ccviz_error *record_once(struct course *course, struct candidate *
     struct ccviz_error *error = trial_run(&trial, &course->supervisor);
     ccviz_error_free(trial.warning);
     TRY(error);
-    TRY(model_load(scratch.trace_path, &(struct read_options){0}, model));
+    TRY(model_open(scratch.trace_path, &(struct read_options){0}, model));
     TRY(model_require_switches(*model));
     AUTO_SELECTION struct selection selection = {0};
     TRY(selection_resolve(*model, &(struct selection_request){0}, &selection));

@@ -1,7 +1,7 @@
 // Places a live server for each period of a race, and words the outcome.
 #include "tuner/live.h"
 
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "collector/placer.h"
 #include "tuner/race.h"
 

@@ -2,7 +2,7 @@
 #include "tuner/scorer.h"
 
 #include "analyzer/compare/mark_changes.h"
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "collector/calibration/saved.h"
 #include "collector/record.h"
 #include "collector/thread_counters.h"
@@ -104,7 +104,7 @@ struct ccviz_error *record_running(pid_t pid, int64_t duration_ns, struct model 
     TRY(recorder_follow(recorder, &target));
     recorder_run(recorder);
     TRY(recorder_finish(recorder, &(struct record_outcome){0}));
-    TRY(model_load(scratch.trace_path, &(struct read_options){0}, model));
+    TRY(model_open(scratch.trace_path, &(struct read_options){0}, model));
     return model_require_switches(*model);
 }
 

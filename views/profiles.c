@@ -1,7 +1,7 @@
 // Reads the flags that the views of samples share.
 #include "views/profiles.h"
 
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "analyzer/waits/path.h"
 
 struct ccviz_error *asked_profile_open(struct asked_profile *asked, const struct question *question)

@@ -1,7 +1,7 @@
 // Finds a view, and asks it.
 #include "views/views.h"
 
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 
 #define DECLARE(name) extern const struct view name##_view;
 #define ENTRY(name) &name##_view,

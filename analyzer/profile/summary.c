@@ -3,7 +3,7 @@
 
 #include "analyzer/cores/occupancy.h"
 #include "analyzer/insights/insights.h"
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "analyzer/profile/caveats.h"
 #include "analyzer/profile/functions.h"
 #include "analyzer/profile/hottest.h"

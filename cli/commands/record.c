@@ -1,5 +1,5 @@
 // ccviz record: records a program, a process, a cgroup or the whole machine.
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "base/units.h"
 #include "cli/commands/record_controls.h"
 #include "cli/commands/record_report.h"

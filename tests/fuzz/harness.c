@@ -88,12 +88,12 @@ void fuzz_unchecked_views(const struct model *model)
     run_views(model, false);
 }
 
-struct model *fuzz_load(const uint8_t *data, size_t size)
+struct model *fuzz_open(const uint8_t *data, size_t size)
 {
     struct input input = {"input", data, size};
     struct model *model = NULL;
     AUTO_ERROR struct ccviz_error *error =
-        model_load(input.name, &(struct read_options){.kept = &input}, &model);
+        model_open(input.name, &(struct read_options){.kept = &input}, &model);
     return error ? NULL : model;
 }
 
@@ -101,7 +101,7 @@ int fuzz_reader(const struct reader *reader, const uint8_t *data, size_t size)
 {
     if (!size || !reader->recognizes(&(struct input){"input", data, size}))
         return 0;
-    AUTO_MODEL struct model *model = fuzz_load(data, size);
+    AUTO_MODEL struct model *model = fuzz_open(data, size);
     if (model)
         fuzz_views(model);
     return 0;

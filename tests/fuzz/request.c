@@ -1,5 +1,5 @@
 // Fuzzes the viewer from a request's Host and target down to its answers. The input is "HOST\nTARGET".
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "viewer/server/routes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

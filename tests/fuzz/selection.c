@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct model *model;
     if (!model)
-        model = fuzz_load((const uint8_t *)trace, strlen(trace));
+        model = fuzz_open((const uint8_t *)trace, strlen(trace));
     AUTO_FREE char *text = string_copy_part((const char *)data, size);
     char *lines = text;
     const char *zoom = next_option(&lines), *cores = next_option(&lines), *thread = next_option(&lines),

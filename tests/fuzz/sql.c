@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static struct model *model;
     if (!model)
-        model = fuzz_load((const uint8_t *)trace, strlen(trace));
+        model = fuzz_open((const uint8_t *)trace, strlen(trace));
     checks = 0;
     statements_stop_when(has_run_long);
     AUTO_FREE char *query = string_copy_part((const char *)data, size);

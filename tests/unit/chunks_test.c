@@ -192,14 +192,14 @@ TEST(a_recording_carries_its_index_and_a_copy_opens_from_it)
     AUTO_CLOSE int file = mkstemp(path);
     CU_ASSERT_FATAL(write_fully(file, before.bytes, before.size));
     AUTO_MODEL struct model *read = NULL, *opened = NULL;
-    EXPECT_OK(model_load(path, &(struct read_options){0}, &read));
+    EXPECT_OK(model_open(path, &(struct read_options){0}, &read));
     setenv("CCVIZ_CHUNK_ROWS", "300", true);
     EXPECT_OK(model_index_recording(path, NULL));
     unsetenv("CCVIZ_CHUNK_ROWS");
     EXPECT_OK(file_read(path, &after));
     unlink(path);
     CU_ASSERT(after.size > before.size && memcmp(before.bytes, after.bytes, before.size) == 0);
-    EXPECT_OK(model_load(test_file(after.bytes, after.size), &(struct read_options){0}, &opened));
+    EXPECT_OK(model_open(test_file(after.bytes, after.size), &(struct read_options){0}, &opened));
     CU_ASSERT(read->store->chunks.count == 1 && opened->store->chunks.count > 2);
     EXPECT_INT(opened->samples.count, read->samples.count);
     AUTO_FREE char *expected = describe(read, 1);

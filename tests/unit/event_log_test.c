@@ -5,7 +5,7 @@
 static struct model *recording(void)
 {
     struct model *model = NULL;
-    EXPECT_OK(model_load("tests/fixtures/server-free.dat", &(struct read_options){0}, &model));
+    EXPECT_OK(model_open("tests/fixtures/server-free.dat", &(struct read_options){0}, &model));
     return model;
 }
 

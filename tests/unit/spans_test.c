@@ -29,7 +29,7 @@ static void expect_span(const struct span_set *set, size_t lane, const char *lab
 TEST(spans_follow_their_thread_key_or_name)
 {
     AUTO_MODEL struct model *model = NULL;
-    EXPECT_OK(model_load(test_file(trace, strlen(trace)), &(struct read_options){0}, &model));
+    EXPECT_OK(model_open(test_file(trace, strlen(trace)), &(struct read_options){0}, &model));
     expect_span(event_spans(model, &system_call_spans), 0, "futex", 0, 5);
     expect_span(event_spans(model, &disk_spans), 0, "W", 2, 3);
     expect_span(event_spans(model, &disk_spans), 1, "R", 1, 4);

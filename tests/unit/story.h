@@ -9,7 +9,7 @@
 // + preempted, ! uninterruptible, ~ stopped, $ dead.
 #pragma once
 
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "analyzer/model/selection.h"
 #include "base/units.h"
 #include "tests/unit/test.h"

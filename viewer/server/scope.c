@@ -1,7 +1,7 @@
 // Resolves a request against a trace.
 #include "viewer/server/scope.h"
 
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "analyzer/profile/names.h"
 
 struct ccviz_error *scope_open(struct scope *scope, struct viewer *viewer, const struct request *request)

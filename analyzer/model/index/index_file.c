@@ -2,7 +2,7 @@
 #include "analyzer/model/index/index_file.h"
 
 #include "analyzer/model/index/head.h"
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "base/file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 // Opens a trace: from its index where it has one; else by reading it, which leaves one.
 #include "analyzer/model/index/index_cache.h"
 #include "analyzer/model/index/index_file.h"
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -120,7 +120,7 @@ static struct model *open_index(const char *path, struct trace_file *file)
     return model ?: index_open(path, &file->descriptor, NULL, remedy);
 }
 
-struct ccviz_error *model_load(const char *path, const struct read_options *options, struct model **model)
+struct ccviz_error *model_open(const char *path, const struct read_options *options, struct model **model)
 {
     bool is_piped = strcmp(path, "-") == 0;
     AUTO(trace_file_close) struct trace_file file = {-1};

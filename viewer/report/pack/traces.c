@@ -1,7 +1,7 @@
 // Packs the viewer's traces, and builds their models again by the builder that read them first.
 #include "viewer/report/pack/traces.h"
 
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 
 void trace_copy_free(struct trace_copy *copy)
 {

@@ -1,7 +1,7 @@
 // Answers with a view's tracks.
 #include "viewer/server/answers/chart.h"
 
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "viewer/server/answers/answers.h"
 #include "viewer/server/answers/chart_json.h"
 #include "viewer/server/outline.h"

@@ -2,7 +2,7 @@
 #include "viewer/server/queries/of_threads.h"
 
 #include "analyzer/insights/insights.h"
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 #include "analyzer/profile/names.h"
 #include "viewer/server/queries/of_views.h"
 

@@ -1,5 +1,5 @@
 // Makes and frees a model.
-#include "analyzer/model/load.h"
+#include "analyzer/model/lifecycle.h"
 
 #include "analyzer/model/builder/builder.h"
 #include "analyzer/model/store/by_thread.h"

@@ -5,7 +5,7 @@
 #include "formats/read.h"
 
 // Uses the trace's index if it has one. Otherwise a large trace leaves one in the user's cache.
-MUST_CHECK struct ccviz_error *model_load(const char *path, const struct read_options *options,
+MUST_CHECK struct ccviz_error *model_open(const char *path, const struct read_options *options,
                                           struct model **model);
 
 bool model_is_worth_an_index(uint64_t events);
