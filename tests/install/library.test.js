@@ -109,8 +109,8 @@ test("ccviz_query gives each view's JSON, with its options", () => {
       ["invert", "", "depth", "1"],
     ],
     events: [
-      ["--name", "sched_process_fork"],
-      ["name", "sched_process_fork"],
+      ["--name", "sched_process_exec"],
+      ["name", "sched_process_exec"],
     ],
   };
   assert.ok(views.length > 10);
