@@ -3,6 +3,9 @@
 JOBS      ?= $(shell nproc)
 MAKE_FAST  = $(MAKE) --no-print-directory -j$(JOBS)
 
+# These mostly start processes or run WebAssembly. `make test-sanitized` alone takes them too.
+SLOW_WHEN_SANITIZED := help report
+
 .PHONY: packages demo check check-in-real-time check-meanwhile
 
 packages: ## install the packages that the build lacks
@@ -18,7 +21,7 @@ check: ## install what is missing, build with warnings as errors, and run every 
 	@$(MAKE_FAST) WERROR=1 all guest-programs $(BUILD)/unit-tests
 	@$(MAKE) --no-print-directory -j2 --output-sync=recurse WERROR=1 check-in-real-time check-meanwhile
 	@$(MAKE_FAST) --output-sync=target WERROR=1 test-unit test-commands test-install test-races
-	@$(MAKE_FAST) WERROR=1 test-sanitized test-fuzz
+	@$(MAKE_FAST) WERROR=1 EXCEPT="$(SLOW_WHEN_SANITIZED)" test-sanitized test-fuzz
 
 # Guests and browsers need the machine when they ask for it, and leave it idle in between.
 check-in-real-time: node_modules/.package-lock.json

@@ -14,8 +14,9 @@ $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(BUILD)/libccviz-internal.a
 test-unit: $(BUILD)/unit-tests ## run the CUnit tests (ONLY=word picks some)
 	$(BUILD)/unit-tests $(ONLY)
 
-test-commands: $(BUILD)/ccviz ## run the program as a user would (ONLY=word picks files)
-	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-reporter=spec tests/commands/*$(ONLY)*.test.js
+test-commands: $(BUILD)/ccviz ## run the program as a user would (ONLY=word picks files; EXCEPT=name drops them)
+	CCVIZ=$(abspath $(BUILD)/ccviz) node --test --test-reporter=spec \
+	    $(filter-out $(EXCEPT:%=tests/commands/%.test.js),$(wildcard tests/commands/*$(ONLY)*.test.js))
 
 # ThreadSanitizer cannot follow the recorder's fences, which order it against other processes. It is not run here.
 test-races: $(REPORT_ENGINE) $(BUILD)/bench/dat $(BENCH_INPUTS) ## read large traces on one thread and on many, under ThreadSanitizer
