@@ -8,14 +8,18 @@ import { resultsOf } from "./results.js";
 const guest = resultsOf("record-waits");
 
 function assertLocks(name, trace, releaser) {
-  const addresses = guest.ran(name).stdout.trim().split(" ");
+  const [addresses, blocks] = guest
+    .ran(name)
+    .stdout.split("\n")
+    .map((line) => line.split(" "));
   const { locks } = json("locks", trace);
+  const found = addresses.map((address) => locks.find((lock) => lock.address === address));
   assert.deepEqual(
-    addresses
-      .map((address) => locks.find((lock) => lock.address === address))
-      .map((lock) => [lock?.name, lock?.waits, lock?.waiter_function, lock?.releaser_function]),
-    ["table", "stats+0x28", null].map((symbol) => [symbol, 5, "take", releaser]),
+    found.map((lock) => [lock?.name, lock?.waiter_function, lock?.releaser_function]),
+    ["table", "stats+0x28", null].map((symbol) => [symbol, "take", releaser]),
   );
+  // Five each, unless the kernel counted more: a futex may wake for nothing, and is then waited on again.
+  found.forEach(({ waits }, i) => assert.ok(waits >= 5 && waits <= Number(blocks[i]), `${waits} of ${blocks[i]}`));
 }
 
 for (const name of ["dwarf", "contained"]) {

@@ -109,7 +109,7 @@ test("ccviz_query gives each view's JSON, with its options", () => {
       ["invert", "", "depth", "1"],
     ],
     events: [
-      ["--name", "sched_process_exec"],
+      ["--name", "sched_process_exec", "--sort", "time_ns"],
       ["name", "sched_process_exec"],
     ],
   };

@@ -1,5 +1,6 @@
 // Blocks a known number of times on three locks: a global, a member of one, and one on the heap. It prints
-// their addresses. It also polls, with arguments that look like a futex's.
+// their addresses, then the kernel's count of its blocks while taking each. It also polls, with arguments
+// that look like a futex's.
 #include "burn.h"
 
 #include <poll.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -24,6 +26,14 @@ static struct {
 static pthread_mutex_t *locks[LOCKS] = {&table, &stats.lock};
 static sem_t held, passed;
 static pid_t waiter_tid;
+static long blocks[LOCKS];
+
+static long blocks_so_far(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
 
 static APART void take(pthread_mutex_t *lock)
 {
@@ -45,7 +55,9 @@ static void *wait_for_each(void *unused)
     sem_post(&passed);
     for (int i = 0; i < ROUNDS * LOCKS; i++) {
         sem_wait(&held);
+        long before = blocks_so_far();
         take(locks[i % LOCKS]);
+        blocks[i % LOCKS] += blocks_so_far() - before;
         sem_post(&passed);
     }
     return unused;
@@ -83,6 +95,7 @@ int main(void)
         sem_wait(&passed);
     }
     BURN(20000000); // for the samples
-    printf("%p %p %p\n", (void *)locks[0], (void *)locks[1], (void *)locks[2]);
+    printf("%p %p %p\n%ld %ld %ld\n", (void *)locks[0], (void *)locks[1], (void *)locks[2], blocks[0],
+           blocks[1], blocks[2]);
     return pthread_join(waiter, NULL);
 }
