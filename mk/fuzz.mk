@@ -8,13 +8,15 @@ CLANG          ?= clang
 SANITIZED_MAKE  = --no-print-directory BUILD=$(SANITIZED) CC='$(CLANG)' CFLAGS='$(SANITIZE)' \
                   REPORT_ENGINE=$(REPORT_ENGINE)
 
+KNOWN_LEAKS    := LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0
+
 FUZZ         := $(BUILD)/fuzz
 FUZZ_TARGETS := $(filter-out harness,$(basename $(notdir $(wildcard tests/fuzz/*$(ONLY)*.c))))
 FUZZ_SECONDS ?= 600
 REPLAY_RUNS  := 300
 
 # $(call run_fuzzer,TARGET,CORPUS,OPTIONS): what it finds is kept as $(FUZZ)/TARGET-crash-….
-run_fuzzer = mkdir -p $(2) && CCVIZ_JOBS=1 DEBUGINFOD_URLS= \
+run_fuzzer = mkdir -p $(2) && CCVIZ_JOBS=1 DEBUGINFOD_URLS= $(KNOWN_LEAKS) \
     $(SANITIZED)/fuzzers/$(1) -max_len=65536 -timeout=60 -malloc_limit_mb=512 -artifact_prefix=$(FUZZ)/$(1)- $(3) \
     $(2) $(FUZZ)/seeds/$(1) 2>$(FUZZ)/$(1).log || { tail -n 60 $(FUZZ)/$(1).log; exit 1; }; \
     echo "fuzz    $(1): $$(tail -n 1 $(FUZZ)/$(1).log)"
@@ -26,8 +28,7 @@ sanitized-library: $(REPORT_ENGINE)
 	@$(MAKE) $(SANITIZED_MAKE) $(SANITIZED)/libccviz-internal.a
 
 test-sanitized: sanitized-library ## run the unit and command tests under ASan and UBSan
-	@LSAN_OPTIONS=suppressions=$(abspath tests/leaks.txt):print_suppressions=0 \
-	    $(MAKE) $(SANITIZED_MAKE) test-unit test-commands
+	@$(KNOWN_LEAKS) $(MAKE) $(SANITIZED_MAKE) test-unit test-commands
 
 fuzzers: sanitized-library $(FUZZ)/seeds/written
 	@$(MAKE) $(SANITIZED_MAKE) $(addprefix $(SANITIZED)/fuzzers/,$(FUZZ_TARGETS))
