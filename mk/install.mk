@@ -7,8 +7,7 @@ SONAME         := libccviz.so.0
 SHARED_LIBRARY := libccviz.so.$(VERSION)
 
 # The record-only build has a folder of its own, but shares the objects.
-RECORDER_LIBRARY := $(call sources,base events symbols formats collector $(addprefix analyzer/model/,builder index store)) \
-                    $(patsubst %,analyzer/model/%.c,cursors load model shares tally) \
+RECORDER_LIBRARY := $(call sources,base events symbols formats collector analyzer/model) \
                     render/data/print_data.c render/data/deployment.c $(addprefix render/terminal/print_,insights.c table.c)
 RECORDER_CLI     := $(wildcard $(patsubst %,cli/%.c,main arguments commands console help results running screen \
                                                     $(addprefix commands/,record* recover doctor top run place)))
