@@ -8,7 +8,7 @@
 
 #include <assert.h>
 
-#if UINTPTR_MAX == UINT64_MAX
+#ifdef __x86_64__ // the model holds locks, whose size differs from one processor to the next
 static_assert(sizeof(struct model) == 3000 && sizeof(struct thread) == 80 && sizeof(struct sample) == 32 &&
                   sizeof(struct mark) == 32 && sizeof(struct wait_stack) == 32 &&
                   sizeof(struct module) == 20 && sizeof(struct function) == 24 &&
