@@ -28,19 +28,85 @@ static int64_t select_rank(int64_t *values, ptrdiff_t count, ptrdiff_t rank)
     return values[rank];
 }
 
-struct percentiles percentiles_of(duration_list *durations)
-{
-    if (!durations->count)
-        return (struct percentiles){0};
-    ptrdiff_t count = (ptrdiff_t)durations->count, p99_count = count - count / 100;
-    int64_t p99_ns = select_rank(durations->items, count, p99_count - 1);
-    return (struct percentiles){select_rank(durations->items, p99_count, (count - 1) / 2), p99_ns};
-}
-
 enum {
     BUCKET_BITS = 6,
     BUCKETS = 1 << BUCKET_BITS, // in an octave. Octaves 0 and 1 have one for each nanosecond
+    FEWEST_COUNTED = 256,       // fewer durations are not worth counting by bucket
 };
+
+// Among those of all octaves.
+static inline unsigned bucket_of(int64_t ns)
+{
+    uint64_t size = MAX(ns, 0);
+    unsigned shift = 63 - BUCKET_BITS - __builtin_clzll(size | BUCKETS);
+    return shift * BUCKETS + (size >> shift);
+}
+
+static uint64_t median_rank(uint64_t count)
+{
+    return (count - 1) / 2;
+}
+
+static uint64_t p99_rank(uint64_t count)
+{
+    return count - count / 100 - 1;
+}
+
+// The bucket that holds a rank, and the rank within it.
+struct finalists {
+    unsigned bucket;
+    uint64_t rank;
+    duration_list durations;
+};
+
+static struct finalists finalists_for(const uint64_t *counts, uint64_t rank)
+{
+    unsigned bucket = 0;
+    for (; rank >= counts[bucket]; bucket++)
+        rank -= counts[bucket];
+    return (struct finalists){bucket, rank};
+}
+
+static int64_t take_winner(struct finalists *finalists)
+{
+    AUTO_ARRAY duration_list durations = finalists->durations;
+    return select_rank(durations.items, (ptrdiff_t)durations.count, (ptrdiff_t)finalists->rank);
+}
+
+// Selecting mispredicts a branch for every other value, so counts by bucket first narrow the field.
+struct percentiles percentiles_of_lists(const duration_list *lists, size_t count)
+{
+    uint64_t counts[HISTOGRAM_OCTAVES * BUCKETS] = {0}, total = 0;
+    for (const duration_list *list = lists; list < lists + count; total += list++->count)
+        array_each (ns, list)
+            counts[bucket_of(*ns)]++;
+    if (!total)
+        return (struct percentiles){0};
+    struct finalists median = finalists_for(counts, median_rank(total)),
+                     p99 = finalists_for(counts, p99_rank(total));
+    for (const duration_list *list = lists; list < lists + count; list++) {
+        array_each (ns, list) {
+            if (bucket_of(*ns) == median.bucket)
+                array_push(&median.durations, *ns);
+            if (bucket_of(*ns) == p99.bucket)
+                array_push(&p99.durations, *ns);
+        }
+    }
+    return (struct percentiles){take_winner(&median), take_winner(&p99)};
+}
+
+struct percentiles percentiles_of(duration_list *durations)
+{
+    ptrdiff_t count = (ptrdiff_t)durations->count;
+    if (count >= FEWEST_COUNTED)
+        return percentiles_of_lists(durations, 1);
+    if (!count)
+        return (struct percentiles){0};
+    ptrdiff_t high = (ptrdiff_t)p99_rank(count);
+    int64_t p99_ns = select_rank(durations->items, count, high);
+    return (struct percentiles){select_rank(durations->items, high + 1, (ptrdiff_t)median_rank(count)),
+                                p99_ns};
+}
 
 static uint64_t *octave_of(struct duration_histogram *histogram, unsigned octave)
 {
@@ -50,10 +116,8 @@ static uint64_t *octave_of(struct duration_histogram *histogram, unsigned octave
 
 void histogram_take(struct duration_histogram *histogram, duration_list *durations)
 {
-    array_each (ns, durations) {
-        unsigned octave = *ns < BUCKETS ? 0 : 64 - BUCKET_BITS - __builtin_clzll(*ns);
-        octave_of(histogram, octave)[(*ns >> (octave ? octave - 1 : 0)) % BUCKETS]++;
-    }
+    array_each (ns, durations)
+        octave_of(histogram, bucket_of(*ns) / BUCKETS)[bucket_of(*ns) % BUCKETS]++;
     histogram->count += durations->count;
     array_free(durations);
 }
@@ -85,8 +149,8 @@ struct percentiles histogram_percentiles(const struct duration_histogram *histog
     uint64_t count = histogram->count;
     if (!count)
         return (struct percentiles){0};
-    return (struct percentiles){histogram_rank(histogram, (count - 1) / 2),
-                                histogram_rank(histogram, count - count / 100 - 1)};
+    return (struct percentiles){histogram_rank(histogram, median_rank(count)),
+                                histogram_rank(histogram, p99_rank(count))};
 }
 
 void histogram_free(struct duration_histogram *histogram)

@@ -11,6 +11,7 @@ struct percentiles {
 
 // Reorders the list. All zeros where it is empty.
 struct percentiles percentiles_of(duration_list *durations);
+struct percentiles percentiles_of_lists(const duration_list *lists, size_t count); // pooled
 
 enum {
     HISTOGRAM_OCTAVES = 58,

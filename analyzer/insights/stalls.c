@@ -98,7 +98,7 @@ static void offer_io(struct block_scan *scan, const struct seen_block *block)
                                                    : !traits->is_voluntary && !traits->is_contention;
     if (!is_io)
         return;
-    longest->kind = block->ns > longest->total.max_ns ? block->cause.kind : longest->kind;
+    longest->kind = wait_total_is_outlasted(&longest->total, block) ? block->cause.kind : longest->kind;
     wait_total_add(&longest->total, block);
 }
 

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 enum {
-    LONG_WAIT_NS = NS_PER_MS, // the scheduler takes about this long to notice an imbalance
     // Affinity is polled, so a change may have come this much before it was seen.
     AFFINITY_DOUBT_NS = 250 * NS_PER_MS,
     LEAST_PERCENT_OF_RUNNING = 10,
@@ -60,16 +59,30 @@ static void add_avoidable_wait(void *context, uint32_t thread, const struct stre
     avoidable->ns[thread] += ns;
 }
 
+// `run_ns` is that of the threads that lost it.
+static bool is_much_avoidable(const struct analysis *analysis, int64_t ns, int64_t run_ns)
+{
+    int64_t base_ns =
+        analysis->model->affinities.count ? run_ns : analysis->times.all.state_ns[STATE_RUNNING];
+    return analysis_is_much(analysis, ns, base_ns) && percent_of(ns, base_ns) >= LEAST_AVOIDABLE_PERCENT;
+}
+
 // Gives the insight the threads that lost much.
 static struct history avoidable_waits(const struct analysis *analysis, struct insight *insight)
 {
     AUTO_FREE bool *suspects = allocate(analysis->model->threads.count, sizeof *suspects);
+    int64_t bound_ns = 0;
     each_listed_thread (thread, analysis) {
         const struct thread_times *times = &analysis->times.threads[thread];
+        int64_t long_ns = avoidable_ns(analysis, thread, times->in_long_waits);
         int64_t most_ns = avoidable_ns(
             analysis, thread, (struct beside_idle){times->beside_idle_ns, times->beside_allowed_idle_ns});
-        suspects[thread] = percent_of(most_ns, times->state_ns[STATE_RUNNING]) >= LEAST_AVOIDABLE_PERCENT;
+        suspects[thread] =
+            long_ns && percent_of(most_ns, times->state_ns[STATE_RUNNING]) >= LEAST_AVOIDABLE_PERCENT;
+        bound_ns = add_capped(bound_ns, suspects[thread] ? long_ns : 0);
     }
+    if (!is_much_avoidable(analysis, bound_ns, 0)) // which spares a second pass
+        return (struct history){0};
     AUTO_FREE int64_t *ns = allocate(analysis->model->threads.count, sizeof *ns);
     struct avoidable avoidable = {analysis, .ns = ns};
     queues_scan_waits(analysis->times.queues, suspects,
@@ -90,9 +103,7 @@ void find_idle_cores(const struct analysis *analysis, struct insight_list *insig
     array_each (suspect, &insight.threads)
         run_ns += analysis->times.threads[suspect->thread].state_ns[STATE_RUNNING];
     bool masks_known = analysis->model->affinities.count;
-    int64_t base_ns = masks_known ? run_ns : analysis->times.all.state_ns[STATE_RUNNING];
-    if (!analysis_is_much(analysis, history.total_ns, base_ns) ||
-        percent_of(history.total_ns, base_ns) < LEAST_AVOIDABLE_PERCENT) {
+    if (!is_much_avoidable(analysis, history.total_ns, run_ns)) {
         array_free(&insight.threads);
         return;
     }

@@ -223,6 +223,44 @@ struct interval model_window(const struct model *model, struct interval range)
     return range;
 }
 
+// A window that ends with a chunk needs the stays that follow it, too.
+static size_t chunk_beyond(const struct store *store, struct interval window)
+{
+    size_t beyond = store_chunk_at(store, window.end_ns) + 1;
+    return beyond + (beyond < store->chunks.count && chunk_end_ns(store, beyond - 1) <= window.end_ns);
+}
+
+struct fetching {
+    struct store *store;
+    part_list parts;
+};
+
+static void fetch_part(void *context, size_t index)
+{
+    const struct fetching *fetching = context;
+    AUTO_PIN struct pin pin = store_pin(fetching->store, fetching->parts.items[index]);
+}
+
+void window_fetch(const struct model *model, struct interval window)
+{
+    static const enum part_kind kinds[] = {PART_WAKES, PART_MIGRATIONS, PART_ORDER};
+    struct store *store = model->store;
+    struct fetching fetching = {store};
+    size_t first = store_chunk_at(store, window.start_ns), beyond = chunk_beyond(store, window);
+    if (!store->backing)
+        return;
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        for (size_t chunk = first; chunk < beyond; chunk++)
+            array_push(&fetching.parts, chunk_part(store, chunk, kinds[i]));
+    for (unsigned core = 0; core < store->cores.count; core++) {
+        const part_list *segments = store_segments(store, core);
+        for (size_t i = segment_from_chunk(segments, first); i < segment_from_chunk(segments, beyond); i++)
+            array_push(&fetching.parts, segments->items[i]);
+    }
+    parallel_for(fetching.parts.count, fetch_part, &fetching);
+    array_free(&fetching.parts);
+}
+
 struct window_job {
     struct store *store;
     size_t first_chunk, count, next;
@@ -250,8 +288,7 @@ void window_for(const struct model *model, struct interval window, size_t count,
 {
     struct store *store = model->store;
     struct window_job job = {store, store_chunk_at(store, window.start_ns), count, 0, work, context};
-    size_t beyond = store_chunk_at(store, window.end_ns) + 1;
-    beyond += beyond < store->chunks.count && chunk_end_ns(store, beyond - 1) <= window.end_ns;
+    size_t beyond = chunk_beyond(store, window);
     if (count)
         parallel_for(MAX(beyond, job.first_chunk) - job.first_chunk, prepare_chunk, &job);
     parallel_for(MIN(order == IN_PARALLEL ? parallel_jobs() : 1, count), work_in_hold, &job);

@@ -124,6 +124,9 @@ struct mark_cursor marks_in(const struct model *model, struct interval range);
 // The first window of a range: as much of it as stays in memory together. Windows tile their range.
 struct interval model_window(const struct model *model, struct interval range);
 
+// Reads the window's rows back from the index, on all cores.
+void window_fetch(const struct model *model, struct interval window);
+
 enum window_order {
     IN_PARALLEL,
     ONE_BY_ONE,

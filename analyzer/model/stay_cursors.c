@@ -150,6 +150,19 @@ struct stay_cursor thread_stays_backward(const struct model *model, uint32_t thr
     return CURSOR_OPENED(stay_cursor, refill_stays, model, range, thread, .backward = true);
 }
 
+struct stay_cursor thread_stays_from_chunk(const struct model *model, uint32_t thread, size_t chunk)
+{
+    return CURSOR_OPENED(stay_cursor, refill_stays, model, ALL_TIME, thread,
+                         nearest_chunk(model->store, thread, chunk, false), .started = true);
+}
+
+struct stay_cursor thread_stays_before_chunk(const struct model *model, uint32_t thread, size_t chunk)
+{
+    return CURSOR_OPENED(stay_cursor, refill_stays, model, ALL_TIME, thread,
+                         nearest_chunk(model->store, thread, chunk - 1, true), .backward = true,
+                         .started = true);
+}
+
 bool thread_stay_before(const struct model *model, uint32_t thread, int64_t time_ns, struct stay *stay)
 {
     struct scan scan = {.model = model, .key = thread, .backward = true};

@@ -6,7 +6,6 @@
 // core from its last switch there until the refill.
 #include "analyzer/threads/core_waits.h"
 
-#include "analyzer/threads/queues.h"
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -16,22 +15,6 @@ enum {
     SLOWEST_CROSSED_WAKE_NS = NS_PER_MS,
     WIDEST_TIMED_REFILL_NS = 10 * NS_PER_MS,
 };
-
-static bool ran_out_of_quota(const struct model *model, uint32_t thread)
-{
-    return model->threads.items[thread].is_target &&
-           (model->refills.count || model->facts.counters.throttled_periods.value > 0);
-}
-
-static bool lost_its_core_to_idle(const struct stretch *wait)
-{
-    return wait->state == STATE_PREEMPTED && wait->cause == OCCUPANT_IDLE;
-}
-
-bool wait_may_be_throttled(const struct model *model, uint32_t thread, const struct stretch *wait)
-{
-    return lost_its_core_to_idle(wait) || ran_out_of_quota(model, thread);
-}
 
 struct throttle_watch {
     const struct model *model;

@@ -2,7 +2,7 @@
 #include "analyzer/threads/idle_spans.h"
 
 enum {
-    SPANS_A_BUCKET = 4
+    BUCKETS_A_SPAN = 3 // at most. Most buckets then need no search
 };
 
 static int64_t span_end_ns(const struct idle_spans *idle, size_t index)
@@ -22,22 +22,22 @@ static void add_span(struct idle_spans *idle, int64_t start_ns, int64_t end_ns)
         idle->total_ns += end_ns - MAX(start_ns, covered_ns);
 }
 
-static size_t bucket_of(const struct idle_spans *idle, int64_t time_ns)
-{
-    return MAX(time_ns - idle->spans.items[0].start_ns, 0) >> idle->bucket_shift;
-}
-
 static struct idle_spans with_buckets(struct idle_spans idle)
 {
     if (!idle.spans.count)
         return idle;
-    while (bucket_of(&idle, array_last(&idle.spans)->start_ns) > idle.spans.count / SPANS_A_BUCKET)
+    array_reserve(&idle.spans, 1);
+    idle.spans.items[idle.spans.count] = (struct idle_span){INT64_MAX, idle.total_ns};
+    idle.start_ns = idle.spans.items[0].start_ns;
+    int64_t length_ns = array_last(&idle.spans)->start_ns - idle.start_ns;
+    while ((uint64_t)length_ns >> idle.bucket_shift > (uint64_t)idle.spans.count * BUCKETS_A_SPAN)
         idle.bucket_shift++;
-    idle.buckets = allocate(idle.spans.count / SPANS_A_BUCKET + 2, sizeof *idle.buckets);
-    for (size_t i = 0; i < idle.spans.count; i++)
-        while (idle.bucket_count <= bucket_of(&idle, idle.spans.items[i].start_ns))
-            idle.buckets[idle.bucket_count++] = i;
-    idle.buckets[idle.bucket_count] = idle.spans.count;
+    idle.last_bucket = length_ns >> idle.bucket_shift;
+    idle.buckets = allocate(idle.last_bucket + 2, sizeof *idle.buckets);
+    for (size_t i = 1; i < idle.spans.count; i++)
+        idle.buckets[((idle.spans.items[i].start_ns - idle.start_ns) >> idle.bucket_shift) + 1] = i;
+    for (size_t i = 1; i <= idle.last_bucket + 1; i++)
+        idle.buckets[i] = MAX(idle.buckets[i], idle.buckets[i - 1]);
     return idle;
 }
 
@@ -83,20 +83,4 @@ void idle_spans_free(struct idle_spans *idle)
     array_free(&idle->spans);
     free(idle->buckets);
     *idle = (struct idle_spans){0};
-}
-
-static int64_t idle_before(const struct idle_spans *idle, int64_t time_ns)
-{
-    const uint32_t *bucket = &idle->buckets[MIN(bucket_of(idle, time_ns), idle->bucket_count - 1)];
-    const struct idle_span *spans = idle->spans.items;
-    size_t started = bucket[0] + first_at_least(spans + bucket[0], bucket[1] - bucket[0], start_ns, time_ns);
-    if (!started)
-        return 0;
-    return spans[started - 1].before_ns + MIN(time_ns, span_end_ns(idle, started - 1)) -
-           spans[started - 1].start_ns;
-}
-
-int64_t idle_spans_within(const struct idle_spans *idle, struct interval interval)
-{
-    return idle->spans.count ? idle_before(idle, interval.end_ns) - idle_before(idle, interval.start_ns) : 0;
 }

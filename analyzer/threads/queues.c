@@ -173,23 +173,6 @@ bool queues_know_allowed(const struct queues *queues, uint32_t thread)
     return queues->threads[thread].allowed_known;
 }
 
-struct queued wait_place(const struct model *model, uint32_t thread, const struct stretch *wait,
-                         int64_t start_ns, int64_t end_ns)
-{
-    unsigned core = wait->previous_core;
-    if (!wait->has_slice || wait->slice.flags & SLICE_MIGRATED) {
-        each_row (move, migrations_of(model, thread, (struct interval){wait->start_ns, wait->end_ns + 1})) {
-            if (move->time_ns > start_ns)
-                return (struct queued){{start_ns, MIN(end_ns, move->time_ns)}, move->from_core};
-            core = move->to_core;
-        }
-    }
-    // With no migrations to go by, a preempted thread stays where it was, and a woken one is where it will
-    // run.
-    bool stayed = wait->state == STATE_PREEMPTED && !model->has_migrations;
-    return (struct queued){{start_ns, end_ns}, wait->has_slice && !stayed ? wait->core : core};
-}
-
 static void add_part(const struct queues *queues, uint32_t thread, struct queued queued,
                      struct beside_idle *sum)
 {
@@ -198,9 +181,9 @@ static void add_part(const struct queues *queues, uint32_t thread, struct queued
     if (queued.during.start_ns >= queued.during.end_ns)
         return;
     int64_t some_idle_ns = idle_spans_within(&queues->any_core, queued.during);
-    int64_t own_idle_ns = some_idle_ns ? idle_spans_within(&queues->by_core[queued.core], queued.during) : 0;
+    int64_t own_idle_ns = idle_spans_within(&queues->by_core[queued.core], queued.during);
     sum->any_ns += some_idle_ns - own_idle_ns;
-    if (some_idle_ns == own_idle_ns || !queues_know_allowed(queues, thread))
+    if (!queues_know_allowed(queues, thread) || some_idle_ns == own_idle_ns)
         return;
     string_id list = queues_affinity(queues, thread, since_ns);
     const struct mask *mask = &queues->masks.items[map_get(&queues->mask_ids, list)];
@@ -211,13 +194,13 @@ static void add_part(const struct queues *queues, uint32_t thread, struct queued
         sum->allowed_ns += idle_spans_within(&mask->idle, queued.during) - own_idle_ns;
 }
 
-struct beside_idle queues_beside_idle(const struct queues *queues, uint32_t thread,
+struct beside_idle queues_beside_idle(const struct queues *queues, const struct sweep *sweep, uint32_t thread,
                                       const struct stretch *wait)
 {
     struct beside_idle sum = {0};
     int64_t end_ns = MIN(wait->end_ns, queues->window.end_ns);
     for (int64_t at_ns = MAX(wait->start_ns, queues->range.start_ns); at_ns < end_ns;) {
-        struct queued queued = wait_place(queues->model, thread, wait, at_ns, end_ns);
+        struct queued queued = swept_wait_place(queues->model, sweep, thread, wait, at_ns, end_ns);
         if (queued.core < queues->model->cores.count)
             add_part(queues, thread, queued, &sum);
         at_ns = queued.during.end_ns;
@@ -227,29 +210,23 @@ struct beside_idle queues_beside_idle(const struct queues *queues, uint32_t thre
 
 struct wait_scan {
     const struct queues *queues;
-    const bool *chosen;
     struct beside_idle *so_far; // of each thread's wait that goes on into the next window
     const struct wait_visitor *visitor;
 };
 
-static void scan_thread(void *context, size_t thread)
+static void scan_stretches(void *context, const struct sweep *sweep, uint32_t thread,
+                           const struct stretch *stretches, size_t count)
 {
     const struct wait_scan *scan = context;
     const struct queues *queues = scan->queues;
-    if (!scan->chosen[thread])
-        return;
     struct beside_idle *sum = &scan->so_far[thread];
-    struct stretch wait;
-    for (struct state_walk walk =
-             state_walk(queues->model, thread, queues->window.start_ns, queues->window.end_ns);
-         state_next(&walk, &wait);) {
-        if (wait.end_ns <= queues->window.start_ns ||
-            !scan->visitor->wants(scan->visitor->context, thread, &wait))
+    for (const struct stretch *wait = stretches; wait < stretches + count; wait++) {
+        if (wait->end_ns <= queues->window.start_ns ||
+            !scan->visitor->wants(scan->visitor->context, thread, wait))
             continue;
-        struct beside_idle part = queues_beside_idle(queues, thread, &wait);
-        *sum = (struct beside_idle){sum->any_ns + part.any_ns, sum->allowed_ns + part.allowed_ns};
-        if (MIN(wait.end_ns, queues->range.end_ns) <= queues->window.end_ns) {
-            scan->visitor->visit(scan->visitor->context, thread, &wait, *sum);
+        beside_idle_add(sum, queues_beside_idle(queues, sweep, thread, wait));
+        if (MIN(wait->end_ns, queues->range.end_ns) <= queues->window.end_ns) {
+            scan->visitor->visit(scan->visitor->context, thread, wait, *sum);
             *sum = (struct beside_idle){0};
         }
     }
@@ -263,7 +240,7 @@ void queues_scan_waits(struct queues *queues, const bool *chosen, const struct w
         return;
     each_window (window, queues->model, queues->range) {
         queues_enter(queues, window);
-        window_for(queues->model, window, threads, ONE_BY_ONE, scan_thread,
-                   &(struct wait_scan){queues, chosen, so_far, visitor});
+        states_sweep(queues->model, chosen, window, ONE_BY_ONE, scan_stretches,
+                     &(struct wait_scan){queues, so_far, visitor});
     }
 }

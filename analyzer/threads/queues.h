@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/model/selection.h"
-#include "analyzer/threads/states.h"
+#include "analyzer/threads/wait_place.h"
 
 // Covers the selection's range and threads.
 NEVER_NULL struct queues *queues_new(const struct model *model, const struct selection *selection);
@@ -20,22 +20,19 @@ string_id queues_affinity(const struct queues *queues, uint32_t thread, int64_t 
 // Whether `allowed_ns` below can be told for this thread.
 bool queues_know_allowed(const struct queues *queues, uint32_t thread);
 
-// The part of a wait from `start_ns` to the next migration, or to `end_ns`.
-struct queued {
-    struct interval during;
-    unsigned core; // NO_CORE where nothing tells
-};
-
-struct queued wait_place(const struct model *model, uint32_t thread, const struct stretch *wait,
-                         int64_t start_ns, int64_t end_ns);
-
 // How long the thread's own core was busy while another stood idle.
 struct beside_idle {
     int64_t any_ns, allowed_ns;
 };
 
-// Of the part of the wait that lies within the window.
-struct beside_idle queues_beside_idle(const struct queues *queues, uint32_t thread,
+static inline void beside_idle_add(struct beside_idle *sum, struct beside_idle more)
+{
+    sum->any_ns += more.any_ns;
+    sum->allowed_ns += more.allowed_ns;
+}
+
+// Of the part of a swept wait that lies within the window.
+struct beside_idle queues_beside_idle(const struct queues *queues, const struct sweep *sweep, uint32_t thread,
                                       const struct stretch *wait);
 
 struct wait_visitor {

@@ -1,6 +1,8 @@
 // A thread's life as a run of states.
 #include "analyzer/threads/states.h"
 
+#include "analyzer/model/sweep.h"
+
 static const enum thread_state state_after[] = {
     [LEFT_PREEMPTED] = STATE_PREEMPTED,
     [LEFT_SLEEPING] = STATE_SLEEPING,
@@ -16,12 +18,20 @@ static bool is_wait(enum thread_state state)
     return state == STATE_PREEMPTED || state == STATE_WOKEN;
 }
 
-static inline void offer(struct state_walk *walk, struct stretch stretch)
+// The stretches that one stay brings, as far as they meet the range.
+struct offers {
+    const struct model *model;
+    struct interval range;
+    struct stretch *stretches;
+    size_t count;
+};
+
+ALWAYS_INLINE void offer(struct offers *offers, struct stretch stretch)
 {
     bool may_be_empty = stretch.state == STATE_RUNNING || (is_wait(stretch.state) && stretch.has_slice);
-    if ((may_be_empty || stretch.end_ns > stretch.start_ns) && stretch.end_ns >= walk->start_ns &&
-        stretch.start_ns < walk->end_ns)
-        walk->ready[walk->ready_count++] = stretch;
+    if ((may_be_empty || stretch.end_ns > stretch.start_ns) && stretch.end_ns >= offers->range.start_ns &&
+        stretch.start_ns < offers->range.end_ns)
+        offers->stretches[offers->count++] = stretch;
 }
 
 // When the first of these intervals that overlaps the stretch begins; the stretch's end where none does.
@@ -54,11 +64,11 @@ static int64_t known_until_ns(const struct model *model, struct stretch stretch,
     return until_ns;
 }
 
-static void offer_known_part(struct state_walk *walk, struct stretch stretch, unsigned next_core)
+static void offer_known_part(struct offers *offers, struct stretch stretch, unsigned next_core)
 {
-    int64_t until_ns = known_until_ns(walk->model, stretch, next_core);
+    int64_t until_ns = known_until_ns(offers->model, stretch, next_core);
     if (stretch.state == STATE_UNKNOWN || until_ns == stretch.end_ns) {
-        offer(walk, stretch);
+        offer(offers, stretch);
         return;
     }
     struct stretch unknown = {until_ns,  stretch.end_ns, STATE_UNKNOWN,
@@ -70,24 +80,25 @@ static void offer_known_part(struct state_walk *walk, struct stretch stretch, un
     } else {
         stretch.cause = NO_THREAD;
     }
-    offer(walk, stretch);
-    offer(walk, unknown);
+    offer(offers, stretch);
+    offer(offers, unknown);
 }
 
-static inline void offer_while_known(struct state_walk *walk, struct stretch stretch, unsigned next_core)
+ALWAYS_INLINE void offer_while_known(struct offers *offers, struct stretch stretch, unsigned next_core,
+                                     bool is_known)
 {
-    if (walk->model->pauses.count || walk->model->gaps.count || next_core == NO_CORE)
-        offer_known_part(walk, stretch, next_core);
+    if (is_known)
+        offer(offers, stretch);
     else
-        offer(walk, stretch);
+        offer_known_part(offers, stretch, next_core);
 }
 
-// The time between the walk's last slice and the stay `after`. Either may be missing.
-static void offer_off_core(struct state_walk *walk, const struct stay *after)
+// The time between the slice that the thread left and the stay `after`. Either may be missing.
+ALWAYS_INLINE void offer_off_core(struct offers *offers, const struct thread *thread,
+                                  const struct slice *left, const struct stay *after, bool is_known)
 {
-    const struct model *model = walk->model;
-    const struct thread *thread = &model->threads.items[walk->thread];
-    const struct slice *left = walk->has_last ? &walk->last : NULL, *next = after ? &after->slice : NULL;
+    const struct model *model = offers->model;
+    const struct slice *next = after ? &after->slice : NULL;
     int64_t from_ns = left ? left->end_ns : thread->born_ns;
     int64_t to_ns = MAX(from_ns, next ? next->start_ns : MIN(thread->died_ns, model->end_ns));
     struct wake wake = after ? after->wake : thread->last_wake;
@@ -106,7 +117,7 @@ static void offer_off_core(struct state_walk *walk, const struct stay *after)
         wait.slice = *next;
     if (left && state == STATE_PREEMPTED) {
         wait.cause = left->next_occupant;
-        offer_while_known(walk, wait, next_core);
+        offer_while_known(offers, wait, next_core, is_known);
         return;
     }
     wait.start_ns = wake.known ? CLAMP_TO(wake.time_ns, from_ns, to_ns) : to_ns;
@@ -118,9 +129,31 @@ static void offer_off_core(struct state_walk *walk, const struct stay *after)
     if (left && state != STATE_UNKNOWN)
         block = (struct stretch){from_ns,       wait.start_ns, state,        wait.cause, previous_core,
                                  previous_core, wake.core,     wake.context, true,       *left};
-    offer_while_known(walk, block, next_core);
+    offer_while_known(offers, block, next_core, is_known);
     if (wake.known)
-        offer_while_known(walk, wait, next_core);
+        offer_while_known(offers, wait, next_core, is_known);
+}
+
+ALWAYS_INLINE size_t offer_stay(struct offers offers, uint32_t thread, const struct slice *last,
+                                const struct stay *stay, bool is_known)
+{
+    offer_off_core(&offers, &offers.model->threads.items[thread], last, stay, is_known);
+    if (stay)
+        offer(&offers, (struct stretch){stay->slice.start_ns, stay->slice.end_ns, STATE_RUNNING, NO_THREAD,
+                                        stay->slice.core, last ? last->core : NO_CORE, .has_slice = true,
+                                        .slice = stay->slice});
+    return offers.count;
+}
+
+// Gives their number. The usual case is compiled apart, with its many tests folded away.
+ALWAYS_INLINE size_t stretches_of_stay(const struct model *model, struct interval range, uint32_t thread,
+                                       const struct slice *last, const struct stay *stay,
+                                       struct stretch stretches[MOST_STRETCHES_A_STAY])
+{
+    struct offers offers = {model, range, stretches};
+    if (last && stay && !model->pauses.count && !model->gaps.count)
+        return offer_stay(offers, thread, last, stay, true);
+    return offer_stay(offers, thread, last, stay, false);
 }
 
 struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns)
@@ -144,15 +177,13 @@ bool state_next(struct state_walk *walk, struct stretch *stretch)
         if (walk->ended || (walk->has_last && walk->last.end_ns >= walk->end_ns))
             return false;
         const struct stay *stay = row_next(&walk->stays);
-        walk->ready_taken = walk->ready_count = 0;
+        walk->ready_taken = 0;
+        walk->ready_count =
+            stretches_of_stay(walk->model, (struct interval){walk->start_ns, walk->end_ns}, walk->thread,
+                              walk->has_last ? &walk->last : NULL, stay, walk->ready);
         walk->ended = !stay;
-        offer_off_core(walk, stay);
         if (stay) {
-            const struct slice *slice = &stay->slice;
-            offer(walk, (struct stretch){slice->start_ns, slice->end_ns, STATE_RUNNING, NO_THREAD,
-                                         slice->core, walk->has_last ? walk->last.core : NO_CORE,
-                                         .has_slice = true, .slice = *slice});
-            walk->last = *slice;
+            walk->last = stay->slice;
             walk->has_last = true;
         }
     }
@@ -160,32 +191,49 @@ bool state_next(struct state_walk *walk, struct stretch *stretch)
     return true;
 }
 
-struct visits {
+struct sweeping {
     const struct model *model;
+    struct interval window;
+    stretches_visitor *visit;
+    void *context;
+};
+
+static void visit_stay(void *context, const struct sweep *sweep, uint32_t thread, const struct slice *last,
+                       const struct stay *stay)
+{
+    const struct sweeping *sweeping = context;
+    struct stretch stretches[MOST_STRETCHES_A_STAY];
+    size_t count = stretches_of_stay(sweeping->model, sweeping->window, thread, last, stay, stretches);
+    sweeping->visit(sweeping->context, sweep, thread, stretches, count);
+}
+
+void states_sweep(const struct model *model, const bool *chosen, struct interval window,
+                  enum window_order order, stretches_visitor *visit, void *context)
+{
+    sweep_stays(model, chosen, window, order, visit_stay, &(struct sweeping){model, window, visit, context});
+}
+
+struct visits {
     const struct selection *selection;
     struct interval window;
     stretch_visitor *visit;
     void *context;
 };
 
-static void visit_thread(void *context, size_t thread)
+static void visit_owned(void *context, const struct sweep *sweep, uint32_t thread,
+                        const struct stretch *stretches, size_t count)
 {
+    (void)sweep;
     const struct visits *visits = context;
-    if (thread < FIRST_THREAD || !visits->selection->threads[thread])
-        return;
-    struct interval window = visits->window;
-    struct stretch stretch;
-    for (struct state_walk walk = state_walk(visits->model, thread, window.start_ns, window.end_ns);
-         state_next(&walk, &stretch);)
-        if (window_owns(window, visits->selection, &stretch))
-            visits->visit(visits->context, thread, &stretch);
+    for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++)
+        if (window_owns(visits->window, visits->selection, stretch))
+            visits->visit(visits->context, thread, stretch);
 }
 
 void states_visit_in(enum window_order order, const struct model *model, const struct selection *selection,
                      stretch_visitor *visit, void *context)
 {
-    struct interval range = {selection->start_ns, selection->end_ns};
-    each_window (window, model, range)
-        window_for(model, window, model->threads.count, order, visit_thread,
-                   &(struct visits){model, selection, window, visit, context});
+    each_window (window, model, selection_range(selection))
+        states_sweep(model, selection->threads, window, order, visit_owned,
+                     &(struct visits){selection, window, visit, context});
 }

@@ -31,6 +31,10 @@ struct stretch {
     struct slice slice;
 };
 
+enum {
+    MOST_STRETCHES_A_STAY = 5
+};
+
 struct state_walk {
     const struct model *model;
     uint32_t thread;
@@ -38,7 +42,7 @@ struct state_walk {
     struct stay_cursor stays;
     struct slice last; // the thread's latest so far
     bool has_last, ended;
-    struct stretch ready[5];
+    struct stretch ready[MOST_STRETCHES_A_STAY];
     size_t ready_count, ready_taken;
 };
 
@@ -48,6 +52,16 @@ struct state_walk {
 //     for (struct state_walk walk = state_walk(model, thread, start, end); state_next(&walk, &stretch);)
 struct state_walk state_walk(const struct model *model, uint32_t thread, int64_t start_ns, int64_t end_ns);
 bool state_next(struct state_walk *walk, struct stretch *stretch);
+
+struct sweep;
+
+typedef void stretches_visitor(void *context, const struct sweep *sweep, uint32_t thread,
+                               const struct stretch *stretches, size_t count);
+
+// Visits what a walk of each chosen thread over the window would yield, a few stretches at a time, and
+// several times faster. One thread's stretches come in order. See analyzer/model/sweep.h.
+void states_sweep(const struct model *model, const bool *chosen, struct interval window,
+                  enum window_order order, stretches_visitor *visit, void *context);
 
 // A stretch belongs to the window in which it starts; one that starts before the range, to the first.
 static inline bool window_owns(struct interval window, const struct selection *selection,

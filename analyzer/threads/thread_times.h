@@ -46,6 +46,22 @@ struct latency {
     int64_t max_at_ns; // when the longest began
 };
 
+// Adds all but the percentiles.
+static inline void latency_add(struct latency *sum, struct latency more)
+{
+    bool longer =
+        more.max_ns > sum->max_ns || (more.max_ns == sum->max_ns && more.max_at_ns < sum->max_at_ns);
+    if (more.count && (longer || !sum->count)) {
+        sum->max_ns = more.max_ns;
+        sum->max_at_ns = more.max_at_ns;
+    }
+    sum->count += more.count;
+}
+
+enum {
+    LONG_WAIT_NS = NS_PER_MS // the scheduler takes about this long to notice an imbalance
+};
+
 struct culprit {
     uint32_t who;   // a thread, or OCCUPANT_IDLE (as a waker: an interrupt)
     uint32_t count; // 0 where there is none
@@ -58,9 +74,10 @@ struct thread_times {
     // The part of its waiting that it spent queued on a busy core while another stood idle: any other, and
     // one that its affinity allowed. The time that an idle core takes to wake up is in neither.
     int64_t beside_idle_ns, beside_allowed_idle_ns;
-    bool allowed_known;              // otherwise the second is unknown, and 0
-    struct culprit waker, preempter; // the most frequent
-    string_id affinity;              // at the range's end, or NO_STRING
+    bool allowed_known;               // otherwise the second is unknown, and 0
+    struct beside_idle in_long_waits; // the part of those two that is in waits of LONG_WAIT_NS or more
+    struct culprit waker, preempter;  // the most frequent; of equals, the first to get there
+    string_id affinity;               // at the range's end, or NO_STRING
 };
 
 struct selection_times {
@@ -73,16 +90,8 @@ struct selection_times {
 };
 
 // Where !model->has_wakes, only the waits after a preemption are known.
-// The same pass serves `visit`, if there is one, as states_visit would.
-void selection_times_visit(const struct model *model, const struct selection *selection,
-                           struct selection_times *times, stretch_visitor *visit, void *context);
-
-static inline void selection_times_query(const struct model *model, const struct selection *selection,
-                                         struct selection_times *times)
-{
-    selection_times_visit(model, selection, times, NULL, NULL);
-}
-
+void selection_times_query(const struct model *model, const struct selection *selection,
+                           struct selection_times *times);
 void selection_times_free(struct selection_times *times);
 void warn_of_rounded_percentiles(const struct selection_times *times, struct result *result);
 

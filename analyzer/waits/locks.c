@@ -8,11 +8,17 @@ struct finding {
     const struct wait_lookup *lookup;
 };
 
+// Of equals, the first thread's: blocks come in no fixed order.
+bool wait_total_is_outlasted(const struct wait_total *total, const struct seen_block *block)
+{
+    return block->ns > total->max_ns || (block->ns == total->max_ns && block->thread < total->max_thread);
+}
+
 void wait_total_add(struct wait_total *total, const struct seen_block *block)
 {
     total->waits++;
     total->ns += block->ns;
-    if (block->ns > total->max_ns) {
+    if (wait_total_is_outlasted(total, block)) {
         total->max_ns = block->ns;
         total->max_at_ns = block->stretch->start_ns;
         total->max_thread = block->thread;
@@ -123,7 +129,7 @@ static void drop_parked_futexes(struct lock_set *set)
 static int most_waited_first(const void *left, const void *right)
 {
     const struct lock *a = left, *b = right;
-    return COMPARE(b->total.ns, a->total.ns) ?: COMPARE(a->total.max_at_ns, b->total.max_at_ns);
+    return COMPARE(b->total.ns, a->total.ns) ?: COMPARE(a->total.max_at_ns, b->total.max_at_ns) ?: COMPARE(a->total.max_thread, b->total.max_thread);
 }
 
 void locks_find(struct lock_set *set, const struct wait_lookup *lookup, const struct selection *selection)

@@ -49,6 +49,7 @@ void lock_set_free(struct lock_set *set);
 
 #define AUTO_LOCK_SET AUTO(lock_set_free)
 
+bool wait_total_is_outlasted(const struct wait_total *total, const struct seen_block *block);
 void wait_total_add(struct wait_total *total, const struct seen_block *block);
 
 // "`table`", "the mutex at 0x5581c0", "a mutex"

@@ -50,18 +50,7 @@ static void group_migrations(struct store *store, struct part *part)
     group_rows(store, part, PART_MIGRATIONS, sizeof(struct migration), offsetof(struct migration, thread));
 }
 
-// One core's slices in the chunk, as far as they have been taken.
-struct core_rest {
-    struct pin pin;
-    const struct packed_slice *at, *end;
-};
-
-static bool is_stay(const struct packed_slice *slice)
-{
-    return slice->occupant >= FIRST_THREAD && !(slice->flags & SLICE_ECHO);
-}
-
-static struct core_rest *pin_segments(struct store *store, size_t chunk)
+struct core_rest *segments_pin(struct store *store, size_t chunk)
 {
     struct core_rest *cores = allocate(store->cores.count, sizeof *cores);
     for (unsigned core = 0; core < store->cores.count; core++) {
@@ -71,9 +60,16 @@ static struct core_rest *pin_segments(struct store *store, size_t chunk)
             continue;
         struct pin pin = store_pin(store, segments->items[position]);
         const struct packed_slice *slices = pin.part->rows;
-        cores[core] = (struct core_rest){pin, slices, slices + pin.part->count};
+        cores[core] = (struct core_rest){pin, slices, slices, slices + pin.part->count, slices};
     }
     return cores;
+}
+
+void segments_release(const struct store *store, struct core_rest *cores)
+{
+    for (unsigned core = 0; core < store->cores.count; core++)
+        pin_release(&cores[core].pin);
+    free(cores);
 }
 
 // A thread's stays with SLICE_WOKEN take its linked wake-ups one by one. `places` is where each goes on.
@@ -101,11 +97,11 @@ static void link_wakes(struct store *store, struct part *part, enum part_kind ki
 static void gather_stays(struct store *store, struct part *part, const bool *wanted)
 {
     size_t threads = store->model->threads.count;
-    AUTO_FREE struct core_rest *cores = pin_segments(store, part->chunk);
+    struct core_rest *cores = segments_pin(store, part->chunk);
     AUTO_FREE uint32_t *starts = allocate(threads, sizeof *starts), *ends = allocate(threads, sizeof *ends);
     for (unsigned core = 0; core < store->cores.count; core++)
         for (const struct packed_slice *slice = cores[core].at; slice < cores[core].end; slice++)
-            starts[slice->occupant] += is_stay(slice);
+            starts[slice->occupant] += slice_is_stay(slice);
     for (size_t thread = 0; wanted && thread < threads; thread++)
         starts[thread] *= wanted[thread];
     lay_out_groups(part, starts, threads);
@@ -116,20 +112,15 @@ static void gather_stays(struct store *store, struct part *part, const bool *wan
     struct stay *stays = part->rows;
     size_t gathered = 0;
     for (size_t i = 0; i < order.part->count; i++) {
-        struct core_rest *core = &cores[order_cores[i]];
-        const struct packed_slice *slice = core->at;
-        while (slice < core->end && !is_stay(slice))
-            slice++;
-        if (slice == core->end)
+        const struct packed_slice *slice = core_take_stay(&cores[order_cores[i]]);
+        if (!slice)
             break;
-        core->at = slice + 1;
         if (!wanted || wanted[slice->occupant]) {
             stays[ends[slice->occupant]++] = (struct stay){slice_unpack(slice, order_cores[i])};
             gathered++;
         }
     }
-    for (unsigned core = 0; core < store->cores.count; core++)
-        pin_release(&cores[core].pin);
+    segments_release(store, cores);
     if (gathered < part->count) { // the index disagrees with itself
         part->count = part->group_count = 0;
         __atomic_store_n(&store->failed, true, __ATOMIC_RELAXED);

@@ -14,6 +14,33 @@ struct row_span {
 // Of a part that is grouped by thread.
 struct row_span rows_of_thread(const struct part *part, uint32_t thread);
 
+// One core's slices in a chunk, as far as they have been taken. All zeros where it has none.
+struct core_rest {
+    struct pin pin;
+    const struct packed_slice *first, *at, *end;
+    const struct packed_slice *visited; // by a sweep, last
+};
+
+NEVER_NULL struct core_rest *segments_pin(struct store *store, size_t chunk); // by core
+void segments_release(const struct store *store, struct core_rest *cores);
+
+static inline bool slice_is_stay(const struct packed_slice *slice)
+{
+    return slice->occupant >= FIRST_THREAD && !(slice->flags & SLICE_ECHO);
+}
+
+// NULL where there is no more.
+static inline const struct packed_slice *core_take_stay(struct core_rest *core)
+{
+    while (core->at < core->end && !slice_is_stay(core->at))
+        core->at++;
+    return core->at < core->end ? core->at++ : NULL;
+}
+
+// A thread's stays in this chunk and the later ones; and backward, those in the earlier ones.
+struct stay_cursor thread_stays_from_chunk(const struct model *model, uint32_t thread, size_t chunk);
+struct stay_cursor thread_stays_before_chunk(const struct model *model, uint32_t thread, size_t chunk);
+
 // Makes a chunk's PART_EDGES. It needs the sums of the chunks beside it.
 void store_put_edges(struct store *store, size_t chunk);
 
