@@ -5,7 +5,7 @@ ENGINE_CC     ?= clang
 REPORT_ENGINE ?= $(BUILD)/engine.wasm
 
 # A file that includes one of these is of no use in a browser. The linker names what is then missing.
-HOST_HEADERS := cairo|pango|sqlite3|zlib|zstd|signal|spawn|sys/(socket|wait|random|resource|file)
+HOST_HEADERS := cairo|pango|sqlite3|zlib|zstd|signal|spawn|sys/(socket|wait|random|resource|file|statvfs)
 HOST_FILES   := base/parallel.c base/output.c base/file.c views/sql.c views/sql/% analyzer/export/% analyzer/model/index/% render/canvas/encode.c \
                 viewer/server/source_guard.c viewer/server/answers/save.c
 

@@ -49,7 +49,7 @@ static void add_hops(const struct model *model, const struct selection *selectio
     }
 }
 
-void hops_query(const struct model *model, const struct selection *selection, size_t columns,
+void hops_query(const struct model *model, const struct selection *selection, size_t columns, bool is_hurried,
                 struct hops *hops)
 {
     *hops = (struct hops){0};
@@ -59,9 +59,13 @@ void hops_query(const struct model *model, const struct selection *selection, si
     if (!selection->by_thread || selected > MOST_THREADS_WITH_HOPS)
         return;
     AUTO_FREE struct tally *tallies = tally_threads(model, selection);
+    int64_t switches = 0;
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+        switches += tallies[thread].switches;
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
         size_t count = selection->threads[thread] ? tally_cross_core(&tallies[thread]) : 0;
-        if (count > MOST_HOPS_A_COLUMN * columns && model->switch_count > LARGE_TRACE_SWITCHES)
+        if ((count > MOST_HOPS_A_COLUMN * columns && model->switch_count > LARGE_TRACE_SWITCHES) ||
+            (count && is_hurried && switches > LARGE_TRACE_SWITCHES))
             hops->thinned = true;
         else if (count)
             add_hops(model, selection, thread, columns, hops);

@@ -19,7 +19,7 @@ struct hops {
 };
 
 // None unless the user named a few threads. Only hops between selected cores count, and for each thread about
-// `columns` at most, spread over the range.
-void hops_query(const struct model *model, const struct selection *selection, size_t columns,
+// `columns` at most, spread over the range. `is_hurried`: none in a range that takes long to read.
+void hops_query(const struct model *model, const struct selection *selection, size_t columns, bool is_hurried,
                 struct hops *hops);
 void hops_free(struct hops *hops);

@@ -1,8 +1,8 @@
 // Who filled each core in each column of a chart, and the utilization above it.
 #include "analyzer/cores/occupancy.h"
 
+#include "analyzer/cores/picked_time.h"
 #include "analyzer/model/store/overview.h"
-#include "base/column_grid.h"
 #include "base/parallel.h"
 
 enum {
@@ -16,10 +16,13 @@ struct job {
     const struct core_set *shown;
     struct occupancy *occupancy;
     int64_t divisible_ns; // a block up to this long may be divided between two columns
-    bool blocks_serve;    // they keep the selected threads' time exact
-    size_t columns;       // that start before the trace's end
-    int64_t *edges_ns;    // one more than that
-    unsigned parts;       // of a column
+    const struct thread_overview *overview;
+    bool blocks_serve; // they keep the selected threads' time exact, or `picked` has it
+    const struct picked_time *picked;
+    uint32_t stand_in; // a thread that is not picked
+    size_t columns;    // that start before the trace's end
+    int64_t *edges_ns; // one more than that
+    unsigned parts;    // of a column
     size_t workers;
     pthread_mutex_t lock;
     struct core_time *sums; // of each column
@@ -46,6 +49,42 @@ static bool is_filled(const struct filler *filler)
     return filler->column == filler->job->columns;
 }
 
+// Blocks keep only a sample of their brief threads. So the picked ones get their true time, and the others
+// share what is left of all threads' time.
+static int64_t put_in_picks(struct filler *filler, int64_t running_ns)
+{
+    const struct job *job = filler->job;
+    struct share_sums *sums = &filler->sums;
+    int64_t sampled_ns = 0, picks_ns = 0;
+    bool is_sample = false;
+    size_t slot = job->picked->slot_of_core[filler->lane->core], kept = 0;
+    for (size_t pick = 0; pick < job->picked->threads.count; pick++)
+        picks_ns += *picked_ns(job->picked, pick, filler->column, slot);
+    for (size_t i = 0; i < sums->present_count; i++) {
+        uint32_t occupant = sums->present[i];
+        is_sample |= sums->stands_for_many[occupant];
+        if (occupant >= FIRST_THREAD && job->selection->threads[occupant]) {
+            sums->ns[occupant] = 0;
+            sums->stands_for_many[occupant] = false;
+        } else {
+            sampled_ns += occupant >= FIRST_THREAD ? sums->ns[occupant] : 0;
+            sums->present[kept++] = occupant;
+        }
+    }
+    sums->present_count = kept;
+    int64_t others_ns = MAX(running_ns - picks_ns, 0);
+    double scale = is_sample && sampled_ns ? (double)others_ns / (double)sampled_ns : 1;
+    for (uint32_t *occupant = sums->present; occupant < sums->present + kept; occupant++)
+        if (*occupant >= FIRST_THREAD)
+            sums->ns[*occupant] = MAX((int64_t)(scale * (double)sums->ns[*occupant]), 1);
+    if (is_sample && !sampled_ns)
+        share_sums_add_share(sums, &(struct share){job->stand_in, true, .ns = others_ns});
+    for (size_t pick = 0; pick < job->picked->threads.count; pick++)
+        share_sums_add(sums, job->picked->threads.items[pick],
+                       *picked_ns(job->picked, pick, filler->column, slot));
+    return picks_ns;
+}
+
 static void end_column(struct filler *filler)
 {
     const struct job *job = filler->job;
@@ -54,9 +93,11 @@ static void end_column(struct filler *filler)
         uint32_t occupant = filler->sums.present[i];
         core_time_add_occupant(&time, job->selection, occupant, filler->sums.ns[occupant]);
     }
+    struct lane *lane = filler->lane;
+    if (job->picked)
+        time.selected_ns = lane->column_ends ? put_in_picks(filler, time.running_ns) : 0;
     core_time_add(&filler->times[filler->column], time);
     core_time_add(&filler->whole, time);
-    struct lane *lane = filler->lane;
     if (lane->column_ends) {
         size_t first = lane->shares.count;
         share_sums_take(&filler->sums, job->selection->threads, job->parts, &lane->shares);
@@ -210,6 +251,17 @@ static bool selects_all_or_targets(const struct model *model, const struct selec
     return all || targets;
 }
 
+static void take_picks(struct job *job, const struct picked_time *picked)
+{
+    job->picked = picked;
+    job->blocks_serve = true;
+    for (job->stand_in = FIRST_THREAD; job->selection->threads[job->stand_in];)
+        job->stand_in++;
+    for (size_t pick = 0; pick < picked->threads.count; pick++)
+        for (size_t column = 0; column < picked->columns; column++) // on the cores that are not shown
+            job->sums[column].selected_ns += *picked_ns(picked, pick, column, 0);
+}
+
 static void run_job(struct job *job, size_t columns)
 {
     const struct model *model = job->model;
@@ -220,15 +272,18 @@ static void run_job(struct job *job, size_t columns)
                                     .busy = allocate(columns, sizeof(double))};
     core_set_each (core, &selection->cores)
         array_push(&occupancy->lanes, {core});
-    AUTO_COLUMN_GRID struct column_grid grid =
-        column_grid_new(selection->start_ns, selection->end_ns, columns);
-    int64_t *edges_ns = job->edges_ns = grid.edges_ns;
+    AUTO_FREE struct core_time *sums = job->sums = allocate(columns, sizeof *sums);
+    job->blocks_serve = selects_all_or_targets(model, selection);
+    AUTO_CHART_COLUMNS struct chart_columns cut =
+        chart_columns_new(job->blocks_serve ? NULL : job->overview, selection, columns);
+    AUTO(picked_time_free) struct picked_time picked;
+    if (picked_time_query(selection, &cut, job->shown, &picked))
+        take_picks(job, &picked);
+    int64_t *edges_ns = job->edges_ns = cut.grid.edges_ns;
     for (size_t edge = 0; edge <= columns; edge++) {
         edges_ns[edge] = MIN(edges_ns[edge], model->end_ns);
         job->columns += edge < columns && edges_ns[edge] < model->end_ns;
     }
-    AUTO_FREE struct core_time *sums = job->sums = allocate(columns, sizeof *sums);
-    job->blocks_serve = selects_all_or_targets(model, selection);
     job->parts =
         CLAMP_TO(ALL_LANES_PARTS / MAX(core_set_count(job->shown), 1), LEAST_COLUMN_PARTS, COLUMN_PARTS);
     job->workers = MIN(parallel_jobs(), occupancy->lanes.count);
@@ -247,10 +302,11 @@ static void run_job(struct job *job, size_t columns)
 }
 
 void occupancy_query_lanes(const struct model *model, const struct selection *selection, size_t columns,
-                           const struct core_set *shown, struct occupancy *occupancy)
+                           const struct core_set *shown, const struct thread_overview *overview,
+                           struct occupancy *occupancy)
 {
     int64_t column_ns = (selection->end_ns - selection->start_ns) / (int64_t)MAX(columns, 1);
-    run_job(&(struct job){model, selection, shown, occupancy, column_ns}, columns);
+    run_job(&(struct job){model, selection, shown, occupancy, column_ns, overview}, columns);
 }
 
 void occupancy_query(const struct model *model, const struct selection *selection, size_t columns,

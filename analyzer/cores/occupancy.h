@@ -3,6 +3,7 @@
 
 #include "analyzer/cores/utilization.h"
 #include "analyzer/model/shares.h"
+#include "analyzer/threads/overview/thread_overview.h"
 
 enum {
     COLUMN_PARTS = 32 // about as many as the tallest row has pixels
@@ -41,9 +42,10 @@ void occupancy_query(const struct model *model, const struct selection *selectio
 
 // For a chart: only those lanes that `shown` has. The utilization is still that of all selected cores. Where
 // a column of a large trace holds over a hundred of a core's slices, time may show in the column beside its
-// own.
+// own. With an overview, which may be NULL, picked threads cost as little as all threads do.
 void occupancy_query_lanes(const struct model *model, const struct selection *selection, size_t columns,
-                           const struct core_set *shown, struct occupancy *occupancy);
+                           const struct core_set *shown, const struct thread_overview *overview,
+                           struct occupancy *occupancy);
 void occupancy_free(struct occupancy *occupancy);
 
 #define AUTO_OCCUPANCY AUTO(occupancy_free)

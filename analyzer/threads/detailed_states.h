@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/threads/block_causes.h"
+#include "analyzer/threads/overview/chart_columns.h"
 #include "analyzer/threads/thread_times.h"
 
 // They follow the SHOWN_STATES, which keep whatever has no finer name.
@@ -39,9 +40,14 @@ NEVER_NULL struct detailed_column *detailed_columns_query(const struct stack_kin
                                                           const struct model *model,
                                                           const struct selection *selection,
                                                           const uint32_t *threads, size_t count,
-                                                          size_t columns);
+                                                          const struct chart_columns *columns);
 
-// The running and waiting of all selected threads, as one row.
-NEVER_NULL struct detailed_column *runnable_totals_query(const struct stack_kinds *kinds,
-                                                         const struct model *model,
-                                                         const struct selection *selection, size_t columns);
+// The selected threads' running and waiting, on the selected cores.
+struct runnable_times {
+    struct detailed_column *totals; // by column
+    int64_t *threads_ns;            // by index in model->threads
+};
+
+struct runnable_times runnable_query(const struct stack_kinds *kinds, const struct model *model,
+                                     const struct selection *selection, const struct chart_columns *columns);
+void runnable_times_free(struct runnable_times *times); // accepts all zeros

@@ -52,8 +52,8 @@ TEST(hops_join_a_named_threads_slices_on_different_cores)
                                     one = select_from(model, (struct selection_request){
                                                                  .threads = {(const char *[]){"A"}, 1}});
     AUTO(hops_free) struct hops none, hops;
-    hops_query(model, &all, 100, &none);
-    hops_query(model, &one, 100, &hops);
+    hops_query(model, &all, 100, false, &none);
+    hops_query(model, &one, 100, false, &hops);
     EXPECT_INT(none.all.count, 0);
     CU_ASSERT_EQUAL_FATAL(hops.all.count, 1);
     EXPECT_INT(hops.all.items[0].left_ns, MS(3));

@@ -135,7 +135,7 @@ TEST(a_charts_columns_agree_with_the_tally_with_and_without_an_overview)
             selection.threads[FIRST_THREAD] = !picked;
             AUTO_OCCUPANCY struct occupancy exact, drawn;
             occupancy_query(model, &selection, 20, &exact);
-            occupancy_query_lanes(model, &selection, 20, &selection.cores, &drawn);
+            occupancy_query_lanes(model, &selection, 20, &selection.cores, NULL, &drawn);
             size_t occupants = crowded ? FIRST_THREAD : model->threads.count;
             // Dividing blocks between columns may misplace a fiftieth of a column, and loses nothing.
             double margin_ns = has_overview && !picked ? (double)model->end_ns / 20 / 50 : 0;

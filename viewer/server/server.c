@@ -57,6 +57,10 @@ static struct response tell_progress(const struct server *server)
     AUTO_JSON cJSON *answer = json_new();
     json_text(answer, "doing", server->doing);
     json_integer(answer, "percent", server->percent);
+    bool is_ready = !server->doing;
+    for (size_t i = 0; is_ready && i < COUNT_OF(server->overviews); i++)
+        is_ready = !server->overviews[i] || server->overviews[i]->tiles->is_finished;
+    json_bool(answer, "overviews_made", is_ready);
     json_print(&response.body, answer);
     return response;
 }
@@ -161,6 +165,11 @@ struct ccviz_error *server_start(struct server *server)
 
 struct ccviz_error *server_show(struct server *server, struct viewer *viewer)
 {
+    for (size_t i = 0; i < viewer->trace_count; i++) {
+        const struct compared_trace *trace = &viewer->traces[i];
+        server->overviews[i] = viewer->overviews[i] =
+            thread_overview_new(trace->model, trace->selection, thread_overview_plan(trace->model));
+    }
     TRY(workers_start(&server->workers, viewer));
     server->doing = NULL;
     return server_start(server);
@@ -172,4 +181,6 @@ void server_stop(struct server *server)
         MHD_stop_daemon(STEAL(server->daemon));
     close_descriptor(&server->listener);
     workers_stop(&server->workers);
+    for (size_t i = 0; i < COUNT_OF(server->overviews); i++)
+        thread_overview_free(STEAL(server->overviews[i]));
 }

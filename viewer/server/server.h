@@ -18,6 +18,7 @@ struct server {
     char token[2 * TOKEN_BYTES + 1];
     _Atomic(const char *) doing; // a constant, while the traces are being opened
     atomic_uint percent;
+    struct thread_overview *overviews[2]; // once they are
 };
 
 // Port 0 takes a free one. Stop it whether or not this fails; it must not move until then.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/compare/run.h"
+#include "analyzer/threads/overview/thread_overview.h"
 #include "base/buffer.h"
 #include "base/flags.h"
 #include "views/tracks/palette.h"
@@ -19,8 +20,9 @@ struct viewer {
     struct text_list source_directories;
     const struct arguments *given; // the command line, so that the page can say what it selected; may be NULL
 
-    struct palette palettes[2][2]; // by dark, then by trace
-    size_t most_tree_rows;         // a larger call tree leaves out its smallest branches
+    struct thread_overview *overviews[2]; // by trace; the server's, of large ones
+    struct palette palettes[2][2];        // by dark, then by trace
+    size_t most_tree_rows;                // a larger call tree leaves out its smallest branches
     // The latest first. Scrolling a table or opening a branch then runs no query.
     struct cached_result {
         char *key;

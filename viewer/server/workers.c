@@ -9,6 +9,8 @@
 #include <microhttpd.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -48,11 +50,31 @@ static void close_sockets_but(int kept)
         closedir(folder);
 }
 
+enum {
+    LOWEST_PRIORITY = 19
+};
+
+// In a process of its own, which yields to the queries and ends with its parent.
+static void start_making_overviews(struct viewer *viewer, int demands)
+{
+    pid_t parent = getpid();
+    if ((!viewer->overviews[0] && !viewer->overviews[1]) || fork() != 0)
+        return;
+    close(demands);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
+    for (size_t i = 0; i < viewer->trace_count && getppid() == parent; i++)
+        if (viewer->overviews[i])
+            thread_overview_make(viewer->overviews[i], INT64_MAX);
+    _exit(EXIT_SUCCESS);
+}
+
 // Workers are forked from this process, which has one thread, and not from among the server's many.
 static _Noreturn void fork_on_demand(struct viewer *viewer, int demands)
 {
     signal(SIGCHLD, SIG_IGN); // so that they leave no zombies
     close_sockets_but(demands);
+    start_making_overviews(viewer, demands);
     for (;;) {
         struct parcel parcel;
         const struct cmsghdr *attached = parcel_init(&parcel);

@@ -170,7 +170,7 @@ void add_hops(struct chart_builder *builder)
 {
     AUTO(hops_free) struct hops hops;
     hops_query(builder->model, &builder->selection, MAX(builder->chart->columns / COLUMNS_FOR_A_HOP, 1),
-               &hops);
+               builder->request->overview, &hops);
     array_each (hop, &hops.all)
         array_push(&builder->chart->arrows,
                    {hop->left_ns, hop->arrived_ns, builder->lane_of[hop->from_core],

@@ -8,7 +8,7 @@ const struct occupancy *chart_occupancy(struct chart_builder *builder)
 {
     if (!builder->occupancy.columns)
         occupancy_query_lanes(builder->model, &builder->selection, builder->chart->columns,
-                              &builder->cores_in_sight, &builder->occupancy);
+                              &builder->cores_in_sight, builder->request->overview, &builder->occupancy);
     return &builder->occupancy;
 }
 

@@ -4,7 +4,7 @@
 #include "analyzer/cores/occupancy.h"
 #include "analyzer/events/spans.h"
 #include "analyzer/model/cursors.h"
-#include "analyzer/threads/reasons.h"
+#include "analyzer/threads/detailed_states.h"
 #include "base/buffer.h"
 #include "base/column_grid.h"
 #include "base/units.h"
@@ -53,6 +53,8 @@ struct chart_builder {
     struct core_set cores_in_sight;
     uint32_t *lane_of; // by core or by thread, among all lanes; NO_LANE where it has none
     struct occupancy occupancy;
+    struct chart_columns state_columns; // for the threads' states, which the overview may serve
+    struct runnable_times runnable;
 };
 
 #define NO_LANE UINT32_MAX
@@ -62,6 +64,7 @@ const struct occupancy *chart_occupancy(struct chart_builder *builder);
 
 typedef ARRAY(uint32_t) thread_list;
 
+void rank_threads(struct chart_builder *builder, thread_list *threads); // adds them: see ranks_threads
 void add_core_lanes(struct chart_builder *builder);
 void add_thread_lanes(struct chart_builder *builder, const thread_list *threads); // each once
 

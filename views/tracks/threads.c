@@ -96,7 +96,7 @@ static void fill_lane(void *context, size_t index)
     struct track *track = &chart->lanes.items[index];
     const struct detailed_column *columns = job->columns + index * chart->columns;
     for (size_t column = 0; column < chart->columns; column++) {
-        double whole_ns = (double)grid_column_ns(&job->builder->grid, column);
+        double whole_ns = (double)grid_column_ns(&job->builder->state_columns.grid, column);
         for (const unsigned *state = stacking; state < stacking + COUNT_OF(stacking); state++)
             if (columns[column].ns[*state])
                 array_push(&track->bands, {*state, state_color(job->builder->theme, *state),
@@ -163,7 +163,7 @@ void add_thread_lanes(struct chart_builder *builder, const thread_list *threads)
         return;
     AUTO_FREE struct detailed_column *columns = detailed_columns_query(
         builder->is_detailed ? &builder->stack_kinds : NULL, builder->model, &builder->selection,
-        chart->lane_ids.items + request->first_lane, chart->lanes.count, chart->columns);
+        chart->lane_ids.items + request->first_lane, chart->lanes.count, &builder->state_columns);
     parallel_for(chart->lanes.count, fill_lane, &(struct lanes_job){builder, columns});
     if (builder->is_detailed) {
         AUTO_WAIT_LOOKUP struct wait_lookup lookup = wait_lookup_new(builder->model);
@@ -179,14 +179,50 @@ void add_thread_lanes(struct chart_builder *builder, const thread_list *threads)
             add_state_key(builder, *state);
 }
 
+// The first call makes it.
+static const struct runnable_times *chart_runnable(struct chart_builder *builder)
+{
+    if (!builder->runnable.totals)
+        builder->runnable = runnable_query(builder->is_detailed ? &builder->stack_kinds : NULL,
+                                           builder->model, &builder->selection, &builder->state_columns);
+    return &builder->runnable;
+}
+
+struct ranked {
+    int64_t runnable_ns;
+    uint32_t thread;
+};
+
+static int most_runnable_first(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    return COMPARE(b->runnable_ns, a->runnable_ns) ?: COMPARE(a->thread, b->thread);
+}
+
+void rank_threads(struct chart_builder *builder, thread_list *threads)
+{
+    const int64_t *runnable_ns = chart_runnable(builder)->threads_ns;
+    AUTO_FREE struct tally *tallies = NULL; // a slice may have no length
+    AUTO_ARRAY ARRAY(struct ranked) order = {0};
+    for (uint32_t thread = FIRST_THREAD; thread < builder->model->threads.count; thread++) {
+        if (!builder->selection.threads[thread])
+            continue;
+        if (!runnable_ns[thread] && !tallies)
+            tallies = tally_threads(builder->model, builder->request->selection);
+        if (runnable_ns[thread] || tally_ran(&tallies[thread]))
+            array_push(&order, {runnable_ns[thread], thread});
+    }
+    array_sort(&order, most_runnable_first);
+    array_each (ranked, &order)
+        array_push(threads, ranked->thread);
+}
+
 // Of all the selected threads, whether or not they have a lane.
 void add_runnable(struct chart_builder *builder)
 {
     static const unsigned back_to_front[] = {STATE_WOKEN, STATE_PREEMPTED, STATE_THROTTLED, STATE_RUNNING};
     struct chart *chart = builder->chart;
-    AUTO_FREE struct detailed_column *totals =
-        runnable_totals_query(builder->is_detailed ? &builder->stack_kinds : NULL, builder->model,
-                              &builder->selection, chart->columns);
+    const struct detailed_column *totals = chart_runnable(builder)->totals;
     struct track *track = counter_add(builder, &chart->header, "Runnable threads");
     for (size_t i = 0; i < COUNT_OF(back_to_front); i++) {
         double *heights = track_add_series(track, chart, state_color(builder->theme, back_to_front[i]));
@@ -195,7 +231,7 @@ void add_runnable(struct chart_builder *builder)
             own_ns += totals[column].ns[back_to_front[i]];
             for (size_t below = i; below < COUNT_OF(back_to_front); below++)
                 heights[column] += (double)totals[column].ns[back_to_front[below]] /
-                                   (double)grid_column_ns(&builder->grid, column);
+                                   (double)grid_column_ns(&builder->state_columns.grid, column);
         }
         if (own_ns)
             add_state_key(builder, back_to_front[i]);

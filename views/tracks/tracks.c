@@ -41,6 +41,8 @@ static struct ccviz_error *add_lanes_of_threads(struct chart_builder *builder, c
     AUTO_ARRAY thread_list threads = {0};
     for (size_t i = 0; i < request->thread_count; i++)
         array_push(&threads, request->threads[i]);
+    if (request->ranks_threads)
+        rank_threads(builder, &threads);
     if (request->lanes != LANES_OF_THREADS && !threads.count) {
         TRY(path_threads(builder, &threads));
     } else if (is_shown(offers, "path")) {
@@ -76,6 +78,8 @@ static void builder_free(struct chart_builder *builder)
     column_grid_free(&builder->grid);
     stack_kinds_free(&builder->stack_kinds);
     occupancy_free(&builder->occupancy);
+    chart_columns_free(&builder->state_columns);
+    runnable_times_free(&builder->runnable);
 }
 
 struct ccviz_error *chart_build(const struct chart_request *request, struct chart *chart)
@@ -102,6 +106,7 @@ struct ccviz_error *chart_build(const struct chart_request *request, struct char
     };
     builder.selection.start_ns = axis.start_ns;
     builder.selection.end_ns = axis.end_ns;
+    builder.state_columns = chart_columns_new(request->overview, &builder.selection, request->columns);
     if (request->lanes == LANES_OF_CORES)
         add_core_lanes(&builder);
     else if (request->lanes != LANES_NONE)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/model/selection.h"
+#include "analyzer/threads/overview/thread_overview.h"
 #include "render/track.h"
 #include "views/tracks/palette.h"
 
@@ -23,6 +24,7 @@ struct chart_request {
     enum chart_lanes lanes;
     const uint32_t *threads; // one for each of LANES_OF_THREADS, in order
     size_t thread_count, threads_left_out;
+    bool ranks_threads;     // in place of that list: those of the Threads View's table, in its usual order
     const uint32_t *guests; // threads that get a lane at the end, where they have none
     size_t guest_count;
     size_t first_lane, most_lanes; // the window of them to build; SIZE_MAX for all
@@ -31,7 +33,8 @@ struct chart_request {
 
     struct interval axis; // where it is not the selection's range. It may reach beyond the trace
     size_t columns;
-    size_t most_hovers; // in all lanes; 0 where the painter has no use for them
+    const struct thread_overview *overview; // may be NULL
+    size_t most_hovers;                     // in all lanes; 0 where the painter has no use for them
 };
 
 // Fails where `tracks` names one that this chart cannot have. Free the chart either way.

@@ -35,7 +35,8 @@ struct ccviz_error *chart_asked(const struct scope *scope, struct chart_request 
                                     .first_lane = request->first,
                                     .most_lanes = request->count,
                                     .axis = scope->axis,
-                                    .columns = request->columns};
+                                    .columns = request->columns,
+                                    .overview = scope->viewer->overviews[request->trace]};
     for (size_t i = 0; i < COUNT_OF(charts); i++)
         if (strcmp(charts[i].view, request->view) == 0)
             asked->lanes = charts[i].lanes;
@@ -44,7 +45,12 @@ struct ccviz_error *chart_asked(const struct scope *scope, struct chart_request 
     return asked->lanes == LANES_NONE ? NULL : model_require_switches(scope->model);
 }
 
-// With no picks, this is the table below the chart, which the cache then has already.
+// Then the chart does not wait for the table, which costs far more than its order does.
+static bool is_in_usual_order(const struct request *request)
+{
+    return !*request->sort && (!*request->search || request->threads.count) && !request->options.flags.count;
+}
+
 static struct ccviz_error *order_as_table(const struct scope *scope, thread_order *threads)
 {
     struct found_table found;
@@ -81,9 +87,10 @@ static struct ccviz_error *add_chart(const struct scope *scope, struct chart_req
         if (id_list_has(&request->guests, thread) ||
             (asked->lanes == LANES_OF_THREADS && id_list_has(&request->threads, thread)))
             array_push(&guests, thread);
-    if (asked->lanes == LANES_OF_THREADS)
-        TRY(order_as_table(scope, &threads));
     struct chart_request ordered = *asked;
+    ordered.ranks_threads = asked->lanes == LANES_OF_THREADS && is_in_usual_order(request);
+    if (asked->lanes == LANES_OF_THREADS)
+        TRY(ordered.ranks_threads ? scope_require_time(scope) : order_as_table(scope, &threads));
     ordered.threads = threads.items;
     ordered.thread_count = threads.count;
     ordered.guests = guests.items;

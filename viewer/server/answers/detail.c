@@ -156,15 +156,33 @@ static struct ccviz_error *of_track(const struct scope *scope, cJSON *card)
     return NULL;
 }
 
+// An overview may draw a brief stretch or slice in the column beside its own.
+static struct ccviz_error *of_band(const struct scope *scope, cJSON *card,
+                                   struct ccviz_error *(*describe)(const struct scope *scope, cJSON *card))
+{
+    TRY(describe(scope, card));
+    const struct thread_overview *overview = scope->viewer->overviews[scope->request->trace];
+    int64_t column_ns = scope->axis.end_ns - scope->axis.start_ns;
+    if (!overview || column_ns < overview->plan.block_ns ||
+        *cJSON_GetObjectItemCaseSensitive(card, "title")->valuestring)
+        return NULL;
+    struct scope wider = *scope;
+    wider.selection.start_ns = MAX(scope->selection.start_ns - column_ns, 0);
+    wider.selection.end_ns = MIN(scope->selection.end_ns + column_ns, scope->model->end_ns + 1);
+    cJSON_DeleteItemFromObject(card, "title");
+    cJSON_DeleteItemFromObject(card, "lines");
+    return describe(&wider, card);
+}
+
 struct ccviz_error *answer_detail(const struct scope *scope, cJSON *answer)
 {
     const char *view = scope->request->view;
     if (*scope->request->track)
         return of_track(scope, answer);
     if (strcmp(view, "cores") == 0)
-        return of_core(scope, answer);
+        return of_band(scope, answer, of_core);
     if (strcmp(view, "threads") == 0)
-        return stretch_card(scope, answer);
+        return of_band(scope, answer, stretch_card);
     return strcmp(view, "functions") == 0 ? of_function(scope, answer)
                                           : error_usage("there is no such detail");
 }
