@@ -39,6 +39,15 @@
         added_;                                               \
     })
 
+#define array_append(array, added, more)                                                        \
+    do {                                                                                        \
+        size_t appended_ = (more);                                                              \
+        array_reserve(array, appended_);                                                        \
+        if (appended_)                                                                          \
+            memcpy((array)->items + (array)->count, added, appended_ * sizeof *(array)->items); \
+        (array)->count += appended_;                                                            \
+    } while (0)
+
 #define array_last(array) (&(array)->items[(array)->count - 1])
 
 #define array_each(item, array)                                                                              \

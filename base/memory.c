@@ -4,6 +4,7 @@
 #include <ccviz/error.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void (*out_of_memory_handler)(void);
@@ -49,6 +50,17 @@ void *allocate(size_t count, size_t size)
 void *reallocate(void *old, size_t count, size_t size)
 {
     return required(reallocarray(old, MAX(count, 1), MAX(size, 1)));
+}
+
+void memory_fault_in(uintptr_t address, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+    size_t page = sysconf(_SC_PAGESIZE);
+    if (size > 4 * page)
+        madvise((void *)(address / page * page), size, MADV_POPULATE_WRITE);
+#else
+    (void)address, (void)size;
+#endif
 }
 
 char *string_copy(const char *text)

@@ -38,6 +38,9 @@ _Noreturn void out_of_memory(void);
 
 NEVER_NULL void *allocate(size_t count, size_t size); // zeroed
 NEVER_NULL void *reallocate(void *old, size_t count, size_t size);
+// Spares whoever will fill this memory its page faults. It is only advice, so the memory may be gone by now.
+void memory_fault_in(uintptr_t address, size_t size);
+
 NEVER_NULL char *string_copy(const char *text);
 NEVER_NULL char *string_copy_part(const char *text, size_t length);
 NEVER_NULL char *string_format(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -80,7 +80,7 @@ struct ccviz_error *check_output_is_no_trace(const struct arguments *arguments, 
 }
 
 // A pipe's name, as from `-o >(cmd)`, has no ending to choose by.
-static struct ccviz_error *picture_format_for(const char *path, enum picture_format *format)
+struct ccviz_error *picture_format_for(const char *path, enum picture_format *format)
 {
     AUTO_ERROR struct ccviz_error *error = picture_format_of(path, format);
     if (!error || strcmp(path, "-") == 0 || !output_is_stream(path))

@@ -34,4 +34,5 @@ MUST_CHECK struct ccviz_error *check_output_is_no_trace(const struct arguments *
 MUST_CHECK struct ccviz_error *picture_path_asked(const struct arguments *arguments, const char *usual,
                                                   const char **path);
 const struct theme *picture_theme_asked(const struct arguments *arguments);
+MUST_CHECK struct ccviz_error *picture_format_for(const char *path, enum picture_format *format);
 MUST_CHECK struct ccviz_error *picture_save(const struct canvas *canvas, const char *path); // and says so

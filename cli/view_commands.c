@@ -42,7 +42,11 @@ static struct ccviz_error *draw(const struct view *view, const struct question *
     if (!path)
         return NULL;
     AUTO_CANVAS struct canvas canvas = {question->palette->theme};
-    view->draw(question, result, &canvas);
+    enum picture_format format;
+    TRY(picture_format_for(path, &format));
+    struct question for_picture = *question;
+    for_picture.wants_no_tooltips = format != PICTURE_SVG;
+    view->draw(&for_picture, result, &canvas);
     return picture_save(&canvas, path);
 }
 

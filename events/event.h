@@ -157,9 +157,8 @@ static inline void event_describe_wake(struct event *event, uint64_t target_core
 {
     event->has_target = target_core < MAX_CORES;
     event->target_core = event->has_target ? target_core : 0;
-    event->context = flags & TRACE_FLAGS_HARD_INTERRUPT   ? WAKE_IN_HARD_INTERRUPT
-                     : flags & TRACE_FLAGS_SOFT_INTERRUPT ? WAKE_IN_SOFT_INTERRUPT
-                                                          : WAKE_IN_TASK;
-    if (event->context != WAKE_IN_TASK)
-        event->other_tid = TID_IDLE;
+    bool is_hard = flags & TRACE_FLAGS_HARD_INTERRUPT, is_soft = flags & TRACE_FLAGS_SOFT_INTERRUPT;
+    // With no branch, since contexts come in no order that a processor could predict.
+    event->context = is_hard * WAKE_IN_HARD_INTERRUPT + (is_soft > is_hard) * WAKE_IN_SOFT_INTERRUPT;
+    event->other_tid *= !(is_hard | is_soft);
 }

@@ -8,9 +8,10 @@ void sink_flush(struct event_sink *sink)
     sink->count = 0;
 }
 
-void sink_emit_all(struct event_sink *sink, const struct event *events, size_t count)
+void sink_emit_all(struct event_sink *sink, const struct event *events, size_t count, struct draft *draft)
 {
     sink_flush(sink);
     if (!sink->error && count)
-        sink->error = sink->take(sink->context, events, count);
+        sink->error = draft ? sink->drafter->take(sink->context, events, count, draft)
+                            : sink->take(sink->context, events, count);
 }

@@ -2,42 +2,29 @@
 #include "formats/event_queue.h"
 
 #include "base/units.h"
-#include "formats/merge.h"
 
-// What is to be taken of a run, and where the whole of it ends.
-struct cut_run {
-    struct run taken;
-    const struct event *end;
-};
-
-typedef ARRAY(struct cut_run) run_list;
-
-static void find_runs(const struct event_queue *queue, int64_t before_ns, run_list *runs)
+// Gives each run's part that is to be taken.
+static void find_runs(struct event_queue *queue, int64_t before_ns)
 {
     const struct event *at = queue->waiting.items, *end = at + queue->waiting.count;
+    queue->runs.count = 0;
     while (at < end) {
         const struct event *first = at++;
         while (at < end && at->time_ns >= at[-1].time_ns)
             at++;
-        array_push(runs, {{first, first + first_at_least(first, at - first, time_ns, before_ns)}, at});
+        array_push(&queue->runs, {first, first + first_at_least(first, at - first, time_ns, before_ns)});
     }
 }
 
-static bool give_run(void *context, size_t index, struct run *run)
+static void keep_rest(struct event_queue *queue)
 {
-    struct run *taken = &((run_list *)context)->items[index].taken;
-    *run = *taken;
-    taken->at = taken->end;
-    return run->at < run->end;
-}
-
-static void keep_rest(struct event_queue *queue, const run_list *runs)
-{
+    const struct run *runs = queue->runs.items;
     queue->kept = 0;
-    array_each (run, runs) {
-        size_t count = run->end - run->taken.end;
-        memmove(queue->waiting.items + queue->kept, run->taken.end, count * sizeof *run->end);
-        queue->kept += count;
+    for (size_t i = 0; i < queue->runs.count; i++) {
+        const struct event *end =
+            i + 1 < queue->runs.count ? runs[i + 1].at : queue->waiting.items + queue->waiting.count;
+        memmove(queue->waiting.items + queue->kept, runs[i].end, (end - runs[i].end) * sizeof *end);
+        queue->kept += end - runs[i].end;
     }
     queue->waiting.count = queue->kept;
 }
@@ -46,30 +33,23 @@ static void take_before(struct event_queue *queue, int64_t before_ns)
 {
     if (!queue->waiting.count)
         return;
-    AUTO_ARRAY run_list runs = {0};
-    find_runs(queue, before_ns, &runs);
-    AUTO(merge_free) struct merge *merge = merge_start(runs.count, give_run, &runs);
-    struct event batch[SINK_BATCH];
-    for (size_t count; (count = merge_next(merge, batch, COUNT_OF(batch)));) {
-        for (struct event *event = batch; event < batch + count; event++) {
-            if (event->time_ns < queue->taken_ns) {
-                event->time_ns = queue->taken_ns;
-                queue->late++;
-            }
-            queue->taken_ns = event->time_ns;
-            queue->take(queue->context, event);
+    find_runs(queue, before_ns);
+    time_order_runs(&queue->order, queue->runs.items, queue->runs.count);
+    array_each (placed, &queue->order.placed) {
+        struct event event = *placed->event;
+        if (event.time_ns < queue->taken_ns) {
+            event.time_ns = queue->taken_ns;
+            queue->late++;
         }
+        queue->taken_ns = event.time_ns;
+        queue->take(queue->context, &event);
     }
-    keep_rest(queue, &runs);
+    keep_rest(queue);
 }
 
 void event_queue_add(struct event_queue *queue, const struct event *events, size_t count)
 {
-    if (!count)
-        return;
-    array_reserve(&queue->waiting, count);
-    memcpy(queue->waiting.items + queue->waiting.count, events, count * sizeof *events);
-    queue->waiting.count += count;
+    array_append(&queue->waiting, events, count);
 }
 
 void event_queue_release(struct event_queue *queue, int64_t before_ns)
@@ -91,4 +71,6 @@ void event_queue_finish(struct event_queue *queue, struct trace_facts *facts)
 void event_queue_free(struct event_queue *queue)
 {
     array_free(&queue->waiting);
+    array_free(&queue->runs);
+    time_order_free(&queue->order);
 }

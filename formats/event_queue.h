@@ -2,6 +2,7 @@
 #pragma once
 
 #include "events/sink.h"
+#include "formats/time_order.h"
 
 // Start from {.take = …, .context = …}. Times must not be negative, and are below INT64_MAX.
 struct event_queue {
@@ -11,6 +12,8 @@ struct event_queue {
     size_t kept;      // how many the last release left waiting
     int64_t taken_ns; // an event that comes with an earlier time is late, and is given this one
     uint64_t late;
+    ARRAY(struct run) runs; // of the latest release
+    struct time_order order;
 };
 
 void event_queue_add(struct event_queue *queue, const struct event *events, size_t count);

@@ -21,7 +21,7 @@ static struct ccviz_error *map_file(struct input *input, const char *name, int d
     const uint8_t *bytes = guarded_map(descriptor, size);
     if (!bytes)
         return error_errno("cannot map %s into memory", name);
-    *input = (struct input){name, bytes, size, .mapped = true};
+    *input = (struct input){name, bytes, size, .mapped = true, fcntl(descriptor, F_DUPFD_CLOEXEC, 0)};
     return NULL;
 }
 
@@ -75,6 +75,13 @@ struct ccviz_error *input_open(struct input *input, const char *path)
     return read_stream(input, name, descriptor);
 }
 
+const uint8_t *input_fetch(const struct input *input, const uint8_t *from, size_t size, struct buffer *room)
+{
+    buffer_clear(room);
+    uint8_t *copy = input->mapped ? (uint8_t *)buffer_room(room, size) : NULL;
+    return copy && read_fully_at(input->descriptor, copy, size, from - input->bytes) ? copy : from;
+}
+
 void input_release(const struct input *input, const uint8_t *from, size_t size)
 {
     if (!input->mapped)
@@ -93,10 +100,12 @@ struct ccviz_error *input_check(const struct input *input)
 
 void input_close(struct input *input)
 {
-    if (input->mapped)
+    if (input->mapped) {
         guarded_unmap(input->bytes, input->size);
-    else
+        close_descriptor(&input->descriptor);
+    } else {
         free((void *)input->bytes);
+    }
     *input = (struct input){0};
 }
 

@@ -8,11 +8,16 @@ struct input {
     const char *name; // for messages
     const uint8_t *bytes;
     size_t size;
-    bool mapped; // from a file; otherwise the bytes are on the heap
+    bool mapped;    // from a file; otherwise the bytes are on the heap
+    int descriptor; // of that file, or -1
 };
 
 // "-" is standard input. What cannot be mapped, such as a pipe, is read to its end first.
 MUST_CHECK struct ccviz_error *input_open(struct input *input, const char *path);
+
+// Gives some of its bytes for a moment's use: a copy in `room`, or else themselves. Copying costs less than
+// mapping and giving back, and leaves the bytes in the processor's cache. Any thread may call it.
+const uint8_t *input_fetch(const struct input *input, const uint8_t *from, size_t size, struct buffer *room);
 
 // Gives back the memory of bytes that have been read. They stay readable. Any thread may call it.
 void input_release(const struct input *input, const uint8_t *from, size_t size);

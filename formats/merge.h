@@ -1,17 +1,27 @@
-// Merges time-ordered runs of events into one. Equal times go to the run with the lower index.
+// Merges sources of events into a sink, by time. Equal times go to the source with the lower number.
+//
+// The caller's thread only decides where each batch ends. The batches are put in order, and drafted for the
+// sink, on the pool's threads.
 #pragma once
 
-#include "events/event.h"
+#include "base/parallel.h"
+#include "events/sink.h"
 
-struct run {
-    const struct event *at, *end;
+// Some of one source's events.
+struct event_block {
+    ARRAY(struct event) events;
+    int64_t latest_ns; // these two are event_block_measure's
+    bool is_in_order;
 };
 
-// Gives the run's next events, which must last until it is called for that run again. False at the run's end.
-typedef bool refill_run(void *context, size_t index, struct run *run);
+void event_block_measure(struct event_block *block);
+
+// Trades the source's next block, measured, for this empty one. False at the source's end.
+typedef bool trade_block(void *context, size_t source, struct event_block *block);
 
 struct merge;
 
-NEVER_NULL struct merge *merge_start(size_t runs, refill_run *refill, void *context);
-size_t merge_next(struct merge *merge, struct event *out, size_t capacity); // 0 at the end
-void merge_free(struct merge **merge);                                      // accepts NULL
+// Takes each source's first events.
+NEVER_NULL struct merge *merge_start(struct pool *pool, size_t sources, trade_block *trade, void *context);
+bool merge_some(struct merge *merge, struct event_sink *sink); // false once all has been given
+void merge_free(struct merge **merge);                         // after its pool has stopped; accepts NULL

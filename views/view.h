@@ -18,6 +18,7 @@ struct question {
     const struct question *after;        // the second trace, with NEEDS_TWO_TRACES
     const struct terminal *terminal;     // only where the answer is printed for a person
     const struct source_access *sources; // which source files may be read; NULL allows all
+    bool wants_no_tooltips;              // its picture could not show them
 };
 
 enum view_needs {

@@ -59,7 +59,7 @@ struct ccviz_error *model_fill(struct model *model, model_producer *produce, voi
     AUTO(builder_free) struct builder builder;
     builder_init(&builder, model);
     AUTO_FREE struct event_sink *sink = allocate(1, sizeof *sink);
-    *sink = (struct event_sink){&model->facts, builder_take, &builder};
+    *sink = (struct event_sink){&model->facts, builder_take, &builder, &builder_drafter};
     TRY(produce(context, sink));
     sink_flush(sink);
     TRY(error_within(sink->error, "%s", model->name));

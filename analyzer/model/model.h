@@ -75,6 +75,21 @@ struct wake {
     bool is_linked; // in the store only: a stay of the same chunk takes it
 };
 
+// Field by field: a copy of a struct that was just made of bytes would stall the processor.
+static inline void wake_set(struct wake *wake, const struct event *event, int64_t time_ns, uint32_t waker,
+                            uint32_t wakee)
+{
+    wake->time_ns = time_ns;
+    wake->waker = waker;
+    wake->wakee = wakee;
+    wake->core = event->core;
+    wake->target_core = event->has_target ? event->target_core : NO_CORE;
+    wake->source = event->detail;
+    wake->context = event->context;
+    wake->known = true;
+    wake->is_linked = false;
+}
+
 struct thread {
     int32_t tid;
     string_id name;

@@ -1,6 +1,8 @@
 // Merges the wanted events of a log's streams.
 #include "events/log/cursor.h"
 
+#include "base/time_heap.h"
+
 #include <fnmatch.h>
 
 struct stream_reader {
@@ -11,18 +13,13 @@ struct stream_reader {
     bool lost, ended;
 };
 
-struct heap_entry {
-    int64_t time_ns;
-    size_t reader;
-};
-
 struct event_cursor {
     const struct event_log *log;
     int64_t start_ns, end_ns;
     bool *types;
     uint64_t type_bits;
     ARRAY(struct stream_reader) readers;
-    ARRAY(struct heap_entry) heap; // the earliest first
+    time_heap heap; // of the readers
     bool started;
 };
 
@@ -105,23 +102,6 @@ static bool refill(const struct event_cursor *cursor, struct stream_reader *read
     return false;
 }
 
-static bool comes_first(struct heap_entry a, struct heap_entry b)
-{
-    return a.time_ns != b.time_ns ? a.time_ns < b.time_ns : a.reader < b.reader;
-}
-
-static void sift_down(struct event_cursor *cursor, size_t at)
-{
-    struct heap_entry *heap = cursor->heap.items, moved = heap[at];
-    for (size_t child; (child = 2 * at + 1) < cursor->heap.count; at = child) {
-        child += child + 1 < cursor->heap.count && comes_first(heap[child + 1], heap[child]);
-        if (!comes_first(heap[child], moved))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = moved;
-}
-
 struct event_cursor *event_cursor_open(const struct event_log *log, const struct event_range *range)
 {
     struct event_cursor *cursor = allocate(1, sizeof *cursor);
@@ -140,26 +120,24 @@ struct event_cursor *event_cursor_open(const struct event_log *log, const struct
         if (refill(cursor, reader))
             array_push(&cursor->heap, {reader->block.events.items[0].time_ns, cursor->readers.count - 1});
     }
-    for (size_t at = cursor->heap.count / 2; at--;)
-        sift_down(cursor, at);
+    time_heap_order(&cursor->heap);
     return cursor;
 }
 
 const struct kernel_event *event_cursor_next(struct event_cursor *cursor)
 {
-    struct heap_entry *first = cursor->heap.items;
+    const struct timed_source *first = cursor->heap.items;
     if (cursor->started && cursor->heap.count) {
-        struct stream_reader *reader = &cursor->readers.items[first->reader];
+        struct stream_reader *reader = &cursor->readers.items[first->source];
         if (++reader->at < reader->block.events.count || refill(cursor, reader))
-            first->time_ns = reader->block.events.items[reader->at].time_ns;
+            time_heap_move_first(&cursor->heap, reader->block.events.items[reader->at].time_ns);
         else
-            *first = cursor->heap.items[--cursor->heap.count];
-        sift_down(cursor, 0);
+            time_heap_drop_first(&cursor->heap);
     }
     cursor->started = true;
     if (!cursor->heap.count)
         return NULL;
-    const struct stream_reader *reader = &cursor->readers.items[first->reader];
+    const struct stream_reader *reader = &cursor->readers.items[first->source];
     return &reader->block.events.items[reader->at];
 }
 

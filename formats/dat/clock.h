@@ -25,6 +25,11 @@ void dat_clock_free(struct dat_clock *clock);
 
 uint64_t dat_clock_shift(const struct dat_clock *clock, unsigned core, uint64_t stamp);
 
+static inline bool dat_clock_corrects(const struct dat_clock *clock)
+{
+    return clock->shifts.count || clock->tsc_multiplier || clock->offset_ns;
+}
+
 static inline int64_t dat_clock_ns(const struct dat_clock *clock, unsigned core, uint64_t stamp)
 {
     if (core < clock->shifts.count)

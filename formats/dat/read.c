@@ -7,18 +7,10 @@
 #include "formats/reader.h"
 
 enum {
-    MERGED_EVENTS = 1 << 16
-};
-
-struct merged {
-    struct event *events;
-    size_t count;
-    uint64_t done_bytes; // of the file, when it was merged
+    OWN_BLOCK_EVENTS = 1 << 12
 };
 
 struct reading {
-    struct pipeline merging;
-    struct merged merged[SERIAL_SLOTS];
     struct dat_file file;
     struct decoding decoding;
     ARRAY(struct stream) streams;
@@ -26,7 +18,6 @@ struct reading {
     bool main_has_kind[EVENT_RESUME + 1][WAKE_NEW + 1];
     const struct dat_buffer *left_out; // the first other one with switches
     struct merge *merge;
-    struct event own_events[SINK_BATCH];
     uint64_t done_bytes;
 };
 
@@ -42,8 +33,6 @@ static void reading_free(struct reading *reading)
 {
     stop_streams(reading);
     merge_free(&reading->merge);
-    for (size_t slot = 0; slot < SERIAL_SLOTS; slot++)
-        free(reading->merged[slot].events);
     dat_file_close(&reading->file);
 }
 
@@ -86,56 +75,47 @@ static void choose_main_buffer(struct reading *reading)
         start_streams(reading, buffer, true);
         array_each (stream, &reading->streams)
             while (stream_advance(stream))
-                array_each (event, &stream->current->events)
+                array_each (event, &stream->current->decoded.events)
                     *kind_flag(reading, event) = true;
         stop_streams(reading);
     }
 }
 
-static void keep_other_kinds(struct reading *reading, struct stream *stream)
+static void keep_other_kinds(struct reading *reading, const struct stream *stream, struct event_block *block)
 {
     size_t kept = 0;
-    array_each (event, &stream->current->events) {
+    array_each (event, &block->events) {
         if (event->kind == EVENT_SWITCH && !reading->left_out)
             reading->left_out = stream->buffer;
         if (event->kind != EVENT_LOST && !*kind_flag(reading, event))
-            stream->current->events.items[kept++] = *event;
+            block->events.items[kept++] = *event;
     }
-    stream->current->events.count = kept;
+    block->events.count = kept;
+    event_block_measure(block);
 }
 
-// ccviz's own events are run 0, so that what they say of a moment comes before the switches at it.
-static bool refill(void *context, size_t index, struct run *run)
+// ccviz's own events are source 0, so that what they say of a moment comes before the switches at it.
+static bool trade_next_block(void *context, size_t source, struct event_block *block)
 {
     struct reading *reading = context;
-    if (index == 0) {
-        size_t count = own_reader_next(reading->file.own, reading->own_events, COUNT_OF(reading->own_events));
-        *run = (struct run){reading->own_events, reading->own_events + count};
-        return count;
+    if (source == 0) {
+        array_reserve(&block->events, OWN_BLOCK_EVENTS);
+        block->events.count = own_reader_next(reading->file.own, block->events.items, OWN_BLOCK_EVENTS);
+        event_block_measure(block);
+        return block->events.count;
     }
-    struct stream *stream = &reading->streams.items[index - 1];
+    struct stream *stream = &reading->streams.items[source - 1];
     if (!stream_advance(stream))
         return false;
-    const struct block *block = stream->current;
+    struct event_block empty = *block;
+    *block = stream->current->decoded;
+    stream->current->decoded = empty;
     if (strcmp(stream->buffer->name, PASSED_BUFFER_NAME) == 0)
-        stream->current->events.count = 0;
+        block->events.count = 0;
     else if (stream->buffer != reading->main_buffer)
-        keep_other_kinds(reading, stream);
-    reading->done_bytes += block->file_bytes;
-    *run = block->events.count ? (struct run){block->events.items, block->events.items + block->events.count}
-                               : (struct run){0};
+        keep_other_kinds(reading, stream, block);
+    reading->done_bytes += stream->current->file_bytes;
     return true;
-}
-
-static bool merge_some(void *context, size_t piece, size_t slot)
-{
-    (void)piece;
-    struct reading *reading = context;
-    struct merged *merged = &reading->merged[slot];
-    merged->events = merged->events ?: reallocate(NULL, MERGED_EVENTS, sizeof(struct event));
-    merged->count = merge_next(reading->merge, merged->events, MERGED_EVENTS);
-    merged->done_bytes = reading->done_bytes;
-    return merged->count;
 }
 
 static void note_spans(struct reading *reading)
@@ -151,16 +131,11 @@ static void note_spans(struct reading *reading)
 
 static void merge_streams(struct reading *reading, struct event_sink *sink, struct progress *progress)
 {
-    reading->merge = merge_start(1 + reading->streams.count, refill, reading);
+    reading->merge =
+        merge_start(reading->decoding.pool, 1 + reading->streams.count, trade_next_block, reading);
     note_spans(reading);
-    reading->merging =
-        (struct pipeline){reading->decoding.pool, merge_some, reading, SERIAL_SLOTS, UNKNOWN_PIECES};
-    pipeline_start(&reading->merging);
-    for (size_t slot; !sink->error && pipeline_next(&reading->merging, &slot);) {
-        const struct merged *merged = &reading->merged[slot];
-        progress_report(progress, "reading the trace", merged->done_bytes, reading->file.input->size);
-        sink_emit_all(sink, merged->events, merged->count);
-    }
+    while (!sink->error && merge_some(reading->merge, sink))
+        progress_report(progress, "reading the trace", reading->done_bytes, reading->file.input->size);
 }
 
 static struct ccviz_error *report_damage(struct reading *reading)

@@ -1,13 +1,12 @@
 // Decodes one core's pages, a block at a time.
 #include "formats/dat/stream.h"
 
-#include "formats/ftrace/page.h"
-
 enum {
     ALL_BLOCKS_BYTES = 4 << 20, // the streams share this, so that many cores take no more memory than few
-    LARGEST_BLOCK_BYTES = 1 << 18,
+    LARGEST_BLOCK_BYTES = 1 << 16,
     BLOCKS_A_RELEASE = 4,          // each interrupts the other threads
     MAPPED_AROUND_BYTES = 2 << 20, // a fault may map again what was given back, this far behind it
+    MOST_DECODERS = 16,            // more would only wait for the builder, and each has its own tables
     SMALLEST_RECORD_BYTES = 8,
 };
 
@@ -20,7 +19,7 @@ struct tools {
 
 void decoding_start(struct decoding *decoding, const struct dat_file *file, size_t streams)
 {
-    *decoding = (struct decoding){file, pool_start(parallel_jobs()),
+    *decoding = (struct decoding){file, pool_start(MIN(parallel_jobs(), MOST_DECODERS)),
                                   MIN(ALL_BLOCKS_BYTES / MAX(streams, 1), LARGEST_BLOCK_BYTES),
                                   PTHREAD_MUTEX_INITIALIZER};
 }
@@ -72,6 +71,16 @@ void decoding_stop(struct decoding *decoding)
     array_free(&decoding->spare_tools);
 }
 
+static void note_first_record(struct stream *stream, struct block *block, int64_t time_ns)
+{
+    if (stream->loss.kind == EVENT_LOST)
+        array_push(&block->decoded.events,
+                   {time_ns, EVENT_LOST, .core = stream->core, .amount = stream->loss.amount});
+    stream->loss = (struct event){0};
+    if (!block->span.known)
+        block->span = (struct event_span){true, time_ns};
+}
+
 static void decode_page(struct stream *stream, struct tools *tools, struct page page, struct block *block)
 {
     const struct dat_clock *clock = &stream->decoding->file->clock;
@@ -80,28 +89,22 @@ static void decode_page(struct stream *stream, struct tools *tools, struct page 
         stream->loss = (struct event){.kind = EVENT_LOST,
                                       .amount = counted ? stream->loss.amount + page.lost_events : 0};
     }
-    array_reserve(&block->events, (page.end - page.at) / SMALLEST_RECORD_BYTES + 2);
-    struct event *event = block->events.items + block->events.count;
+    struct page start = page;
     size_t size;
-    const uint8_t *record = page_next(&page, &size);
-    int64_t time_ns = dat_clock_ns(clock, stream->core, page.time);
-    if (record && stream->loss.kind == EVENT_LOST) {
-        *event++ = (struct event){time_ns, EVENT_LOST, .core = stream->core, .amount = stream->loss.amount};
-        stream->loss = (struct event){0};
+    if (page_next(&start, &size)) {
+        note_first_record(stream, block, dat_clock_ns(clock, stream->core, start.time));
+        array_reserve(&block->decoded.events, (page.end - page.at) / SMALLEST_RECORD_BYTES + 1);
+        struct event *events = block->decoded.events.items + block->decoded.events.count;
+        struct decoded_page decoded =
+            tracepoint_decode_page(tools->decoder, page, stream->core, events, tools->counts);
+        for (size_t i = 0; dat_clock_corrects(clock) && i < decoded.count; i++)
+            events[i].time_ns = dat_clock_ns(clock, stream->core, events[i].time_ns);
+        block->decoded.events.count += decoded.count;
+        block->span.last_ns = dat_clock_ns(clock, stream->core, decoded.last_time);
+        stream->damaged += decoded.damaged_records;
+        start.damaged = decoded.is_damaged;
     }
-    if (record && !block->span.known)
-        block->span = (struct event_span){true, time_ns};
-    for (; record; record = page_next(&page, &size)) {
-        block->span.last_ns = event->time_ns = dat_clock_ns(clock, stream->core, page.time);
-        event->core = stream->core;
-        if (size >= sizeof(uint16_t))
-            tools->counts[load_uint(record, sizeof(uint16_t), page.swapped)]++;
-        enum decoded decoded = tracepoint_decode(tools->decoder, record, size, event);
-        event += decoded == DECODED_EVENT;
-        stream->damaged += decoded == DECODED_DAMAGED;
-    }
-    block->events.count = event - block->events.items;
-    if (page.damaged) {
+    if (start.damaged) {
         stream->damaged++;
         stream->loss = (struct event){.kind = EVENT_LOST};
     }
@@ -144,6 +147,17 @@ static size_t decode_chunk(struct stream *stream, struct tools *tools, struct bl
     return plain_size;
 }
 
+static void release_behind(struct stream *stream, size_t decoded_bytes, bool is_last)
+{
+    stream->held_bytes += decoded_bytes;
+    if (!is_last && stream->held_bytes < BLOCKS_A_RELEASE * stream->decoding->block_bytes)
+        return;
+    size_t size =
+        MIN(stream->held_bytes + MAPPED_AROUND_BYTES, cursor_position(&stream->rest) - stream->start);
+    input_release(stream->decoding->file->input, stream->rest.at - size, size);
+    stream->held_bytes = 0;
+}
+
 static bool decode_block(void *context, size_t piece, size_t slot)
 {
     (void)piece;
@@ -153,24 +167,22 @@ static bool decode_block(void *context, size_t piece, size_t slot)
     size_t page_size = stream->buffer->page_size,
            wanted = MAX(stream->decoding->block_bytes / page_size, 1) * page_size;
     const uint8_t *start = stream->rest.at;
-    block->events.count = 0;
+    block->decoded.events.count = 0;
     block->span.known = false;
     if (stream->buffer->compressed) {
         for (size_t done = 0; done < wanted && stream->chunks_left;)
             done += decode_chunk(stream, tools, block);
     } else {
-        decode_pages(stream, tools, cursor_take(&stream->rest, MIN(wanted, cursor_left(&stream->rest))),
-                     block);
+        size_t size = MIN(wanted, cursor_left(&stream->rest));
+        const uint8_t *pages = input_fetch(stream->decoding->file->input, cursor_bytes(&stream->rest, size),
+                                           size, &tools->plain);
+        decode_pages(stream, tools, cursor_over(pages, size, stream->rest.swapped), block);
     }
+    event_block_measure(&block->decoded);
     bool is_last = stream->buffer->compressed ? !stream->chunks_left : !cursor_left(&stream->rest);
     block->file_bytes = stream->rest.at - start;
-    stream->held_bytes += block->file_bytes;
-    if (is_last || stream->held_bytes >= BLOCKS_A_RELEASE * stream->decoding->block_bytes) {
-        size_t size =
-            MIN(stream->held_bytes + MAPPED_AROUND_BYTES, cursor_position(&stream->rest) - stream->start);
-        input_release(stream->decoding->file->input, stream->rest.at - size, size);
-        stream->held_bytes = 0;
-    }
+    if (stream->buffer->compressed)
+        release_behind(stream, block->file_bytes, is_last);
     return_tools(stream->decoding, tools);
     return !is_last;
 }
@@ -205,6 +217,6 @@ bool stream_advance(struct stream *stream)
 void stream_free(struct stream *stream)
 {
     for (size_t slot = 0; slot < SERIAL_SLOTS; slot++)
-        array_free(&stream->blocks[slot].events);
+        array_free(&stream->blocks[slot].decoded.events);
     ccviz_error_free(stream->refusal);
 }

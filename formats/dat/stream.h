@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/dat/file.h"
+#include "formats/merge.h"
 #include "formats/pipeline.h"
 
 // What the streams of one file share: the pool, and a set of decoding tools for each busy thread.
@@ -15,7 +16,7 @@ struct decoding {
 };
 
 struct block {
-    ARRAY(struct event) events;
+    struct event_block decoded;
     struct event_span span; // of its records of every kind
     uint64_t file_bytes;    // that it came from
 };

@@ -49,7 +49,7 @@ static inline struct page page_open(const struct page_layout *layout, const uint
 }
 
 // The next event's payload, with page->time set to its time. NULL at the page's end, or at damage.
-static inline const uint8_t *page_next(struct page *page, size_t *size)
+ALWAYS_INLINE const uint8_t *page_next(struct page *page, size_t *size)
 {
     bool big_endian = page->swapped != HOST_IS_BIG_ENDIAN;
     while (page->end - page->at >= 4) {
@@ -60,7 +60,7 @@ static inline const uint8_t *page_next(struct page *page, size_t *size)
         uint64_t delta = big_endian ? word & ((1 << RECORD_DELTA_BITS) - 1) : word >> RECORD_TYPE_BITS;
         const uint8_t *body = page->at + 4;
         size_t left = page->end - body, length = type * 4, skipped = 0;
-        if (type == RECORD_LONG || type >= RECORD_PADDING) {
+        if (__builtin_expect(type == RECORD_LONG || type >= RECORD_PADDING, false)) {
             if (type == RECORD_PADDING && !delta)
                 return NULL;
             uint64_t extra = left >= 4 ? load_uint(body, 4, page->swapped) : 0;

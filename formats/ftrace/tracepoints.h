@@ -4,6 +4,7 @@
 
 #include "base/cursor.h"
 #include "events/event.h"
+#include "formats/ftrace/page.h"
 
 struct tracepoints;
 
@@ -32,3 +33,14 @@ enum decoded {
 // `record` starts at common_type. Fills in all of the event but its time and core.
 enum decoded tracepoint_decode(struct tracepoint_decoder *decoder, const uint8_t *record, size_t size,
                                struct event *event);
+
+struct decoded_page {
+    size_t count, damaged_records;
+    uint64_t last_time; // of its last record of any kind
+    bool is_damaged;
+};
+
+// The same for the rest of a ring-buffer page. The events' times are in the clock's own units. `counts` gains
+// 1 for each record, by event id.
+struct decoded_page tracepoint_decode_page(struct tracepoint_decoder *decoder, struct page page,
+                                           unsigned core, struct event *events, uint64_t *counts);

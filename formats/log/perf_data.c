@@ -23,7 +23,7 @@ static void copy_record(struct copying *copying, struct perf_record *record)
         return;
     const struct perf_attr *attr = &header->attrs.list.items[record->attr];
     struct cursor raw;
-    if (attr->type != PERF_TYPE_TRACEPOINT || !perf_sample_raw(attr, record->body, &raw) ||
+    if (attr->type != PERF_TYPE_TRACEPOINT || !perf_sample_raw(attr, &record->body, &raw) ||
         cursor_left(&raw) < COMMON_BYTES)
         return;
     unsigned id = load_uint(raw.at, sizeof(uint16_t), header->tracing.swapped);

@@ -13,6 +13,10 @@ enum {
     WAITING_STACK, // detail: the kind of event to make of it
 };
 
+struct whole_record {
+    const uint8_t *start, *end;
+};
+
 struct decoded_piece {
     struct tracepoint_decoder *decoder; // NULL without event formats
     ARRAY(struct event) events;
@@ -58,19 +62,24 @@ static bool has_stacks(const struct perf_attr *attr)
     return attr->sample_type & (PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
 }
 
-// `waiting` stands for the sample. False where it is damaged.
+static void add_waiting(const struct reading *reading, struct decoded_piece *piece,
+                        const struct perf_record *record, struct whole_record whole, uint8_t kind,
+                        uint8_t detail)
+{
+    array_push(&piece->events, {record->is_summary ? reading->end_ns : record->time_ns, kind, detail,
+                                .stack = whole.end - whole.start, .amount = (uintptr_t)whole.start});
+}
+
+// False where it is damaged.
 static bool decode_sample(const struct reading *reading, struct decoded_piece *piece,
-                          const struct perf_record *record, struct event waiting)
+                          const struct perf_record *record, struct whole_record whole)
 {
     const struct perf_attr *attr = &reading->header.attrs.list.items[record->attr];
     struct cursor raw;
-    if (!perf_sample_raw(attr, record->body, &raw))
+    if (!perf_sample_raw(attr, &record->body, &raw))
         return false;
-    waiting.kind = WAITING_STACK;
-    if (reading->header.events.items[record->attr].is_sampled) {
-        waiting.detail = EVENT_SAMPLE;
-        array_push(&piece->events, waiting);
-    }
+    if (reading->header.events.items[record->attr].is_sampled)
+        add_waiting(reading, piece, record, whole, WAITING_STACK, EVENT_SAMPLE);
     if (attr->type != PERF_TYPE_TRACEPOINT || !piece->decoder || !cursor_left(&raw))
         return true;
     array_reserve(&piece->events, 1);
@@ -83,10 +92,8 @@ static bool decode_sample(const struct reading *reading, struct decoded_piece *p
     bool is_the_switch = record->attr == reading->switching;
     piece->events.count +=
         (event->kind != EVENT_SWITCH) | (is_the_switch & (reading->switches.source == SWITCHES_TRACEPOINTS));
-    if (has_stacks(attr) && is_the_switch && switch_blocks(event)) {
-        waiting.detail = EVENT_WAIT_STACK;
-        array_push(&piece->events, waiting);
-    }
+    if (has_stacks(attr) && is_the_switch && switch_blocks(event))
+        add_waiting(reading, piece, record, whole, WAITING_STACK, EVENT_WAIT_STACK);
     return true;
 }
 
@@ -117,14 +124,12 @@ static bool decode_switch_record(const struct reading *reading, struct decoded_p
 static bool decode_record(const struct reading *reading, struct decoded_piece *piece,
                           struct perf_record *record)
 {
-    const uint8_t *start = record->body.at - sizeof(struct perf_event_header), *end = record->body.end;
+    struct whole_record whole = {record->body.at - sizeof(struct perf_event_header), record->body.end};
     if (!perf_record_identify(&reading->header.attrs, record))
         return false;
-    struct event waiting = {record->is_summary ? reading->end_ns : record->time_ns, WAITING_RECORD,
-                            .stack = end - start, .amount = (uintptr_t)start};
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
-        return decode_sample(reading, piece, record, waiting);
+        return decode_sample(reading, piece, record, whole);
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
         return decode_switch_record(reading, piece, record);
@@ -139,7 +144,7 @@ static bool decode_record(const struct reading *reading, struct decoded_piece *p
     case PERF_RECORD_COMM:
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
-        array_push(&piece->events, waiting);
+        add_waiting(reading, piece, record, whole, WAITING_RECORD, 0);
         return true;
     default:
         return true;

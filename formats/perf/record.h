@@ -92,16 +92,20 @@ struct perf_sample {
 bool perf_sample_read(const struct perf_attr *attr, struct cursor body, struct perf_sample *sample);
 
 // Just the raw part. A tracepoint's sample seldom has any other, and then this is much quicker.
-static inline bool perf_sample_raw(const struct perf_attr *attr, struct cursor body, struct cursor *raw)
+ALWAYS_INLINE bool perf_sample_raw(const struct perf_attr *attr, const struct cursor *body,
+                                   struct cursor *raw)
 {
     const uint64_t others = PERF_SAMPLE_READ | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_BRANCH_STACK |
                             PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     if ((attr->sample_type & (PERF_SAMPLE_RAW | others)) == PERF_SAMPLE_RAW) {
-        *raw = cursor_take(&body, cursor_u32(&body));
-        return !body.overran;
+        size_t left = cursor_left(body), size = left < 4 ? 0 : load_uint(body->at, 4, body->swapped);
+        bool is_whole = left >= 4 + size;
+        if (is_whole)
+            *raw = (struct cursor){body->at + 4, body->at + 4 + size, body->origin, body->swapped};
+        return is_whole;
     }
     struct perf_sample sample;
-    bool is_whole = perf_sample_read(attr, body, &sample);
+    bool is_whole = perf_sample_read(attr, *body, &sample);
     *raw = sample.raw;
     return is_whole;
 }

@@ -5,68 +5,10 @@
 #include "analyzer/model/invariants.h"
 #include "base/buffer.h"
 #include "base/file.h"
+#include "tests/unit/all_rows.h"
 #include "tests/unit/chance.h"
 
 #include <unistd.h>
-
-static void put_slice(struct buffer *text, const struct slice *slice)
-{
-    buffer_printf(text, "%ld-%ld %u>%u core %u>%u %u %u\n", (long)slice->start_ns, (long)slice->end_ns,
-                  slice->occupant, slice->next_occupant, slice->core, slice->next_core, slice->left,
-                  slice->flags);
-}
-
-static void put_wake(struct buffer *text, const struct wake *wake)
-{
-    buffer_printf(text, "wake %ld %u>%u %u>%u %u %d\n", (long)wake->time_ns, wake->waker, wake->wakee,
-                  wake->core, wake->target_core, wake->source, wake->known);
-}
-
-static void put_thread(struct buffer *text, const struct model *model, uint32_t thread, struct interval range)
-{
-    each_row (stay, thread_stays(model, thread, range)) {
-        put_slice(text, &stay->slice);
-        put_wake(text, &stay->wake);
-    }
-    each_row (stay, thread_stays_backward(model, thread, range))
-        put_slice(text, &stay->slice);
-    struct stay before;
-    if (thread_stay_before(model, thread, range.start_ns, &before))
-        put_slice(text, &before.slice);
-    each_row (wake, wakes_of(model, thread, range))
-        put_wake(text, wake);
-    each_row (wake, wakes_by(model, thread, range))
-        put_wake(text, wake);
-    each_row (move, migrations_of(model, thread, range))
-        buffer_printf(text, "move %ld %u\n", (long)move->time_ns, move->to_core);
-}
-
-// All that the cursors and the tally give over a few ranges.
-static char *describe(const struct model *model, uint64_t seed)
-{
-    struct buffer text = {0};
-    for (int turn = 0; turn < 4; turn++) {
-        int64_t start_ns = turn ? test_random(&seed, model->end_ns / 50 + 1) * 50 : 0;
-        struct interval range = {start_ns, turn ? start_ns + 1 + test_random(&seed, 200) * 25 - turn % 2
-                                                : model->end_ns + 1};
-        core_set_each (core, &model->rows) {
-            each_row (slice, core_slices(model, core, range))
-                put_slice(&text, slice);
-            each_row (slice, core_slices_backward(model, core, range))
-                put_slice(&text, slice);
-            buffer_printf(&text, "at %u\n", core_occupant_at(model, core, start_ns));
-        }
-        AUTO_FREE struct tally *tallies = tally_between(model, range.start_ns, range.end_ns);
-        for (uint32_t thread = 0; thread < model->threads.count; thread++) {
-            const struct tally *tally = &tallies[thread];
-            buffer_printf(&text, "tally %ld %ld %ld %ld %ld %ld\n", (long)tally->run_ns, (long)tally->slices,
-                          (long)tally->switches, (long)tally->preemptions, (long)tally_cross_core(tally),
-                          (long)tally->migrations);
-            put_thread(&text, model, thread, range);
-        }
-    }
-    return buffer_steal(&text);
-}
 
 static int open_file(void *context, bool *keeps)
 {
@@ -88,7 +30,7 @@ static struct model *paged_model(struct chance chance, size_t chunk_rows)
 
 static void expect_alike(const struct model *model, uint64_t seed, const char *expected)
 {
-    AUTO_FREE char *actual = describe(model, seed);
+    AUTO_FREE char *actual = describe_all_rows(model, seed);
     CU_ASSERT(strcmp(actual, expected) == 0);
     EXPECT_OK(model_check(model));
 }
@@ -103,7 +45,7 @@ TEST(any_chunk_size_gives_the_same_rows_in_memory_and_from_an_index)
                                 *paged = paged_model(chance, sizes[seed % COUNT_OF(sizes)]);
         EXPECT_INT(whole->store->chunks.count, 1);
         CU_ASSERT(paged->store->chunks.count > 4);
-        AUTO_FREE char *expected = describe(whole, seed);
+        AUTO_FREE char *expected = describe_all_rows(whole, seed);
         expect_alike(paged, seed, expected);
 
         struct trace_identity identity = {seed};
@@ -136,7 +78,7 @@ TEST(a_part_that_turns_out_damaged_is_made_again_from_the_trace)
 {
     AUTO_MODEL struct model *sound = tell_again("5", 20),
                             *mended = damaged_index((struct index_remedy){tell_again, "5"});
-    AUTO_FREE char *expected = describe(sound, 1);
+    AUTO_FREE char *expected = describe_all_rows(sound, 1);
     expect_alike(mended, 1, expected);
 }
 
@@ -144,7 +86,7 @@ TEST(a_part_that_cannot_be_made_again_makes_the_result_incomplete)
 {
     AUTO_MODEL struct model *model = damaged_index((struct index_remedy){NULL, "5"});
     CU_ASSERT(!model_lost_rows(model));
-    free(describe(model, 1));
+    free(describe_all_rows(model, 1));
     CU_ASSERT(model_lost_rows(model));
 }
 
@@ -202,6 +144,6 @@ TEST(a_recording_carries_its_index_and_a_copy_opens_from_it)
     EXPECT_OK(model_open(test_file(after.bytes, after.size), &(struct read_options){0}, &opened));
     CU_ASSERT(read->store->chunks.count == 1 && opened->store->chunks.count > 2);
     EXPECT_INT(opened->samples.count, read->samples.count);
-    AUTO_FREE char *expected = describe(read, 1);
+    AUTO_FREE char *expected = describe_all_rows(read, 1);
     expect_alike(opened, 1, expected);
 }

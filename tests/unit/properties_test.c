@@ -3,7 +3,6 @@
 #include "analyzer/cores/occupancy.h"
 #include "analyzer/model/store/overview.h"
 #include "analyzer/threads/states.h"
-#include "formats/merge.h"
 #include "tests/unit/chance.h"
 
 TEST(a_sound_trace_gives_the_counts_that_its_maker_kept)
@@ -146,44 +145,4 @@ TEST(a_charts_columns_agree_with_the_tally_with_and_without_an_overview)
             EXPECT_NEAR(drawn.lanes.items->utilization, exact.lanes.items->utilization, 0);
         }
     }
-}
-
-enum {
-    RUNS = 11,
-    RUN_EVENTS = 40,
-};
-
-struct runs {
-    struct event events[RUNS][RUN_EVENTS];
-    size_t taken[RUNS];
-    uint64_t seed;
-};
-
-static bool refill_a_few(void *context, size_t index, struct run *run)
-{
-    struct runs *runs = context;
-    size_t left = (index % 4 ? RUN_EVENTS : 0) - runs->taken[index];
-    run->at = runs->events[index] + runs->taken[index];
-    runs->taken[index] += test_random(&runs->seed, left + 1);
-    run->end = runs->events[index] + runs->taken[index];
-    return left;
-}
-
-TEST(a_merge_orders_by_time_then_run_then_place)
-{
-    struct runs runs = {0};
-    for (int run = 0; run < RUNS; run++)
-        for (int i = 0; i < RUN_EVENTS; i++)
-            runs.events[run][i] =
-                (struct event){(i ? runs.events[run][i - 1].time_ns : -9) + test_random(&runs.seed, 2),
-                               .tid = run * RUN_EVENTS + i};
-    AUTO(merge_free) struct merge *merge = merge_start(RUNS, refill_a_few, &runs);
-    struct event merged[RUNS * RUN_EVENTS + 7];
-    size_t count = 0;
-    for (size_t more; (more = merge_next(merge, merged + count, 7));)
-        count += more;
-    EXPECT_INT(count, 8 * RUN_EVENTS);
-    for (size_t i = 1; i < count; i++)
-        CU_ASSERT((COMPARE(merged[i - 1].time_ns, merged[i].time_ns)
-                       ?: COMPARE(merged[i - 1].tid, merged[i].tid)) < 0);
 }

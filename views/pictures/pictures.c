@@ -19,7 +19,8 @@ struct chart_request picture_chart(const struct question *question, enum chart_l
                                   .lanes = lanes,
                                   .most_lanes = SIZE_MAX,
                                   .columns = CHART_COLUMNS,
-                                  .most_hovers = MOST_HOVERS};
+                                  .most_hovers = MOST_HOVERS,
+                                  .wants_no_tooltips = question->wants_no_tooltips};
 }
 
 struct ccviz_error *tracks_check(const struct question *question, enum chart_lanes lanes)

@@ -47,7 +47,9 @@ static size_t hovers_for_a_lane(const struct chart_builder *builder)
 size_t hover_width(const struct chart_builder *builder)
 {
     size_t hovers = hovers_for_a_lane(builder);
-    return hovers ? MAX(builder->chart->columns / hovers, NARROWEST_CELL) : 0;
+    return hovers && !builder->request->wants_no_tooltips
+               ? MAX(builder->chart->columns / hovers, NARROWEST_CELL)
+               : 0;
 }
 
 static int compare_ids(const void *left, const void *right)

@@ -35,6 +35,7 @@ struct chart_request {
     size_t columns;
     const struct thread_overview *overview; // may be NULL
     size_t most_hovers;                     // in all lanes; 0 where the painter has no use for them
+    bool wants_no_tooltips; // but most_hovers still bounds the spans, as in a picture that has them
 };
 
 // Fails where `tracks` names one that this chart cannot have. Free the chart either way.

@@ -1,6 +1,7 @@
 // Takes events in order, and hands each to the part of the builder that it concerns.
 #include "analyzer/model/builder/builder.h"
 
+#include "analyzer/model/builder/draft.h"
 #include "base/units.h"
 
 // How far ahead an exec event is looked for.
@@ -23,6 +24,7 @@ void builder_init(struct builder *builder, struct model *model)
 void builder_free(struct builder *builder)
 {
     chunks_stop(builder);
+    draft_free(builder->own_draft);
     array_each (state, &builder->core_states)
         array_free(&state->slices);
     array_free(&builder->order);
@@ -128,26 +130,21 @@ static inline void take_wake_or_migration(struct builder *builder, const struct 
 {
     if (event->tid <= TID_IDLE)
         return;
-    struct model *model = builder->model;
     uint32_t thread = life_of(builder, event->tid);
     if (builder->lives.items[thread].dead && !builder->has_forks)
         thread = life_after_death(builder, thread);
     life_name(builder, thread, event->name);
     if (event->kind == EVENT_WAKE) {
         uint32_t waker = occupant_meant(builder, event->other_tid, event->core);
-        life_wake(builder, thread,
-                  (struct wake){builder->now_ns, waker, thread, event->core,
-                                event->has_target ? event->target_core : NO_CORE, event->detail,
-                                event->context, true});
+        life_wake(builder, event, waker, thread);
     } else {
-        model->has_migrations = builder->lives.items[thread].migrated = true;
-        array_push(&builder->migrations, {builder->now_ns, thread, event->from_core, event->to_core});
-        core_set_add(&builder->named_cores, event->from_core);
-        core_set_add(&builder->named_cores, event->to_core);
+        builder->lives.items[thread].migrated = true;
+        builder_add_migration(builder,
+                              (struct migration){builder->now_ns, thread, event->from_core, event->to_core});
     }
 }
 
-static void take_other(struct builder *builder, const struct event *event)
+void builder_take_other(struct builder *builder, const struct event *event)
 {
     if (event->kind == EVENT_PAUSE || event->kind == EVENT_RESUME) {
         set_paused(builder, event);
@@ -197,12 +194,11 @@ static inline bool take_event(struct builder *builder, const struct event *event
     } else if (event->kind == EVENT_WAKE || event->kind == EVENT_MIGRATE) {
         take_wake_or_migration(builder, event);
     } else if (event->kind != EVENT_SWITCH) {
-        take_other(builder, event);
+        builder_take_other(builder, event);
     }
     if (event_traits[event->kind].shows_core_recorded && event->core != NO_CORE)
         builder->core_states.items[event->core].last_event_ns = builder->now_ns;
-    if (!--builder->events_to_cut)
-        chunks_cut(builder);
+    chunks_count_events(builder, 1);
     return true;
 }
 
@@ -259,9 +255,8 @@ struct ccviz_error *builder_drain(struct builder *builder, bool no_more)
     return NULL;
 }
 
-struct ccviz_error *builder_take(void *context, const struct event *events, size_t count)
+struct ccviz_error *builder_take_singly(struct builder *builder, const struct event *events, size_t count)
 {
-    struct builder *builder = context;
     const struct event_span *span = &builder->model->facts.span;
     if (!builder->has_zero && span->known) {
         builder->has_zero = true;

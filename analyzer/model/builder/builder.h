@@ -2,6 +2,8 @@
 //   builder.c   takes events in order, and holds them back while an exec may explain a changed tid
 //   lives.c     which thread a tid means: forks, exits, execs; and each thread's pending wake-up
 //   slices.c    who holds each core: switches, gaps, pauses
+//   draft.c     makes plain stretches of events into rows ahead of time, on all cores
+//   adopt.c     joins those to what came before
 //   chunks.c    hands finished rows to the store
 //   finish.c    what can be settled only at the end
 //
@@ -28,6 +30,9 @@
 #include "analyzer/model/store/store.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "events/sink.h"
+
+#define LATEST_RELATIVE_NS (INT64_MAX / 2)
 
 // What the builder knows of a thread at this moment. It fills one cache line.
 struct life {
@@ -62,17 +67,20 @@ struct core_state {
     uint64_t dropped;                  // how many came before them
     int64_t last_event_ns;
     int64_t whole_from_ns; // its events are complete from here; -1: from its first event
-    size_t sealed,
-        cut; // in `slices`: the store has those before the first; the next chunk ends at the second
+    size_t copies;         // so many of the first in `slices` belong to earlier chunks
+    struct part *unsealed; // its segment in the chunk that is cut but not sealed, or NULL
+    size_t drafted_shift;  // from the places of its slices in the piece being adopted, modulo SIZE_MAX + 1
     uint32_t seen_running; // for an untold core: a thread that was sampled there, or 0
     bool offline, ran_a_thread;
 };
 
-// Where the next chunk to be sealed ends.
-struct cut_point {
-    bool exists;
-    int64_t time_ns;
-    size_t order, wakes, carried_wakes, migrations;
+enum {
+    MOST_SEALINGS = 6 // under way at once
+};
+
+struct room {
+    uintptr_t address;
+    size_t size;
 };
 
 // A chunk's parts on their way into the store, on another thread.
@@ -80,6 +88,7 @@ struct sealing {
     struct task task;
     struct store *store;
     part_list parts;
+    ARRAY(struct room) rooms; // that the builder is about to fill
 };
 
 // A mark's begin or end, or a stack, until its thread is known.
@@ -99,20 +108,23 @@ struct builder {
     struct core_set named_cores; // by migrations; a thread that slept long may come from one that is offline
     bool has_zero, has_forks, clocks_disagree;
     int64_t zero_ns, now_ns;
-    int64_t last_gap_ns; // when the latest gap ended
+    int64_t last_gap_ns;     // when the latest gap ended
+    uint64_t adopted_events; // that came in drafted pieces
     uint64_t backward_switches;
     int64_t furthest_back_ns;
 
-    // The rows that are not sealed yet: see enum part_kind.
+    // The rows that are in no chunk yet: see enum part_kind.
     ARRAY(uint16_t) order;
     ARRAY(struct wake) wakes, carried_wakes;
     ARRAY(struct migration) migrations;
     uint64_t dropped_wakes; // how many came before these
-    int64_t unsealed_from_ns;
-    struct cut_point cut;
-    size_t events_to_cut;
+    int64_t cut_ns;
+    part_list unsealed; // of the last chunk
+    int64_t events_to_cut;
     struct pool *pool;
-    struct sealing sealings[3];
+    struct sealing sealings[MOST_SEALINGS];
+
+    struct draft *own_draft; // for a reader that makes none
 
     ARRAY(struct event) held; // while a switch waits for an exec to explain it
     size_t first_held;
@@ -120,16 +132,33 @@ struct builder {
 };
 
 void builder_init(struct builder *builder, struct model *model);
-MUST_CHECK struct ccviz_error *builder_take(void *context, const struct event *events, size_t count);
+MUST_CHECK struct ccviz_error *builder_take_singly(struct builder *builder, const struct event *events,
+                                                   size_t count);
 MUST_CHECK struct ccviz_error *builder_drain(struct builder *builder, bool no_more);
 MUST_CHECK struct ccviz_error *builder_finish(struct builder *builder);
 void builder_free(struct builder *builder);
+
+// Any but a switch, a wake-up or a migration.
+void builder_take_other(struct builder *builder, const struct event *event);
+
+static inline void builder_add_migration(struct builder *builder, struct migration migration)
+{
+    builder->model->has_migrations = true;
+    array_push(&builder->migrations, migration);
+    core_set_add(&builder->named_cores, migration.from_core);
+    core_set_add(&builder->named_cores, migration.to_core);
+}
+
+// adopt.c
+// A sink's `take` and `drafter`. Their context is the builder.
+MUST_CHECK struct ccviz_error *builder_take(void *context, const struct event *events, size_t count);
+extern const struct drafter builder_drafter;
 
 static inline int64_t builder_relative_ns(const struct builder *builder, int64_t clock_ns)
 {
     return clock_ns <= builder->zero_ns
                ? 0
-               : MIN((uint64_t)clock_ns - (uint64_t)builder->zero_ns, (uint64_t)INT64_MAX / 2);
+               : MIN((uint64_t)clock_ns - (uint64_t)builder->zero_ns, (uint64_t)LATEST_RELATIVE_NS);
 }
 
 // lives.c
@@ -138,7 +167,7 @@ uint32_t life_after_death(struct builder *builder, uint32_t thread);
 void life_fork(struct builder *builder, const struct event *event, uint32_t parent);
 void life_exec(struct builder *builder, const struct event *event);
 void life_take_tid(struct builder *builder, int32_t old_tid, int32_t new_tid);
-void life_wake(struct builder *builder, uint32_t thread, struct wake wake);
+void life_wake(struct builder *builder, const struct event *event, uint32_t waker, uint32_t thread);
 
 // The occupant that a tid means now.
 static inline uint32_t life_of(struct builder *builder, int32_t tid)
@@ -167,4 +196,12 @@ void slices_finish(struct builder *builder, unsigned core);
 void chunks_cut(struct builder *builder);
 void chunks_finish(struct builder *builder);
 void chunks_stop(struct builder *builder);
-void chunks_set_sealed_next_core(struct builder *builder, const struct life *life, unsigned next_core);
+void chunks_set_next_core(struct builder *builder, const struct life *life,
+                          unsigned next_core); // of a dropped slice
+
+static inline void chunks_count_events(struct builder *builder, size_t count)
+{
+    builder->events_to_cut -= (int64_t)count;
+    if (builder->events_to_cut <= 0)
+        chunks_cut(builder);
+}

@@ -1,107 +1,137 @@
 // Hands the builder's rows to the store, a chunk at a time.
 //
-// Whenever a chunk's worth of rows has been added, the builder notes a cut, and seals the rows up to the cut
-// before that one. Nearly all of those are final by then. The few that change later become corrections.
+// Whenever a chunk's worth of events has been taken, the builder's arrays become a new chunk's parts. That
+// chunk stays unsealed until the next cut, and by then nearly all of its slices are final. The few that
+// change later become corrections.
 #include "analyzer/model/builder/builder.h"
 
 enum {
-    CHANGING_SLICES = 2, // a core's last ones: a gap may yet move the start of the last
+    CHANGING_SLICES =
+        2, // a core's last ones, of which the builder keeps a copy: a gap may yet move their starts
     CHUNK_ROWS_A_CORE = 1024,
+    SPARE_ROOM_SHARE = 16, // a chunk seldom has more rows than the last one and this part of them
 };
 
-// With room for one more.
-static void *copy_rows(const void *rows, size_t count, size_t row_size)
+// Gives an array's items to a part, and the array new room, which the sealing thread will fault in.
+#define hand_over(builder, sealing, array, part)                                                    \
+    do {                                                                                            \
+        size_t row_size_ = sizeof *(array)->items;                                                  \
+        (part)->count = (array)->count;                                                             \
+        (part)->rows = reallocate((array)->items, (array)->count + 1, row_size_);                   \
+        array_push(&(builder)->unsealed, part);                                                     \
+        (array)->capacity = (array)->count + (array)->count / SPARE_ROOM_SHARE + CHANGING_SLICES;   \
+        (array)->items = reallocate(NULL, (array)->capacity, row_size_);                            \
+        if (sealing)                                                                                \
+            array_push(&(sealing)->rooms, {(uintptr_t)(array)->items, (array)->count * row_size_}); \
+        (array)->count = 0;                                                                         \
+    } while (0)
+
+// NULL where the slice has been sealed.
+static struct packed_slice *unsealed_slice(const struct core_state *state, uint64_t index)
 {
-    void *copy = reallocate(NULL, count + 1, row_size);
-    return count ? memcpy(copy, rows, count * row_size) : copy;
+    const struct part *segment = state->unsealed;
+    return segment && index >= segment->first_slice
+               ? (struct packed_slice *)segment->rows + (index - segment->first_slice)
+               : NULL;
 }
 
-#define drop_first(array, dropped)                                                                        \
-    do {                                                                                                  \
-        (array)->count -= (dropped);                                                                      \
-        if ((array)->count)                                                                               \
-            memmove((array)->items, (array)->items + (dropped), (array)->count * sizeof *(array)->items); \
-    } while (0)
+static size_t final_slices(const struct core_state *state, size_t kept)
+{
+    return state->slices.count - MIN(kept, state->slices.count);
+}
 
-#define seal_rows(sealing, part, array, cut)                                   \
-    do {                                                                       \
-        (part)->rows = copy_rows((array)->items, cut, sizeof *(array)->items); \
-        (part)->count = (cut);                                                 \
-        array_push(&(sealing)->parts, part);                                   \
-        drop_first(array, cut);                                                \
-        (cut) = (array)->count;                                                \
-    } while (0)
+// The copies that the builder kept at the last cut, and keeps no longer, replace their originals.
+static void return_copies(struct builder *builder, unsigned core, size_t kept)
+{
+    struct core_state *state = &builder->core_states.items[core];
+    for (size_t i = 0; i < MIN(state->copies, final_slices(state, kept)); i++) {
+        struct packed_slice *original = unsealed_slice(state, state->dropped + i);
+        if (original)
+            *original = state->slices.items[i];
+        else
+            array_push(&builder->model->store->corrections,
+                       {state->dropped + i, state->slices.items[i], core});
+    }
+    state->unsealed = NULL;
+}
 
-static void seal_core(struct builder *builder, unsigned core, struct sealing *sealing, size_t kept)
+static void cut_core(struct builder *builder, unsigned core, struct sealing *sealing, size_t kept)
 {
     struct store *store = builder->model->store;
     struct core_state *state = &builder->core_states.items[core];
-    const struct packed_slice *slices = state->slices.items;
-    if (state->cut > state->sealed) {
-        const struct packed_slice *first = &slices[state->sealed];
-        struct part *segment = store_add_core_part(
-            store, (struct part){PART_SEGMENT, 0, core, store->chunks.count - 1, state->cut - state->sealed,
-                                 .start_ns = first->start_ns, first->occupant});
-        segment->rows = copy_rows(first, segment->count, sizeof *first);
-        array_push(&sealing->parts, segment);
+    struct packed_slice copies[CHANGING_SLICES];
+    size_t dropped = final_slices(state, kept), copy_count = state->slices.count - dropped;
+    memcpy(copies, state->slices.items + dropped, copy_count * sizeof *copies);
+    state->slices.count -= state->copies;
+    if (state->slices.count) {
+        memmove(state->slices.items, state->slices.items + state->copies,
+                state->slices.count * sizeof *copies);
+        state->unsealed = store_add_core_part(
+            store, (struct part){PART_SEGMENT, 0, core, store->chunks.count - 1, state->slices.count});
+        hand_over(builder, sealing, &state->slices, state->unsealed);
     }
-    size_t dropped = MIN(state->cut, state->slices.count - MIN(kept, state->slices.count));
-    for (size_t i = 0; i < MIN(dropped, state->sealed); i++)
-        array_push(&store->corrections, {state->dropped + i, slices[i], core});
-    drop_first(&state->slices, dropped);
+    array_append(&state->slices, copies, copy_count);
     state->dropped += dropped;
-    state->sealed = state->cut - dropped;
-    state->cut = state->slices.count;
+    state->copies = copy_count;
 }
 
-static void put_parts(struct task *task)
+static void cut_chunk(struct builder *builder, struct sealing *sealing, size_t kept)
+{
+    struct part *parts = store_add_chunk(builder->model->store, builder->cut_ns)->parts;
+    builder->cut_ns = builder->now_ns;
+    builder->dropped_wakes += builder->wakes.count;
+    hand_over(builder, sealing, &builder->order, &parts[PART_ORDER]);
+    hand_over(builder, sealing, &builder->wakes, &parts[PART_WAKES]);
+    hand_over(builder, sealing, &builder->carried_wakes, &parts[PART_CARRIED_WAKES]);
+    hand_over(builder, sealing, &builder->migrations, &parts[PART_MIGRATIONS]);
+    for (unsigned core = 0; core < builder->core_states.count; core++)
+        cut_core(builder, core, sealing, kept);
+}
+
+static void seal(struct task *task)
 {
     struct sealing *sealing = (struct sealing *)task;
+    array_each (room, &sealing->rooms)
+        memory_fault_in(room->address, room->size);
     array_each (part, &sealing->parts)
         store_put(sealing->store, *part);
 }
 
 static void await_sealing(struct builder *builder, struct sealing *sealing)
 {
-    if (sealing->parts.count)
+    if (sealing->task.run)
         pool_await(builder->pool, &sealing->task);
-    sealing->parts.count = 0;
+    sealing->task.run = NULL;
+    sealing->parts.count = sealing->rooms.count = 0;
 }
 
-// Seals the rows before the cut, and moves the cut to the present. Each core keeps its last `kept` slices.
-static void seal_to_cut(struct builder *builder, size_t kept)
+// Gives the unsealed chunk's parts to a sealing, which is yet to be submitted.
+static struct sealing *prepare_sealing(struct builder *builder, size_t kept)
 {
     struct store *store = builder->model->store;
-    struct sealing *sealing = &builder->sealings[store->chunks.count % COUNT_OF(builder->sealings)];
-    builder->pool =
-        builder->pool
-            ?: pool_start(store->is_large ? MIN(parallel_jobs(), 1 + COUNT_OF(builder->sealings)) : 1);
+    struct sealing *sealing = &builder->sealings[store->chunks.count % MIN(parallel_jobs(), MOST_SEALINGS)];
     await_sealing(builder, sealing);
-    struct part *parts = store_add_chunk(store, builder->unsealed_from_ns)->parts;
-    builder->dropped_wakes += builder->cut.wakes;
-    seal_rows(sealing, &parts[PART_ORDER], &builder->order, builder->cut.order);
-    seal_rows(sealing, &parts[PART_WAKES], &builder->wakes, builder->cut.wakes);
-    seal_rows(sealing, &parts[PART_CARRIED_WAKES], &builder->carried_wakes, builder->cut.carried_wakes);
-    seal_rows(sealing, &parts[PART_MIGRATIONS], &builder->migrations, builder->cut.migrations);
     for (unsigned core = 0; core < builder->core_states.count; core++)
-        seal_core(builder, core, sealing, kept);
-    builder->unsealed_from_ns = builder->cut.time_ns;
-    builder->cut.time_ns = builder->now_ns;
+        return_copies(builder, core, kept);
+    array_each (part, &builder->unsealed) {
+        if ((*part)->kind == PART_SEGMENT) {
+            const struct packed_slice *first = (*part)->rows;
+            (*part)->start_ns = first->start_ns;
+            (*part)->first_occupant = first->occupant;
+        }
+        array_push(&sealing->parts, *part);
+    }
+    builder->unsealed.count = 0;
     sealing->store = store;
-    sealing->task.run = put_parts;
-    pool_submit(builder->pool, &sealing->task);
+    return sealing;
 }
 
-static void note_first_cut(struct builder *builder)
+static void submit_sealing(struct builder *builder, struct sealing *sealing)
 {
-    builder->cut = (struct cut_point){true,
-                                      builder->now_ns,
-                                      builder->order.count,
-                                      builder->wakes.count,
-                                      builder->carried_wakes.count,
-                                      builder->migrations.count};
-    array_each (state, &builder->core_states)
-        state->cut = state->slices.count;
+    builder->pool =
+        builder->pool ?: pool_start(sealing->store->is_large ? MIN(parallel_jobs(), 1 + MOST_SEALINGS) : 1);
+    sealing->task.run = seal;
+    pool_submit(builder->pool, &sealing->task);
 }
 
 void chunks_cut(struct builder *builder)
@@ -111,42 +141,48 @@ void chunks_cut(struct builder *builder)
         CHUNK_ROWS) // with many cores, each one's segment would be too small to pack well
         store->chunk_rows =
             CLAMP_TO(CHUNK_ROWS_A_CORE * builder->core_states.count, CHUNK_ROWS, MOST_CHUNK_ROWS);
-    builder->events_to_cut = store->chunk_rows;
-    if (!builder->cut.exists) {
-        note_first_cut(builder);
+    builder->events_to_cut += (int64_t)store->chunk_rows;
+    if (!store->chunks.count) {
+        cut_chunk(builder, NULL, CHANGING_SLICES);
         return;
     }
-    if (!store->is_large)
+    if (!store->is_large) // other threads read it
         store->is_large = true;
-    seal_to_cut(builder, CHANGING_SLICES);
+    struct sealing *sealing = prepare_sealing(builder, CHANGING_SLICES);
+    cut_chunk(builder, sealing, CHANGING_SLICES);
+    submit_sealing(builder, sealing);
 }
 
 void chunks_stop(struct builder *builder)
 {
-    for (size_t i = 0; i < COUNT_OF(builder->sealings); i++) {
+    for (size_t i = 0; i < MOST_SEALINGS; i++) {
         await_sealing(builder, &builder->sealings[i]);
         array_free(&builder->sealings[i].parts);
+        array_free(&builder->sealings[i].rooms);
     }
+    array_free(&builder->unsealed);
     pool_stop(&builder->pool);
 }
 
 void chunks_finish(struct builder *builder)
 {
-    if (builder->cut.exists)
-        seal_to_cut(builder, 0);
-    else
-        note_first_cut(builder);
-    seal_to_cut(builder, 0);
+    submit_sealing(builder, prepare_sealing(builder, 0));
+    cut_chunk(builder, NULL, 0);
+    submit_sealing(builder, prepare_sealing(builder, 0));
     chunks_stop(builder);
     struct store *store = builder->model->store;
     array_extend(&store->cores, builder->core_states.count - store->cores.count);
     store_close(store);
 }
 
-void chunks_set_sealed_next_core(struct builder *builder, const struct life *life, unsigned next_core)
+void chunks_set_next_core(struct builder *builder, const struct life *life, unsigned next_core)
 {
-    uint64_t dropped = builder->core_states.items[life->left_core].dropped;
-    array_push(
-        &builder->model->store->corrections,
-        {dropped - (uint32_t)(dropped - life->left_slice), {.next_core = next_core}, life->left_core, true});
+    const struct core_state *state = &builder->core_states.items[life->left_core];
+    uint64_t index = state->dropped - (uint32_t)(state->dropped - life->left_slice);
+    struct packed_slice *slice = unsealed_slice(state, index);
+    if (slice)
+        slice->next_core = next_core;
+    else
+        array_push(&builder->model->store->corrections,
+                   {index, {.next_core = next_core}, life->left_core, true});
 }

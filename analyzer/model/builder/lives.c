@@ -1,5 +1,5 @@
 // Which thread a tid means, through forks, deaths and execs; and what wakes it.
-#include "analyzer/model/builder/builder.h"
+#include "analyzer/model/builder/life_steps.h"
 
 uint32_t life_begin(struct builder *builder, int32_t tid)
 {
@@ -106,22 +106,15 @@ static void forget_wakeups(struct builder *builder)
         life->wake.known &= life->wake.source != WAKE_WAKEUP;
 }
 
-void life_wake(struct builder *builder, uint32_t thread, struct wake wake)
+void life_wake(struct builder *builder, const struct event *event, uint32_t waker, uint32_t thread)
 {
-    if (wake.source == WAKE_WAKING && !builder->model->has_waking) {
+    if (event->detail == WAKE_WAKING && !builder->model->has_waking) {
         builder->model->has_waking = true;
         forget_wakeups(builder);
     }
-    builder->model->has_wakes |= wake.source != WAKE_NEW;
-    struct life *life = &builder->lives.items[thread];
-    bool earlier_one_stands =
-        life->wake.known && !life->wake_is_tentative && life->wake.time_ns >= builder->last_gap_ns;
-    if (wake.source == WAKE_WAKEUP && builder->model->has_waking)
+    builder->model->has_wakes |= event->detail != WAKE_NEW;
+    if (event->detail == WAKE_WAKEUP && builder->model->has_waking)
         return;
-    array_push(&builder->wakes, wake);
-    if (earlier_one_stands)
-        return;
-    life->wake = wake;
-    life->wake_row = builder->dropped_wakes + builder->wakes.count - 1;
-    life->wake_is_tentative = life->core != NO_CORE;
+    wake_set(array_extend(&builder->wakes, 1), event, builder->now_ns, waker, thread);
+    life_offer_wake(builder, &builder->lives.items[thread], builder->wakes.count - 1);
 }

@@ -1,5 +1,5 @@
 // Who holds each core. A core's last slice is open; adding the next one ends it.
-#include "analyzer/model/builder/builder.h"
+#include "analyzer/model/builder/life_steps.h"
 
 static inline struct packed_slice *open_slice(const struct builder *builder, unsigned core)
 {
@@ -134,21 +134,6 @@ static inline uint32_t named_occupant(struct builder *builder, int32_t tid)
     return occupant;
 }
 
-// A switch on `core` names the thread, which tells whether its last switch-out was cross-core.
-static inline void note_named(struct builder *builder, struct life *life, unsigned core)
-{
-    if (life->left_core != NO_CORE) {
-        struct core_state *left = &builder->core_states.items[life->left_core];
-        uint32_t place = life->left_slice - (uint32_t)left->dropped;
-        if (place < left->slices.count)
-            left->slices.items[place].next_core = core;
-        else
-            chunks_set_sealed_next_core(builder, life, core);
-    }
-    life->left_core = NO_CORE;
-    life->has_run = true;
-}
-
 static inline bool answers_to(const struct builder *builder, uint32_t occupant, int32_t tid)
 {
     const struct life *life = &builder->lives.items[occupant];
@@ -193,7 +178,7 @@ static inline void leave(struct builder *builder, const struct event *event, uin
     open_slice(builder, event->core)->left = event->detail;
     life_name(builder, thread, event->name);
     life->priority = event->priority ?: life->priority;
-    note_named(builder, life, event->core);
+    life_note_named(builder, life, event->core);
     if (life->core == event->core)
         life->core = NO_CORE;
     life->last_end_ns = builder->now_ns;
@@ -209,20 +194,6 @@ static inline void leave(struct builder *builder, const struct event *event, uin
     }
 }
 
-// The wake-up's row is linked where it is in the slice's own chunk. Otherwise that chunk gets a copy.
-static inline void take_pending_wake(struct builder *builder, struct life *life, uint32_t thread)
-{
-    uint32_t row = life->wake_row - (uint32_t)builder->dropped_wakes;
-    if (row >= builder->cut.wakes && row < builder->wakes.count && life->wake.wakee == thread) {
-        builder->wakes.items[row].is_linked = true;
-    } else {
-        life->wake.wakee = thread;
-        life->wake.is_linked = true;
-        array_push(&builder->carried_wakes, life->wake);
-    }
-    life->wake.known = false;
-}
-
 static inline void enter(struct builder *builder, const struct event *event)
 {
     uint32_t occupant = named_occupant(builder, event->other_tid);
@@ -231,14 +202,9 @@ static inline void enter(struct builder *builder, const struct event *event)
         struct life *life = &builder->lives.items[occupant];
         life_name(builder, occupant, event->other_name);
         life->priority = event->other_priority ?: life->priority;
-        note_named(builder, life, event->core);
+        life_note_named(builder, life, event->core);
         life->core = event->core;
-        if (life->wake.known) {
-            take_pending_wake(builder, life, occupant);
-            flags |= SLICE_WOKEN;
-        }
-        flags |= life->migrated ? SLICE_MIGRATED : 0;
-        life->migrated = false;
+        flags |= life_begin_stay(builder, occupant);
     }
     add_slice(builder, event->core, builder->now_ns, occupant, flags);
     builder->core_states.items[event->core].occupant = occupant;

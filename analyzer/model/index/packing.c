@@ -1,12 +1,14 @@
 // Packs rows by their bytes' places.
 #include "analyzer/model/index/packing.h"
 
+#define ZSTD_STATIC_LINKING_ONLY // for a parameter's name
 #include <zstd.h>
 
 enum {
     BATCH_BYTES = 16 << 10, // of rows, which stay in the nearest cache while each of their bytes is visited
     MOST_ROW_BYTES = 4096,
     LEAST_OWN_BLOCK_ROWS = 256, // a longer plane gets its own Huffman table
+    SEARCH_STRIDE = 1000,
     MOST_EXPANSION = 10000,
 };
 
@@ -140,6 +142,10 @@ static ZSTD_CCtx *compressor_of(struct packer *packer)
     if (!context)
         out_of_memory();
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
+    // A plane has few repeats to find, so the search takes long strides, and Huffman's code does the packing.
+    if (!ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode, ZSTD_ps_enable)))
+        ZSTD_CCtx_setParameter(context, ZSTD_c_targetLength,
+                               SEARCH_STRIDE);
     ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 7);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, true);
     return context;

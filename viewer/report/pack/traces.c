@@ -49,7 +49,7 @@ static struct ccviz_error *replay(void *context, struct event_sink *sink)
     code_facts(context, sink->facts);
     code_events(context, &events);
     sink->facts->log = unpack_log(context);
-    sink_emit_all(sink, events.items, events.count);
+    sink_emit_all(sink, events.items, events.count, NULL);
     return NULL;
 }
 
