@@ -32,15 +32,15 @@ static bool read_stat(pid_t pid, pid_t tid, struct live_thread *thread, bool *en
     thread->runnable = *rest == 'R';
     *ended = *rest == 'Z' || *rest == 'X';
     for (int field = STAT_STATE; rest && field <= STAT_CORE; field++) {
-        uint64_t value = strtoull(strsep(&rest, " "), NULL, 10);
+        const char *value = strsep(&rest, " ");
         if (field == STAT_USER_TICKS || field == STAT_SYSTEM_TICKS)
-            thread->cpu_ticks += value;
+            thread->cpu_ticks += strtoull(value, NULL, 10);
         else if (field == STAT_PRIORITY)
-            thread->priority = (int)value;
+            thread->priority = (int)strtol(value, NULL, 10);
         else if (field == STAT_START_TICKS)
-            thread->start_ticks = value;
+            thread->start_ticks = strtoull(value, NULL, 10);
         else if (field == STAT_CORE)
-            thread->core = (int)value;
+            thread->core = (int)strtol(value, NULL, 10);
     }
     return true;
 }
@@ -108,6 +108,8 @@ void process_tree_refresh(struct process_tree *tree)
     AUTO(map_free) struct map known = {0};
     array_each (process, &tree->processes)
         map_put(&known, process->pid, 0);
+    if (tree->has_own_children) // the kernel gives orphans to a process's first thread
+        add_children(tree, &(struct live_thread){.pid = getpid(), .tid = getpid()}, &known);
     tree->threads.count = 0;
     size_t kept = 0;
     for (size_t i = 0; i < tree->processes.count; i++)

@@ -26,6 +26,7 @@ struct live_process {
 struct process_tree {
     ARRAY(struct live_process) processes; // one that was seen stays, though its parent ends
     ARRAY(struct live_thread) threads;    // process by process, each in the order of creation
+    bool has_own_children; // the caller's, with the orphans that it adopts, though not the caller itself
 };
 
 // False where there is no such process. Given a thread, it takes that thread's process.

@@ -4,7 +4,6 @@
 #include "base/cursor.h"
 
 #include <elf.h>
-#include <stdio.h>
 
 struct build_id build_id_from(const void *bytes, size_t size)
 {
@@ -24,8 +23,11 @@ struct build_id build_id_parse(const char *hexadecimal)
 struct build_id_text build_id_format(const struct build_id *id)
 {
     struct build_id_text hex = {0};
-    for (size_t i = 0; i < MIN(id->size, BUILD_ID_BYTES); i++)
-        snprintf(hex.text + 2 * i, 3, "%02x", id->bytes[i]);
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < MIN(id->size, BUILD_ID_BYTES); i++) {
+        hex.text[2 * i] = digits[id->bytes[i] >> 4];
+        hex.text[2 * i + 1] = digits[id->bytes[i] & 0xf];
+    }
     return hex;
 }
 

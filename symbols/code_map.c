@@ -188,6 +188,17 @@ void code_map_add(struct code_map *code, int32_t pid, const struct mapping *mapp
     address_spaces_map(&code->spaces, pid, region);
 }
 
+void code_map_open_program(struct code_map *code, int32_t pid, const char *path)
+{
+    struct elf_file *file = elf_file_open("%s", path);
+    if (!file) // a script, which nothing will map
+        return;
+    uint32_t index = binary_for(code, pid, &(struct mapping){.path = path, .inode = file->status.st_ino});
+    elf_file_close(file);
+    if (code->binaries.items[index]->state == BINARY_UNOPENED)
+        binary_open(code->binaries.items[index], pid, &(struct region){0});
+}
+
 static uint32_t find_site(struct code_map *code, int32_t pid, uint64_t address, bool is_return)
 {
     static const struct region kernel = {.binary = KERNEL_BINARY};

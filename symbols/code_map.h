@@ -55,6 +55,7 @@ void code_map_free(struct code_map *code);
 void code_map_expect(struct code_map *code, const char *path, const struct build_id *id);
 void code_map_run_as(struct code_map *code, int32_t pid, const char *name);
 void code_map_add(struct code_map *code, int32_t pid, const struct mapping *mapping);
+void code_map_open_program(struct code_map *code, int32_t pid, const char *path); // before it is mapped
 
 // The index of a site. With KERNEL_PID, the address is the kernel's.
 uint32_t code_map_site(struct code_map *code, int32_t pid, uint64_t address, bool is_return);

@@ -74,5 +74,5 @@ char *function_name_of(const char *symbol)
 
 char *function_signature_of(const char *symbol)
 {
-    return demangled(symbol, DMGL_PARAMS | DMGL_RET_DROP);
+    return *symbol == '_' ? demangled(symbol, DMGL_PARAMS | DMGL_RET_DROP) : NULL;
 }

@@ -143,7 +143,13 @@ static bool is_stored(struct symbols *symbols, const struct walk *walk)
 
 void symbols_read_ahead(struct symbols *symbols, int32_t pid, uint64_t address)
 {
-    code_map_site(&symbols->code, pid, address, false);
+    uint32_t index = code_map_site(&symbols->code, pid, address, false);
+    binary_function_range(symbols->code.sites.items[index].binary, 0);
+}
+
+void symbols_read_program_ahead(struct symbols *symbols, int32_t pid, const char *path)
+{
+    code_map_open_program(&symbols->code, pid, path);
 }
 
 static uint32_t walk_and_store(struct symbols *symbols, const struct raw_stack *raw)

@@ -64,8 +64,9 @@ void symbols_fork(struct symbols *symbols, int32_t parent_pid, int32_t child_pid
 void symbols_exec(struct symbols *symbols, int32_t pid);                           // forgets its mappings
 void symbols_exit(struct symbols *symbols, int32_t pid); // of its last thread; only saves memory
 
-// Reads the binary at that address now, and not at its first sample.
+// These read a binary now, and not at its first sample: the one at that address, or one that is yet to run.
 void symbols_read_ahead(struct symbols *symbols, int32_t pid, uint64_t address);
+void symbols_read_program_ahead(struct symbols *symbols, int32_t pid, const char *path);
 
 // Never NO_STACK. One that could not be unwound to its thread's entry hangs under stacks_truncated_root.
 uint32_t symbols_stack(struct symbols *symbols, const struct raw_stack *raw);

@@ -28,6 +28,8 @@ struct unwind_rule {
     uint8_t return_register;
     uint8_t frame_address_length;
     uint8_t recovery_count;
+    uint32_t
+        saved_bytes; // of a plain frame: its saved registers all lie this close below its address. Else 0
     struct recovery recoveries[MAX_REGISTERS];
     struct operation operations[]; // for the frame's address, then for each recovery
 };
@@ -57,6 +59,28 @@ static uint8_t add_expression(operation_array *operations, const Dwarf_Op *ops, 
     return count;
 }
 
+static bool is_at_frame_offset(const struct operation *operations, size_t count)
+{
+    return count == 2 && operations[0].code == DW_OP_call_frame_cfa &&
+           operations[1].code == DW_OP_plus_uconst;
+}
+
+// Nearly every frame is plain: its address is a register plus a number, and registers are saved just below.
+static uint32_t plain_saved_bytes(const struct unwind_rule *rule)
+{
+    if (rule->frame_address_length != 1 || rule->operations[0].code != DW_OP_bregx)
+        return 0;
+    int64_t lowest = -WORD_BYTES;
+    for (size_t i = 0; i < rule->recovery_count; i++) {
+        const struct operation *place = &rule->operations[1 + 2 * i];
+        if (rule->recoveries[i].gives_value || !is_at_frame_offset(place, rule->recoveries[i].length) ||
+            place[1].operand > -WORD_BYTES || place[1].operand < INT32_MIN)
+            return 0;
+        lowest = MIN(lowest, place[1].operand);
+    }
+    return -lowest;
+}
+
 struct unwind_rule *unwind_rule_at(Dwarf_CFI *tables, const struct machine *machine, uint64_t address)
 {
     AUTO_FREE Dwarf_Frame *frame = NULL;
@@ -80,6 +104,8 @@ struct unwind_rule *unwind_rule_at(Dwarf_CFI *tables, const struct machine *mach
         if (!count)
             continue;
         bool is_value = ops[count - 1].atom == DW_OP_stack_value;
+        if (target == machine->stack_pointer && is_value && count == 2 && ops[0].atom == DW_OP_call_frame_cfa)
+            continue; // every step does that
         rule.recoveries[rule.recovery_count++] =
             (struct recovery){target, add_expression(&operations, ops, count - is_value),
                               is_value || ops[0].atom == DW_OP_regx};
@@ -88,6 +114,7 @@ struct unwind_rule *unwind_rule_at(Dwarf_CFI *tables, const struct machine *mach
     *whole = rule;
     for (size_t i = 0; i < operations.count; i++)
         whole->operations[i] = operations.items[i];
+    whole->saved_bytes = plain_saved_bytes(whole);
     return whole;
 }
 
@@ -210,13 +237,45 @@ static enum unwind_result return_to(const struct machine *machine, struct regist
     return address ? UNWIND_CALLER : UNWIND_OUTERMOST;
 }
 
-// Nearly every register is saved at a fixed distance from the frame's address.
-static inline bool locate(const struct evaluation *in, const struct operation *operations, size_t count,
-                          uint64_t *result)
+// False, with nothing changed, unless the frame is plain and all that it saved is in the copy.
+static bool recover_plainly(const struct unwind_rule *rule, const struct machine *machine,
+                            const struct stack_copy *memory, struct registers *registers)
 {
-    if (count != 2 || operations[0].code != DW_OP_call_frame_cfa || operations[1].code != DW_OP_plus_uconst)
-        return evaluate(in, operations, count, result);
-    *result = in->frame_address + operations[1].operand;
+    uint64_t base;
+    if (!rule->saved_bytes || !get_register(registers, rule->operations[0].source, &base))
+        return false;
+    uint64_t frame_address = base + rule->operations[0].operand, end = frame_address - memory->start;
+    if (end < rule->saved_bytes || end > memory->size)
+        return false;
+    set_register(registers, machine->stack_pointer, frame_address);
+    const uint8_t *frame = memory->bytes + end;
+    for (size_t i = 0, count = rule->recovery_count; i < count; i++) {
+        uint64_t value;
+        memcpy(&value, frame + rule->operations[2 + 2 * i].operand, WORD_BYTES);
+        set_register(registers, rule->recoveries[i].target, value);
+    }
+    return true;
+}
+
+static bool recover(const struct unwind_rule *rule, const struct machine *machine,
+                    const struct stack_copy *memory, struct registers *registers)
+{
+    const struct registers callee = *registers;
+    struct evaluation in = {&callee, memory};
+    if (!evaluate(&in, rule->operations, rule->frame_address_length, &in.frame_address))
+        return false;
+    set_register(registers, machine->stack_pointer, in.frame_address);
+    const struct operation *operations = rule->operations + rule->frame_address_length;
+    for (size_t i = 0; i < rule->recovery_count; operations += rule->recoveries[i++].length) {
+        const struct recovery *recovery = &rule->recoveries[i];
+        uint64_t value;
+        bool evaluated = evaluate(&in, operations, recovery->length, &value);
+        if (evaluated && (recovery->gives_value || read_word(memory, value, &value)))
+            set_register(registers, recovery->target, value);
+        // In an epilogue the rule still names a slot that has been popped, and the register is already right.
+        else if (!evaluated || value >= memory->start)
+            registers->known &= ~(UINT64_C(1) << recovery->target);
+    }
     return true;
 }
 
@@ -225,30 +284,15 @@ enum unwind_result unwind_by_rule(const struct unwind_rule *rule, const struct m
 {
     if (rule->outermost)
         return UNWIND_OUTERMOST;
-    const struct registers callee = *registers;
-    struct evaluation in = {&callee, memory};
-    if (!evaluate(&in, rule->operations, rule->frame_address_length, &in.frame_address))
-        return UNWIND_FAILED;
-    set_register(registers, machine->stack_pointer, in.frame_address);
-    const struct operation *operations = rule->operations + rule->frame_address_length;
-    for (size_t i = 0; i < rule->recovery_count; operations += rule->recoveries[i++].length) {
-        const struct recovery *recovery = &rule->recoveries[i];
-        uint64_t value;
-        bool evaluated = locate(&in, operations, recovery->length, &value);
-        if (evaluated && (recovery->gives_value || read_word(memory, value, &value)))
-            set_register(registers, recovery->target, value);
-        // In an epilogue the rule still names a slot that has been popped, and the register is already right.
-        else if (!evaluated || value >= memory->start)
-            registers->known &= ~(UINT64_C(1) << recovery->target);
-    }
-    uint64_t address, stack_pointer;
-    if (!get_register(registers, rule->return_register, &address) ||
+    uint64_t callee_address = registers->values[machine->program_counter],
+             callee_stack_pointer = registers->values[machine->stack_pointer], address, stack_pointer;
+    if (!(recover_plainly(rule, machine, memory, registers) || recover(rule, machine, memory, registers)) ||
+        !get_register(registers, rule->return_register, &address) ||
         !get_register(registers, machine->stack_pointer, &stack_pointer))
         return UNWIND_FAILED;
-    registers->values[machine->program_counter] = callee.values[machine->program_counter];
+    registers->values[machine->program_counter] = callee_address;
     // A signal may be handled on another stack, above or below.
-    registers->values[machine->stack_pointer] =
-        rule->signal_frame ? 0 : callee.values[machine->stack_pointer];
+    registers->values[machine->stack_pointer] = rule->signal_frame ? 0 : callee_stack_pointer;
     enum unwind_result result = return_to(machine, registers, address, stack_pointer);
     return result == UNWIND_CALLER && rule->signal_frame ? UNWIND_INTERRUPTED : result;
 }

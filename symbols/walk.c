@@ -55,11 +55,13 @@ static size_t add_callchain(struct code_map *code, const struct raw_stack *raw, 
 static bool take_registers(const struct machine *machine, const struct raw_stack *raw,
                            struct registers *registers)
 {
+    uint8_t places[64], count = 0; // by perf's number
+    for (uint64_t left = raw->register_mask; left; left &= left - 1)
+        places[__builtin_ctzll(left)] = count++;
     *registers = (struct registers){0};
     for (size_t i = 0; i < machine->register_count; i++) {
-        uint64_t bit = UINT64_C(1) << machine->perf_numbers[i];
-        if (raw->register_mask & bit) {
-            registers->values[i] = raw->registers[__builtin_popcountll(raw->register_mask & (bit - 1))];
+        if (raw->register_mask >> machine->perf_numbers[i] & 1) {
+            registers->values[i] = raw->registers[places[machine->perf_numbers[i]]];
             registers->known |= UINT64_C(1) << i;
         }
     }

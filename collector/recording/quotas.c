@@ -6,6 +6,8 @@
 #include "collector/cgroup.h"
 #include "collector/kernel_files.h"
 
+#include <unistd.h>
+
 #define STEP_NS NS_PER_MS
 #define PATIENCE_NS (8 * STEP_NS) // for a period's end, which an idle cgroup does not count
 
@@ -40,6 +42,14 @@ static int64_t read_period_ns(const char *cgroup)
     return strtoll(period ?: rest, NULL, 10) * NS_PER_US;
 }
 
+// The root has counts too, but can have no limit. To read them, the kernel adds up every cgroup's.
+static bool can_be_limited(const char *cgroup)
+{
+    AUTO_FREE char *version_2 = string_format("%s/cpu.max", cgroup),
+                   *version_1 = string_format("%s/cpu.cfs_quota_us", cgroup);
+    return access(version_2, F_OK) == 0 || access(version_1, F_OK) == 0;
+}
+
 static bool is_watched(const struct quotas *quotas, const char *cgroup)
 {
     array_each (quota, &quotas->watched)
@@ -56,7 +66,7 @@ void quotas_find(struct quotas *quotas, const struct record_target *target)
         struct quota quota = {.read_ns = monotonic_ns()};
         if (is_watched(quotas, cgroup))
             break;
-        if (!read_throttling(cgroup, &quota.latest))
+        if (!can_be_limited(cgroup) || !read_throttling(cgroup, &quota.latest))
             continue;
         quota.cgroup = string_copy(cgroup);
         array_push(&quotas->watched, quota);

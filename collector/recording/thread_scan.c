@@ -39,7 +39,7 @@ static void list_machine(struct process_tree *tree)
     }
 }
 
-// The recorder may be in the target's tree, or its root, but is no part of it.
+// The recorder may be in the target's tree, but is no part of it.
 static void list_target(struct thread_scan *scan)
 {
     struct process_tree *tree = &scan->tree;
@@ -65,8 +65,7 @@ struct ccviz_error *thread_scan_open(struct thread_scan *scan, const struct reco
     if (!process_tree_add(&scan->tree, target->pid))
         return error_new("there is no process %d; it may have ended", target->pid);
     scan->target.pid = scan->tree.processes.items[0].pid;
-    if (target->adopts_orphans)
-        process_tree_add(&scan->tree, getpid());
+    scan->tree.has_own_children = target->adopts_orphans;
     list_target(scan);
     return scan->tree.threads.count ? NULL : error_new("process %d has already ended", target->pid);
 }
@@ -178,10 +177,8 @@ void thread_scan_follow_fork(struct thread_scan *scan, pid_t pid, int64_t since_
     scan->target.pid = pid;
     scan->target.is_stand_in = false;
     process_tree_free(&scan->tree);
-    scan->tree = (struct process_tree){0};
+    scan->tree = (struct process_tree){.has_own_children = scan->target.adopts_orphans};
     process_tree_add(&scan->tree, pid);
-    if (scan->target.adopts_orphans)
-        process_tree_add(&scan->tree, getpid());
     tell_threads(scan, monotonic_ns());
     array_each (thread, &scan->machine.threads)
         if (thread->runnable && !live_thread_read(thread->pid, thread->tid, thread))

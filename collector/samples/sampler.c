@@ -10,7 +10,9 @@
 #include "collector/samples/records.h"
 
 #include <errno.h>
+#include <glib.h>
 #include <inttypes.h>
+#include <link.h>
 #include <sys/epoll.h>
 #include <tracefs.h>
 
@@ -49,6 +51,18 @@ static void enable_stacks(const struct sampler *sampler, bool enabled)
     streams_enable(&sampler->streams, STREAM_WAKES, enabled);
 }
 
+// What is read before a program starts takes no core from it. While it waits to exec it still has ccviz's own
+// C library and loader, which it will most likely load again.
+static void read_ahead(struct symbols *symbols, const struct sampler_target *target)
+{
+    symbols_read_ahead(symbols, target->pids[0], (uintptr_t)qsort);
+    symbols_read_ahead(symbols, target->pids[0], _r_debug.r_brk);
+    AUTO_FREE char *found = g_find_program_in_path(target->program);
+    AUTO_FREE char *path = found ? realpath(found, NULL) : NULL;
+    if (path)
+        symbols_read_program_ahead(symbols, target->pids[0], path);
+}
+
 static bool watch_target(struct sampler *sampler, const struct sampler_target *target)
 {
     AUTO_PROCESS_TREE struct process_tree tree = {0};
@@ -61,9 +75,8 @@ static bool watch_target(struct sampler *sampler, const struct sampler_target *t
         return false;
     array_each (process, &tree.processes)
         processes_adopt(&sampler->reader.processes, process->pid);
-    // A program that waits to exec still has ccviz's own C library, which it will most likely load again.
     if (target->program && sampler->streams.of[STREAM_SAMPLES].wanted)
-        symbols_read_ahead(sampler->reader.processes.symbols, target->pids[0], (uintptr_t)qsort);
+        read_ahead(sampler->reader.processes.symbols, target);
     marks_invite(&sampler->reader.marks, target->program);
     for (enum stream_kind kind = STREAM_SAMPLES; kind < STREAM_KINDS && !target->paused; kind++)
         if (!target->program || sampler->streams.of[kind].sees_strangers) // a program's exec enables its own
