@@ -31,17 +31,13 @@ static void take_user_state(struct cursor *in, const struct perf_event_attr *att
 }
 
 // Each gives false where the stack is of no use.
-static bool describe_wait(struct record_reader *reader, struct cursor tracepoint, const struct raw_stack *raw,
-                          struct event *event)
+static bool describe_wait(struct record_reader *reader, struct cursor tracepoint, struct event *event)
 {
     if (reader->tids_differ && cursor_left(&tracepoint)) {
         cursor_skip(&tracepoint, sizeof(uint32_t)); // its type and flags
         event->tid = cursor_u32(&tracepoint);
     }
     event->kind = EVENT_WAIT_STACK;
-    event->amount = futex_address(raw);
-    if (event->amount)
-        event->name = symbols_variable(reader->processes.symbols, raw->pid, event->amount);
     return event->tid != TID_IDLE;
 }
 
@@ -57,6 +53,13 @@ static bool describe_wake(struct record_reader *reader, struct cursor tracepoint
     event->amount = wake.tid;
     raw->in_kernel = false; // the stack starts at the system call
     return event->tid > TID_IDLE && (raw->memory_bytes || raw->callchain_count > 1);
+}
+
+static void name_futex(struct record_reader *reader, const struct raw_stack *raw, struct event *wait)
+{
+    wait->amount = futex_address(raw, reader->sink->facts, wait->stack);
+    if (wait->amount)
+        wait->name = symbols_variable(reader->processes.symbols, raw->pid, wait->amount);
 }
 
 static void take_sample(struct record_reader *reader, const struct core_ring *from,
@@ -79,12 +82,16 @@ static void take_sample(struct record_reader *reader, const struct core_ring *fr
         take_user_state(in, attributes, &raw);
     event.kind = EVENT_SAMPLE;
     event.amount = attributes->sample_period;
-    if (in->overran || (from->kind == STREAM_WAITS && !describe_wait(reader, tracepoint, &raw, &event)) ||
+    if (in->overran || (from->kind == STREAM_WAITS && !describe_wait(reader, tracepoint, &event)) ||
         (from->kind == STREAM_WAKES && !describe_wake(reader, tracepoint, &raw, &event)))
         return;
+    const uint64_t *registers = raw.registers;
     if (!attributes->sample_stack_user)
         raw.registers = NULL; // they came for the futex alone
     event.stack = symbols_stack(reader->processes.symbols, &raw);
+    raw.registers = registers;
+    if (from->kind == STREAM_WAITS)
+        name_futex(reader, &raw, &event);
     sink_emit(reader->sink, &event);
 }
 

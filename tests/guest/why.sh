@@ -1,7 +1,7 @@
 # shellcheck shell=dash
 # Records a program with planted causes of slowness, and one under a CPU quota.
 
-run planted ccviz record --why --freq 499 -o planted.dat -- stalls chain inverted hot serial uneven pipeline idle reasons
+run planted ccviz record --why --freq 499 -o planted.dat -- stalls chain inverted hot serial uneven pipeline idle reasons relay
 run plain ccviz record --no-samples -o plain.dat -- stalls chain serial pipeline idle
 run files ccviz record --why --no-samples -o files.dat -- file_waits /results/file_waits.tmp
 

@@ -49,6 +49,22 @@ test("a slow request is followed through two locks to the thread that slept", ()
   assert.equal(expectInsight("stall", scene("chain")).evidence, `${explanation}.`);
 });
 
+test("a wait is followed through an rwlock, a socket, a pipe and a child", () => {
+  const links = [
+    "browser waited .* for `catalog` in browse",
+    "stocker waited .* for a socket in read_one",
+    "proxy waited .* for a pipe in read_one",
+    "launcher waited .* for a child process in run_job",
+    "job slept .* in run_job",
+  ];
+  assert.match(json("why", ...scene("browse")).explanation, new RegExp(`^${links.join(".* ← ")}`));
+});
+
+test("an rwlock is one lock, though its readers and writers wait on different futexes", () => {
+  const [lock] = json("locks", ...scene("relay")).locks;
+  assert.deepEqual([lock.name, lock.threads, lock.releaser_function], ["catalog", 2, "restock"]);
+});
+
 test("without --why the chain has its threads, and says what is missing", () => {
   const { explanation, warnings } = json("why", ...scene("request#slowest", "plain"));
   assert.match(explanation, /^worker-0 was blocked .* ← indexer was blocked .* ← janitor was blocked /);

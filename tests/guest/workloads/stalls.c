@@ -27,6 +27,7 @@ enum {
 pthread_mutex_t table = PTHREAD_MUTEX_INITIALIZER, journal = PTHREAD_MUTEX_INITIALIZER,
                 counters = PTHREAD_MUTEX_INITIALIZER, config = PTHREAD_MUTEX_INITIALIZER,
                 pool_lock = PTHREAD_MUTEX_INITIALIZER;
+pthread_rwlock_t catalog = PTHREAD_RWLOCK_INITIALIZER;
 static pthread_cond_t pool_work = PTHREAD_COND_INITIALIZER;
 static pthread_barrier_t barrier;
 static sem_t first_held, second_held;
@@ -213,6 +214,12 @@ static void read_one(int descriptor)
         abort();
 }
 
+static void write_one(int descriptor)
+{
+    if (write(descriptor, "", 1) != 1)
+        abort();
+}
+
 // clang-format off
 static void on_pipe(void) { sem_post(&warmed_up); read_one(pipe_ends[0]); }
 static void on_socket(void) { sem_post(&warmed_up); read_one(socket_ends[0]); }
@@ -233,8 +240,57 @@ static void on_timer(void)
     sem_wait(&warmed_up);
     sem_wait(&warmed_up);
     SLEEP(STALL_MS);
-    if (write(pipe_ends[1], "", 1) != 1 || write(socket_ends[1], "", 1) != 1)
-        abort();
+    write_one(pipe_ends[1]);
+    write_one(socket_ends[1]);
+}
+
+APART static void browse(void)
+{
+    sem_wait(&first_held);
+    sem_post(&warmed_up);
+    CCVIZ_MARK_SCOPE("browse");
+    pthread_rwlock_rdlock(&catalog);
+    pthread_rwlock_unlock(&catalog);
+}
+
+APART static void amend(void)
+{
+    sem_wait(&first_held);
+    sem_post(&warmed_up);
+    pthread_rwlock_wrlock(&catalog);
+    pthread_rwlock_unlock(&catalog);
+    NO_TAIL_CALL();
+}
+
+APART static void restock(void)
+{
+    pthread_rwlock_wrlock(&catalog);
+    sem_post(&first_held);
+    sem_post(&first_held);
+    read_one(socket_ends[0]);
+    pthread_rwlock_unlock(&catalog);
+    NO_TAIL_CALL();
+}
+
+APART static void forward(void)
+{
+    read_one(pipe_ends[0]);
+    write_one(socket_ends[1]);
+    NO_TAIL_CALL();
+}
+
+APART static void run_job(void)
+{
+    sem_wait(&warmed_up);
+    sem_wait(&warmed_up);
+    if (fork() == 0) {
+        pthread_setname_np(pthread_self(), "job");
+        SLEEP(STALL_MS);
+        _exit(0);
+    }
+    wait(NULL);
+    write_one(pipe_ends[1]);
+    NO_TAIL_CALL();
 }
 
 static const struct role {
@@ -255,6 +311,9 @@ static const struct role {
     {"idle", "pool-1", idle_in_pool, 6},    {"reasons", "pipe", on_pipe, 2},
     {"reasons", "network", on_socket, 3},   {"reasons", "poll", on_poll, 4},
     {"reasons", "child", on_child, 5},      {"reasons", "timer", on_timer, 6},
+    {"relay", "browser", browse, 2},        {"relay", "stocker", restock, 3},
+    {"relay", "proxy", forward, 4},         {"relay", "launcher", run_job, 5},
+    {"relay", "editor", amend, 6},
 };
 
 enum {
