@@ -9,9 +9,9 @@ run misspelt ccviz record -o refused.dat -e sched:sched_wakup -- touch ran
 run bad-filter ccviz record -o refused.dat -e irq:irq_handler_entry -f 'colour == 3' -- touch ran
 run user as_user ccviz record -o refused.dat -e irq -- touch ran
 
-# System calls flood their buffer while the recorder is stopped.
+# System calls flood their buffer while the recorder is stopped. Each core has a buffer, so they stay on one.
 start flood ccviz record -o flood.dat --no-samples --buffer-size 256K -e syscalls:sys_enter_write -- \
-    sh -c 'mishaps tell ready await go hop 1-2; dd if=/dev/zero of=/dev/null bs=1 count=20000; touch flooded'
+    sh -c 'mishaps tell ready await go hop 1-2; taskset -c 3 dd if=/dev/zero of=/dev/null bs=1 count=20000; touch flooded'
 wait_for test -s ready
 kill -STOP "$started"
 touch go
