@@ -73,5 +73,5 @@ struct draft {
 };
 
 // Makes the draft, or makes it anew. A stretch of under `least_events` is not worth a piece.
-void draft_make(struct draft **draft, const struct event *events, size_t count, size_t least_events);
+void draft_make(struct draft **made, const struct event *events, size_t count, size_t least_events);
 void draft_free(struct draft *draft); // accepts NULL
