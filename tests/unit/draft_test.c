@@ -61,7 +61,7 @@ static struct ccviz_error *tell(void *context, struct event_sink *sink)
     vary(telling, &sink->facts->strings);
     uint64_t seed = telling->chance.seed;
     for (size_t at = 0, count; at < telling->events.count; at += count) {
-        count = 1 + test_random(&seed, MIN(telling->events.count - at, 60));
+        count = telling->drafted ? 1 + test_random(&seed, MIN(telling->events.count - at, 60)) : 1;
         TRY(telling->drafted ? take_in_pieces(sink->context, telling->events.items + at, count)
                              : builder_take_singly(sink->context, telling->events.items + at, count));
     }

@@ -224,31 +224,41 @@ static size_t take_at_once(struct builder *builder, const struct event *events, 
     return count;
 }
 
+static bool may_still_wait(const struct builder *builder)
+{
+    const struct event *first = &builder->held.items[builder->first_held];
+    int64_t ahead_ns = builder_relative_ns(builder, array_last(&builder->held)->time_ns) -
+                       builder_relative_ns(builder, first->time_ns);
+    return builder->held.count - builder->first_held < EXEC_WAIT_EVENTS && ahead_ns < EXEC_WAIT_NS;
+}
+
+static void release_held(struct builder *builder, bool no_more)
+{
+    struct event *held = builder->held.items;
+    while (builder->first_held < builder->held.count &&
+           take_event(builder, &held[builder->first_held], !no_more && may_still_wait(builder)))
+        builder->first_held++;
+    if (builder->first_held > builder->held.count / 2) {
+        builder->held.count -= builder->first_held;
+        memmove(held, held + builder->first_held, builder->held.count * sizeof *held);
+        builder->first_held = 0;
+    }
+}
+
+// Events are held one at a time, so that what a switch is explained by does not depend on the batches.
 static void hold(struct builder *builder, const struct event *event)
 {
     array_push(&builder->held, *event);
-    if (event->kind == EVENT_EXEC && event->other_tid != event->tid && event->other_tid > TID_IDLE &&
-        event->tid > TID_IDLE)
+    bool trades_tids = event->kind == EVENT_EXEC && event->other_tid != event->tid &&
+                       event->other_tid > TID_IDLE && event->tid > TID_IDLE;
+    if (trades_tids)
         map_put(&builder->coming_execs, event->other_tid, event->tid);
+    if (trades_tids || !may_still_wait(builder))
+        release_held(builder, false);
 }
 
-struct ccviz_error *builder_drain(struct builder *builder, bool no_more)
+static struct ccviz_error *check_threads(const struct builder *builder)
 {
-    size_t first = builder->first_held, count = builder->held.count;
-    struct event *held = builder->held.items;
-    for (; first < count; first++) {
-        int64_t ahead_ns = builder_relative_ns(builder, held[count - 1].time_ns) -
-                           builder_relative_ns(builder, held[first].time_ns);
-        if (!take_event(builder, &held[first],
-                        !no_more && count - first < EXEC_WAIT_EVENTS && ahead_ns < EXEC_WAIT_NS))
-            break;
-    }
-    if (first > count / 2) {
-        memmove(held, held + first, (count - first) * sizeof *held);
-        builder->held.count -= first;
-        first = 0;
-    }
-    builder->first_held = first;
     if (builder->lives.count - FIRST_THREAD > MAX_THREADS)
         return error_new("it has more than %s threads, which is ccviz's limit; record a shorter stretch",
                          format_count(MAX_THREADS).text);
@@ -262,10 +272,17 @@ struct ccviz_error *builder_take_singly(struct builder *builder, const struct ev
         builder->has_zero = true;
         builder->zero_ns = span->first_ns;
     }
-    size_t taken = 0;
-    if (!builder->held.count)
-        taken = take_at_once(builder, events, count);
-    while (taken < count)
-        hold(builder, &events[taken++]);
-    return builder_drain(builder, false);
+    for (size_t taken = 0; taken < count;) {
+        if (!builder->held.count)
+            taken += take_at_once(builder, events + taken, count - taken);
+        if (taken < count)
+            hold(builder, &events[taken++]);
+    }
+    return check_threads(builder);
+}
+
+struct ccviz_error *builder_drain(struct builder *builder)
+{
+    release_held(builder, true);
+    return check_threads(builder);
 }

@@ -134,7 +134,7 @@ struct builder {
 void builder_init(struct builder *builder, struct model *model);
 MUST_CHECK struct ccviz_error *builder_take_singly(struct builder *builder, const struct event *events,
                                                    size_t count);
-MUST_CHECK struct ccviz_error *builder_drain(struct builder *builder, bool no_more);
+MUST_CHECK struct ccviz_error *builder_drain(struct builder *builder); // takes the events that are held
 MUST_CHECK struct ccviz_error *builder_finish(struct builder *builder);
 void builder_free(struct builder *builder);
 

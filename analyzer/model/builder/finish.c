@@ -174,7 +174,7 @@ struct ccviz_error *builder_finish(struct builder *builder)
 {
     struct model *model = builder->model;
     struct trace_facts *facts = &model->facts;
-    TRY(builder_drain(builder, true));
+    TRY(builder_drain(builder));
     if (builder->has_zero)
         facts->span.first_ns = builder->zero_ns;
     builder->zero_ns = facts->span.first_ns;
