@@ -183,8 +183,10 @@ void store_put_edges(struct store *store, size_t chunk)
     add_where_present(store, chunk - 1, present, BESIDE);
     add_where_present(store, chunk + 1, present, BESIDE);
     AUTO_FREE bool *wanted = allocate(threads, sizeof *wanted);
+    // No search comes from beyond the trace's ends.
+    unsigned neighbours = (chunk > 0) + (chunk + 1 < store->chunks.count);
     for (size_t thread = 0; thread < threads; thread++)
-        wanted[thread] = present[thread] == HERE || present[thread] == HERE + BESIDE;
+        wanted[thread] = present[thread] >= HERE && present[thread] < HERE + neighbours * BESIDE;
     struct part all = {PART_STAYS, .chunk = chunk}, *edges = chunk_part(store, chunk, PART_EDGES);
     if (memchr(wanted, true, threads))
         gather_stays(store, &all, wanted);
