@@ -393,6 +393,7 @@ static void advise(struct adviser *adviser, const struct selection *selection)
                {NULL, adviser->free, false, load_peak(&rest),
                 string_copy(adviser->interrupts
                                 ?: "All other threads keep off the cores that are given to some alone.")});
+    rules_keep_pools_apart(&adviser->rules, &adviser->work, adviser->model);
 }
 
 struct result *advice_query(const struct model *model, const struct selection *selection)
@@ -400,6 +401,7 @@ struct result *advice_query(const struct model *model, const struct selection *s
     struct selection anywhere = *selection;
     anywhere.cores = model->rows;
     anywhere.by_core = false;
+    AUTO_FREE bool *movable = anywhere.threads = movable_threads(model, selection);
     AUTO(adviser_free) struct adviser adviser = {model, &model->facts.topology, .free = selection->cores};
     workload_measure(&adviser.work, model, &anywhere);
     size_t count = adviser.work.pools.count;
@@ -413,6 +415,7 @@ struct result *advice_query(const struct model *model, const struct selection *s
     rules_describe(&adviser.rules, adviser.refusal, model, result);
     warn_of_missing_topology(model, result, "each core is taken for a physical one with a cache of its own");
     if (!model->facts.has_target && !selection->by_thread)
-        result_warn(result, "this takes every thread of the trace for your program; --process chooses one");
+        result_warn(result,
+                    "this takes every thread but the kernel's own for your program; --process chooses one");
     return result;
 }

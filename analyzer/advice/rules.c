@@ -4,7 +4,51 @@
 #include "analyzer/events/interrupts.h"
 #include "base/buffer.h"
 
+#include <fnmatch.h>
+
 #define HYPOTHESIS "This is a hypothesis from one recording: `ccviz tune` tries it as 'advised'."
+
+// The first that matches the pool's names, and its own; `count` where there is none.
+static void find_rules(const rule_list *rules, const struct pool *pool, const char *name, size_t *matching,
+                       size_t *own)
+{
+    *matching = *own = rules->count;
+    for (size_t i = rules->count; i--;) {
+        const struct pool *named = rules->items[i].pool;
+        *matching = named && fnmatch(named->glob, name, 0) == 0 ? i : *matching;
+        *own = named == pool ? i : *own;
+    }
+}
+
+// Whether it had to move.
+static bool put_pool_first(rule_list *rules, const struct pool *pool, const struct model *model)
+{
+    size_t matching, own;
+    find_rules(rules, pool, thread_name(model, pool->a_thread), &matching, &own);
+    if (matching >= own)
+        return false;
+    struct rule rule = own < rules->count ? rules->items[own] : *array_last(rules);
+    if (own == rules->count) {
+        rule.pool = pool;
+        rule.evidence = string_copy(rule.evidence);
+        array_extend(rules, 1);
+    }
+    memmove(&rules->items[matching + 1], &rules->items[matching], (own - matching) * sizeof rule);
+    rules->items[matching] = rule;
+    return true;
+}
+
+void rules_keep_pools_apart(rule_list *rules, const struct workload *workload, const struct model *model)
+{
+    enum {
+        MOST_ROUNDS = 8 // two pools whose names differ only in letters that became ? never settle
+    };
+    for (unsigned round = 0, moved = true; moved && round < MOST_ROUNDS; round++) {
+        moved = false;
+        array_each (pool, &workload->pools)
+            moved |= put_pool_first(rules, pool, model);
+    }
+}
 
 static char *rule_text(const struct rule *rule)
 {

@@ -6,6 +6,7 @@
 #include "analyzer/model/tally.h"
 #include "analyzer/threads/thread_times.h"
 #include "base/buffer.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -217,6 +218,19 @@ static struct load *measure_others(const struct model *model, const struct selec
                     load_add_span(&others[core], selection, MAX(slice->start_ns, window.start_ns),
                                   MIN(slice->end_ns, window.end_ns));
     return others;
+}
+
+bool *movable_threads(const struct model *model, const struct selection *selection)
+{
+    static const char *const kernel_threads[] = {"kworker/", "ksoftirqd/", "migration/", "cpuhp/",
+                                                 "irq/",     "rcu_",       "rcuc/",      "ktimers/"};
+    bool *movable = allocate(model->threads.count, sizeof *movable);
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
+        movable[thread] = selection->threads[thread];
+        for (size_t i = 0; i < COUNT_OF(kernel_threads); i++)
+            movable[thread] &= !starts_with(thread_name(model, thread), kernel_threads[i]);
+    }
+    return movable;
 }
 
 void workload_measure(struct workload *workload, const struct model *model, const struct selection *selection)

@@ -44,6 +44,9 @@ struct workload {
     int32_t fastest; // the capacity of the machine's fastest cores; 0 unless it is hybrid
 };
 
+// The selected threads, less the kernel's own, which no placement can move. The caller frees it.
+bool *movable_threads(const struct model *model, const struct selection *selection);
+
 void workload_measure(struct workload *workload, const struct model *model,
                       const struct selection *selection);
 void workload_free(struct workload *workload);

@@ -137,3 +137,19 @@ test("all keep off a core that a device keeps busy, but not one whose interrupts
   const loopback = during("softirq_entry: vec=3 [action=NET_RX]", "softirq_exit: vec=3 [action=NET_RX]");
   assert.equal(advise(twoSockets, [...work, ...loopback]).placement, null);
 });
+
+test("a pool's glob does not take along threads whose names go on", () => {
+  const schedule = [
+    ...hopping(["worker-1", 11], 0, 4),
+    ...hopping(["worker-2", 12], 2, 6),
+    ...stay(["worker-1-io", 13], 1, 10, 500),
+    ...stay(["worker-2-io", 14], 1, 600, 900),
+  ];
+  const rules = advise(twoSockets, schedule).placement.split(";");
+  assert.deepEqual(rules, ["worker-*-io=0-3", "worker-[0-9]*=spread:4,6", "0-3"]);
+});
+
+test("the kernel's own threads get no rule", () => {
+  assert.match(advise(twoSockets, hopping(["worker", 11], 0, 4)).placement, /^worker=/);
+  assert.equal(advise(twoSockets, hopping(["kworker/u16:2", 11], 0, 4)).placement, null);
+});
