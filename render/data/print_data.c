@@ -7,6 +7,19 @@
 
 #define QUINTILLION INT64_C(1000000000000000000)
 
+// A large table is mostly integers, and printf would take most of its time.
+static void print_integer(struct buffer *out, int64_t integer)
+{
+    char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *at = end;
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    do
+        *--at = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (integer < 0)
+        *--at = '-';
+    buffer_add(out, at, end - at);
+}
+
 // Integers go out as text of our own making, since cJSON would pass them through a double.
 static void print_plain(struct buffer *out, const struct column *column, struct cell cell)
 {
@@ -34,7 +47,7 @@ static void print_plain(struct buffer *out, const struct column *column, struct 
             buffer_printf(out, "%" PRId64 "%018" PRId64, (int64_t)(cell_wide_value(cell) / QUINTILLION),
                           (int64_t)(cell_wide_value(cell) % QUINTILLION));
         else
-            buffer_printf(out, "%" PRId64, cell.integer);
+            print_integer(out, cell.integer);
     }
 }
 
@@ -105,37 +118,36 @@ static cJSON *put(cJSON *object, const char *key, cJSON *value)
     return made(cJSON_AddItemToObject(object, key, value) ? value : NULL);
 }
 
+static bool is_string(const struct column *column)
+{
+    return !(column->flags & COLUMN_JSON) &&
+           (column->type == COLUMN_TEXT || column->type == COLUMN_ADDRESS || column->type == COLUMN_COLOR);
+}
+
 cJSON *json_of_cell(const struct column *column, struct cell cell)
 {
     if (!cell.known)
         return made(cJSON_CreateNull());
     AUTO_BUFFER struct buffer text = {0};
     print_plain(&text, column, cell);
-    bool is_string =
-        column->type == COLUMN_TEXT || column->type == COLUMN_ADDRESS || column->type == COLUMN_COLOR;
-    is_string &= !(column->flags & COLUMN_JSON);
-    return made((is_string ? cJSON_CreateString : cJSON_CreateRaw)(buffer_string(&text)));
+    return made((is_string(column) ? cJSON_CreateString : cJSON_CreateRaw)(buffer_string(&text)));
 }
 
-static void put_cells(cJSON *object, const struct table *table, const struct row *row)
+static void put_under_key(cJSON *parent, const struct column *column, cJSON *value)
 {
-    array_each (column, &table->columns) {
-        cJSON *parent = object;
-        const char *key = column->is.key;
-        for (const char *dot; !(column->is.flags & COLUMN_FLAT_KEY) && (dot = strchr(key, '.'));
-             key = dot + 1) {
-            AUTO_FREE char *group = string_copy_part(key, dot - key);
-            parent =
-                cJSON_GetObjectItemCaseSensitive(parent, group) ?: put(parent, group, cJSON_CreateObject());
-        }
-        put(parent, key, json_of_cell(&column->is, column_cell(column, row)));
+    const char *key = column->key;
+    for (const char *dot; !(column->flags & COLUMN_FLAT_KEY) && (dot = strchr(key, '.')); key = dot + 1) {
+        AUTO_FREE char *group = string_copy_part(key, dot - key);
+        parent = cJSON_GetObjectItemCaseSensitive(parent, group) ?: put(parent, group, cJSON_CreateObject());
     }
+    put(parent, key, value);
 }
 
 static cJSON *json_of_row(const struct table *table, const struct row *row)
 {
     cJSON *object = made(cJSON_CreateObject());
-    put_cells(object, table, row);
+    array_each (column, &table->columns)
+        put_under_key(object, &column->is, json_of_cell(&column->is, column_cell(column, row)));
     return object;
 }
 
@@ -200,7 +212,76 @@ static void print_json_key(struct buffer *out, const char *key, bool is_first)
     buffer_text(out, ":");
 }
 
-// What json_of_result gives, with no more than one row as cJSON at a time.
+// What all rows of a table have in common, as cJSON prints it: the text before each cell, and after the last.
+struct row_form {
+    struct buffer text;
+    ARRAY(struct blank {
+        const char *before;
+        size_t before_size;
+        const struct table_column *column; // NULL for the last
+    }) blanks;
+};
+
+// cJSON escapes this character in a key, so it can mark the cells' places.
+#define BLANK_MARK "\1"
+
+static struct row_form row_form_of(const struct table *table)
+{
+    struct row_form form = {0};
+    cJSON *object = made(cJSON_CreateObject());
+    for (size_t i = 0; i < table->columns.count; i++) {
+        AUTO_FREE char *mark = string_format(BLANK_MARK "%zu", i);
+        put_under_key(object, &table->columns.items[i].is, cJSON_CreateRaw(mark));
+    }
+    print_json_open(&form.text, object, 0);
+    char *at = form.text.bytes, *end = at + form.text.size;
+    for (char *mark; (mark = strstr(at, BLANK_MARK));) {
+        struct blank blank = {at, mark - at};
+        blank.column = &table->columns.items[strtoul(mark + 1, &at, 10)];
+        array_push(&form.blanks, blank);
+    }
+    array_push(&form.blanks, {at, end - at});
+    return form;
+}
+
+static void row_form_free(struct row_form *form)
+{
+    buffer_free(&form->text);
+    array_free(&form->blanks);
+}
+
+static bool needs_no_escape(const char *text)
+{
+    while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+        text++;
+    return !*text;
+}
+
+static void print_json_cell(struct buffer *out, const struct column *column, struct cell cell)
+{
+    if (!cell.known) {
+        buffer_add(out, "null", strlen("null"));
+    } else if (!is_string(column) && column->type != COLUMN_TEXT) {
+        print_plain(out, column, cell);
+    } else if (is_string(column) && column->type == COLUMN_TEXT && needs_no_escape(cell.text)) {
+        buffer_u8(out, '"');
+        buffer_text(out, cell.text);
+        buffer_u8(out, '"');
+    } else {
+        print_json_open(out, json_of_cell(column, cell), 0);
+    }
+}
+
+static void print_json_row(struct buffer *out, const struct row_form *form, const struct row *row)
+{
+    array_each (blank, &form->blanks) {
+        buffer_add(out, blank->before, blank->before_size);
+        if (blank->column)
+            print_json_cell(out, &blank->column->is, column_cell(blank->column, row));
+    }
+}
+
+// What json_of_result gives, with no cJSON for each row.
 void print_json_drained(struct buffer *out, const struct result *result, struct drain *drain)
 {
     print_json_open(out, json_of_row(result->fields, result->fields->rows.items), 1);
@@ -210,10 +291,11 @@ void print_json_drained(struct buffer *out, const struct result *result, struct 
         print_json_key(out, table->key, is_first);
         is_first = false;
         buffer_text(out, "[");
+        AUTO(row_form_free) struct row_form form = row_form_of(table);
         array_each (row, &table->rows) {
             buffer_text(out, row == table->rows.items ? "" : ",");
             offer_to(drain, out);
-            print_json_open(out, json_of_row(table, row), 0);
+            print_json_row(out, &form, row);
         }
         buffer_text(out, "]");
         if (table->rows_left_out) {
@@ -236,9 +318,11 @@ void print_json_batch(struct buffer *out, const struct table *table, bool is_fir
 {
     if (is_first)
         buffer_printf(out, "{\"%s\":[", table->key);
+    AUTO(row_form_free) struct row_form form = row_form_of(table);
     array_each (row, &table->rows) {
         buffer_text(out, is_first && row == table->rows.items ? "" : ",");
-        print_json_value(out, json_of_row(table, row));
+        print_json_row(out, &form, row);
+        buffer_text(out, "\n");
     }
     if (!rest)
         return;
