@@ -2,7 +2,7 @@
 #include "analyzer/advice/workload.h"
 
 #include "analyzer/cores/distances.h"
-#include "analyzer/model/cursors.h"
+#include "analyzer/model/sweep.h"
 #include "analyzer/model/tally.h"
 #include "analyzer/threads/thread_times.h"
 #include "base/buffer.h"
@@ -53,6 +53,8 @@ struct measuring {
     const struct selection *selection;
     uint32_t *pool_of; // by thread
     struct thread_work *work;
+    struct interval window;
+    struct map link_places;
 };
 
 static void load_add_span(struct load *load, const struct selection *selection, int64_t start_ns,
@@ -157,8 +159,9 @@ static void gather_pools(struct measuring *measuring)
     }
 }
 
-static void add_wake(struct measuring *measuring, struct map *links, const struct stay *stay)
+static void add_wake(struct measuring *measuring, const struct stay *stay)
 {
+    struct map *links = &measuring->link_places;
     struct workload *workload = measuring->workload;
     const struct wake *wake = &stay->wake;
     uint32_t woken = measuring->pool_of[stay->slice.occupant];
@@ -188,22 +191,29 @@ static int busiest_first(const void *left, const void *right)
     return COMPARE(b->wakes, a->wakes) ?: COMPARE(a->pools[0], b->pools[0]) ?: COMPARE(a->pools[1], b->pools[1]);
 }
 
+static void add_stay(void *context, const struct sweep *sweep, uint32_t thread, const struct slice *last,
+                     const struct stay *stay)
+{
+    (void)sweep, (void)last;
+    struct measuring *measuring = context;
+    if (!stay || stay->slice.start_ns >= measuring->window.end_ns)
+        return;
+    core_set_add(&measuring->workload->pools.items[measuring->pool_of[thread]].cores_used, stay->slice.core);
+    if (stay->wake.known && stay->slice.start_ns >= measuring->window.start_ns)
+        add_wake(measuring, stay);
+}
+
 static void follow_stays(struct measuring *measuring)
 {
     const struct model *model = measuring->model;
-    struct interval range = {measuring->selection->start_ns, measuring->selection->end_ns};
-    AUTO(map_free) struct map links = {0};
-    each_window (window, model, range)
-        for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
-            if (measuring->pool_of[thread] == NO_POOL)
-                continue;
-            each_row (stay, thread_stays(model, thread, window)) {
-                core_set_add(&measuring->workload->pools.items[measuring->pool_of[thread]].cores_used,
-                             stay->slice.core);
-                if (stay->wake.known && stay->slice.start_ns >= window.start_ns)
-                    add_wake(measuring, &links, stay);
-            }
-        }
+    AUTO_FREE bool *pooled = allocate(model->threads.count, sizeof *pooled);
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+        pooled[thread] = measuring->pool_of[thread] != NO_POOL;
+    each_window (window, model, selection_range(measuring->selection)) {
+        measuring->window = window;
+        sweep_stays(model, pooled, window, ONE_BY_ONE, add_stay, measuring);
+    }
+    map_free(&measuring->link_places);
     array_sort(&measuring->workload->links, busiest_first);
 }
 

@@ -17,7 +17,7 @@ static void lay_out_groups(struct part *part, uint32_t *counts, size_t threads)
     part->groups = groups.items;
     part->group_count = groups.count - 1;
     part->count = total;
-    part->rows = reallocate(NULL, total, part_row_sizes[part->kind]);
+    part->rows = array_grow(NULL, &(size_t){0}, 0, total, part_row_sizes[part->kind]); // in huge pages
 }
 
 ALWAYS_INLINE void group_rows(struct store *store, struct part *part, enum part_kind source_kind,
