@@ -1,19 +1,6 @@
 // The cursor's less frequent moves.
 #include "base/cursor.h"
 
-uint64_t cursor_varint(struct cursor *in)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint8_t byte = cursor_u8(in);
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    cursor_skip(in, UINT64_MAX);
-    return 0;
-}
-
 const char *cursor_string(struct cursor *in)
 {
     const uint8_t *text = cursor_bytes(in, strnlen((const char *)in->at, cursor_left(in)) + 1);

@@ -89,7 +89,20 @@ static inline struct cursor cursor_take(struct cursor *in, uint64_t size)
     return part;
 }
 
-uint64_t cursor_varint(struct cursor *in);                            // LEB128, as protobuf uses
+// LEB128, as protobuf uses.
+static inline uint64_t cursor_varint(struct cursor *in)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        uint8_t byte = cursor_u8(in);
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    cursor_skip(in, UINT64_MAX);
+    return 0;
+}
+
 const char *cursor_string(struct cursor *in);                         // up to a NUL; "" where there is none
 bool cursor_match(struct cursor *in, const void *bytes, size_t size); // moves past them only if they are next
 struct cursor cursor_at(const struct cursor *whole, uint64_t position); // from there to the end

@@ -3,6 +3,28 @@
 
 #include "base/map.h"
 
+// By one byte after another, from the lowest.
+void durations_sort(duration_list *durations)
+{
+    uint64_t bits = 0;
+    array_each (ns, durations)
+        bits |= *ns;
+    AUTO_ARRAY duration_list spare = {0};
+    array_extend(&spare, durations->count);
+    for (unsigned shift = 0; shift < 64 && bits >> shift; shift += 8) {
+        size_t places[UINT8_MAX + 2] = {0};
+        array_each (ns, durations)
+            places[(uint8_t)(*ns >> shift) + 1]++;
+        for (size_t byte = 1; byte <= UINT8_MAX; byte++)
+            places[byte] += places[byte - 1];
+        array_each (ns, durations)
+            spare.items[places[(uint8_t)(*ns >> shift)]++] = *ns;
+        duration_list sorted = spare;
+        spare = *durations;
+        *durations = sorted;
+    }
+}
+
 // Moves the value of that rank, from 0, to its place: none before it is larger, and none after it smaller.
 static int64_t select_rank(int64_t *values, ptrdiff_t count, ptrdiff_t rank)
 {

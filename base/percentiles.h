@@ -9,6 +9,8 @@ struct percentiles {
     int64_t median_ns, p99_ns;
 };
 
+void durations_sort(duration_list *durations); // of which none is negative
+
 // Reorders the list. All zeros where it is empty.
 struct percentiles percentiles_of(duration_list *durations);
 struct percentiles percentiles_of_lists(const duration_list *lists, size_t count); // pooled

@@ -7,7 +7,7 @@
 static struct ccviz_error *run(const struct question *question, struct result **result)
 {
     TRY(tracks_check(question, LANES_OF_THREADS));
-    *result = threads_query(question->model, question->selection);
+    *result = threads_query_keeping(question->model, question->selection, question->kept_sums);
     interrupts_split_running(question->model, question->selection, (*result)->tables.items[0]);
     add_priority_columns(question->model, (*result)->tables.items[0]);
     return NULL;

@@ -7,6 +7,7 @@
 #include "render/terminal/print.h"
 
 struct canvas;
+struct kept_sums;
 struct palette;
 struct source_access;
 
@@ -19,6 +20,7 @@ struct question {
     const struct terminal *terminal;     // only where the answer is printed for a person
     const struct source_access *sources; // which source files may be read; NULL allows all
     bool wants_no_tooltips;              // its picture could not show them
+    struct kept_sums *kept_sums;         // from earlier questions about this trace; may be NULL
 };
 
 enum view_needs {

@@ -24,11 +24,11 @@ static void finish_thread(void *context, size_t thread)
     job->blames[thread] = sums->blame;
 }
 
-struct thread_blame *blame_threads(const struct model *model, const struct selection *selection,
-                                   struct selection_times *times)
+struct thread_blame *blame_threads_keeping(const struct model *model, const struct selection *selection,
+                                           struct kept_sums *kept, struct selection_times *times)
 {
     AUTO_STACK_KINDS struct stack_kinds kinds = stack_kinds_new(model);
-    AUTO_FREE struct thread_sums *sums = selection_times_measure(model, selection, &kinds, times);
+    AUTO_FREE struct thread_sums *sums = selection_times_measure(model, selection, &kinds, kept, times);
     struct job job = {sums, allocate(model->threads.count, sizeof *job.blames)};
     parallel_for(model->threads.count, finish_thread, &job);
     return job.blames;

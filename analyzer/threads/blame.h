@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/threads/block_causes.h"
+#include "analyzer/threads/kept_sums.h"
 #include "analyzer/threads/thread_times.h"
 
 struct blamed {
@@ -18,8 +19,16 @@ struct thread_blame {
 };
 
 // By index in model->threads, for the selected ones. The caller frees it. The same pass measures `times`.
-NEVER_NULL struct thread_blame *blame_threads(const struct model *model, const struct selection *selection,
-                                              struct selection_times *times);
+// With `kept`, which may be NULL, their queues do not know the cores' idle time.
+NEVER_NULL struct thread_blame *blame_threads_keeping(const struct model *model,
+                                                      const struct selection *selection,
+                                                      struct kept_sums *kept, struct selection_times *times);
+
+static inline struct thread_blame *blame_threads(const struct model *model, const struct selection *selection,
+                                                 struct selection_times *times)
+{
+    return blame_threads_keeping(model, selection, NULL, times);
+}
 
 // Over the listed threads. It names nobody.
 struct thread_blame blame_sum(const struct model *model, const struct selection_times *times,

@@ -42,6 +42,8 @@ static inline void add_wait(const struct measuring *measuring, const struct swee
         array_push(&sums->waits, length_ns);
         latency_add(&times->latency, (struct latency){1, .max_ns = length_ns, .max_at_ns = wait->start_ns});
     }
+    sums->lead_ns = MAX(sums->lead_ns, measuring->window.start_ns - wait->start_ns);
+    sums->overhang_ns = MAX(sums->overhang_ns, wait->end_ns - measuring->window.end_ns);
     bool is_named =
         (wait->cause != NO_THREAD) & ((wait->cause == OCCUPANT_IDLE) | (wait->cause >= FIRST_THREAD));
     if (is_named && in_window(measuring, wait->start_ns))

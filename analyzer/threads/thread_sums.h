@@ -11,6 +11,7 @@ struct thread_sums {
     ledger wakers, preempters;               // how often
     ledger blockers, holders;                // for how long
     struct thread_blame blame;               // which names nobody yet
+    int64_t lead_ns, overhang_ns;            // how far its waits reach before and beyond a window
     struct duration_histogram earlier_waits; // once there are too many to keep
 };
 
@@ -27,8 +28,8 @@ struct measuring {
 void thread_sums_measure(struct measuring *measuring, struct interval window);
 
 // Measures the whole range into `times`. Gives the sums, by thread, of which only those of blame are left.
-// The caller frees them.
+// The caller frees them. `kept` may be NULL, and needs `kinds`.
 NEVER_NULL struct thread_sums *selection_times_measure(const struct model *model,
                                                        const struct selection *selection,
                                                        const struct stack_kinds *kinds,
-                                                       struct selection_times *times);
+                                                       struct kept_sums *kept, struct selection_times *times);

@@ -92,7 +92,8 @@ static void pool_threads(const struct job *job)
 }
 
 struct thread_sums *selection_times_measure(const struct model *model, const struct selection *selection,
-                                            const struct stack_kinds *kinds, struct selection_times *times)
+                                            const struct stack_kinds *kinds, struct kept_sums *kept,
+                                            struct selection_times *times)
 {
     *times = (struct selection_times){
         .threads = allocate(model->threads.count, sizeof *times->threads),
@@ -101,8 +102,8 @@ struct thread_sums *selection_times_measure(const struct model *model, const str
     };
     struct job job = {model, selection, times, allocate(model->threads.count, sizeof *job.sums)};
     struct measuring measuring = {model, selection, times->queues, kinds, job.sums};
-    each_window (window, model, selection_range(selection)) {
-        thread_sums_measure(&measuring, window);
+    for (struct interval rest = selection_range(selection); rest.start_ns < rest.end_ns;) {
+        rest.start_ns = kept_sums_measure(kept, &measuring, rest);
         bound_waits(&job);
     }
     parallel_for(model->threads.count, finish_thread, &job);
@@ -117,7 +118,7 @@ struct thread_sums *selection_times_measure(const struct model *model, const str
 void selection_times_query(const struct model *model, const struct selection *selection,
                            struct selection_times *times)
 {
-    free(selection_times_measure(model, selection, NULL, times));
+    free(selection_times_measure(model, selection, NULL, NULL, times));
 }
 
 void warn_of_rounded_percentiles(const struct selection_times *times, struct result *result)

@@ -207,10 +207,11 @@ static void set_blame_fields(struct result *result, const struct model *model,
         result->closing = string_copy("`ccviz record --why` would give each block's reason.");
 }
 
-struct result *threads_query(const struct model *model, const struct selection *selection)
+struct result *threads_query_keeping(const struct model *model, const struct selection *selection,
+                                     struct kept_sums *kept)
 {
     AUTO_SELECTION_TIMES struct selection_times times = {0};
-    AUTO_FREE struct thread_blame *blames = blame_threads(model, selection, &times);
+    AUTO_FREE struct thread_blame *blames = blame_threads_keeping(model, selection, kept, &times);
     AUTO_FREE struct tally *tallies = tally_threads(model, selection);
     AUTO_ARRAY ARRAY(struct ranked) order = {0};
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {

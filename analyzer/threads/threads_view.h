@@ -1,11 +1,18 @@
 // The queries of the Threads View: its table, its chart, and what a thread was doing at an instant.
 #pragma once
 
+#include "analyzer/threads/kept_sums.h"
 #include "analyzer/threads/thread_times.h"
 
 // Its table "threads" has a row for each listed thread, whose id is the thread's index, by the time that it
 // ran or waited for a core. Its fields pool the waits of them all.
-NEVER_NULL struct result *threads_query(const struct model *model, const struct selection *selection);
+NEVER_NULL struct result *threads_query_keeping(const struct model *model, const struct selection *selection,
+                                                struct kept_sums *kept); // may be NULL
+
+static inline struct result *threads_query(const struct model *model, const struct selection *selection)
+{
+    return threads_query_keeping(model, selection, NULL);
+}
 
 enum threads_part {
     PART_OF_STATES,

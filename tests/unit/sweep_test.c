@@ -1,9 +1,11 @@
 // A sweep, and the sums that ride on it, against the plain ways: a walk of each thread, counting and sorting.
 #include "analyzer/model/store/store.h"
 #include "analyzer/threads/core_waits.h"
+#include "analyzer/threads/threads_view.h"
 #include "base/buffer.h"
 #include "base/ledger.h"
 #include "base/percentiles.h"
+#include "render/terminal/print.h"
 #include "tests/unit/chance.h"
 
 static struct model *chunked_model(uint64_t seed, size_t chunk_rows)
@@ -18,7 +20,8 @@ static struct model *chunked_model(uint64_t seed, size_t chunk_rows)
 static struct interval random_range(const struct model *model, uint64_t *seed)
 {
     int64_t start_ns = (int64_t)test_random(seed, model->end_ns / 50 + 1) * 50;
-    return (struct interval){start_ns, MIN(start_ns + 1 + test_random(seed, 400) * 50, model->end_ns + 1)};
+    int64_t end_ns = start_ns + 1 + (int64_t)test_random(seed, 400) * 50;
+    return (struct interval){start_ns, MIN(end_ns, model->end_ns + 1)};
 }
 
 struct telling {
@@ -91,6 +94,39 @@ TEST(a_sweep_gives_each_thread_the_stretches_and_the_holders_that_a_walk_does)
         CU_ASSERT(!model_lost_rows(model));
     }
     CU_ASSERT(telling.waits_with_moves_at_hand > 100);
+}
+
+static char *threads_json(const struct model *model, const struct selection *selection,
+                          struct kept_sums *kept)
+{
+    AUTO_RESULT struct result *result = threads_query_keeping(model, selection, kept);
+    struct buffer json = {0};
+    print_json(&json, result);
+    return buffer_steal(&json);
+}
+
+TEST(kept_sums_change_no_figure_of_any_range_or_pick_even_once_their_room_is_used_up)
+{
+    for (uint64_t story = 0, seed = 0; story < 30; story++) {
+        AUTO_MODEL struct model *model = chunked_model(story, 10 + 3 * story);
+        AUTO_SELECTION struct selection given =
+            select_from(model, (struct selection_request){.cores = story % 4 ? NULL : "0-2"});
+        struct kept_sums *kept = kept_sums_new(model, &given, story % 7 ? 1 << 20 : 3000);
+        CU_ASSERT_PTR_NOT_NULL_FATAL(kept);
+        for (int turn = 0; turn < 8; turn++) {
+            struct selection asked = given;
+            AUTO_FREE bool *picks = asked.threads = allocate(model->threads.count, sizeof *picks);
+            for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+                picks[thread] = given.threads[thread] && (turn % 2 || test_random(&seed, 2));
+            struct interval range = turn == 3 ? selection_range(&given) : random_range(model, &seed);
+            asked.start_ns = range.start_ns;
+            asked.end_ns = range.end_ns;
+            AUTO_FREE char *expected = threads_json(model, &asked, NULL),
+                           *actual = threads_json(model, &asked, kept);
+            EXPECT_TEXT(actual, expected);
+        }
+        kept_sums_free(kept);
+    }
 }
 
 TEST(a_ledger_finds_the_leader_that_counting_does)

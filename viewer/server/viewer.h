@@ -32,6 +32,7 @@ struct viewer {
         char *order;
         struct row *unsorted_rows;
     } cache[CACHED_RESULTS];
+    struct kept_sums *kept_sums[2]; // by trace; only in the server's workers, which share them
 };
 
 void viewer_start(struct viewer *viewer);

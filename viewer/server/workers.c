@@ -1,6 +1,7 @@
 // Hands each request to a worker, and has workers forked as they are needed.
 #include "viewer/server/workers.h"
 
+#include "analyzer/threads/kept_sums.h"
 #include "base/map.h"
 #include "viewer/server/worker.h"
 
@@ -105,8 +106,12 @@ struct ccviz_error *workers_start(struct workers *workers, struct viewer *viewer
     pid_t child = fork();
     if (child < 0)
         return error_errno("cannot start a process for the viewer's queries");
-    if (!child)
+    if (!child) {
+        for (size_t i = 0; i < viewer->trace_count; i++)
+            viewer->kept_sums[i] = kept_sums_new(viewer->traces[i].model, viewer->traces[i].selection,
+                                                 MOST_KEPT_SUMS_BYTES / viewer->trace_count);
         fork_on_demand(viewer, workers->forker[1]);
+    }
     close_descriptor(&workers->forker[1]);
     return NULL;
 }
