@@ -107,7 +107,8 @@ static enum wait_kind kind_by_system_call(const struct stack_kinds *kinds, uint3
     return call && call->label ? kinds->of_system_calls[call->label - 1] : WAIT_UNKNOWN;
 }
 
-struct block_cause block_cause(const struct stack_kinds *kinds, uint32_t thread, const struct stretch *block)
+struct block_cause look_up_block_cause(const struct stack_kinds *kinds, uint32_t thread,
+                                       const struct stretch *block)
 {
     const struct model *model = kinds->model;
     const struct wait_stack *wait = find_wait_stack(model, thread, block);

@@ -23,7 +23,21 @@ struct block_cause {
     string_id symbol; // the global that holds that futex, or NO_STRING
 };
 
-struct block_cause block_cause(const struct stack_kinds *kinds, uint32_t thread, const struct stretch *block);
+static inline bool blocks_have_causes(const struct stack_kinds *kinds) // otherwise only a state tells
+{
+    return kinds->model->wait_stacks.count || kinds->system_calls;
+}
+
+struct block_cause look_up_block_cause(const struct stack_kinds *kinds, uint32_t thread,
+                                       const struct stretch *block);
+
+static inline struct block_cause block_cause(const struct stack_kinds *kinds, uint32_t thread,
+                                             const struct stretch *block)
+{
+    if (blocks_have_causes(kinds) || block->state == STATE_STOPPED)
+        return look_up_block_cause(kinds, thread, block);
+    return (struct block_cause){WAIT_UNKNOWN, NO_STACK};
+}
 
 static inline enum block_reason cause_reason(const struct block_cause *cause)
 {

@@ -1,8 +1,6 @@
 // A thread's states as a chart tells them apart.
 #include "analyzer/threads/detailed_states.h"
 
-#include "analyzer/threads/core_waits.h"
-
 const char *detailed_state_title(unsigned state)
 {
     if (state < SHOWN_STATES)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/threads/block_causes.h"
+#include "analyzer/threads/core_waits.h"
 #include "analyzer/threads/overview/chart_columns.h"
 #include "analyzer/threads/thread_times.h"
 
@@ -20,6 +21,15 @@ struct state_part {
 };
 
 typedef ARRAY(struct state_part) state_parts;
+
+// False where stretch_detail would only give its shown state, which is quick to tell.
+static inline bool stretch_may_have_detail(const struct stack_kinds *kinds, uint32_t thread,
+                                           const struct stretch *stretch)
+{
+    return stretch_is_block(stretch)
+               ? blocks_have_causes(kinds)
+               : stretch_is_wait(stretch) && wait_may_be_throttled(kinds->model, thread, stretch);
+}
 
 // Sets `parts` to the whole stretch: in one, unless it is a wait of which some was throttled. With NULL
 // `kinds`, they are the SHOWN_STATES.

@@ -1,10 +1,14 @@
 // Threads' states, cut into the columns of a chart.
+#include "analyzer/model/sweep.h"
 #include "analyzer/threads/detailed_states.h"
 #include "analyzer/threads/threads_view.h"
 #include "base/parallel.h"
 
-enum {
-    MOST_TOTAL_PARTS = 16 // summed apart and in parallel
+// Takes one thread's time in order.
+struct row_filler {
+    size_t row, column;
+    int64_t runnable_ns;
+    state_parts parts;
 };
 
 struct job {
@@ -12,90 +16,86 @@ struct job {
     const struct selection *selection;
     const struct stack_kinds *kinds;
     const struct chart_columns *columns;
-    size_t states;           // in each column
-    const uint32_t *threads; // one for each row; NULL shares the selected threads among the rows
+    size_t states; // in each column
+    const uint32_t
+        *threads; // one for each row; NULL gives each worker of the sweep a row of selected threads
     size_t rows;
     int64_t *runnable_ns; // by thread. Where it is given, the other states are left out
     struct interval window;
-    int64_t *ns; // by row, column and state
+    int64_t *ns;                // by row, column and state
+    struct row_filler *fillers; // by thread
 };
 
-// Takes one thread's time in order.
-struct row_filler {
-    const struct column_grid *grid;
-    size_t states, column;
-    int64_t *ns;
-};
-
-static inline void add_time(struct row_filler *row, unsigned state, int64_t from_ns, int64_t to_ns)
+static inline void add_time(const struct job *job, struct row_filler *filler, unsigned state, int64_t from_ns,
+                            int64_t to_ns)
 {
-    if (from_ns >= row->grid->edges_ns[row->column] && to_ns < row->grid->edges_ns[row->column + 1]) {
-        row->ns[row->column * row->states + state] += to_ns - from_ns;
+    const struct column_grid *grid = &job->columns->grid;
+    int64_t *ns = job->ns + filler->row * grid->columns * job->states + state;
+    if (from_ns >= grid->edges_ns[filler->column] && to_ns < grid->edges_ns[filler->column + 1]) {
+        ns[filler->column * job->states] += to_ns - from_ns;
         return;
     }
-    each_column_part (part, row->grid, from_ns, to_ns) {
-        row->ns[part.column * row->states + state] += part.ns;
-        row->column = part.column;
+    each_column_part (part, grid, from_ns, to_ns) {
+        ns[part.column * job->states] += part.ns;
+        filler->column = part.column;
     }
 }
 
-static void add_thread(const struct job *job, uint32_t thread, int64_t *row_ns)
-{
-    struct interval window = job->window;
-    struct row_filler row = {&job->columns->grid, job->states, .ns = row_ns};
-    int64_t runnable_ns = 0;
-    AUTO_ARRAY state_parts parts = {0};
-    struct stretch stretch;
-    for (struct state_walk walk = state_walk(job->model, thread, window.start_ns, window.end_ns);
-         state_next(&walk, &stretch);) {
-        unsigned state = shown_state(job->selection, &stretch);
-        if (job->runnable_ns && state != STATE_RUNNING && state != STATE_PREEMPTED && state != STATE_WOKEN)
-            continue;
-        int64_t from_ns = MAX(stretch.start_ns, window.start_ns), to_ns = MIN(stretch.end_ns, window.end_ns);
-        runnable_ns += to_ns - from_ns;
-        if (!job->kinds || stretch.state == STATE_RUNNING) {
-            add_time(&row, state, from_ns, to_ns);
-            continue;
-        }
-        stretch_detail(job->kinds, job->selection, thread, &stretch, &parts);
-        array_each (part, &parts)
-            if (part->during.end_ns > from_ns && part->during.start_ns < to_ns)
-                add_time(&row, part->state, MAX(part->during.start_ns, from_ns),
-                         MIN(part->during.end_ns, to_ns));
-    }
-    if (job->runnable_ns)
-        job->runnable_ns[thread] += runnable_ns;
-}
-
-static void fill_row(void *context, size_t row)
+static void add_stretches(void *context, const struct sweep *sweep, uint32_t thread,
+                          const struct stretch *stretches, size_t count)
 {
     const struct job *job = context;
-    int64_t *row_ns = job->ns + row * job->columns->grid.columns * job->states;
-    if (job->threads) {
-        add_thread(job, job->threads[row], row_ns);
-        return;
+    struct row_filler *filler = &job->fillers[thread];
+    if (!job->threads)
+        filler->row = sweep->worker;
+    for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
+        unsigned state = shown_state(job->selection, stretch);
+        if (job->runnable_ns && state != STATE_RUNNING && state != STATE_PREEMPTED && state != STATE_WOKEN)
+            continue;
+        int64_t from_ns = MAX(stretch->start_ns, job->window.start_ns);
+        int64_t to_ns = MIN(stretch->end_ns, job->window.end_ns);
+        filler->runnable_ns += to_ns - from_ns;
+        if (!job->kinds || !stretch_may_have_detail(job->kinds, thread, stretch)) {
+            add_time(job, filler, state, from_ns, to_ns);
+            continue;
+        }
+        stretch_detail(job->kinds, job->selection, thread, stretch, &filler->parts);
+        array_each (part, &filler->parts)
+            if (part->during.end_ns > from_ns && part->during.start_ns < to_ns)
+                add_time(job, filler, part->state, MAX(part->during.start_ns, from_ns),
+                         MIN(part->during.end_ns, to_ns));
     }
-    for (size_t thread = FIRST_THREAD + row; thread < job->model->threads.count; thread += job->rows)
-        if (job->selection->threads[thread])
-            add_thread(job, thread, row_ns);
 }
 
 // With what the overview does not serve.
 static void *fill_rows(struct job job)
 {
+    size_t threads = job.model->threads.count;
+    AUTO_FREE struct row_filler *fillers = job.fillers = allocate(threads, sizeof *fillers);
+    AUTO_FREE bool *has_row = allocate(threads, sizeof *has_row);
+    for (size_t row = 0; job.threads && row < job.rows; row++) {
+        has_row[job.threads[row]] = true;
+        fillers[job.threads[row]].row = row;
+    }
     job.ns = allocate(job.rows, job.columns->grid.columns * job.states * sizeof *job.ns);
     for (size_t i = 0; i < COUNT_OF(job.columns->rest); i++) {
         each_window (window, job.model, job.columns->rest[i]) {
             job.window = window;
-            window_for(job.model, window, job.rows, IN_PARALLEL, fill_row, &job);
+            states_sweep(job.model, job.threads ? has_row : job.selection->threads, window, IN_PARALLEL,
+                         add_stretches, &job);
         }
+    }
+    for (size_t thread = 0; thread < threads; thread++) {
+        if (job.runnable_ns)
+            job.runnable_ns[thread] = fillers[thread].runnable_ns;
+        array_free(&fillers[thread].parts);
     }
     return job.ns;
 }
 
 static void *sum_rows(struct job job)
 {
-    job.rows = MIN(parallel_jobs(), MOST_TOTAL_PARTS);
+    job.rows = MIN(parallel_jobs(), MOST_SWEEP_WORKERS);
     int64_t *ns = fill_rows(job);
     size_t row_size = job.columns->grid.columns * job.states;
     for (size_t row = 1; row < job.rows; row++)
