@@ -97,6 +97,14 @@ struct row *table_add_cells(struct table *table, const struct cell *cells, size_
     return row;
 }
 
+void table_reserve_rows(struct table *table, size_t more)
+{
+    array_reserve(&table->rows, more);
+    array_each (column, &table->columns)
+        if (!column->is_sparse)
+            array_reserve(&column->cells, more);
+}
+
 struct row *table_add_row(struct table *table, uint32_t id)
 {
     struct row *row = table_add_cells(table, NULL, 0);

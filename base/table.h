@@ -170,6 +170,7 @@ struct row_writer {
 
 void table_column_free(struct table_column *column);
 
+void table_reserve_rows(struct table *table, size_t more); // which spares a large table its growing
 NEVER_NULL struct row *table_add_row(struct table *table, uint32_t id); // of nulls
 
 void table_insert_column(struct table *table, size_t position, const struct column *column); // of nulls

@@ -191,7 +191,7 @@ static int busiest_first(const void *left, const void *right)
     return COMPARE(b->wakes, a->wakes) ?: COMPARE(a->pools[0], b->pools[0]) ?: COMPARE(a->pools[1], b->pools[1]);
 }
 
-static void add_stay(void *context, const struct sweep *sweep, uint32_t thread, const struct slice *last,
+static void add_stay(void *context, struct sweep *sweep, uint32_t thread, const struct slice *last,
                      const struct stay *stay)
 {
     (void)sweep, (void)last;
@@ -209,7 +209,7 @@ static void follow_stays(struct measuring *measuring)
     AUTO_FREE bool *pooled = allocate(model->threads.count, sizeof *pooled);
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
         pooled[thread] = measuring->pool_of[thread] != NO_POOL;
-    each_window (window, model, selection_range(measuring->selection)) {
+    each_sweep_window (window, model, selection_range(measuring->selection)) {
         measuring->window = window;
         sweep_stays(model, pooled, window, ONE_BY_ONE, add_stay, measuring);
     }

@@ -6,6 +6,7 @@
 
 enum {
     WINDOW_BYTES_A_ROW = 80, // its stay, and what that is made from
+    SWEPT_BYTES_A_ROW = 28,  // with no stays, but the cores' idle spans
     WINDOW_NEIGHBOURS = 2,   // the chunks on its two sides are read too
 };
 
@@ -210,16 +211,39 @@ struct mark_cursor marks_in(const struct model *model, struct interval range)
     return CURSOR_OPENED(mark_cursor, refill_marks, model, range);
 }
 
+// 0 where all of them fit.
+static size_t chunks_a_window(const struct store *store, size_t bytes_a_row)
+{
+    size_t fitting = store->budget_bytes / bytes_a_row / store->chunk_rows;
+    return store->chunks.count <= fitting ? 0 : MAX(fitting, WINDOW_NEIGHBOURS + 1) - WINDOW_NEIGHBOURS;
+}
+
+static struct interval first_window(const struct store *store, struct interval range, size_t bytes_a_row)
+{
+    size_t chunks = chunks_a_window(store, bytes_a_row),
+           beyond = store_chunk_at(store, range.start_ns + 1) + chunks;
+    if (chunks && range.start_ns < range.end_ns && beyond < store->chunks.count)
+        range.end_ns = MIN(range.end_ns, store->chunks.items[beyond]->start_ns);
+    return range;
+}
+
 struct interval model_window(const struct model *model, struct interval range)
 {
+    return first_window(model->store, range, WINDOW_BYTES_A_ROW);
+}
+
+struct interval model_sweep_window(const struct model *model, struct interval range)
+{
+    return first_window(model->store, range, SWEPT_BYTES_A_ROW);
+}
+
+struct interval model_last_window(const struct model *model, struct interval range)
+{
     const struct store *store = model->store;
-    size_t fitting = store->budget_bytes / WINDOW_BYTES_A_ROW / store->chunk_rows;
-    if (range.start_ns >= range.end_ns || store->chunks.count <= fitting)
-        return range;
-    size_t beyond =
-        store_chunk_at(store, range.start_ns + 1) + MAX(fitting, WINDOW_NEIGHBOURS + 1) - WINDOW_NEIGHBOURS;
-    if (beyond < store->chunks.count)
-        range.end_ns = MIN(range.end_ns, store->chunks.items[beyond]->start_ns);
+    size_t chunks = chunks_a_window(store, WINDOW_BYTES_A_ROW),
+           beyond = store_chunk_at(store, range.end_ns) + 1;
+    if (chunks && beyond > chunks)
+        range.start_ns = MAX(range.start_ns, store->chunks.items[beyond - chunks]->start_ns);
     return range;
 }
 
@@ -283,13 +307,32 @@ static void work_in_hold(void *context, size_t worker)
         job->work(job->context, index);
 }
 
+static void prepare_window(const struct model *model, struct interval window)
+{
+    struct store *store = model->store;
+    struct window_job job = {store, store_chunk_at(store, window.start_ns)};
+    window_fetch(model, window);
+    parallel_for(MAX(chunk_beyond(store, window), job.first_chunk) - job.first_chunk, prepare_chunk, &job);
+}
+
 void window_for(const struct model *model, struct interval window, size_t count, enum window_order order,
                 void (*work)(void *context, size_t index), void *context)
 {
-    struct store *store = model->store;
-    struct window_job job = {store, store_chunk_at(store, window.start_ns), count, 0, work, context};
-    size_t beyond = chunk_beyond(store, window);
     if (count)
-        parallel_for(MAX(beyond, job.first_chunk) - job.first_chunk, prepare_chunk, &job);
-    parallel_for(MIN(order == IN_PARALLEL ? parallel_jobs() : 1, count), work_in_hold, &job);
+        prepare_window(model, window);
+    parallel_for(MIN(order == IN_PARALLEL ? parallel_jobs() : 1, count), work_in_hold,
+                 &(struct window_job){model->store, 0, count, 0, work, context});
+}
+
+void window_leave(struct window_stop *stop)
+{
+    if (stop->hold)
+        hold_end(&stop->hold);
+}
+
+void window_enter(struct window_stop *stop, const struct model *model, struct interval window)
+{
+    window_leave(stop);
+    prepare_window(model, window);
+    *stop = (struct window_stop){window, hold_begin(model->store)};
 }

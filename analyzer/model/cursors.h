@@ -123,6 +123,9 @@ struct mark_cursor marks_in(const struct model *model, struct interval range);
 
 // The first window of a range: as much of it as stays in memory together. Windows tile their range.
 struct interval model_window(const struct model *model, struct interval range);
+struct interval model_sweep_window(const struct model *model,
+                                   struct interval range); // a longer one: see sweep.h
+struct interval model_last_window(const struct model *model, struct interval range);
 
 // Reads the window's rows back from the index, on all cores.
 void window_fetch(const struct model *model, struct interval window);
@@ -137,6 +140,19 @@ enum window_order {
 void window_for(const struct model *model, struct interval window, size_t count, enum window_order order,
                 void (*work)(void *context, size_t index), void *context);
 
-#define each_window(window, model, range)                                                      \
-    for (struct interval window = model_window(model, range); window.start_ns < window.end_ns; \
-         window = model_window(model, (struct interval){window.end_ns, (range).end_ns}))
+// The same for a query that goes from thread to thread as it moves through time. All zeros is outside any
+// window.
+struct window_stop {
+    struct interval window;
+    struct hold *hold;
+};
+
+void window_enter(struct window_stop *stop, const struct model *model, struct interval window);
+void window_leave(struct window_stop *stop);
+
+#define each_window_by(first, window, model, range)                                     \
+    for (struct interval window = first(model, range); window.start_ns < window.end_ns; \
+         window = first(model, (struct interval){window.end_ns, (range).end_ns}))
+
+#define each_window(window, model, range) each_window_by(model_window, window, model, range)
+#define each_sweep_window(window, model, range) each_window_by(model_sweep_window, window, model, range)

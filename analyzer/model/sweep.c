@@ -8,6 +8,7 @@ enum {
     STAYS_WORTH_A_WORKER = 1 << 13,
     NARROW_WINDOWS_A_CHUNK = 32,
     BATCH_STAYS = 64,
+    FETCHED_AHEAD = 24, // slices
 };
 
 struct job {
@@ -32,7 +33,7 @@ struct chains {
 };
 
 struct worker {
-    struct sweep sweep;
+    struct sweep sweep; // first, so that it leads back here
     const struct job *job;
     uint32_t first_thread, thread_count, unfinished;
     bool *wanted; // by occupant: its own threads, until they are finished
@@ -41,6 +42,7 @@ struct worker {
     struct interval chunk_time;
     const struct part *carried_wakes, *wakes, *migrations;
     struct chains wake_chains, move_chains;
+    bool has_move_chains; // few visitors ask for migrations
 };
 
 static inline struct follower *follower_of(const struct worker *worker, uint32_t thread)
@@ -74,7 +76,6 @@ static void catch_up(struct worker *worker, uint32_t thread)
         if (stay->slice.end_ns < job->window.start_ns)
             break;
     }
-    worker->sweep.has_moves = false;
     while (earlier.count && worker->wanted[thread])
         take(worker, thread, &earlier.items[--earlier.count]);
 }
@@ -106,17 +107,22 @@ static inline const struct wake *wake_at(const struct worker *worker, uint32_t r
                           : (const struct wake *)worker->wakes->rows + (row - carried - 1);
 }
 
-static void chain_rows(struct worker *worker)
+static void chain_wakes(struct worker *worker)
 {
     uint32_t wakes = worker->carried_wakes->count + worker->wakes->count;
     chains_clear(&worker->wake_chains, worker, wakes);
     for (uint32_t row = wakes; row; row--)
         if (wake_at(worker, row)->is_linked)
             chains_put_first(&worker->wake_chains, worker, wake_at(worker, row)->wakee, row);
+}
+
+static void chain_moves(struct worker *worker)
+{
     const struct migration *moves = worker->migrations->rows;
     chains_clear(&worker->move_chains, worker, worker->migrations->count);
     for (uint32_t row = worker->migrations->count; row; row--)
         chains_put_first(&worker->move_chains, worker, moves[row - 1].thread, row);
+    worker->has_move_chains = true;
 }
 
 // A thread's stays with SLICE_WOKEN take its linked wake-ups one by one. 0 where there is none.
@@ -128,22 +134,25 @@ static inline uint32_t take_wake(struct worker *worker, const struct packed_slic
     return row;
 }
 
-// False where some may lie in another chunk, or there are too many.
-static bool fetch_moves(struct worker *worker, uint32_t thread, int64_t from_ns, int64_t to_ns)
+bool sweep_migration(struct sweep *sweep, uint32_t thread, struct interval wait, int64_t after_ns,
+                     const struct migration **found)
 {
-    if (from_ns <= worker->chunk_time.start_ns || to_ns >= worker->chunk_time.end_ns || from_ns > to_ns)
+    struct worker *worker = (struct worker *)sweep;
+    if (!sweep->core_count || wait.start_ns <= worker->chunk_time.start_ns ||
+        wait.end_ns >= worker->chunk_time.end_ns)
         return false;
+    if (!worker->has_move_chains)
+        chain_moves(worker);
     const struct migration *moves = worker->migrations->rows;
     const uint32_t *nexts = worker->move_chains.nexts.items;
     uint32_t *head = &worker->move_chains.heads[thread - worker->first_thread];
-    while (*head && moves[*head - 1].time_ns < from_ns)
+    while (*head && moves[*head - 1].time_ns < wait.start_ns)
         *head = nexts[*head];
-    struct sweep *sweep = &worker->sweep;
-    sweep->move_count = 0;
-    for (uint32_t row = *head; row && moves[row - 1].time_ns <= to_ns; row = nexts[row]) {
-        if (sweep->move_count == MOST_MOVES_AT_HAND)
-            return false;
-        sweep->moves[sweep->move_count++] = moves[row - 1];
+    *found = NULL;
+    for (uint32_t row = *head; row && moves[row - 1].time_ns <= wait.end_ns; row = nexts[row]) {
+        *found = &moves[row - 1];
+        if ((*found)->time_ns > after_ns)
+            break;
     }
     return true;
 }
@@ -171,8 +180,6 @@ ALWAYS_INLINE void take_found(struct worker *worker, struct found_stay found)
         stay.wake = *wake_at(worker, wake_row);
         stay.wake.is_linked = false;
     }
-    worker->sweep.has_moves = found.slice->flags & SLICE_MIGRATED && follower->has_last &&
-                              fetch_moves(worker, thread, follower->last.end_ns, found.slice->start_ns);
     take(worker, thread, &stay);
 }
 
@@ -188,6 +195,7 @@ static bool take_in_order(struct worker *worker, const uint16_t *order, size_t c
             const struct packed_slice *slice = core_take_stay(&cores[order[i]]);
             if (!slice)
                 return false;
+            __builtin_prefetch(slice + FETCHED_AHEAD); // the processor cannot follow so many arrays
             batch[own] = (struct found_stay){slice, order[i]};
             own += worker->wanted[slice->occupant];
         }
@@ -204,11 +212,13 @@ static void sweep_chunk(struct worker *worker, size_t chunk)
                         carried = chunk_pin(store, chunk, PART_CARRIED_WAKES),
                         wakes = chunk_pin(store, chunk, PART_WAKES),
                         migrations = chunk_pin(store, chunk, PART_MIGRATIONS);
+    AUTO(hold_end) struct hold *hold = hold_begin(store); // for the visitor's cursors
     worker->chunk_time = (struct interval){store->chunks.items[chunk]->start_ns, chunk_end_ns(store, chunk)};
     worker->carried_wakes = carried.part;
     worker->wakes = wakes.part;
     worker->migrations = migrations.part;
-    chain_rows(worker);
+    worker->has_move_chains = false;
+    chain_wakes(worker);
     worker->sweep.cores = segments_pin(store, chunk);
     worker->sweep.core_count = store->cores.count;
     if (!take_in_order(worker, order.part->rows, order.part->count))
@@ -241,6 +251,7 @@ static void sweep_chunks(struct worker *worker)
         sweep_chunk(worker, chunk);
     if (some_goes_on_in(worker, chunk))
         sweep_chunk(worker, chunk++);
+    AUTO(hold_end) struct hold *hold = hold_begin(job->model->store);
     each_unfinished (thread, worker) {
         if (!follower_of(worker, thread)->has_last)
             catch_up(worker, thread);
@@ -252,6 +263,7 @@ static void sweep_chunks(struct worker *worker)
 static void follow_by_cursors(struct worker *worker)
 {
     const struct job *job = worker->job;
+    AUTO(hold_end) struct hold *hold = hold_begin(job->model->store);
     each_unfinished (thread, worker) {
         struct stay before;
         if (thread_stay_before(job->model, thread, job->window.start_ns, &before))
@@ -286,7 +298,6 @@ static void work(void *context, size_t index)
     }
     if (!worker.unfinished)
         return;
-    AUTO(hold_end) struct hold *hold = hold_begin(job->model->store);
     (is_narrow(job) ? follow_by_cursors : sweep_chunks)(&worker);
     array_free(&worker.wake_chains.nexts);
     array_free(&worker.move_chains.nexts);

@@ -6,7 +6,6 @@
 
 enum {
     MOST_SWEEP_WORKERS = 12, // beyond that, passing over the others' stays is most of the work
-    MOST_MOVES_AT_HAND = 8,
     FURTHEST_SLICE_AT_HAND = 256,
 };
 
@@ -15,20 +14,21 @@ struct sweep {
     unsigned worker; // from 0
     struct core_rest *cores;
     size_t core_count; // 0 where no slices are at hand
-    // The thread's migrations from the end of its last stay to the start of this one, both included.
-    bool has_moves;
-    size_t move_count;
-    struct migration moves[MOST_MOVES_AT_HAND];
 };
 
 // `last` is NULL before the thread's first stay, and `stay` after its last.
-typedef void stay_visitor(void *context, const struct sweep *sweep, uint32_t thread, const struct slice *last,
+typedef void stay_visitor(void *context, struct sweep *sweep, uint32_t thread, const struct slice *last,
                           const struct stay *stay);
 
 // Visits each chosen thread's stays, from the first that ends in the window or later, to the first that ends
 // beyond it. One thread's come in order, one at a time.
 void sweep_stays(const struct model *model, const bool *chosen, struct interval window,
                  enum window_order order, stay_visitor *visit, void *context);
+
+// Finds the first of the thread's migrations within its wait, both ends included, that is after `after_ns`;
+// else the last; else NULL. False where they are not at hand. A thread's waits must be asked about in order.
+bool sweep_migration(struct sweep *sweep, uint32_t thread, struct interval wait, int64_t after_ns,
+                     const struct migration **found);
 
 // The slice that holds the interval's start, where it and all that follow it in the interval are at hand;
 // else NULL. The interval has a length.

@@ -35,8 +35,8 @@ static inline bool wait_may_be_throttled(const struct model *model, uint32_t thr
 }
 
 // As wait_parts_visit, for a wait that the sweep is visiting. It searches only for what is not at hand.
-ALWAYS_INLINE void swept_wait_parts_visit(const struct model *model, const struct sweep *sweep,
-                                          uint32_t thread, const struct stretch *wait, struct interval range,
+ALWAYS_INLINE void swept_wait_parts_visit(const struct model *model, struct sweep *sweep, uint32_t thread,
+                                          const struct stretch *wait, struct interval range,
                                           bool (*visit)(void *context, const struct wait_part *part),
                                           void *context)
 {

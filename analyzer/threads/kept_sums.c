@@ -246,7 +246,7 @@ int64_t kept_sums_measure(struct kept_sums *kept, struct measuring *measuring, s
 {
     const struct store *store = measuring->model->store;
     size_t chunk = store_chunk_at(store, range.start_ns + 1);
-    struct interval window = model_window(measuring->model, range);
+    struct interval window = model_sweep_window(measuring->model, range);
     if (kept && (kept->pieces[chunk] || !is_full(kept)) && serves_selection(kept, measuring->selection)) {
         bool is_last = chunk + 1 == store->chunks.count;
         struct interval whole = {store->chunks.items[chunk]->start_ns, chunk_end_ns(store, chunk) + is_last};

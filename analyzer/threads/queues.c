@@ -194,7 +194,7 @@ static void add_part(const struct queues *queues, uint32_t thread, struct queued
         sum->allowed_ns += idle_spans_within(&mask->idle, queued.during) - own_idle_ns;
 }
 
-struct beside_idle queues_beside_idle(const struct queues *queues, const struct sweep *sweep, uint32_t thread,
+struct beside_idle queues_beside_idle(const struct queues *queues, struct sweep *sweep, uint32_t thread,
                                       const struct stretch *wait)
 {
     struct beside_idle sum = {0};
@@ -214,7 +214,7 @@ struct wait_scan {
     const struct wait_visitor *visitor;
 };
 
-static void scan_stretches(void *context, const struct sweep *sweep, uint32_t thread,
+static void scan_stretches(void *context, struct sweep *sweep, uint32_t thread,
                            const struct stretch *stretches, size_t count)
 {
     const struct wait_scan *scan = context;
@@ -238,7 +238,7 @@ void queues_scan_waits(struct queues *queues, const bool *chosen, const struct w
     AUTO_FREE struct beside_idle *so_far = allocate(threads, sizeof *so_far);
     if (!memchr(chosen, true, threads))
         return;
-    each_window (window, queues->model, queues->range) {
+    each_sweep_window (window, queues->model, queues->range) {
         queues_enter(queues, window);
         states_sweep(queues->model, chosen, window, ONE_BY_ONE, scan_stretches,
                      &(struct wait_scan){queues, so_far, visitor});

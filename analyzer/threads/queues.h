@@ -32,7 +32,7 @@ static inline void beside_idle_add(struct beside_idle *sum, struct beside_idle m
 }
 
 // Of the part of a swept wait that lies within the window.
-struct beside_idle queues_beside_idle(const struct queues *queues, const struct sweep *sweep, uint32_t thread,
+struct beside_idle queues_beside_idle(const struct queues *queues, struct sweep *sweep, uint32_t thread,
                                       const struct stretch *wait);
 
 struct wait_visitor {

@@ -41,7 +41,7 @@ static inline void add_time(const struct job *job, struct row_filler *filler, un
     }
 }
 
-static void add_stretches(void *context, const struct sweep *sweep, uint32_t thread,
+static void add_stretches(void *context, struct sweep *sweep, uint32_t thread,
                           const struct stretch *stretches, size_t count)
 {
     const struct job *job = context;
@@ -79,7 +79,7 @@ static void *fill_rows(struct job job)
     }
     job.ns = allocate(job.rows, job.columns->grid.columns * job.states * sizeof *job.ns);
     for (size_t i = 0; i < COUNT_OF(job.columns->rest); i++) {
-        each_window (window, job.model, job.columns->rest[i]) {
+        each_sweep_window (window, job.model, job.columns->rest[i]) {
             job.window = window;
             states_sweep(job.model, job.threads ? has_row : job.selection->threads, window, IN_PARALLEL,
                          add_stretches, &job);

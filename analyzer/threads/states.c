@@ -198,7 +198,7 @@ struct sweeping {
     void *context;
 };
 
-static void visit_stay(void *context, const struct sweep *sweep, uint32_t thread, const struct slice *last,
+static void visit_stay(void *context, struct sweep *sweep, uint32_t thread, const struct slice *last,
                        const struct stay *stay)
 {
     const struct sweeping *sweeping = context;
@@ -220,8 +220,8 @@ struct visits {
     void *context;
 };
 
-static void visit_owned(void *context, const struct sweep *sweep, uint32_t thread,
-                        const struct stretch *stretches, size_t count)
+static void visit_owned(void *context, struct sweep *sweep, uint32_t thread, const struct stretch *stretches,
+                        size_t count)
 {
     (void)sweep;
     const struct visits *visits = context;
@@ -233,7 +233,7 @@ static void visit_owned(void *context, const struct sweep *sweep, uint32_t threa
 void states_visit_in(enum window_order order, const struct model *model, const struct selection *selection,
                      stretch_visitor *visit, void *context)
 {
-    each_window (window, model, selection_range(selection))
+    each_sweep_window (window, model, selection_range(selection))
         states_sweep(model, selection->threads, window, order, visit_owned,
                      &(struct visits){selection, window, visit, context});
 }

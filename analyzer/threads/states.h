@@ -55,7 +55,7 @@ bool state_next(struct state_walk *walk, struct stretch *stretch);
 
 struct sweep;
 
-typedef void stretches_visitor(void *context, const struct sweep *sweep, uint32_t thread,
+typedef void stretches_visitor(void *context, struct sweep *sweep, uint32_t thread,
                                const struct stretch *stretches, size_t count);
 
 // Visits what a walk of each chosen thread over the window would yield, a few stretches at a time, and

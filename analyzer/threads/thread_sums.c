@@ -32,7 +32,7 @@ static inline bool add_part(void *context, const struct wait_part *part)
     return tally->parts_left;
 }
 
-static inline void add_wait(const struct measuring *measuring, const struct sweep *sweep, uint32_t thread,
+static inline void add_wait(const struct measuring *measuring, struct sweep *sweep, uint32_t thread,
                             const struct stretch *wait)
 {
     struct thread_sums *sums = &measuring->sums[thread];
@@ -70,7 +70,7 @@ static inline void add_block(const struct measuring *measuring, uint32_t thread,
         ledger_add(&sums->blockers, FIRST_SEEN, block_waker(block), ns);
 }
 
-static void add_stretches(void *context, const struct sweep *sweep, uint32_t thread,
+static void add_stretches(void *context, struct sweep *sweep, uint32_t thread,
                           const struct stretch *stretches, size_t count)
 {
     const struct measuring *measuring = context;

@@ -34,20 +34,12 @@ ALWAYS_INLINE struct queued wait_place_by(const struct model *model, const struc
 }
 
 // As wait_place, for a wait that the sweep is visiting.
-ALWAYS_INLINE struct queued swept_wait_place(const struct model *model, const struct sweep *sweep,
-                                             uint32_t thread, const struct stretch *wait, int64_t start_ns,
-                                             int64_t end_ns)
+ALWAYS_INLINE struct queued swept_wait_place(const struct model *model, struct sweep *sweep, uint32_t thread,
+                                             const struct stretch *wait, int64_t start_ns, int64_t end_ns)
 {
-    if (!wait_may_move(wait))
-        return wait_place_by(model, wait, NULL, start_ns, end_ns);
-    if (!sweep->has_moves)
+    const struct migration *move = NULL;
+    if (wait_may_move(wait) &&
+        !sweep_migration(sweep, thread, (struct interval){wait->start_ns, wait->end_ns}, start_ns, &move))
         return wait_place(model, thread, wait, start_ns, end_ns);
-    const struct migration *last = NULL;
-    for (const struct migration *move = sweep->moves;
-         move < sweep->moves + sweep->move_count && move->time_ns <= wait->end_ns; move++) {
-        last = move->time_ns >= wait->start_ns ? move : NULL;
-        if (move->time_ns > start_ns)
-            break;
-    }
-    return wait_place_by(model, wait, last, start_ns, end_ns);
+    return wait_place_by(model, wait, move, start_ns, end_ns);
 }

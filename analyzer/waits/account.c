@@ -33,6 +33,8 @@ void account_visit(const struct stack_kinds *kinds, struct trail trail, account_
 {
     const struct model *model = kinds->model;
     AUTO(account_free) struct account account = {0};
+    AUTO(window_leave) struct window_stop stop = {0};
+    window_enter(&stop, model, model_window(model, trail.range));
     descend(&account, model, trail.thread, trail.range);
     for (size_t serial = 0; account.descents.count;) {
         struct descent *descent = array_last(&account.descents);
@@ -46,6 +48,9 @@ void account_visit(const struct stack_kinds *kinds, struct trail trail, account_
         }
         struct interval part = {MAX(stretch.start_ns, descent->range.start_ns),
                                 MIN(stretch.end_ns, descent->range.end_ns)};
+        if (part.start_ns > stop.window.end_ns)
+            window_enter(&stop, model,
+                         model_window(model, (struct interval){part.start_ns, trail.range.end_ns}));
         uint32_t stand_in = stretch_stand_in(model, thread, &stretch);
         if (stand_in != NO_THREAD && map_get(&account.in_chain, stand_in) != 1) {
             bool is_birth =

@@ -221,6 +221,7 @@ static struct table *segments_table(struct causes *causes)
     struct table *table = table_new("segments", "In the order of time", NULL, 0);
     put_segment(HEADING_OF(table), model, NULL, NO_SITE);
     array_sort(&causes->segments, by_start);
+    table_reserve_rows(table, causes->segments.count);
     array_each (segment, &causes->segments)
         put_segment(NEW_ROW_OF(table, segment->thread), model, segment,
                     stack_site(causes->lookup, segment->cause.stack));

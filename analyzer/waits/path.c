@@ -15,7 +15,11 @@ void path_visit(const struct stack_kinds *kinds, struct trail trail,
     AUTO_ARRAY segment_list segments = {0};
     uint32_t thread = trail.thread;
     size_t moves = 0; // at this instant
+    AUTO(window_leave) struct window_stop stop = {0};
     for (int64_t at_ns = trail.range.end_ns; at_ns > trail.range.start_ns;) {
+        if (!stop.hold || at_ns <= stop.window.start_ns)
+            window_enter(&stop, model,
+                         model_last_window(model, (struct interval){trail.range.start_ns, at_ns}));
         struct life_walk walk = life_walk(model, thread, (struct interval){at_ns - 1, at_ns});
         struct stretch stretch;
         life_next(&walk, &stretch);

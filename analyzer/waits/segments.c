@@ -147,14 +147,18 @@ static struct ccviz_error *choose_thread(const struct model *model, const struct
         trail->thread = marker;
         return NULL;
     }
-    size_t alive = 0;
+    size_t alive = 0, selected = 0;
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+        selected += selection->threads[thread];
     int64_t latest_ns = INT64_MIN;
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
         const struct thread *life = &model->threads.items[thread];
         if (!selection->threads[thread] || life->died_ns <= trail->range.start_ns)
             continue;
         alive += life->born_ns < trail->range.end_ns;
-        int64_t ran_ns = life->born_ns < trail->range.end_ns ? last_ran_ns(model, thread, trail->range) : -2;
+        int64_t ran_ns = selected > 1 && life->born_ns < trail->range.end_ns
+                             ? last_ran_ns(model, thread, trail->range)
+                             : -2;
         if (ran_ns > latest_ns) {
             latest_ns = ran_ns;
             trail->thread = thread;

@@ -47,8 +47,8 @@ static bool put_stretch(struct buffer *text, const struct stretch *stretch)
     return stretch->state == STATE_WOKEN || stretch->state == STATE_PREEMPTED;
 }
 
-static void put_swept(void *context, const struct sweep *sweep, uint32_t thread,
-                      const struct stretch *stretches, size_t count)
+static void put_swept(void *context, struct sweep *sweep, uint32_t thread, const struct stretch *stretches,
+                      size_t count)
 {
     struct telling *telling = context;
     for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
@@ -56,7 +56,9 @@ static void put_swept(void *context, const struct sweep *sweep, uint32_t thread,
             continue;
         swept_wait_parts_visit(telling->model, sweep, thread, stretch, telling->range, put_part,
                                &telling->texts[thread]);
-        telling->waits_with_moves_at_hand += sweep->has_moves && sweep->move_count;
+        const struct migration *move = NULL;
+        sweep_migration(sweep, thread, (struct interval){stretch->start_ns, stretch->end_ns}, 0, &move);
+        telling->waits_with_moves_at_hand += move != NULL;
     }
 }
 

@@ -26,12 +26,14 @@ void segments_release(const struct store *store, struct core_rest *cores);
 
 static inline bool slice_is_stay(const struct packed_slice *slice)
 {
-    return slice->occupant >= FIRST_THREAD && !(slice->flags & SLICE_ECHO);
+    return (slice->occupant >= FIRST_THREAD) & !(slice->flags & SLICE_ECHO);
 }
 
 // NULL where there is no more.
 static inline const struct packed_slice *core_take_stay(struct core_rest *core)
 {
+    if (core->at < core->end) // one idle slice is likely, and no branch could predict it
+        core->at += !slice_is_stay(core->at);
     while (core->at < core->end && !slice_is_stay(core->at))
         core->at++;
     return core->at < core->end ? core->at++ : NULL;
