@@ -9,7 +9,7 @@ struct ccviz_error *shown_open(struct shown *shown, const struct arguments *argu
         struct opened_trace *trace = &shown->traces[i];
         trace->options.progress = shown->progress;
         TRY(trace_open(trace, arguments, i ? arguments->operands.items[i] : NULL));
-        if (!trace->model->samples.count)
+        if (!trace->model->sample_count)
             TRY(model_require_switches(trace->model));
         viewer->traces[i] = (struct compared_trace){trace->model, &trace->selection};
     }

@@ -56,7 +56,7 @@ struct ccviz_error *listing_open(struct listing *listing, const struct model *mo
     TRY(event_log_check(listing->log));
     if (!listing->log->types.count)
         return error_new("%s holds no kernel events%s; record some with `ccviz record -e`", model->name,
-                         model->samples.count ? ", only samples, which `ccviz functions` shows" : "");
+                         model->sample_count ? ", only samples, which `ccviz functions` shows" : "");
     TRY(choose_types(listing, request->names));
     for (size_t i = 0; i < request->conditions.count; i++) {
         struct condition **condition = array_extend(&listing->conditions, 1);

@@ -20,7 +20,7 @@ static void add_possible_lock(struct buffer *words, const struct analysis *analy
             mutual.ns += sum->ns;
         }
     }
-    if (!analysis->model->wait_stacks.count && is_lock_contention(analysis, mutual))
+    if (!analysis->model->wait_stack_count && is_lock_contention(analysis, mutual))
         buffer_printf(
             words,
             "\nThe threads blocked for %s in turns, each until another woke it. That may be a lock, or "
@@ -41,7 +41,7 @@ void describe_coverage(struct result *result, const struct analysis *analysis, b
         {true, switches, "waits for a core", "no switches, so nothing on cores, waits or locks"},
         {switches, !facts->targets_only, "idle cores and neighbours", "other processes were not recorded"},
         {switches, facts->topology.cores.count, "moves between far cores", "no --topology"},
-        {switches, model->wait_stacks.count || !(state_ns[STATE_SLEEPING] + state_ns[STATE_UNINTERRUPTIBLE]),
+        {switches, model->wait_stack_count || !(state_ns[STATE_SLEEPING] + state_ns[STATE_UNINTERRUPTIBLE]),
          "contended locks and long blocks", "no wait stacks: record --why"},
         {switches, model->has_wakes && analysis_has_program(analysis),
          "bottlenecks, imbalance and serial phases",
@@ -50,7 +50,7 @@ void describe_coverage(struct result *result, const struct analysis *analysis, b
         {switches, facts->counters.steal_ns.known, "quota, steal and interrupt time",
          "only `ccviz record` counts them"},
         {switches, model_has_interrupts(model), "heavy interrupts", "no interrupts: record -e irq"},
-        {true, model->samples.count, "CPU time in locks, allocators and spinning", "no samples"},
+        {true, model->sample_count, "CPU time in locks, allocators and spinning", "no samples"},
     };
     AUTO_BUFFER struct buffer seen = {0}, unseen = {0};
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
@@ -60,7 +60,7 @@ void describe_coverage(struct result *result, const struct analysis *analysis, b
         if (!checks[i].seen)
             buffer_printf(&unseen, " (%s)", checks[i].want);
     }
-    if (model->wait_stacks.count && analysis->locks.untold_ns >= LEAST_COST_NS)
+    if (model->wait_stack_count && analysis->locks.untold_ns >= LEAST_COST_NS)
         add_item(&unseen, "some blocks whose stacks do not tell a lock from idleness (see `ccviz locks`)");
     if (model->gaps.count || facts->partial)
         add_item(&unseen, "whatever happened where events are missing");

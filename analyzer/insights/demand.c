@@ -112,7 +112,7 @@ void find_serial_phase(const struct analysis *analysis, struct insight_list *ins
     if (soloist == NO_THREAD)
         return;
     struct insight insight = {
-        .view = analysis->model->samples.count ? "functions" : "cores", .cost_ns = length_ns, .when = phase};
+        .view = analysis->model->sample_count ? "functions" : "cores", .cost_ns = length_ns, .when = phase};
     array_push(&insight.threads, (struct suspect){soloist});
     AUTO_FREE char *name = insight_name_threads(&insight, analysis->model);
     insight.title = string_format("A serial phase takes %.0f%% of the time",

@@ -1,5 +1,6 @@
 // Rules on samples: time in functions that lock, allocate or spin, known by their names.
 #include "analyzer/insights/rules.h"
+#include "analyzer/model/cursors.h"
 #include "analyzer/profile/names.h"
 
 #include <fnmatch.h>
@@ -109,17 +110,14 @@ static void check_family(const struct analysis *analysis, const struct family *f
                          struct insight_list *insights)
 {
     const struct model *model = analysis->model;
-    if (!model->samples.count)
+    if (!model->sample_count)
         return;
     AUTO_FREE uint32_t *entries = find_entries(model, family);
     AUTO_FREE int64_t *by_entry = allocate(function_count(model), sizeof *by_entry);
     AUTO_FREE int64_t *by_caller = allocate(function_count(model), sizeof *by_caller);
     struct weight all = {0}, inside = {0};
     struct history history = {0};
-    struct sample_range range =
-        samples_between(model, analysis->selection->start_ns, analysis->selection->end_ns);
-    for (size_t i = range.first; i < range.end; i++) {
-        const struct sample *sample = &model->samples.items[i];
+    each_row (sample, samples_in(model, selection_range(analysis->selection))) {
         if (!selection_has_sample(analysis->selection, sample))
             continue;
         struct weight weight = sample_weight(model, sample);

@@ -65,7 +65,7 @@ static void tell_turns(const struct analysis *analysis, struct insight *insight,
     insight->advice = string_format(
         "%sIf it is a lock, do less while holding it, split it, or take it less often. More cores will not "
         "help.",
-        analysis->model->wait_stacks.count ? "" : "`ccviz record --why` would name it and its call sites. ");
+        analysis->model->wait_stack_count ? "" : "`ccviz record --why` would name it and its call sites. ");
     insight->cost_ns = waited.ns;
     array_free(&insight->threads);
 }

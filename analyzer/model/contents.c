@@ -91,9 +91,9 @@ static void describe_recording(const struct model *model, struct result *result)
     set_count(result, "thread_count", "Threads", model->threads.count - FIRST_THREAD);
     set_count(result, "target_thread_count", "The target's threads", targets);
     result_set(result, "switch_count", "Context switches", COLUMN_COUNT, cell_int(model->switch_count));
-    set_count(result, "sample_count", "Samples", model->samples.count);
+    set_count(result, "sample_count", "Samples", model->sample_count);
     set_text(result, "sampled_event", "Sampled event", model_text(model, facts->sampling.event));
-    set_count(result, "wait_stack_count", "Stacks at waits", model->wait_stacks.count);
+    set_count(result, "wait_stack_count", "Stacks at waits", model->wait_stack_count);
     set_count(result, "mark_count", "Marks", model->marks.count);
     set_count(result, "pause_count", "Pauses", model->pauses.count);
     set_count(result, "gap_count", "Gaps", model->gaps.count);
@@ -122,7 +122,7 @@ static void add_lacks(const struct model *model, struct result *result)
         {model->switch_count && !model->has_wakes, "wake-ups"},
         {model->switch_count && !model->has_migrations, "migrations"},
         {model->facts.targets_only, "other processes and idle time"},
-        {!model->samples.count, "samples (no profile views)"},
+        {!model->sample_count, "samples (no profile views)"},
         {!model->facts.topology.cores.count, "topology (no distances)"},
     };
     AUTO_BUFFER struct buffer text = {0};

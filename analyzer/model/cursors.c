@@ -104,6 +104,14 @@ uint32_t core_occupant_at(const struct model *model, unsigned core, int64_t time
     return core_slice_at(model, core, time_ns, &slice) ? slice.occupant : OCCUPANT_UNOBSERVED;
 }
 
+uint32_t thread_meant(const struct model *model, uint32_t thread, unsigned core, int64_t time_ns)
+{
+    if (thread != NO_THREAD)
+        return thread;
+    uint32_t occupant = core_occupant_at(model, core, time_ns);
+    return occupant == OCCUPANT_IDLE || occupant >= FIRST_THREAD ? occupant : OCCUPANT_UNWATCHED;
+}
+
 // Defines the refill of a cursor over a chunk's time-sorted rows, or one thread's among them.
 #define DEFINE_REFILL(name, type, kind, keep)                                                    \
     static size_t name(struct scan *scan, void *rows)                                            \
@@ -142,6 +150,12 @@ static bool keep_wake(const struct model *model, struct wake *wake)
     return wake_counts(model, wake);
 }
 
+static bool keep_sample(const struct model *model, struct sample *sample)
+{
+    sample->thread = thread_meant(model, sample->thread, sample->core, sample->time_ns);
+    return true;
+}
+
 #define KEEP_ALL(model, row) true
 
 DEFINE_REFILL(refill_wakes, struct wake, PART_WAKES, keep_wake)
@@ -149,6 +163,7 @@ DEFINE_REFILL(refill_wakes_of, struct wake, PART_WAKES_OF, keep_wake)
 DEFINE_REFILL(refill_wakes_by, struct wake, PART_WAKES_BY, keep_wake)
 DEFINE_REFILL(refill_migrations, struct migration, PART_MIGRATIONS, KEEP_ALL)
 DEFINE_REFILL(refill_migrations_of, struct migration, PART_MIGRATIONS_OF, KEEP_ALL)
+DEFINE_REFILL(refill_samples, struct sample, PART_SAMPLES, keep_sample)
 
 struct wake_cursor wakes_in(const struct model *model, struct interval range)
 {
@@ -173,19 +188,6 @@ struct migration_cursor migrations_in(const struct model *model, struct interval
 struct migration_cursor migrations_of(const struct model *model, uint32_t thread, struct interval range)
 {
     return CURSOR_OPENED(migration_cursor, refill_migrations_of, model, range, thread);
-}
-
-static size_t refill_samples(struct scan *scan, void *rows)
-{
-    const struct sample *samples = scan->model->samples.items;
-    size_t all = scan->model->samples.count, count = 0;
-    if (!scan->started)
-        scan->position = first_at_least(samples, all, time_ns, scan->range.start_ns);
-    scan->started = true;
-    while (count < CURSOR_ROWS && scan->position < all &&
-           samples[scan->position].time_ns < scan->range.end_ns)
-        ((struct sample *)rows)[count++] = samples[scan->position++];
-    return count;
 }
 
 struct sample_cursor samples_in(const struct model *model, struct interval range)

@@ -103,6 +103,10 @@ bool core_slice_at(const struct model *model, unsigned core, int64_t time_ns, st
 // Its occupant, or OCCUPANT_UNOBSERVED.
 uint32_t core_occupant_at(const struct model *model, unsigned core, int64_t time_ns);
 
+// The thread of a stored row. One that the builder could not tell is whoever turned out to hold the row's
+// core.
+uint32_t thread_meant(const struct model *model, uint32_t thread, unsigned core, int64_t time_ns);
+
 // False for most threads that are born after the range, or died before it. It reads no rows.
 bool thread_may_live_in(const struct model *model, uint32_t thread, struct interval range);
 

@@ -94,11 +94,14 @@ static struct ccviz_error *check_thread(const struct model *model, uint32_t thre
 static struct ccviz_error *check_lists(const struct model *model)
 {
     int64_t last_ns = 0;
-    array_each (sample, &model->samples) {
+    uint64_t samples = 0;
+    each_row (sample, samples_in(model, ALL_TIME)) {
+        samples++;
         HOLDS(last_ns <= sample->time_ns && sample->time_ns <= model->end_ns);
         HOLDS(sample->thread < model->threads.count);
         last_ns = sample->time_ns;
     }
+    HOLDS(samples == model->sample_count);
     array_each (mark, &model->marks)
         HOLDS(mark->start_ns <= mark->end_ns && mark->end_ns <= model->end_ns &&
               mark->thread < model->threads.count);

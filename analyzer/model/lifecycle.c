@@ -102,7 +102,7 @@ struct ccviz_error *model_require_switches(const struct model *model)
         "%s has no scheduler events that say who ran on which core (sched_switch); it holds %s%s. %s"
         "Record one with `ccviz record -- COMMAND` or `trace-cmd record -e sched`",
         model->name, held.size ? held.bytes : "no events", buffer_string(&warnings),
-        model->samples.count ? "`ccviz functions` shows its samples. " : "");
+        model->sample_count ? "`ccviz functions` shows its samples. " : "");
 }
 
 void model_free(struct model *model)
@@ -112,9 +112,8 @@ void model_free(struct model *model)
     store_free(model->store);
     array_each (core, &model->cores)
         array_free(&core->gaps);
-    void *arrays[] = {&model->cores,       &model->threads, &model->samples,  &model->wait_stacks,
-                      &model->wake_stacks, &model->refills, &model->marks,    &model->affinities,
-                      &model->pauses,      &model->gaps,    &model->gap_times};
+    void *arrays[] = {&model->cores,      &model->threads, &model->refills, &model->marks,
+                      &model->affinities, &model->pauses,  &model->gaps,    &model->gap_times};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         array_free(arrays[i]);
     facts_free(&model->facts);

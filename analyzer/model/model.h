@@ -115,9 +115,11 @@ struct migration {
 struct sample {
     int64_t time_ns;
     uint64_t amount; // see struct sampling
-    uint32_t thread; // OCCUPANT_IDLE for the idle task, OCCUPANT_UNWATCHED where the source names none
-    uint32_t stack;  // may be NO_STACK
-    uint16_t core;   // may be NO_CORE
+    // OCCUPANT_IDLE for the idle task, OCCUPANT_UNWATCHED where the source names none. In the store only:
+    // NO_THREAD for its core's occupant.
+    uint32_t thread;
+    uint32_t stack; // may be NO_STACK
+    uint16_t core;  // may be NO_CORE
 };
 
 struct wait_stack {
@@ -126,6 +128,7 @@ struct wait_stack {
     uint32_t stack;
     uint64_t address; // of the futex; 0 for another wait, or where it was not recorded
     string_id symbol; // the global variable that holds it, as "table" or "stats+0x28"
+    uint16_t core;    // in the store only: whose occupant a thread of NO_THREAD means
 };
 
 // Where a thread was when it woke another.
@@ -134,6 +137,7 @@ struct wake_stack {
     uint32_t thread; // the waker
     uint32_t stack;
     int32_t woken_tid;
+    uint16_t core; // as a wait_stack's
 };
 
 // At some time from since_ns to until_ns, the target's cgroup got CPU quota after it had run out.
@@ -171,9 +175,6 @@ struct model {
 
     ARRAY(struct core) cores;     // by number; one without a row has no slices
     ARRAY(struct thread) threads; // in the order in which the trace first names them
-    ARRAY(struct sample) samples;
-    ARRAY(struct wait_stack) wait_stacks;
-    ARRAY(struct wake_stack) wake_stacks;
     ARRAY(struct refill) refills;
     ARRAY(struct mark) marks;
     ARRAY(struct affinity) affinities;
@@ -182,11 +183,12 @@ struct model {
     ARRAY(struct interval) gap_times; // when any core has one
 
     uint64_t switch_count; // switch events, those of the idle task too
-    bool has_migrations;   // otherwise their number is unknown
-    bool has_waking;       // sched_waking, so sched_wakeup does not count
-    bool has_wakes;        // otherwise only a preemption is known to start a wait
+    uint64_t sample_count, wait_stack_count, wake_stack_count;
+    bool has_migrations; // otherwise their number is unknown
+    bool has_waking;     // sched_waking, so sched_wakeup does not count
+    bool has_wakes;      // otherwise only a preemption is known to start a wait
 
-    struct store *store; // slices, wake-ups and migrations: read them through cursors.h
+    struct store *store; // slices, wake-ups, migrations, samples and stacks: read them through cursors.h
 };
 
 static inline const char *model_text(const struct model *model, string_id id)

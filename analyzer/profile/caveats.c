@@ -1,6 +1,7 @@
 // A profile's totals, and all that makes them incomplete.
 #include "analyzer/profile/caveats.h"
 
+#include "analyzer/model/cursors.h"
 #include "analyzer/model/tally.h"
 #include "analyzer/profile/runtimes.h"
 #include "base/text.h"
@@ -172,12 +173,19 @@ static void note_losses(struct result *result, const struct profile *profile)
         format_count((int64_t)lost).text, plural(lost));
 }
 
+static bool samples_lack_cores(const struct model *model)
+{
+    struct sample_cursor samples = samples_in(model, ALL_TIME);
+    const struct sample *first = row_next(&samples);
+    return first && first->core == NO_CORE;
+}
+
 static void explain_emptiness(struct result *result, const struct profile *profile)
 {
     const struct model *model = profile->model;
     if (profile->kind == PROFILE_OFF_CPU)
         result_warn(result, "no selected thread was blocked in this range");
-    else if (profile->selection->by_core && model->samples.items[0].core == NO_CORE)
+    else if (profile->selection->by_core && samples_lack_cores(model))
         result_warn(result, "these samples do not say on which core they were taken, so --core selects none; "
                             "`perf record --sample-cpu` stores it");
     else

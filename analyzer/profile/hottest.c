@@ -1,6 +1,7 @@
 // Charges samples to the user's own functions, and finds the one that is charged most.
 #include "analyzer/profile/hottest.h"
 
+#include "analyzer/model/cursors.h"
 #include "analyzer/profile/caveats.h"
 #include "analyzer/profile/columns.h"
 #include "analyzer/profile/my_code.h"
@@ -129,13 +130,11 @@ static void put_heat(struct row_writer *out, const struct model *model, const st
 
 void hottest_add_columns(const struct model *model, const struct selection *selection, struct table *table)
 {
-    if (!model->samples.count)
+    if (!model->sample_count)
         return;
     AUTO_FREE struct heat *heats = allocate(model->threads.count, sizeof *heats);
     AUTO(ledger_free) struct ledger ledger = ledger_open(model, NULL);
-    struct sample_range range = samples_between(model, selection->start_ns, selection->end_ns);
-    for (size_t i = range.first; i < range.end; i++) {
-        const struct sample *sample = &model->samples.items[i];
+    each_row (sample, samples_in(model, selection_range(selection))) {
         if (selection_has_sample(selection, sample))
             charge(&ledger, heats, sample->thread, sample->stack, sample_weight(model, sample));
     }
@@ -149,9 +148,7 @@ const char *hottest_function(const struct model *model, uint32_t thread, int64_t
 {
     AUTO(ledger_free) struct ledger ledger = ledger_open(model, NULL);
     struct heat heat = {0};
-    struct sample_range range = samples_between(model, start_ns, end_ns);
-    for (size_t i = range.first; i < range.end; i++) {
-        const struct sample *sample = &model->samples.items[i];
+    each_row (sample, samples_in(model, (struct interval){start_ns, end_ns})) {
         if (sample->thread == thread)
             charge(&ledger, &heat, 0, sample->stack, sample_weight(model, sample));
     }

@@ -1,17 +1,11 @@
 // Sums a selection's samples, or its waits, by stack.
+#include "analyzer/model/cursors.h"
 #include "analyzer/profile/blocks.h"
 #include "analyzer/profile/names.h"
 #include "base/buffer.h"
 #include "base/units.h"
 
 #include <math.h>
-
-struct sample_range samples_between(const struct model *model, int64_t start_ns, int64_t end_ns)
-{
-    return (struct sample_range){
-        first_at_least(model->samples.items, model->samples.count, time_ns, start_ns),
-        first_at_least(model->samples.items, model->samples.count, time_ns, end_ns)};
-}
 
 struct weight sample_weight(const struct model *model, const struct sample *sample)
 {
@@ -49,13 +43,10 @@ static struct ccviz_error *no_samples(const struct model *model)
 static struct ccviz_error *add_samples(struct profile *profile)
 {
     const struct model *model = profile->model;
-    if (!model->samples.count)
+    if (!model->sample_count)
         return no_samples(model);
     AUTO(map_free) struct map places = {0};
-    struct sample_range range =
-        samples_between(model, profile->selection->start_ns, profile->selection->end_ns);
-    for (size_t i = range.first; i < range.end; i++) {
-        const struct sample *sample = &model->samples.items[i];
+    each_row (sample, samples_in(model, selection_range(profile->selection))) {
         if (selection_has_sample(profile->selection, sample))
             TRY(add_weight(profile, &places, sample->thread, sample->stack, sample_weight(model, sample)));
     }
@@ -65,7 +56,7 @@ static struct ccviz_error *add_samples(struct profile *profile)
 static struct ccviz_error *add_waits(struct profile *profile)
 {
     const struct model *model = profile->model;
-    if (!model->wait_stacks.count)
+    if (!model->wait_stack_count)
         return error_new(
             "%s does not say where its threads blocked; record with `ccviz record --waits -- CMD`",
             model->name);

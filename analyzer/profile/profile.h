@@ -49,10 +49,4 @@ NEVER_NULL struct result *profile_result(const struct profile *profile);
 void profile_tree(const struct profile *profile, const uint32_t *labels, uint32_t no_stack_label,
                   struct tree *tree);
 
-// The indexes in model->samples of a time range.
-struct sample_range {
-    size_t first, end;
-};
-
-struct sample_range samples_between(const struct model *model, int64_t start_ns, int64_t end_ns);
 struct weight sample_weight(const struct model *model, const struct sample *sample);

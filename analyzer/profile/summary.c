@@ -3,6 +3,7 @@
 
 #include "analyzer/cores/occupancy.h"
 #include "analyzer/insights/insights.h"
+#include "analyzer/model/cursors.h"
 #include "analyzer/model/lifecycle.h"
 #include "analyzer/profile/caveats.h"
 #include "analyzer/profile/functions.h"
@@ -14,12 +15,11 @@
 static struct cell count_samples(const struct model *model, const struct selection *selection,
                                  int64_t start_ns, int64_t end_ns)
 {
-    struct sample_range range = samples_between(model, start_ns, end_ns);
     int64_t count = 0;
-    for (size_t i = range.first; i < range.end; i++)
-        if (selection_has_sample(selection, &model->samples.items[i]))
-            count += sample_weight(model, &model->samples.items[i]).samples;
-    return cell_int_if(model->samples.count, count);
+    each_row (sample, samples_in(model, (struct interval){start_ns, end_ns}))
+        if (selection_has_sample(selection, sample))
+            count += sample_weight(model, sample).samples;
+    return cell_int_if(model->sample_count, count);
 }
 
 struct timeline_row {
@@ -80,7 +80,7 @@ static struct ccviz_error *summarize_samples(const struct model *model, const st
 struct ccviz_error *summary_query(const struct model *model, const struct selection *selection,
                                   const struct summary_request *request, struct result **result)
 {
-    if (model->samples.count) {
+    if (model->sample_count) {
         TRY(summarize_samples(model, selection, request, result));
     } else {
         TRY(model_require_switches(model));

@@ -3,12 +3,11 @@
 
 #include "analyzer/events/interrupts.h"
 #include "analyzer/events/spans.h"
+#include "analyzer/model/stack_search.h"
 #include "base/text.h"
 #include "base/units.h"
 
 enum {
-    // A stack is stamped within its switch or wake-up, so only other cores' stacks can lie between the two.
-    MOST_STACKS_BETWEEN = 512,
     FURTHEST_WAKE_STACK_NS = 10 * NS_PER_MS, // a hypervisor may take the core away in between
     FEWEST_WAKES_EXAMINED = 100,             // the idle task does make a few itself
     MOST_WAKES_EXAMINED = 10000,
@@ -25,28 +24,21 @@ static int64_t runs_again_ns(const struct model *model, uint32_t thread, const s
 
 // A switch's stack is stamped a little before or after it: within the slice that it ends or, at the latest,
 // before the thread runs again.
-static const struct wait_stack *find_wait_stack(const struct model *model, uint32_t thread,
-                                                const struct stretch *block)
+static bool find_wait_stack(const struct model *model, uint32_t thread, const struct stretch *block,
+                            struct wait_stack *found)
 {
-    const struct wait_stack *items = model->wait_stacks.items, *before = NULL, *after = NULL;
-    size_t count = model->wait_stacks.count;
-    if (!count || !block->has_slice)
-        return NULL;
-    size_t at = first_at_least(items, count, time_ns, block->start_ns);
-    for (size_t i = at; !before && i > 0 && at - i < MOST_STACKS_BETWEEN; i--) {
-        if (items[i - 1].time_ns < block->slice.start_ns)
-            break;
-        before = items[i - 1].thread == thread ? &items[i - 1] : NULL;
-    }
-    int64_t nearer_than_ns = before ? block->start_ns - before->time_ns : INT64_MAX;
-    for (size_t i = at; !after && i < count && i - at < MOST_STACKS_BETWEEN; i++) {
-        if (items[i].time_ns - block->start_ns > nearer_than_ns)
-            break;
-        after = items[i].thread == thread ? &items[i] : NULL;
-    }
-    if (after && after->time_ns >= block->end_ns && after->time_ns >= runs_again_ns(model, thread, block))
-        after = NULL;
-    return after ?: before;
+    if (!model->wait_stack_count || !block->has_slice)
+        return false;
+    int64_t at_ns = block->start_ns;
+    bool has_before =
+        wait_stack_find(model, (struct stack_search){at_ns, block->slice.start_ns, true, thread}, found);
+    int64_t limit_ns = has_before ? at_ns + (at_ns - found->time_ns) : INT64_MAX;
+    struct wait_stack after;
+    if (!wait_stack_find(model, (struct stack_search){at_ns, limit_ns, false, thread}, &after) ||
+        (after.time_ns >= block->end_ns && after.time_ns >= runs_again_ns(model, thread, block)))
+        return has_before;
+    *found = after;
+    return true;
 }
 
 // A stack taken at a tracepoint ends in the kernel's code for calling those.
@@ -63,8 +55,8 @@ static uint32_t without_tracing(const struct model *model, uint32_t stack)
 
 uint32_t block_stack(const struct model *model, uint32_t thread, const struct stretch *block)
 {
-    const struct wait_stack *wait = find_wait_stack(model, thread, block);
-    return wait ? without_tracing(model, wait->stack) : NO_STACK;
+    struct wait_stack wait;
+    return find_wait_stack(model, thread, block, &wait) ? without_tracing(model, wait.stack) : NO_STACK;
 }
 
 static bool spans_user_modules(const struct model *model, uint32_t stack)
@@ -111,11 +103,11 @@ struct block_cause look_up_block_cause(const struct stack_kinds *kinds, uint32_t
                                        const struct stretch *block)
 {
     const struct model *model = kinds->model;
-    const struct wait_stack *wait = find_wait_stack(model, thread, block);
+    struct wait_stack wait;
     struct block_cause cause = {WAIT_UNKNOWN, NO_STACK};
-    if (wait) {
-        cause = (struct block_cause){WAIT_UNKNOWN, without_tracing(model, wait->stack), wait->address,
-                                     wait->symbol};
+    if (find_wait_stack(model, thread, block, &wait)) {
+        cause =
+            (struct block_cause){WAIT_UNKNOWN, without_tracing(model, wait.stack), wait.address, wait.symbol};
         cause.kind = stack_wait_kind(kinds, cause.stack);
     }
     if (cause.kind == WAIT_UNKNOWN && cause.address)
@@ -141,25 +133,17 @@ static bool resumed_before(const struct model *model, uint32_t thread, const str
 
 uint32_t block_waker_stack(const struct model *model, uint32_t thread, const struct stretch *block)
 {
-    const struct wake_stack *items = model->wake_stacks.items, *nearest = NULL;
-    size_t count = model->wake_stacks.count, at = first_at_least(items, count, time_ns, block->end_ns);
-    int64_t nearest_ns = FURTHEST_WAKE_STACK_NS;
-    for (int step = -1; step <= 1 && block_waker(block) != NO_THREAD; step += 2) {
-        for (size_t i = at - (step < 0), seen = 0; i < count && seen < MOST_STACKS_BETWEEN;
-             i += step, seen++) {
-            int64_t apart_ns = llabs(items[i].time_ns - block->end_ns);
-            if (apart_ns >= nearest_ns || items[i].time_ns < block->slice.start_ns)
-                break;
-            if (items[i].thread == block->cause && items[i].woken_tid == model->threads.items[thread].tid) {
-                if (items[i].time_ns > block->end_ns &&
-                    resumed_before(model, thread, block, items[i].time_ns))
-                    break;
-                nearest = &items[i];
-                nearest_ns = apart_ns;
-            }
-        }
-    }
-    return nearest ? nearest->stack : NO_STACK;
+    if (!model->wake_stack_count || block_waker(block) == NO_THREAD)
+        return NO_STACK;
+    int32_t tid = model->threads.items[thread].tid;
+    int64_t at_ns = block->end_ns,
+            earliest_ns = MAX(at_ns - FURTHEST_WAKE_STACK_NS + 1, block->slice.start_ns);
+    struct wake_stack before = {at_ns - FURTHEST_WAKE_STACK_NS, .stack = NO_STACK}, after;
+    wake_stack_find(model, (struct stack_search){at_ns, earliest_ns, true, block->cause}, tid, &before);
+    struct stack_search nearer = {at_ns, at_ns + (at_ns - before.time_ns) - 1, false, block->cause};
+    bool is_after = wake_stack_find(model, nearer, tid, &after) &&
+                    (after.time_ns == at_ns || !resumed_before(model, thread, block, after.time_ns));
+    return is_after ? after.stack : before.stack;
 }
 
 const char *block_interrupt(const struct model *model, const struct stretch *block)
@@ -169,7 +153,7 @@ const char *block_interrupt(const struct model *model, const struct stretch *blo
 
 bool model_has_reasons(const struct model *model)
 {
-    return model->wait_stacks.count || event_spans(model, &system_call_spans)->lanes.count;
+    return model->wait_stack_count || event_spans(model, &system_call_spans)->lanes.count;
 }
 
 // Only an interrupt wakes a thread from an idle core. A trace whose first wake-ups have one such, and no
@@ -199,10 +183,10 @@ void warn_of_missing_causes(const struct model *model, struct result *result)
     if (!model->has_wakes)
         result_warn(result, "the trace has no wake-ups, so no block can be followed to the thread that ended "
                             "it; `ccviz record --why` takes them, given the right to use ftrace");
-    else if (!model->wait_stacks.count)
+    else if (!model->wait_stack_count)
         result_warn(result, "the trace has no stacks at waits; `ccviz record --why` would add why and where "
                             "each thread blocked, the locks' names, and where they were released");
-    else if (!model->wake_stacks.count)
+    else if (!model->wake_stack_count)
         result_warn(result, "the trace has no wakers' stacks, so locks are known by call site; `ccviz record "
                             "--why` would add their names, and where they were released");
 }

@@ -156,5 +156,5 @@ void warn_of_throttle_precision(const struct model *model, struct result *result
             "other programs kept them busy",
             timed ? "; elsewhere" : ":");
     result_warn(result, "%s%s", words.bytes,
-                timed || model->wake_stacks.count ? "" : "; `ccviz record --why` times the quota's refills");
+                timed || model->wake_stack_count ? "" : "; `ccviz record --why` times the quota's refills");
 }

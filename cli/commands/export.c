@@ -151,7 +151,7 @@ static struct ccviz_error *open_profile(struct job *job)
 
 static struct ccviz_error *write_summaries(struct job *job)
 {
-    bool needs_samples = job->trace.model->samples.count;
+    bool needs_samples = job->trace.model->sample_count;
     for (size_t i = 0; i < SUMMARY_COUNT; i++)
         needs_samples |= job->chosen[i] && summaries[i].needs_samples;
     if (needs_samples)
@@ -245,7 +245,7 @@ static struct ccviz_error *write_events(struct job *job, FILE *stream)
     TRY(write_perfetto(stream, &excerpt));
     perfetto_write_passed(stream, &others.passed);
     warn_of_dropped(&others, job->notes);
-    if (trace->model->samples.count)
+    if (trace->model->sample_count)
         result_warn(job->notes, "`--to perfetto` drops the trace's samples; dat and pprof keep them");
     if (trace->selection.by_thread || trace->model->facts.targets_only)
         result_warn(job->notes, "Perfetto will show the time of other threads as idle");

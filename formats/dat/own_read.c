@@ -1,4 +1,5 @@
 // Reads ccviz's own sections. Their events stay encoded until they are asked for, and are merged by time.
+#include "base/time_heap.h"
 #include "formats/dat/ids.h"
 #include "formats/dat/own_format.h"
 #include "formats/dat/own_sections.h"
@@ -10,17 +11,20 @@ typedef ARRAY(uint32_t) id_array; // the facts' ids, by the file's ids less 1
 
 // The events of one section.
 struct event_list {
+    struct section_source source;
+    size_t offset, size;   // in its section's content
+    struct buffer storage; // from when its first event is due, or with no source all along
+    bool is_open;
+    struct cursor rest;
     struct event next;
-    struct cursor whole, rest;
-    size_t order;
 };
 
 struct own_reader {
     struct trace_facts *facts;
     id_array strings, modules, functions, frames, stacks, depths;
-    ARRAY(char *) encoded_events;
-    ARRAY(struct event_list) lists; // a heap, the earliest on top
-    bool damaged, lists_are_stale;
+    ARRAY(struct event_list) lists;
+    time_heap due; // the lists' next events
+    bool damaged, has_started;
 };
 
 struct own_reader *own_reader_new(struct trace_facts *facts)
@@ -40,10 +44,10 @@ void own_reader_free(struct own_reader *reader)
     array_free(&reader->frames);
     array_free(&reader->stacks);
     array_free(&reader->depths);
-    array_each (bytes, &reader->encoded_events)
-        free(*bytes);
-    array_free(&reader->encoded_events);
+    array_each (list, &reader->lists)
+        buffer_free(&list->storage);
     array_free(&reader->lists);
+    array_free(&reader->due);
     free(reader);
 }
 
@@ -106,8 +110,6 @@ static void take_replaced_stack(struct own_reader *reader, struct cursor *in)
         return;
     reader->stacks.items[old - 1] = reader->stacks.items[better - 1];
     reader->depths.items[old - 1] = reader->depths.items[better - 1];
-    // The first event of each list is decoded already.
-    reader->lists_are_stale = true;
 }
 
 static void take_definition(struct own_reader *reader, uint32_t field, struct cursor *in)
@@ -269,11 +271,6 @@ static bool list_advance(const struct own_reader *reader, struct event_list *lis
     return false;
 }
 
-static bool comes_before(const struct event_list *a, const struct event_list *b)
-{
-    return (COMPARE(a->next.time_ns, b->next.time_ns) ?: COMPARE(a->order, b->order)) < 0;
-}
-
 // Checks the events once, and tells the facts of them.
 static void check_events(struct own_reader *reader, struct cursor *in)
 {
@@ -293,21 +290,17 @@ static void check_events(struct own_reader *reader, struct cursor *in)
     in->overran |= list.rest.overran;
 }
 
-static void take_events(struct own_reader *reader, struct cursor *in)
+static void take_events(struct own_reader *reader, struct cursor *in, struct section_source source,
+                        size_t offset)
 {
     check_events(reader, in);
-    char *copy = memcpy(allocate(cursor_left(in) + 1, 1), in->at, cursor_left(in));
-    array_push(&reader->encoded_events, copy);
-    struct event_list list = {.rest = cursor_over(copy, cursor_left(in), false),
-                              .order = reader->encoded_events.count};
-    list.whole = list.rest;
-    if (!list_advance(reader, &list))
+    struct event_list first = {.rest = cursor_over(in->at, cursor_left(in), false)};
+    if (!list_advance(reader, &first))
         return;
-    size_t at = reader->lists.count;
-    array_extend(&reader->lists, 1);
-    for (; at && comes_before(&list, &reader->lists.items[(at - 1) / 2]); at = (at - 1) / 2)
-        reader->lists.items[at] = reader->lists.items[(at - 1) / 2];
-    reader->lists.items[at] = list;
+    array_push(&reader->due, {first.next.time_ns, reader->lists.count});
+    array_push(&reader->lists, {source, offset, cursor_left(in)});
+    if (!source.content_at)
+        buffer_add(&array_last(&reader->lists)->storage, in->at, cursor_left(in));
 }
 
 static void take_facts(struct own_reader *reader, struct cursor *in)
@@ -318,8 +311,10 @@ static void take_facts(struct own_reader *reader, struct cursor *in)
     }
 }
 
-struct ccviz_error *own_reader_take_section(struct own_reader *reader, unsigned id, struct cursor content)
+struct ccviz_error *own_reader_take_section_from(struct own_reader *reader, unsigned id,
+                                                 struct cursor content, struct section_source source)
 {
+    const uint8_t *start = content.at;
     // Ids count definitions, so after one is missed the later ones would name the wrong things.
     if (id != DAT_OWN || reader->damaged)
         return NULL;
@@ -335,7 +330,7 @@ struct ccviz_error *own_reader_take_section(struct own_reader *reader, unsigned 
         if (field.type != WIRE_BYTES)
             continue;
         if (field.number == OWN_EVENTS)
-            take_events(reader, &field.bytes);
+            take_events(reader, &field.bytes, source, field.bytes.at - start);
         else if (field.number == OWN_FACTS)
             take_facts(reader, &field.bytes);
         else
@@ -346,16 +341,9 @@ struct ccviz_error *own_reader_take_section(struct own_reader *reader, unsigned 
     return reader->damaged ? error_new("the section with its samples and its target is damaged") : NULL;
 }
 
-static void sink_top_list(struct event_list *lists, size_t count)
+struct ccviz_error *own_reader_take_section(struct own_reader *reader, unsigned id, struct cursor content)
 {
-    for (size_t at = 0, child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && comes_before(&lists[child + 1], &lists[child]);
-        if (!comes_before(&lists[child], &lists[at]))
-            return;
-        struct event_list later = lists[at];
-        lists[at] = lists[child];
-        lists[child] = later;
-    }
+    return own_reader_take_section_from(reader, id, content, (struct section_source){0});
 }
 
 struct own_definitions own_reader_definitions(const struct own_reader *reader)
@@ -364,25 +352,41 @@ struct own_definitions own_reader_definitions(const struct own_reader *reader)
                                     reader->frames.count,  reader->stacks.count,  reader->stacks.items};
 }
 
-static void restart_lists(struct own_reader *reader)
+// Its events are decoded only now, since a later section may have replaced their stacks.
+static bool list_open(struct own_reader *reader, struct event_list *list)
 {
-    array_each (list, &reader->lists) {
-        *list = (struct event_list){.whole = list->whole, .rest = list->whole, .order = list->order};
-        list_advance(reader, list);
+    list->is_open = true;
+    list->rest = cursor_over(list->storage.bytes, list->storage.size, false);
+    if (list->source.content_at) {
+        struct cursor content =
+            list->source.content_at(list->source.context, list->source.place, &list->storage);
+        cursor_skip(&content, list->offset);
+        list->rest = cursor_take(&content, list->size);
     }
-    reader->lists_are_stale = false;
+    if (list_advance(reader, list))
+        return true;
+    facts_damage(reader->facts,
+                 "it changed while it was being read, so some samples and marks are missing; read a copy");
+    return false;
 }
 
 size_t own_reader_next(struct own_reader *reader, struct event *out, size_t capacity)
 {
-    if (reader->lists_are_stale)
-        restart_lists(reader);
+    if (!reader->has_started)
+        time_heap_order(&reader->due);
+    reader->has_started = true;
     size_t count = 0;
-    for (struct event_list *top = reader->lists.items; count < capacity && reader->lists.count; count++) {
-        out[count] = top->next;
-        if (!list_advance(reader, top))
-            *top = reader->lists.items[--reader->lists.count];
-        sink_top_list(top, reader->lists.count);
+    while (count < capacity && reader->due.count) {
+        struct event_list *list = &reader->lists.items[reader->due.items->source];
+        bool has_event = list->is_open || list_open(reader, list);
+        if (has_event)
+            out[count++] = list->next;
+        if (has_event && list_advance(reader, list)) {
+            time_heap_move_first(&reader->due, list->next.time_ns);
+        } else {
+            buffer_free(&list->storage);
+            time_heap_drop_first(&reader->due);
+        }
     }
     return count;
 }

@@ -39,6 +39,19 @@ void own_reader_free(struct own_reader *reader); // accepts NULL
 MUST_CHECK struct ccviz_error *own_reader_take_section(struct own_reader *reader, unsigned id,
                                                        struct cursor content);
 
+// How to get a section's plain content again. `place` is the caller's, and `storage` may hold the bytes.
+struct section_source {
+    struct cursor (*content_at)(void *context, uint64_t place,
+                                struct buffer *storage); // empty where it cannot
+    void *context;
+    uint64_t place;
+};
+
+// The same, but it keeps no copy of the section's events, so a trace's samples are never all in memory.
+MUST_CHECK struct ccviz_error *own_reader_take_section_from(struct own_reader *reader, unsigned id,
+                                                            struct cursor content,
+                                                            struct section_source source);
+
 struct own_definitions own_reader_definitions(const struct own_reader *reader);
 
 // Once every section is taken: the next events, in time order. 0 at the end.

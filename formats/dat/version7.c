@@ -112,17 +112,33 @@ static struct ccviz_error *read_options(struct dat_file *file, struct chain *cha
     }
 }
 
+// A section whose size has been counted already.
+static struct cursor section_again(void *context, uint64_t offset, struct buffer *storage)
+{
+    struct dat_file *file = context;
+    uint64_t unpacked_bytes = file->unpacked_bytes;
+    struct cursor body = cursor_over(NULL, 0, false);
+    file->unpacked_bytes = 0;
+    ccviz_error_free(open_section(file, offset, DAT_OWN, storage, &body));
+    file->unpacked_bytes = unpacked_bytes;
+    input_release(file->input, file->input->bytes, offset);
+    return body;
+}
+
 // No option points to ccviz's own sections, so they are found by walking all of them.
 static struct ccviz_error *read_own_sections(struct dat_file *file, struct cursor in)
 {
     while (cursor_left(&in)) {
         AUTO_BUFFER struct buffer storage = {0};
         struct section section;
+        size_t offset = cursor_position(&in);
         TRY(read_section_header(&in, &section));
         if (section.id < FIRST_PRIVATE_ID)
             continue;
         TRY(unpack_section(file, &section, &storage));
-        TRY(own_reader_take_section(file->own, section.id, section.body));
+        TRY(own_reader_take_section_from(file->own, section.id, section.body,
+                                         (struct section_source){section_again, file, offset}));
+        input_release(file->input, file->input->bytes, offset);
     }
     return NULL;
 }

@@ -19,6 +19,7 @@ enum {
 
 static struct ccviz_error *tell(void *context, struct event_sink *sink)
 {
+    static const uint8_t rare_kinds[] = {EVENT_SAMPLE, EVENT_MARK, EVENT_WAIT_STACK, EVENT_WAKE_STACK};
     (void)context;
     int32_t running[CORES] = {0};
     for (int step = 0; step < EVENTS; step++) {
@@ -31,8 +32,8 @@ static struct ccviz_error *tell(void *context, struct event_sink *sink)
         else if (step % 4)
             event = (struct event){event.time_ns, step % 2 ? EVENT_WAKE : EVENT_MIGRATE, 0, core, tid};
         else
-            event = (struct event){event.time_ns,    step % 8 ? EVENT_SAMPLE : EVENT_MARK, 0, core, tid,
-                                   .stack = NO_STACK};
+            event = (struct event){
+                event.time_ns, rare_kinds[step / 12 % COUNT_OF(rare_kinds)], 0, core, tid, .stack = NO_STACK};
         facts_note_time(sink->facts, core, event.time_ns);
         sink_emit(sink, &event);
     }

@@ -45,7 +45,7 @@ static void put_lists(struct buffer *text, const struct model *model)
                       (long)thread->died_ns);
         put_wake(text, &thread->last_wake);
     }
-    array_each (sample, &model->samples)
+    each_row (sample, samples_in(model, ALL_TIME))
         buffer_printf(text, "sample %ld %u\n", (long)sample->time_ns, sample->thread);
     array_each (mark, &model->marks)
         buffer_printf(text, "mark %ld-%ld %u\n", (long)mark->start_ns, (long)mark->end_ns, mark->thread);

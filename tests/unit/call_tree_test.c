@@ -1,4 +1,5 @@
 // The call tree and the flame graph's layout, on cases worked out on paper.
+#include "analyzer/model/cursors.h"
 #include "analyzer/profile/flame.h"
 #include "base/bounds.h"
 #include "base/buffer.h"
@@ -131,7 +132,7 @@ TEST(the_deepest_recursion_is_counted_once_and_drawn_within_bounds)
 static int64_t count_samples_with(const struct model *model, uint32_t function)
 {
     int64_t count = 0;
-    array_each (sample, &model->samples) {
+    each_row (sample, samples_in(model, ALL_TIME)) {
         uint32_t stack = sample->stack;
         while (stack != NO_STACK && innermost_function(model, stack) != function)
             stack = model->facts.stacks.stacks.items[stack].caller;
@@ -180,7 +181,7 @@ TEST(random_stacks_agree_with_the_simple_way_in_every_shape)
                 .external = bits & 1, .inverted = bits & 2, .rooted = bits & 4, .root = function};
             AUTO_CALL_TREE struct call_tree calls = {0};
             call_tree_build(&calls, &story->profile, &shape);
-            expect_sound(&calls.tree, shape.rooted ? count : (int64_t)story->model->samples.count);
+            expect_sound(&calls.tree, shape.rooted ? count : (int64_t)story->model->sample_count);
         }
     }
 }

@@ -143,7 +143,7 @@ TEST(a_recording_carries_its_index_and_a_copy_opens_from_it)
     CU_ASSERT(after.size > before.size && memcmp(before.bytes, after.bytes, before.size) == 0);
     EXPECT_OK(model_open(test_file(after.bytes, after.size), &(struct read_options){0}, &opened));
     CU_ASSERT(read->store->chunks.count == 1 && opened->store->chunks.count > 2);
-    EXPECT_INT(opened->samples.count, read->samples.count);
+    EXPECT_INT(opened->sample_count, read->sample_count);
     AUTO_FREE char *expected = describe_all_rows(read, 1);
     expect_alike(opened, 1, expected);
 }

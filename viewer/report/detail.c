@@ -41,8 +41,8 @@ static double events_of(const struct viewer *viewer)
 {
     double events = 1;
     for (size_t i = 0; i < viewer->trace_count; i++)
-        events += 2 * (double)viewer->traces[i].model->switch_count +
-                  (double)viewer->traces[i].model->samples.count;
+        events +=
+            2 * (double)viewer->traces[i].model->switch_count + (double)viewer->traces[i].model->sample_count;
     return events;
 }
 

@@ -70,7 +70,7 @@ void add_sample_relations(relation_list *relations, const struct model *model)
     // clang-format off
     const struct relation all[] = {
         {"samples", "CPU samples",
-         {"time_ns"}, {0}, (double)model->samples.count, start_samples, next_sample, put_sample},
+         {"time_ns"}, {0}, (double)model->sample_count, start_samples, next_sample, put_sample},
         {"frames", "the frames of each stack",
          {0}, {"stack"}, 10 * (double)model->facts.stacks.stacks.count, NULL, next_frame, put_frame},
     };

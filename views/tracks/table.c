@@ -16,7 +16,7 @@ static bool has_switches(const struct model *model)
 
 static bool has_timed_samples(const struct model *model)
 {
-    return model->samples.count && !model->facts.sampling.untimed;
+    return model->sample_count && !model->facts.sampling.untimed;
 }
 
 static bool has_marks(const struct model *model)

@@ -31,10 +31,13 @@ void builder_free(struct builder *builder)
     array_free(&builder->wakes);
     array_free(&builder->carried_wakes);
     array_free(&builder->migrations);
+    array_free(&builder->samples);
+    array_free(&builder->wait_stacks);
+    array_free(&builder->wake_stacks);
     map_free(&builder->successors);
     array_free(&builder->lives);
     array_free(&builder->core_states);
-    array_free(&builder->loose_events);
+    array_free(&builder->loose_marks);
     array_free(&builder->held);
     tid_table_free(&builder->tids);
     map_free(&builder->coming_execs);
@@ -83,13 +86,27 @@ static void add_sample(struct builder *builder, const struct event *event, uint3
 {
     if (event->tid == TID_UNKNOWN)
         thread = OCCUPANT_UNWATCHED;
-    array_push(&builder->model->samples, {builder->now_ns, event->amount, thread, event->stack, event->core});
+    builder->model->sample_count++;
+    array_push(&builder->samples, {builder->now_ns, event->amount, thread, event->stack, event->core});
     if (thread == NO_THREAD || thread < FIRST_THREAD)
         return;
     life_name(builder, thread, event->name);
     builder->lives.items[thread].was_sampled = true;
     if (event->core != NO_CORE && builder->model->facts.recorded_throughout)
         builder->core_states.items[event->core].seen_running = thread;
+}
+
+static void add_stack(struct builder *builder, const struct event *event, uint32_t thread)
+{
+    uint16_t core = event->tid == TID_RUNNING ? event->core : NO_CORE;
+    if (event->kind == EVENT_WAKE_STACK) {
+        builder->model->wake_stack_count++;
+        array_push(&builder->wake_stacks, {builder->now_ns, thread, event->stack, event->amount, core});
+    } else {
+        builder->model->wait_stack_count++;
+        array_push(&builder->wait_stacks, {builder->now_ns, thread, event->stack, event->amount,
+                                           event->amount ? event->name : NO_STRING, core});
+    }
 }
 
 static void take_thread_event(struct builder *builder, const struct event *event, uint32_t thread)
@@ -167,9 +184,11 @@ void builder_take_other(struct builder *builder, const struct event *event)
         uint32_t thread = occupant_meant(builder, event->tid, event->core);
         if (event->kind == EVENT_SAMPLE) {
             add_sample(builder, event, thread);
-        } else if (event->kind == EVENT_MARK || event_traits[event->kind].has_stack) {
-            array_push(&builder->loose_events, {*event, thread});
-            array_last(&builder->loose_events)->event.time_ns = builder->now_ns;
+        } else if (event_traits[event->kind].has_stack) {
+            add_stack(builder, event, thread);
+        } else if (event->kind == EVENT_MARK) {
+            array_push(&builder->loose_marks, {*event, thread});
+            array_last(&builder->loose_marks)->event.time_ns = builder->now_ns;
         } else if (thread >= FIRST_THREAD && thread != NO_THREAD) {
             take_thread_event(builder, event, thread);
         }

@@ -91,8 +91,8 @@ struct sealing {
     ARRAY(struct room) rooms; // that the builder is about to fill
 };
 
-// A mark's begin or end, or a stack, until its thread is known.
-struct loose_event {
+// A mark's begin or end, until its thread is known.
+struct loose_mark {
     struct event event;
     uint32_t thread;
 };
@@ -103,7 +103,7 @@ struct builder {
     struct map successors; // of a leader: the thread that took its place in an exec
     ARRAY(struct core_state) core_states;
     struct tid_table tids;
-    ARRAY(struct loose_event) loose_events;
+    ARRAY(struct loose_mark) loose_marks;
 
     struct core_set named_cores; // by migrations; a thread that slept long may come from one that is offline
     bool has_zero, has_forks, clocks_disagree;
@@ -117,6 +117,9 @@ struct builder {
     ARRAY(uint16_t) order;
     ARRAY(struct wake) wakes, carried_wakes;
     ARRAY(struct migration) migrations;
+    ARRAY(struct sample) samples;
+    ARRAY(struct wait_stack) wait_stacks;
+    ARRAY(struct wake_stack) wake_stacks;
     uint64_t dropped_wakes; // how many came before these
     int64_t cut_ns;
     part_list unsealed; // of the last chunk

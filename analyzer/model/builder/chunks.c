@@ -84,6 +84,9 @@ static void cut_chunk(struct builder *builder, struct sealing *sealing, size_t k
     hand_over(builder, sealing, &builder->wakes, &parts[PART_WAKES]);
     hand_over(builder, sealing, &builder->carried_wakes, &parts[PART_CARRIED_WAKES]);
     hand_over(builder, sealing, &builder->migrations, &parts[PART_MIGRATIONS]);
+    hand_over(builder, sealing, &builder->samples, &parts[PART_SAMPLES]);
+    hand_over(builder, sealing, &builder->wait_stacks, &parts[PART_WAIT_STACKS]);
+    hand_over(builder, sealing, &builder->wake_stacks, &parts[PART_WAKE_STACKS]);
     for (unsigned core = 0; core < builder->core_states.count; core++)
         cut_core(builder, core, sealing, kept);
 }

@@ -70,14 +70,6 @@ static void finish_threads(struct builder *builder)
     }
 }
 
-static uint32_t thread_on_core(const struct model *model, uint32_t thread, unsigned core, int64_t time_ns)
-{
-    if (thread != NO_THREAD)
-        return thread;
-    uint32_t occupant = core_occupant_at(model, core, time_ns);
-    return occupant == OCCUPANT_IDLE || occupant >= FIRST_THREAD ? occupant : OCCUPANT_UNWATCHED;
-}
-
 enum {
     NO_MARK = MAP_ABSENT,
     DEEPEST_SEARCH = 1024, // among a thread's open spans, for the one that an end names
@@ -112,23 +104,15 @@ static void add_mark(struct model *model, struct open_spans *open, const struct 
     }
 }
 
-static void place_loose_events(struct builder *builder)
+static void pair_marks(struct builder *builder)
 {
     struct model *model = builder->model;
     struct open_spans open = {0};
-    array_each (sample, &model->samples)
-        sample->thread = thread_on_core(model, sample->thread, sample->core, sample->time_ns);
-    array_each (loose, &builder->loose_events) {
+    array_each (loose, &builder->loose_marks) {
         const struct event *event = &loose->event;
-        uint32_t thread = thread_on_core(model, loose->thread,
-                                         event->tid == TID_RUNNING ? event->core : NO_CORE, event->time_ns);
-        if (event->kind == EVENT_MARK)
-            add_mark(model, &open, event, thread);
-        else if (event->kind == EVENT_WAKE_STACK)
-            array_push(&model->wake_stacks, {event->time_ns, thread, event->stack, event->amount});
-        else
-            array_push(&model->wait_stacks, {event->time_ns, thread, event->stack, event->amount,
-                                             event->amount ? event->name : NO_STRING});
+        add_mark(model, &open, event,
+                 thread_meant(model, loose->thread, event->tid == TID_RUNNING ? event->core : NO_CORE,
+                              event->time_ns));
     }
     map_free(&open.innermost);
     array_free(&open.outer);
@@ -184,7 +168,7 @@ struct ccviz_error *builder_finish(struct builder *builder)
     TRY(check_span(model));
     chunks_finish(builder);
     finish_threads(builder);
-    place_loose_events(builder);
+    pair_marks(builder);
     order_gaps(model);
     array_each (pause, &model->pauses)
         pause->end_ns = MIN(pause->end_ns, model->end_ns);

@@ -9,7 +9,7 @@
 #include <assert.h>
 
 #ifdef __x86_64__ // the model holds locks, whose size differs from one processor to the next
-static_assert(sizeof(struct model) == 3000 && sizeof(struct thread) == 80 && sizeof(struct sample) == 32 &&
+static_assert(sizeof(struct model) == 2952 && sizeof(struct thread) == 80 && sizeof(struct sample) == 32 &&
                   sizeof(struct mark) == 32 && sizeof(struct wait_stack) == 32 &&
                   sizeof(struct module) == 20 && sizeof(struct function) == 24 &&
                   sizeof(struct frame) == 24 && sizeof(struct core_place) == 28,
@@ -76,13 +76,14 @@ FIELDS(thread, ANY(tid), TEXT(name), NONE_OR(leader, THREAD), NONE_OR(parent, TH
        TIME(last_wake.time_ns), WAKE(last_wake.));
 #undef ROW
 #define ROW struct sample
-FIELDS(sample, RISING(time_ns), ANY(amount), ONE_OF(thread, THREAD), NONE_OR(stack, STACK), NONE_OR(core, CORE));
+FIELDS(sample, RISING(time_ns), ANY(amount), NONE_OR(thread, THREAD), NONE_OR(stack, STACK), NONE_OR(core, CORE));
 #undef ROW
 #define ROW struct wait_stack
-FIELDS(wait_stack, RISING(time_ns), ONE_OF(thread, THREAD), NONE_OR(stack, STACK), ANY(address), TEXT(symbol));
+FIELDS(wait_stack, RISING(time_ns), NONE_OR(thread, THREAD), NONE_OR(stack, STACK), ANY(address), TEXT(symbol),
+       NONE_OR(core, CORE));
 #undef ROW
 #define ROW struct wake_stack
-FIELDS(wake_stack, RISING(time_ns), ONE_OF(thread, THREAD), NONE_OR(stack, STACK), ANY(woken_tid));
+FIELDS(wake_stack, RISING(time_ns), NONE_OR(thread, THREAD), NONE_OR(stack, STACK), ANY(woken_tid), NONE_OR(core, CORE));
 #undef ROW
 #define ROW struct refill
 FIELDS(refill, TIME(since_ns), RISING(until_ns), BELOW(throttled_ns, LONGEST_DURATION_NS + 1));
@@ -130,7 +131,8 @@ FIELDS(span, FLAG(known), ANY(first_ns), ANY(last_ns));
 FIELDS(call_count, TEXT(function), TEXT(module), ANY(calls));
 #undef ROW
 #define ROW struct model
-FIELDS(model, BELOW(end_ns, LONGEST_DURATION_NS + 1), ANY(rows), ANY(switch_count), FLAG(has_migrations),
+FIELDS(model, BELOW(end_ns, LONGEST_DURATION_NS + 1), ANY(rows), ANY(switch_count),
+       ANY(sample_count), ANY(wait_stack_count), ANY(wake_stack_count), FLAG(has_migrations),
        FLAG(has_waking), FLAG(has_wakes), TEXT(facts.topology.path), TEXT(facts.format), TEXT(facts.kernel),
        TEXT(facts.command_line), FLAG(facts.span.known), ANY(facts.span.first_ns), ANY(facts.span.last_ns),
        ANY(facts.online), ANY(facts.counted_cores), FLAG(facts.partial), FLAG(facts.recorded_throughout),
@@ -151,6 +153,9 @@ const struct row_layout part_layouts[PART_KINDS] = {
     [PART_WAKES] = LAYOUT(wake),
     [PART_CARRIED_WAKES] = LAYOUT(carried_wake),
     [PART_MIGRATIONS] = LAYOUT(migration),
+    [PART_SAMPLES] = LAYOUT(sample),
+    [PART_WAIT_STACKS] = LAYOUT(wait_stack),
+    [PART_WAKE_STACKS] = LAYOUT(wake_stack),
     [PART_SUMS] = LAYOUT(sum),
     [PART_EDGES] = LAYOUT(stay),
     [PART_SEGMENT] = LAYOUT(slice),
@@ -166,9 +171,6 @@ const struct stored_array stored_arrays[] = {
     IN_STORE(presences, presence),
     IN_MODEL(cores, core),
     IN_MODEL(threads, thread),
-    IN_MODEL(samples, sample),
-    IN_MODEL(wait_stacks, wait_stack),
-    IN_MODEL(wake_stacks, wake_stack),
     IN_MODEL(refills, refill),
     IN_MODEL(marks, mark),
     IN_MODEL(affinities, affinity),

@@ -1,4 +1,5 @@
-// Where a model's many rows are kept: slices, wake-ups and migrations. Queries read them through cursors.h.
+// Where a model's many rows are kept: slices, wake-ups, migrations, samples and stacks. Queries read them
+// through cursors.h.
 //
 // The builder seals its rows into chunks, each about CHUNK_ROWS of them. A chunk is made of parts: an array
 // of rows of one kind, which never changes. The list of parts is always in memory. Their rows are pinned
@@ -30,6 +31,9 @@ enum part_kind {
     PART_WAKES,         // struct wake
     PART_CARRIED_WAKES, // struct wake: copies of earlier chunks' wake-ups, whose waits end in this one
     PART_MIGRATIONS,    // struct migration
+    PART_SAMPLES,       // struct sample
+    PART_WAIT_STACKS,   // struct wait_stack
+    PART_WAKE_STACKS,   // struct wake_stack
     PART_SUMS,          // struct chunk_sum, by occupant
     PART_EDGES,         // struct stay: the first and last of each thread that a neighbouring chunk lacks
     // These too, but they are derived when first read. Their rows are grouped by thread.
@@ -80,7 +84,7 @@ struct part {
 typedef ARRAY(struct part *) part_list;
 
 struct chunk {
-    int64_t start_ns; // its wake-ups and migrations lie from here to the next chunk's start, inclusive
+    int64_t start_ns; // its rows of one moment lie from here to the next chunk's start, inclusive
     struct part parts[CHUNK_PARTS];
 };
 

@@ -51,7 +51,7 @@ static void describe_slice(cJSON *lines, const struct model *model, const struct
     if (slice_ends_cross_core(slice, core))
         card_line(lines, "Next ran on", "core %u", slice->next_core);
     const char *hottest = hottest_function(model, slice->occupant, slice->start_ns, slice->end_ns);
-    if (model->samples.count)
+    if (model->sample_count)
         card_line(lines, "Hottest function", "%s", hottest ?: "no sample in this slice");
 }
 

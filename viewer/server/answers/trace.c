@@ -65,7 +65,7 @@ struct ccviz_error *answer_trace(const struct scope *scope, cJSON *answer)
         json_integer(range, "end", shown->selection->end_ns);
         json_bool(trace, "has_span", shown->selection->span.nth);
         json_bool(trace, "has_switches", model->switch_count);
-        json_bool(trace, "has_samples", model->samples.count);
+        json_bool(trace, "has_samples", model->sample_count);
         json_bool(trace, "has_times", !model->facts.sampling.untimed);
     }
     return NULL;
