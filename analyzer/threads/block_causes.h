@@ -25,7 +25,7 @@ struct block_cause {
 
 static inline bool blocks_have_causes(const struct stack_kinds *kinds) // otherwise only a state tells
 {
-    return kinds->model->wait_stacks.count || kinds->system_calls;
+    return kinds->model->wait_stack_count || kinds->system_calls;
 }
 
 struct block_cause look_up_block_cause(const struct stack_kinds *kinds, uint32_t thread,
