@@ -61,8 +61,8 @@ static void tell_what_holds(struct excerpt *excerpt, const struct cut *cut)
             array_push(&excerpt->told, {cut->first_ns, EVENT_AFFINITY, .core = NO_CORE,
                                         .tid = model->threads.items[thread].tid,
                                         .name = copied(excerpt, cut, allowed[thread])});
-    array_each (mark, &model->marks)
-        if (mark->start_ns < start_ns && mark->end_ns >= start_ns && cut_keeps_thread(cut, mark->thread))
+    each_row (mark, marks_in(model, (struct interval){start_ns, start_ns}))
+        if (cut_keeps_thread(cut, mark->thread))
             array_push(&excerpt->told,
                        {cut->first_ns, EVENT_MARK, MARK_BEGIN, NO_CORE,
                         model->threads.items[mark->thread].tid, copied(excerpt, cut, mark->name)});

@@ -1,6 +1,7 @@
 // Plain lists of a selection's processes, threads, marks and facts.
 #include "analyzer/export/lists.h"
 
+#include "analyzer/model/cursors.h"
 #include "analyzer/model/tally.h"
 #include "analyzer/profile/columns.h"
 #include "base/units.h"
@@ -99,13 +100,13 @@ struct table *list_marks(const struct profile *profile)
     const struct model *model = profile->model;
     const struct selection *selection = profile->selection;
     struct table *table = table_new("marks", NULL, columns, COUNT_OF(columns));
-    array_each (mark, &model->marks) {
+    int64_t number = 0;
+    each_row (mark, marks_in(model, (struct interval){0, selection->end_ns})) {
+        number++;
         int32_t tid = model->threads.items[mark->thread].tid;
-        if (mark->end_ns >= selection->start_ns && mark->start_ns < selection->end_ns &&
-            selection->threads[mark->thread])
-            table_add(table, cell_int(mark - model->marks.items + 1),
-                      cell_text(model_text(model, mark->name)), cell_int(mark->start_ns),
-                      cell_int(mark->end_ns), cell_int_if(tid >= 0, tid));
+        if (mark->end_ns >= selection->start_ns && selection->threads[mark->thread])
+            table_add(table, cell_int(number), cell_text(model_text(model, mark->name)),
+                      cell_int(mark->start_ns), cell_int(mark->end_ns), cell_int_if(tid >= 0, tid));
     }
     return table;
 }

@@ -46,7 +46,7 @@ void describe_coverage(struct result *result, const struct analysis *analysis, b
         {switches, model->has_wakes && analysis_has_program(analysis),
          "bottlenecks, imbalance and serial phases",
          model->has_wakes ? "choose a program with --process or --thread" : "no wake-ups"},
-        {switches, model->marks.count, "slow marked spans", "no marks"},
+        {switches, model->mark_count, "slow marked spans", "no marks"},
         {switches, facts->counters.steal_ns.known, "quota, steal and interrupt time",
          "only `ccviz record` counts them"},
         {switches, model_has_interrupts(model), "heavy interrupts", "no interrupts: record -e irq"},

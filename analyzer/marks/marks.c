@@ -1,6 +1,7 @@
 // A program's marks, summed by name.
 #include "analyzer/marks/marks.h"
 
+#include "analyzer/model/cursors.h"
 #include "base/percentiles.h"
 #include "base/units.h"
 
@@ -36,9 +37,8 @@ mark_summaries marks_summarize(const struct model *model, const struct selection
     AUTO_ARRAY ARRAY(struct tallied_name) tallies = {0};
     AUTO(map_free) struct map places = {0};
     array_reserve(&tallies, 1);
-    array_each (mark, &model->marks) {
-        if (mark->start_ns >= selection->end_ns)
-            break;
+    // From the trace's start, since a span's number counts from there.
+    each_row (mark, marks_in(model, (struct interval){0, selection->end_ns})) {
         uint32_t place = map_get(&places, map_key(mark->name, mark->is_span));
         if (place == MAP_ABSENT) {
             place = tallies.count;
@@ -97,7 +97,7 @@ struct result *marks_query(const struct model *model, const struct selection *se
             result_warn(result, "%s of the spans '%s' reach the trace's end, and may have lasted longer",
                         format_count((int64_t)marks->unfinished).text, model_text(model, marks->name));
     }
-    if (!model->marks.count)
+    if (!model->mark_count)
         result->closing = string_copy("The trace has no marks. A program notes them with <ccviz/marks.h>.");
     else if (summaries.count && summaries.items[0].is_span)
         result->closing = string_copy("`ccviz why --zoom mark:NAME#slowest` explains the longest of a name.");

@@ -94,7 +94,7 @@ static void describe_recording(const struct model *model, struct result *result)
     set_count(result, "sample_count", "Samples", model->sample_count);
     set_text(result, "sampled_event", "Sampled event", model_text(model, facts->sampling.event));
     set_count(result, "wait_stack_count", "Stacks at waits", model->wait_stack_count);
-    set_count(result, "mark_count", "Marks", model->marks.count);
+    set_count(result, "mark_count", "Marks", model->mark_count);
     set_count(result, "pause_count", "Pauses", model->pauses.count);
     set_count(result, "gap_count", "Gaps", model->gaps.count);
     set_count(result, "lost_events", "Lost events", MAX(lost_events, facts->lost_events));

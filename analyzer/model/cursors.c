@@ -195,17 +195,41 @@ struct sample_cursor samples_in(const struct model *model, struct interval range
     return CURSOR_OPENED(sample_cursor, refill_samples, model, range);
 }
 
+static struct mark whole_mark(const struct store *store, const struct part *part, size_t row)
+{
+    struct mark mark = ((const struct mark *)part->rows)[row];
+    if (mark.ends_late) {
+        size_t found =
+            first_at_least(store->late_ends.items, store->late_ends.count, place, map_key(part->chunk, row));
+        mark.end_ns = found < store->late_ends.count ? store->late_ends.items[found].end_ns : 0;
+    }
+    mark.ends_late = false;
+    mark.end_ns = MAX(mark.end_ns, mark.start_ns); // whatever an index says
+    return mark;
+}
+
 static size_t refill_marks(struct scan *scan, void *rows)
 {
-    size_t count = 0;
-    for (; count < CURSOR_ROWS && scan->position < scan->model->marks.count; scan->position++) {
-        const struct mark *mark = &scan->model->marks.items[scan->position];
-        if (mark->start_ns >= scan->range.end_ns)
-            break;
-        if (mark->end_ns >= scan->range.start_ns)
-            ((struct mark *)rows)[count++] = *mark;
+    struct store *store = scan->model->store;
+    struct mark *marks = rows;
+    for (; scan->part < store->chunks.count && store->chunks.items[scan->part]->start_ns < scan->range.end_ns;
+         scan->part++, scan->position = 0) {
+        struct part *part = chunk_part(store, scan->part, PART_MARKS);
+        if (part->last_end_ns < scan->range.start_ns)
+            continue;
+        AUTO_PIN struct pin pin = store_pin(store, part);
+        size_t count = 0;
+        for (; count < CURSOR_ROWS && scan->position < part->count; scan->position++) {
+            marks[count] = whole_mark(store, part, scan->position);
+            scan->ended = marks[count].start_ns >= scan->range.end_ns;
+            if (scan->ended)
+                return count;
+            count += marks[count].end_ns >= scan->range.start_ns;
+        }
+        if (count)
+            return count;
     }
-    return count;
+    return 0;
 }
 
 struct mark_cursor marks_in(const struct model *model, struct interval range)

@@ -102,7 +102,7 @@ static struct ccviz_error *check_lists(const struct model *model)
         last_ns = sample->time_ns;
     }
     HOLDS(samples == model->sample_count);
-    array_each (mark, &model->marks)
+    each_row (mark, marks_in(model, ALL_TIME))
         HOLDS(mark->start_ns <= mark->end_ns && mark->end_ns <= model->end_ns &&
               mark->thread < model->threads.count);
     array_each (gap, &model->gaps)

@@ -112,8 +112,8 @@ void model_free(struct model *model)
     store_free(model->store);
     array_each (core, &model->cores)
         array_free(&core->gaps);
-    void *arrays[] = {&model->cores,      &model->threads, &model->refills, &model->marks,
-                      &model->affinities, &model->pauses,  &model->gaps,    &model->gap_times};
+    void *arrays[] = {&model->cores,  &model->threads, &model->refills,  &model->affinities,
+                      &model->pauses, &model->gaps,    &model->gap_times};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         array_free(arrays[i]);
     facts_free(&model->facts);

@@ -151,6 +151,7 @@ struct mark {
     uint32_t thread;
     string_id name;
     bool is_span;
+    bool ends_late; // in the store only: after its chunk, at a time that store->late_ends has
 };
 
 struct affinity {
@@ -176,19 +177,19 @@ struct model {
     ARRAY(struct core) cores;     // by number; one without a row has no slices
     ARRAY(struct thread) threads; // in the order in which the trace first names them
     ARRAY(struct refill) refills;
-    ARRAY(struct mark) marks;
     ARRAY(struct affinity) affinities;
     ARRAY(struct interval) pauses;
     ARRAY(struct gap) gaps;
     ARRAY(struct interval) gap_times; // when any core has one
 
     uint64_t switch_count; // switch events, those of the idle task too
-    uint64_t sample_count, wait_stack_count, wake_stack_count;
+    uint64_t sample_count, wait_stack_count, wake_stack_count, mark_count;
     bool has_migrations; // otherwise their number is unknown
     bool has_waking;     // sched_waking, so sched_wakeup does not count
     bool has_wakes;      // otherwise only a preemption is known to start a wait
 
-    struct store *store; // slices, wake-ups, migrations, samples and stacks: read them through cursors.h
+    struct store
+        *store; // slices, wake-ups, migrations, samples, stacks and marks: read them through cursors.h
 };
 
 static inline const char *model_text(const struct model *model, string_id id)

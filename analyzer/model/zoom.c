@@ -1,6 +1,7 @@
 // The time range that --zoom words.
 #include "analyzer/model/zoom.h"
 
+#include "analyzer/model/cursors.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -65,7 +66,7 @@ enum {
 static struct zoomed_span nth_span(const struct model *model, const char *name, int64_t nth)
 {
     struct zoomed_span found = {0};
-    array_each (mark, &model->marks) {
+    each_row (mark, marks_in(model, ALL_TIME)) {
         if (!mark->is_span || strcmp(model_text(model, mark->name), name) != 0)
             continue;
         found.count++;
@@ -101,7 +102,7 @@ static struct ccviz_error *no_such_span(const struct model *model, const char *n
     };
     AUTO_BUFFER struct buffer names = {0};
     AUTO(map_free) struct map seen = {0};
-    array_each (mark, &model->marks) {
+    each_row (mark, marks_in(model, ALL_TIME)) {
         if (mark->is_span && seen.count < MOST_NAMED && map_get(&seen, mark->name) == MAP_ABSENT) {
             buffer_printf(&names, "%s%s", seen.count ? ", " : "", model_text(model, mark->name));
             map_put(&seen, mark->name, 0);

@@ -47,7 +47,7 @@ static void put_lists(struct buffer *text, const struct model *model)
     }
     each_row (sample, samples_in(model, ALL_TIME))
         buffer_printf(text, "sample %ld %u\n", (long)sample->time_ns, sample->thread);
-    array_each (mark, &model->marks)
+    each_row (mark, marks_in(model, ALL_TIME))
         buffer_printf(text, "mark %ld-%ld %u\n", (long)mark->start_ns, (long)mark->end_ns, mark->thread);
     array_each (gap, &model->gaps)
         buffer_printf(text, "gap %ld-%ld %u\n", (long)gap->start_ns, (long)gap->end_ns, gap->core);
@@ -72,6 +72,10 @@ char *describe_all_rows(const struct model *model, uint64_t seed)
                 put_slice(&text, slice);
             buffer_printf(&text, "at %u\n", core_occupant_at(model, core, start_ns));
         }
+        each_row (mark, marks_in(model, range))
+            buffer_printf(&text, "mark in range %ld-%ld\n", (long)mark->start_ns, (long)mark->end_ns);
+        each_row (sample, samples_in(model, range))
+            buffer_printf(&text, "sample in range %ld\n", (long)sample->time_ns);
         AUTO_FREE struct tally *tallies = tally_between(model, range.start_ns, range.end_ns);
         for (uint32_t thread = 0; thread < model->threads.count; thread++) {
             const struct tally *tally = &tallies[thread];

@@ -33,6 +33,7 @@ static void vary(struct telling *telling, struct strings *strings)
         } else if (event->kind == EVENT_MIGRATE && test_random(&seed, 2)) {
             event->kind = test_random(&seed, 2) ? EVENT_SAMPLE : EVENT_MARK;
             event->stack = NO_STACK;
+            event->detail = test_random(&seed, MARK_END + 1);
             event->core = test_random(&seed, 3) ? event->core : NO_CORE;
         } else if (event->kind == EVENT_WAKE && seed % 7 && telling->chance.tids % 2) {
             event->detail = telling->chance.tids % 4 == 1 ? WAKE_WAKING : WAKE_WAKEUP;

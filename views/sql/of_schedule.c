@@ -277,7 +277,7 @@ void add_schedule_relations(relation_list *relations, const struct model *model)
         {"migrations", "moves from one core's run queue to another's",
          {"time_ns"}, {"thread"}, switches / 4, start_migrations, next_migration, put_migration},
         {"marks", "the program's own spans and moments",
-         {"start_ns", "end_ns"}, {0}, (double)model->marks.count, start_marks, next_mark, put_mark},
+         {"start_ns", "end_ns"}, {0}, (double)model->mark_count, start_marks, next_mark, put_mark},
         {"topology", "what each logical core shares; empty where the trace does not say",
          {0}, {"core"}, (double)model->facts.topology.cores.count, NULL, next_core, put_core},
     };

@@ -21,7 +21,7 @@ static bool has_timed_samples(const struct model *model)
 
 static bool has_marks(const struct model *model)
 {
-    return model->marks.count;
+    return model->mark_count;
 }
 
 static double gigahertz(int64_t kilohertz)

@@ -37,7 +37,7 @@ void builder_free(struct builder *builder)
     map_free(&builder->successors);
     array_free(&builder->lives);
     array_free(&builder->core_states);
-    array_free(&builder->loose_marks);
+    spill_free(&builder->loose_marks);
     array_free(&builder->held);
     tid_table_free(&builder->tids);
     map_free(&builder->coming_execs);
@@ -187,8 +187,7 @@ void builder_take_other(struct builder *builder, const struct event *event)
         } else if (event_traits[event->kind].has_stack) {
             add_stack(builder, event, thread);
         } else if (event->kind == EVENT_MARK) {
-            array_push(&builder->loose_marks, {*event, thread});
-            array_last(&builder->loose_marks)->event.time_ns = builder->now_ns;
+            builder_add_mark(builder, event, thread);
         } else if (thread >= FIRST_THREAD && thread != NO_THREAD) {
             take_thread_event(builder, event, thread);
         }

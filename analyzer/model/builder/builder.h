@@ -4,6 +4,7 @@
 //   slices.c    who holds each core: switches, gaps, pauses
 //   draft.c     makes plain stretches of events into rows ahead of time, on all cores
 //   adopt.c     joins those to what came before
+//   marks.c     pairs the begins and ends of spans
 //   chunks.c    hands finished rows to the store
 //   finish.c    what can be settled only at the end
 //
@@ -30,6 +31,7 @@
 #include "analyzer/model/store/store.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/spill.h"
 #include "events/sink.h"
 
 #define LATEST_RELATIVE_NS (INT64_MAX / 2)
@@ -91,19 +93,13 @@ struct sealing {
     ARRAY(struct room) rooms; // that the builder is about to fill
 };
 
-// A mark's begin or end, until its thread is known.
-struct loose_mark {
-    struct event event;
-    uint32_t thread;
-};
-
 struct builder {
     struct model *model;
     ARRAY(struct life) lives;
     struct map successors; // of a leader: the thread that took its place in an exec
     ARRAY(struct core_state) core_states;
     struct tid_table tids;
-    ARRAY(struct loose_mark) loose_marks;
+    struct spill loose_marks;
 
     struct core_set named_cores; // by migrations; a thread that slept long may come from one that is offline
     bool has_zero, has_forks, clocks_disagree;
@@ -194,6 +190,10 @@ void slices_lose(struct builder *builder, unsigned core, uint64_t lost_events);
 void slices_pause(struct builder *builder, unsigned core);
 void slices_resume(struct builder *builder, unsigned core);
 void slices_finish(struct builder *builder, unsigned core);
+
+// marks.c
+void builder_add_mark(struct builder *builder, const struct event *event, uint32_t thread);
+MUST_CHECK struct ccviz_error *builder_pair_marks(struct builder *builder);
 
 // chunks.c
 void chunks_cut(struct builder *builder);

@@ -1,6 +1,5 @@
 // What can be settled only when all events are in.
 #include "analyzer/model/builder/builder.h"
-#include "analyzer/model/cursors.h"
 #include "base/units.h"
 
 static void choose_rows(struct builder *builder)
@@ -70,54 +69,6 @@ static void finish_threads(struct builder *builder)
     }
 }
 
-enum {
-    NO_MARK = MAP_ABSENT,
-    DEEPEST_SEARCH = 1024, // among a thread's open spans, for the one that an end names
-};
-
-struct open_spans {
-    struct map innermost;  // of each thread
-    ARRAY(uint32_t) outer; // of each mark
-};
-
-static void add_mark(struct model *model, struct open_spans *open, const struct event *event, uint32_t thread)
-{
-    uint32_t innermost = map_get(&open->innermost, thread);
-    if (event->detail != MARK_END) {
-        bool is_span = event->detail == MARK_BEGIN;
-        if (is_span)
-            map_put(&open->innermost, thread, model->marks.count);
-        array_push(&open->outer, innermost);
-        array_push(&model->marks,
-                   {event->time_ns, is_span ? model->end_ns : event->time_ns, thread, event->name, is_span});
-        return;
-    }
-    uint32_t *link = &innermost;
-    for (unsigned depth = 0; *link != NO_MARK && depth < DEEPEST_SEARCH;
-         depth++, link = &open->outer.items[*link]) {
-        if (!event->name || model->marks.items[*link].name == event->name) {
-            model->marks.items[*link].end_ns = event->time_ns;
-            *link = open->outer.items[*link];
-            map_put(&open->innermost, thread, innermost);
-            return;
-        }
-    }
-}
-
-static void pair_marks(struct builder *builder)
-{
-    struct model *model = builder->model;
-    struct open_spans open = {0};
-    array_each (loose, &builder->loose_marks) {
-        const struct event *event = &loose->event;
-        add_mark(model, &open, event,
-                 thread_meant(model, loose->thread, event->tid == TID_RUNNING ? event->core : NO_CORE,
-                              event->time_ns));
-    }
-    map_free(&open.innermost);
-    array_free(&open.outer);
-}
-
 static int compare_gaps(const void *left, const void *right)
 {
     const struct gap *a = left, *b = right;
@@ -168,7 +119,7 @@ struct ccviz_error *builder_finish(struct builder *builder)
     TRY(check_span(model));
     chunks_finish(builder);
     finish_threads(builder);
-    pair_marks(builder);
+    TRY(builder_pair_marks(builder));
     order_gaps(model);
     array_each (pause, &model->pauses)
         pause->end_ns = MIN(pause->end_ns, model->end_ns);

@@ -180,8 +180,6 @@ static bool stacks_are_sound(const struct stacks *stacks)
 static bool orders_are_sound(const struct model *model)
 {
     bool sound = stacks_are_sound(&model->facts.stacks);
-    array_each (mark, &model->marks)
-        sound &= mark->start_ns <= mark->end_ns;
     array_each (gap, &model->gaps)
         sound &= gap->start_ns <= gap->end_ns;
     const struct presence *last = NULL;

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define INDEX_VERSION "ccviz index 2, " CCVIZ_VERSION
+#define INDEX_VERSION "ccviz index 3, " CCVIZ_VERSION
 
 enum {
     PROBES = 32,

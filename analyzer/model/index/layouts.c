@@ -9,7 +9,7 @@
 #include <assert.h>
 
 #ifdef __x86_64__ // the model holds locks, whose size differs from one processor to the next
-static_assert(sizeof(struct model) == 2952 && sizeof(struct thread) == 80 && sizeof(struct sample) == 32 &&
+static_assert(sizeof(struct model) == 2936 && sizeof(struct thread) == 80 && sizeof(struct sample) == 32 &&
                   sizeof(struct mark) == 32 && sizeof(struct wait_stack) == 32 &&
                   sizeof(struct module) == 20 && sizeof(struct function) == 24 &&
                   sizeof(struct frame) == 24 && sizeof(struct core_place) == 28,
@@ -89,7 +89,10 @@ FIELDS(wake_stack, RISING(time_ns), NONE_OR(thread, THREAD), NONE_OR(stack, STAC
 FIELDS(refill, TIME(since_ns), RISING(until_ns), BELOW(throttled_ns, LONGEST_DURATION_NS + 1));
 #undef ROW
 #define ROW struct mark
-FIELDS(mark, RISING(start_ns), TIME(end_ns), ONE_OF(thread, THREAD), TEXT(name), FLAG(is_span));
+FIELDS(mark, RISING(start_ns), TIME(end_ns), ONE_OF(thread, THREAD), TEXT(name), FLAG(is_span), FLAG(ends_late));
+#undef ROW
+#define ROW struct late_end
+FIELDS(late_end, ANY(place), TIME(end_ns));
 #undef ROW
 #define ROW struct affinity
 FIELDS(affinity, RISING(time_ns), ONE_OF(thread, THREAD), TEXT(cores));
@@ -132,7 +135,7 @@ FIELDS(call_count, TEXT(function), TEXT(module), ANY(calls));
 #undef ROW
 #define ROW struct model
 FIELDS(model, BELOW(end_ns, LONGEST_DURATION_NS + 1), ANY(rows), ANY(switch_count),
-       ANY(sample_count), ANY(wait_stack_count), ANY(wake_stack_count), FLAG(has_migrations),
+       ANY(sample_count), ANY(wait_stack_count), ANY(wake_stack_count), ANY(mark_count), FLAG(has_migrations),
        FLAG(has_waking), FLAG(has_wakes), TEXT(facts.topology.path), TEXT(facts.format), TEXT(facts.kernel),
        TEXT(facts.command_line), FLAG(facts.span.known), ANY(facts.span.first_ns), ANY(facts.span.last_ns),
        ANY(facts.online), ANY(facts.counted_cores), FLAG(facts.partial), FLAG(facts.recorded_throughout),
@@ -156,6 +159,7 @@ const struct row_layout part_layouts[PART_KINDS] = {
     [PART_SAMPLES] = LAYOUT(sample),
     [PART_WAIT_STACKS] = LAYOUT(wait_stack),
     [PART_WAKE_STACKS] = LAYOUT(wake_stack),
+    [PART_MARKS] = LAYOUT(mark),
     [PART_SUMS] = LAYOUT(sum),
     [PART_EDGES] = LAYOUT(stay),
     [PART_SEGMENT] = LAYOUT(slice),
@@ -169,10 +173,10 @@ const struct row_layout model_layout = LAYOUT(model), part_list_layout = LAYOUT(
 const struct stored_array stored_arrays[] = {
     IN_STORE(corrections, correction),
     IN_STORE(presences, presence),
+    IN_STORE(late_ends, late_end),
     IN_MODEL(cores, core),
     IN_MODEL(threads, thread),
     IN_MODEL(refills, refill),
-    IN_MODEL(marks, mark),
     IN_MODEL(affinities, affinity),
     IN_MODEL(pauses, interval),
     IN_MODEL(gaps, gap),

@@ -16,6 +16,7 @@ const size_t part_row_sizes[PART_KINDS] = {
     [PART_SAMPLES] = sizeof(struct sample),
     [PART_WAIT_STACKS] = sizeof(struct wait_stack),
     [PART_WAKE_STACKS] = sizeof(struct wake_stack),
+    [PART_MARKS] = sizeof(struct mark),
     [PART_SUMS] = sizeof(struct chunk_sum),
     [PART_EDGES] = sizeof(struct stay),
     [PART_STAYS] = sizeof(struct stay),
@@ -80,6 +81,7 @@ void store_free(struct store *store)
     array_free(&store->cores);
     array_free(&store->corrections);
     array_free(&store->presences);
+    array_free(&store->late_ends);
     free(store);
 }
 

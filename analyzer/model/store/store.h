@@ -1,5 +1,5 @@
-// Where a model's many rows are kept: slices, wake-ups, migrations, samples and stacks. Queries read them
-// through cursors.h.
+// Where a model's many rows are kept: slices, wake-ups, migrations, samples, stacks and marks. Queries read
+// them through cursors.h.
 //
 // The builder seals its rows into chunks, each about CHUNK_ROWS of them. A chunk is made of parts: an array
 // of rows of one kind, which never changes. The list of parts is always in memory. Their rows are pinned
@@ -34,6 +34,7 @@ enum part_kind {
     PART_SAMPLES,       // struct sample
     PART_WAIT_STACKS,   // struct wait_stack
     PART_WAKE_STACKS,   // struct wake_stack
+    PART_MARKS,         // struct mark: those that start in it
     PART_SUMS,          // struct chunk_sum, by occupant
     PART_EDGES,         // struct stay: the first and last of each thread that a neighbouring chunk lacks
     // These too, but they are derived when first read. Their rows are grouped by thread.
@@ -63,7 +64,10 @@ struct part {
     uint32_t count;
     uint32_t stored_size; // in the backing file; 0 where it is not there
     uint64_t stored_at;
-    int64_t start_ns;        // of a segment or a page
+    union {
+        int64_t start_ns;    // of a segment or a page
+        int64_t last_end_ns; // of marks
+    };
     uint32_t first_occupant; // of a segment
 
     uint32_t position;    // in its core's list
@@ -111,6 +115,11 @@ struct presence {
     uint32_t first_chunk, last_chunk;
 };
 
+struct late_end {
+    uint64_t place; // of a span: its chunk above its row
+    int64_t end_ns;
+};
+
 // A file that holds parts. Any thread may call these.
 struct backing {
     // Sets the part's stored_size, if it takes it. `crowded`: the part should not have to stay in memory.
@@ -127,6 +136,7 @@ struct store {
     ARRAY(struct core_parts) cores;
     ARRAY(struct correction) corrections; // once closed: by core and index
     ARRAY(struct presence) presences;     // by thread and chunk
+    ARRAY(struct late_end) late_ends;     // by place
     struct backing *backing;              // may be NULL
     bool is_large;                        // it was sealed before its end; a small one is not worth a file
     bool failed;                          // a part could not be read back, and shows as a gap
