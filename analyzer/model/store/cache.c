@@ -53,6 +53,16 @@ static void drop_over_budget(struct store *store)
 #endif
 }
 
+void store_set_budget(struct store *store, size_t bytes)
+{
+    pthread_mutex_lock(&store->lock);
+    store->budget_bytes = bytes;
+    if (store->bytes > bytes && store->oldest)
+        store->untrimmed_bytes = TRIMMED_AFTER_BYTES;
+    drop_over_budget(store);
+    pthread_mutex_unlock(&store->lock);
+}
+
 static void count_bytes(struct store *store, struct part *part)
 {
     part->bytes = part->count * part_row_sizes[part->kind] + part->group_count * sizeof *part->groups;

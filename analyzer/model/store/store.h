@@ -158,6 +158,7 @@ extern const size_t part_row_sizes[PART_KINDS];
 size_t usual_chunk_rows(void);
 NEVER_NULL struct store *store_new(const struct model *model);
 void store_free(struct store *store);
+void store_set_budget(struct store *store, size_t bytes); // gives what it then drops back to the system
 
 NEVER_NULL struct chunk *store_add_chunk(struct store *store, int64_t start_ns);
 NEVER_NULL struct part *store_add_core_part(struct store *store, struct part part); // a segment or a page
