@@ -113,6 +113,22 @@ test("a query whose worker is killed, as for want of memory, fails alone", { tim
   }),
 );
 
+test("a long CSV file comes in pieces, whole or visibly cut short", { timeout: 120_000 }, () =>
+  whileServing(["--no-open"], {}, async (address, server) => {
+    const [rows, padding] = [20_000, "x".repeat(1000)];
+    const query = `${ENDLESS} SELECT i, printf('%.1000c', 'x') AS p FROM n LIMIT ${rows}`;
+    const file = `${address}api/save?view=sql&format=csv&--query=${encodeURIComponent(query)}`;
+    const { body, headers } = await visit(file);
+    assert.equal(headers["transfer-encoding"], "chunked");
+    assert.ok(body === `i,p\n${Array.from({ length: rows }, (_, i) => `${i + 1},${padding}\n`).join("")}`);
+
+    const [unread] = await once(request(file, { agent: false }).end(), "response");
+    for (const worker of childrenOf(server.pid).flatMap(childrenOf)) process.kill(Number(worker), "SIGKILL");
+    await assert.rejects(text(unread), /aborted/);
+    assert.equal((await visit(`${address}api/table?view=legend`)).status, 200);
+  }),
+);
+
 test("each run has its own token, and a port in use is named", () =>
   whileServing(["--no-open"], {}, async (first) => {
     await whileServing(["--no-open"], {}, (second) => assert.notEqual(second.pathname, first.pathname));

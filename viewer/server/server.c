@@ -16,6 +16,7 @@ enum {
     MOST_CONNECTIONS = 900, // each takes a thread and a descriptor, of the usual 1,024
     STACK_BYTES = 512 << 10,
     IDLE_SECONDS = 60,
+    PIECE_BYTES = 64 << 10,
 };
 
 static const char *const headers[][2] = {
@@ -66,7 +67,7 @@ static struct response tell_progress(const struct server *server)
 }
 
 static struct response answer_visit(struct server *server, struct MHD_Connection *connection,
-                                    struct visit visit)
+                                    struct visit visit, struct reply **long_one)
 {
     struct response refusal;
     const char *address = visit_admit(server->token, visit, &refusal);
@@ -77,7 +78,33 @@ static struct response answer_visit(struct server *server, struct MHD_Connection
     if (strcmp(address, "api/progress") == 0)
         return tell_progress(server);
     int client = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    return workers_route(&server->workers, address, client);
+    return workers_route(&server->workers, address, client, long_one);
+}
+
+static ssize_t read_long_reply(void *reply, uint64_t position, char *bytes, size_t most)
+{
+    (void)position;
+    ssize_t size = reply_read(reply, bytes, most);
+    return size > 0 ? size : size ? MHD_CONTENT_READER_END_WITH_ERROR : MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static void free_long_reply(void *reply)
+{
+    reply_free(reply);
+}
+
+// Takes over the body, or the long reply.
+static struct MHD_Response *reply_of(struct buffer *body, struct reply *long_one)
+{
+    struct MHD_Response *reply =
+        long_one ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_BYTES, read_long_reply, long_one,
+                                                     free_long_reply)
+                 : MHD_create_response_from_buffer(body->size, body->bytes, MHD_RESPMEM_MUST_FREE);
+    if (reply)
+        *body = (struct buffer){0};
+    else if (long_one)
+        reply_free(long_one);
+    return reply;
 }
 
 static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, const char *path,
@@ -94,12 +121,10 @@ static enum MHD_Result respond(void *owner, struct MHD_Connection *connection, c
         return MHD_YES;
     }
     const char *host = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, MHD_HTTP_HEADER_HOST);
+    struct reply *long_one = NULL;
     AUTO_RESPONSE struct response response =
-        answer_visit(server, connection, (struct visit){method, host, exchange->target});
-    struct MHD_Response *reply =
-        MHD_create_response_from_buffer(response.body.size, response.body.bytes, MHD_RESPMEM_MUST_FREE);
-    if (reply)
-        response.body = (struct buffer){0};
+        answer_visit(server, connection, (struct visit){method, host, exchange->target}, &long_one);
+    struct MHD_Response *reply = reply_of(&response.body, long_one);
     bool is_ready =
         reply && MHD_add_response_header(reply, MHD_HTTP_HEADER_CONTENT_TYPE, response.content_type);
     for (size_t i = 0; is_ready && i < COUNT_OF(headers); i++)

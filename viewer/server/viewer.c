@@ -1,6 +1,7 @@
 // The viewer's colours and its cache of results.
 #include "viewer/server/viewer.h"
 
+#include "analyzer/model/store/store.h"
 #include "views/pictures/comparison.h"
 
 void viewer_start(struct viewer *viewer)
@@ -13,6 +14,13 @@ void viewer_start(struct viewer *viewer)
         else
             palette_init(viewer->palettes[dark], traces[0].model, theme_get(dark));
     }
+}
+
+void viewer_take_share(struct viewer *viewer, enum memory_share share)
+{
+    viewer->whole_budget_bytes = viewer->whole_budget_bytes ?: viewer->traces[0].model->store->budget_bytes;
+    for (size_t i = 0; i < viewer->trace_count; i++)
+        store_set_budget(viewer->traces[i].model->store, viewer->whole_budget_bytes / share);
 }
 
 void viewer_free(struct viewer *viewer)
@@ -70,10 +78,10 @@ bool viewer_trim(struct viewer *viewer)
     for (; count < CACHED_RESULTS && viewer->cache[count].key; count++) {
         struct cached_result cached = viewer->cache[count];
         viewer->cache[count] = (struct cached_result){0};
-        if (cached.size_bytes > MOST_CACHED_BYTES - bytes) {
+        if (cached.size_bytes > (count ? MOST_EARLIER_BYTES - bytes : MOST_CACHED_BYTES)) {
             drop(&cached);
         } else {
-            bytes += cached.size_bytes;
+            bytes += count ? cached.size_bytes : 0;
             viewer->cache[kept++] = cached;
         }
     }

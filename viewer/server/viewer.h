@@ -9,8 +9,18 @@
 
 enum {
     CACHED_RESULTS = 32,
-    MOST_CACHED_BYTES = 96 << 20,
+    MOST_CACHED_BYTES = 96 << 20,  // of the latest result
+    MOST_EARLIER_BYTES = 24 << 20, // of the others together
 };
+
+// The server's processes each have their own cache of a trace's rows. Each gets this part of CCVIZ_MEMORY.
+enum memory_share {
+    SHARE_OF_QUERY = 2,
+    SHARE_OF_OVERVIEW = 3,
+    SHARE_AT_REST = 8,
+};
+
+struct drain;
 
 // Fill in the traces and the folders, then start it.
 struct viewer {
@@ -21,8 +31,10 @@ struct viewer {
     const struct arguments *given; // the command line, so that the page can say what it selected; may be NULL
 
     struct thread_overview *overviews[2]; // by trace; the server's, of large ones
-    struct palette palettes[2][2];        // by dark, then by trace
-    size_t most_tree_rows;                // a larger call tree leaves out its smallest branches
+    struct drain *drain;                  // takes a long file in pieces; may be NULL
+    size_t whole_budget_bytes;
+    struct palette palettes[2][2]; // by dark, then by trace
+    size_t most_tree_rows;         // a larger call tree leaves out its smallest branches
     // The latest first. Scrolling a table or opening a branch then runs no query.
     struct cached_result {
         char *key;
@@ -36,6 +48,7 @@ struct viewer {
 };
 
 void viewer_start(struct viewer *viewer);
+void viewer_take_share(struct viewer *viewer, enum memory_share share);
 void viewer_free(struct viewer *viewer); // accepts all zeros
 
 #define AUTO_VIEWER AUTO(viewer_free)
@@ -46,6 +59,5 @@ struct cached_result *viewer_remember(struct viewer *viewer, const char *key,
                                       struct result *result); // takes it over
 void viewer_forget(struct viewer *viewer);
 
-// Between requests: drops the results that take the cache past MOST_CACHED_BYTES, and says whether there were
-// any.
+// Between requests: drops the results that take the cache past its bounds, and says whether there were any.
 bool viewer_trim(struct viewer *viewer);

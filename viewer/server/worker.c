@@ -2,15 +2,22 @@
 #include "viewer/server/worker.h"
 
 #include "base/file.h"
+#include "render/terminal/print.h"
+#include "viewer/server/page_files.h"
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <microhttpd.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+enum {
+    RESTING_AFTER_MS = 2000
+};
 
 static void end_quietly(void)
 {
@@ -41,6 +48,33 @@ static bool receive(int socket, void *bytes, size_t size)
     return !size || recv(socket, bytes, size, MSG_WAITALL) == (ssize_t)size;
 }
 
+static bool send_piece(int socket, const struct response *piece, bool has_more)
+{
+    struct response_head head;
+    memset(&head, 0, sizeof head); // its padding is sent too
+    head.status = piece->status;
+    head.content_type = piece->content_type;
+    head.size = piece->body.size;
+    head.has_more = has_more;
+    return write_fully(socket, &head, sizeof head) && write_fully(socket, piece->body.bytes, head.size);
+}
+
+struct socket_drain {
+    struct drain drain;
+    int socket;
+};
+
+// From the first piece on, a failed write tells that the client has gone. SIGIO would also come for a slow
+// one.
+static void send_csv_so_far(struct drain *drain, struct buffer *out)
+{
+    int socket = ((struct socket_drain *)drain)->socket;
+    fcntl(socket, F_SETFL, 0);
+    if (!send_piece(socket, &(struct response){MHD_HTTP_OK, content_type_of("csv"), *out}, true))
+        end_quietly();
+    buffer_clear(out);
+}
+
 // Nothing arrives during a query but the socket's closing, and SIGIO then ends the process.
 static struct response route_while_wanted(struct viewer *viewer, const char *address, int socket)
 {
@@ -54,15 +88,17 @@ static struct response route_while_wanted(struct viewer *viewer, const char *add
 
 static bool answer_next(struct viewer *viewer, int socket)
 {
+    if (poll(&(struct pollfd){socket, POLLIN}, 1, RESTING_AFTER_MS) == 0)
+        viewer_take_share(viewer, SHARE_AT_REST);
     size_t size;
     if (!receive(socket, &size, sizeof size))
         return false;
+    viewer_take_share(viewer, SHARE_OF_QUERY);
     AUTO_FREE char *address = allocate(size + 1, 1);
     if (!receive(socket, address, size))
         return false;
     AUTO_RESPONSE struct response response = route_while_wanted(viewer, address, socket);
-    struct response_head head = {response.status, response.content_type, response.body.size};
-    return write_fully(socket, &head, sizeof head) && write_fully(socket, response.body.bytes, head.size);
+    return send_piece(socket, &response, false);
 }
 
 void worker_serve(struct viewer *viewer, int socket)
@@ -74,6 +110,8 @@ void worker_serve(struct viewer *viewer, int socket)
     sigprocmask(SIG_UNBLOCK, &hang_up, NULL);
     fcntl(socket, F_SETOWN, getpid());
     limit_memory();
+    struct socket_drain drain = {{send_csv_so_far}, socket};
+    viewer->drain = &drain.drain;
     while (answer_next(viewer, socket))
         if (viewer_trim(viewer))
             malloc_trim(0);

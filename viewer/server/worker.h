@@ -3,11 +3,13 @@
 
 #include "viewer/server/routes.h"
 
-// A request is its size and then its address. A response is this and then its body.
+// A request is its size and then its address. A response is one or more pieces: this, and then so much of its
+// body.
 struct response_head {
     unsigned status;
     const char *content_type; // a constant, which has the same address in a fork
     size_t size;
+    bool has_more;
 };
 
 // Answers the requests on the socket. The process ends when the socket closes, in mid-query too.

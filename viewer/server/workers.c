@@ -64,6 +64,7 @@ static void start_making_overviews(struct viewer *viewer, int demands)
     close(demands);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
+    viewer_take_share(viewer, SHARE_OF_OVERVIEW);
     for (size_t i = 0; i < viewer->trace_count && getppid() == parent; i++)
         if (viewer->overviews[i])
             thread_overview_make(viewer->overviews[i], INT64_MAX);
@@ -103,6 +104,7 @@ struct ccviz_error *workers_init(struct workers *workers)
 
 struct ccviz_error *workers_start(struct workers *workers, struct viewer *viewer)
 {
+    viewer_take_share(viewer, SHARE_AT_REST);
     pid_t child = fork();
     if (child < 0)
         return error_errno("cannot start a process for the viewer's queries");
@@ -204,19 +206,49 @@ static bool transfer(int socket, short direction, void *bytes, size_t size, int 
     return true;
 }
 
-static bool ask_worker(int socket, const char *address, int client, struct response *response)
+struct reply {
+    struct workers *workers;
+    uint64_t view;
+    int socket, client;
+    bool has_more;
+    struct response piece;
+    size_t taken; // of the piece
+};
+
+static bool receive_piece(struct reply *reply)
 {
-    size_t size = strlen(address);
     struct response_head head;
-    if (!transfer(socket, POLLOUT, &size, sizeof size, client) ||
-        !transfer(socket, POLLOUT, (char *)address, size, client) ||
-        !transfer(socket, POLLIN, &head, sizeof head, client) ||
-        !transfer(socket, POLLIN, buffer_room(&response->body, head.size), head.size, client))
+    struct buffer *body = &reply->piece.body;
+    buffer_clear(body);
+    reply->taken = 0;
+    if (!transfer(reply->socket, POLLIN, &head, sizeof head, reply->client) ||
+        !transfer(reply->socket, POLLIN, buffer_room(body, head.size), head.size, reply->client))
         return false;
-    buffer_advance(&response->body, head.size);
-    response->status = head.status;
-    response->content_type = head.content_type;
+    buffer_advance(body, head.size);
+    reply->piece.status = head.status;
+    reply->piece.content_type = head.content_type;
+    reply->has_more = head.has_more;
     return true;
+}
+
+ssize_t reply_read(struct reply *reply, char *bytes, size_t most)
+{
+    while (reply->taken == reply->piece.body.size && reply->has_more)
+        if (!receive_piece(reply))
+            return -1;
+    size_t size = MIN(most, reply->piece.body.size - reply->taken);
+    memcpy(bytes, reply->piece.body.bytes + reply->taken, size);
+    reply->taken += size;
+    return (ssize_t)size;
+}
+
+void reply_free(struct reply *reply)
+{
+    if (reply->has_more)
+        close_descriptor(&reply->socket);
+    return_worker(reply->workers, reply->socket, reply->view);
+    response_free(&reply->piece);
+    free(reply);
 }
 
 static uint64_t view_hash(const char *address)
@@ -225,19 +257,27 @@ static uint64_t view_hash(const char *address)
     return hash_mix(hash_bytes(address, strcspn(address, "?")), hash_bytes(view, strcspn(view, "&")));
 }
 
-struct response workers_route(struct workers *workers, const char *address, int client)
+struct response workers_route(struct workers *workers, const char *address, int client,
+                              struct reply **long_one)
 {
+    struct reply *reply = allocate(1, sizeof *reply);
     uint64_t view = view_hash(address);
-    int socket = take_worker(workers, view);
-    struct response response = {0};
-    if (socket < 0 || !ask_worker(socket, address, client, &response)) {
-        close_descriptor(&socket);
-        response_free(&response);
-        response =
-            response_refusal(MHD_HTTP_SERVICE_UNAVAILABLE,
-                             "this query was ended, most likely for the memory that it needs; zoom in, "
-                             "or pick fewer threads");
+    *reply = (struct reply){workers, view, take_worker(workers, view), client, .has_more = true};
+    size_t size = strlen(address);
+    if (reply->socket < 0 || !transfer(reply->socket, POLLOUT, &size, sizeof size, client) ||
+        !transfer(reply->socket, POLLOUT, (char *)address, size, client) || !receive_piece(reply)) {
+        reply_free(reply);
+        return response_refusal(MHD_HTTP_SERVICE_UNAVAILABLE,
+                                "this query was ended, most likely for the memory that it needs; zoom in, "
+                                "or pick fewer threads");
     }
-    return_worker(workers, socket, view);
+    struct response response = reply->piece;
+    if (reply->has_more) {
+        *long_one = reply;
+        response.body = (struct buffer){0};
+    } else {
+        reply->piece.body = (struct buffer){0};
+        reply_free(reply);
+    }
     return response;
 }

@@ -29,4 +29,10 @@ MUST_CHECK struct ccviz_error *workers_start(struct workers *workers, struct vie
 void workers_stop(struct workers *workers); // once no request is under way
 
 // As route(), from any thread. It gives up, and ends the query, when the `client` socket hangs up.
-struct response workers_route(struct workers *workers, const char *address, int client);
+// A long file comes in pieces: then the response has no body, and `long_one` is set.
+struct reply;
+struct response workers_route(struct workers *workers, const char *address, int client,
+                              struct reply **long_one);
+
+ssize_t reply_read(struct reply *reply, char *bytes, size_t most); // 0 at its end; -1 where it broke off
+void reply_free(struct reply *reply);

@@ -150,7 +150,7 @@ struct ccviz_error *answer_save(const struct scope *scope, struct buffer *file)
         TRY(query_table(scope, &found));
         AUTO_ARRAY row_array rows = rows_in_sight(found.table, scope->request);
         struct table table = with_rows(found.table, &rows);
-        print_csv(file, &table);
+        print_csv_drained(file, &table, scope->viewer->drain);
         return NULL;
     }
     bool is_svg = strcmp(format, "svg") == 0;
