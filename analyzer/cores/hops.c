@@ -9,43 +9,38 @@ enum {
     MOST_HOPS_A_COLUMN = 4, // in a large trace, more are not worth reading all of the range for
 };
 
-static bool has_more_stays(const struct model *model, uint32_t thread, struct interval range, size_t most)
-{
-    size_t count = 0;
-    each_row (stay, thread_stays(model, thread, range))
-        if (stay->slice.end_ns < range.end_ns && ++count > most)
-            return true;
-    return false;
-}
+// One thread's search, which goes on from window to window.
+struct search {
+    uint32_t thread;
+    int64_t column_ns; // where there are more stays than columns, only the first hop in each is kept
+    int64_t next_column_ns;
+    struct stay_cursor stays;
+    struct slice left;
+    struct hops found;
+};
 
-// Where there are more stays than columns, only the first hop in each column is kept.
-static void add_hops(const struct model *model, const struct selection *selection, uint32_t thread,
-                     size_t columns, struct hops *hops)
+static void search_until(const struct model *model, const struct core_set *cores, struct search *search,
+                         int64_t end_ns)
 {
-    struct interval range = {selection->start_ns, selection->end_ns};
-    int64_t column_ns = has_more_stays(model, thread, range, columns)
-                            ? (range.end_ns - range.start_ns) / (int64_t)columns
-                            : 0;
-    int64_t next_column_ns = 0;
-    struct stay_cursor stays = thread_stays(model, thread, (struct interval){range.start_ns, INT64_MAX});
-    struct slice left = {.core = NO_CORE, .next_core = NO_CORE};
-    for (const struct stay *stay; left.end_ns < range.end_ns && (stay = row_next(&stays));) {
+    struct slice *left = &search->left;
+    for (const struct stay *stay; left->end_ns < end_ns && (stay = row_next(&search->stays));) {
         const struct slice *next = &stay->slice;
         // Where next_core is not the next stay's, a gap or a pause lies between.
-        bool hopped = left.core != next->core && left.next_core == next->core &&
-                      core_set_has(&selection->cores, left.core) &&
-                      core_set_has(&selection->cores, next->core);
-        if (hopped && left.end_ns < next_column_ns) {
-            hops->thinned = true;
-            stays = thread_stays(model, thread, (struct interval){next_column_ns, INT64_MAX});
-            left.next_core = NO_CORE;
+        bool hopped = left->core != next->core && left->next_core == next->core &&
+                      core_set_has(cores, left->core) && core_set_has(cores, next->core);
+        if (hopped && left->end_ns < search->next_column_ns) {
+            search->found.thinned = true;
+            search->stays =
+                thread_stays(model, search->thread, (struct interval){search->next_column_ns, INT64_MAX});
+            left->next_core = NO_CORE;
             continue;
         }
         if (hopped) {
-            array_push(&hops->all, {thread, left.core, next->core, left.end_ns, next->start_ns});
-            next_column_ns = left.end_ns + column_ns;
+            array_push(&search->found.all,
+                       {search->thread, left->core, next->core, left->end_ns, next->start_ns});
+            search->next_column_ns = left->end_ns + search->column_ns;
         }
-        left = *next;
+        *left = *next;
     }
 }
 
@@ -59,6 +54,8 @@ void hops_query(const struct model *model, const struct selection *selection, si
     if (!selection->by_thread || selected > MOST_THREADS_WITH_HOPS)
         return;
     AUTO_FREE struct tally *tallies = tally_threads(model, selection);
+    struct interval range = selection_range(selection);
+    AUTO_ARRAY ARRAY(struct search) searches = {0};
     int64_t switches = 0;
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
         switches += tallies[thread].switches;
@@ -68,7 +65,22 @@ void hops_query(const struct model *model, const struct selection *selection, si
             (count && is_hurried && switches > LARGE_TRACE_SWITCHES))
             hops->thinned = true;
         else if (count)
-            add_hops(model, selection, thread, columns, hops);
+            array_push(&searches,
+                       {thread,
+                        tallies[thread].switches > (int64_t)columns
+                            ? (range.end_ns - range.start_ns) / (int64_t)columns
+                            : 0,
+                        .stays = thread_stays(model, thread, (struct interval){range.start_ns, INT64_MAX}),
+                        .left = {.core = NO_CORE, .next_core = NO_CORE}});
+    }
+    each_window (window, model, range)
+        array_each (search, &searches)
+            search_until(model, &selection->cores, search, window.end_ns);
+    array_each (search, &searches) {
+        hops->thinned |= search->found.thinned;
+        array_each (hop, &search->found.all)
+            array_push(&hops->all, *hop);
+        hops_free(&search->found);
     }
 }
 

@@ -1,4 +1,5 @@
 // Plans a thread overview, and makes its tiles.
+#include "analyzer/model/sweep.h"
 #include "analyzer/model/tally.h"
 #include "analyzer/threads/overview/tiles.h"
 #include "base/file.h"
@@ -128,10 +129,14 @@ struct maker {
     struct stack_kinds kinds;
     struct key_slots *runnable;
     struct record_writer *writers; // by thread
+    const bool *everyone;
     uint64_t file_bytes;
     unsigned level; // of the tile under way
     int64_t block_ns;
     struct interval window;
+    struct {
+        _Alignas(64) state_parts parts;
+    } parts[MOST_SWEEP_WORKERS];
 };
 
 static void put_entry(struct record_writer *writer, struct entry entry)
@@ -180,28 +185,24 @@ static void write_until(struct record_writer *writer, int64_t block_ns, unsigned
     writer->time_ns = until_ns;
 }
 
-static void write_states(void *context, size_t index)
+static void write_states(void *context, struct sweep *sweep, uint32_t thread, const struct stretch *stretches,
+                         size_t count)
 {
-    const struct maker *maker = context;
+    struct maker *maker = context;
     const struct selection *selection = maker->overview->selection;
-    uint32_t thread = FIRST_THREAD + index;
-    struct record_writer writer = maker->writers[thread];
-    struct interval window = maker->window;
-    AUTO_ARRAY state_parts parts = {0};
-    struct stretch stretch;
-    for (struct state_walk walk = state_walk(maker->overview->model, thread, window.start_ns, window.end_ns);
-         state_next(&walk, &stretch);) {
-        if (stretch.start_ns > writer.time_ns)
-            write_until(&writer, maker->block_ns, KEY_ABSENT, stretch.start_ns);
-        stretch_detail(&maker->kinds, selection, thread, &stretch, &parts);
-        array_each (part, &parts) {
-            unsigned key = stretch.state == STATE_RUNNING
-                               ? (unsigned)KEY_ON_CORE + stretch.core
-                               : state_key(shown_state(selection, &stretch), part->state);
-            write_until(&writer, maker->block_ns, key, MIN(part->during.end_ns, window.end_ns));
+    struct record_writer *writer = &maker->writers[thread];
+    state_parts *parts = &maker->parts[sweep->worker].parts;
+    for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
+        if (stretch->start_ns > writer->time_ns)
+            write_until(writer, maker->block_ns, KEY_ABSENT, stretch->start_ns);
+        stretch_detail(&maker->kinds, selection, thread, stretch, parts);
+        array_each (part, parts) {
+            unsigned key = stretch->state == STATE_RUNNING
+                               ? (unsigned)KEY_ON_CORE + stretch->core
+                               : state_key(shown_state(selection, stretch), part->state);
+            write_until(writer, maker->block_ns, key, MIN(part->during.end_ns, maker->window.end_ns));
         }
     }
-    maker->writers[thread] = writer;
 }
 
 static void write_child(const struct maker *maker, unsigned level, size_t number)
@@ -294,9 +295,9 @@ static bool make_tile(struct maker *maker, unsigned level, size_t number)
         maker->writers[thread] = (struct record_writer){
             .last = {KEY_ABSENT}, .time_ns = start_ns, .block_end_ns = start_ns + maker->block_ns};
     if (level == (overview->plan.has_stretches ? STRETCH_LEVEL : 0)) {
-        each_window (window, model, during) {
+        each_sweep_window (window, model, during) {
             maker->window = window;
-            window_for(model, window, model->threads.count - FIRST_THREAD, IN_PARALLEL, write_states, maker);
+            states_sweep(model, maker->everyone, window, IN_PARALLEL, write_states, maker);
         }
     } else if (!level) {
         write_child(maker, STRETCH_LEVEL, number);
@@ -331,9 +332,13 @@ void thread_overview_make(const struct thread_overview *overview, int64_t until_
     AUTO_STACK_KINDS struct stack_kinds kinds = stack_kinds_new(overview->model);
     AUTO_FREE struct key_slots *runnable = runnable_slots(overview->selection);
     AUTO_FREE struct record_writer *writers = allocate(overview->model->threads.count, sizeof *writers);
-    struct maker maker = {overview, kinds, runnable, writers};
+    size_t threads = overview->model->threads.count;
+    AUTO_FREE bool *everyone = memset(allocate(threads, sizeof *everyone), true, threads);
+    struct maker maker = {overview, kinds, runnable, writers, everyone};
     for (size_t number = 0; number < tile_count(overview, 0); number++)
         if (overview->tiles->made_until_ns[0] >= until_ns || !make_tiles(&maker, number))
             break;
+    for (size_t worker = 0; worker < COUNT_OF(maker.parts); worker++)
+        array_free(&maker.parts[worker].parts);
     overview->tiles->is_finished = true;
 }
