@@ -1,6 +1,7 @@
 // What a trace says beside its events.
 #include "events/facts.h"
 
+#include "base/text.h"
 #include "events/log/log.h"
 
 enum {
@@ -65,6 +66,17 @@ void facts_clock_counts_ticks(struct trace_facts *facts, const char *remedy)
                "its clock counts ticks: counts and order hold, but times are unknown, and charts and ranges "
                "take a tick for a nanosecond; %s",
                remedy);
+}
+
+// A server that sets its own title, as Redis does, leaves a run of empty arguments behind it.
+char *facts_command(const struct trace_facts *facts)
+{
+    static const char empty[] = " ''";
+    char *command = string_copy(strings_text(&facts->strings, facts->command_line));
+    if (ends_with(command, " '' ''"))
+        while (ends_with(command, empty))
+            command[strlen(command) - strlen(empty)] = '\0';
+    return command;
 }
 
 void facts_free(struct trace_facts *facts)

@@ -101,4 +101,7 @@ void facts_damage(struct trace_facts *facts, const char *format, ...) PRINTF_LIK
 // For a clock that orders events and measures nothing.
 void facts_clock_counts_ticks(struct trace_facts *facts, const char *remedy);
 
+// The command line as it is shown. The caller frees it.
+char *facts_command(const struct trace_facts *facts);
+
 void facts_free(struct trace_facts *facts);

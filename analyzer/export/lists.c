@@ -128,7 +128,8 @@ struct table *list_facts(const struct profile *profile)
     add_fact(table, "Profiler", "ccviz " CCVIZ_VERSION);
     add_fact(table, "Trace", model->name);
     add_fact(table, "Format", model_text(model, model->facts.format));
-    add_fact(table, "Command Line", model_text(model, model->facts.command_line));
+    AUTO_FREE char *command = facts_command(&model->facts);
+    add_fact(table, "Command Line", command);
     add_fact(table, "Kernel", model_text(model, model->facts.kernel));
     add_fact(table, "Cores", cores);
     if (!model->facts.sampling.untimed) {

@@ -83,7 +83,8 @@ static void describe_recording(const struct model *model, struct result *result)
                cell_int_if(timed, model->end_ns));
     result_set(result, "time_zero_ns", timed ? "Time zero" : NULL, COLUMN_TIME,
                cell_int_if(timed, facts->span.first_ns));
-    set_text(result, "command_line", "Command", model_text(model, facts->command_line));
+    AUTO_FREE char *command = facts_command(facts);
+    set_text(result, "command_line", "Command", command);
     result_set(result, "wall_ns", facts->wall_ns.known ? "Its wall time" : NULL, COLUMN_DURATION,
                cell_int_if(facts->wall_ns.known, facts->wall_ns.value));
     result_set(result, "exit_status", facts->wall_ns.known ? "Its exit status" : NULL, COLUMN_ID,

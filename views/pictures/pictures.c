@@ -56,8 +56,9 @@ double draw_view_heading(struct canvas *canvas, double y, const struct question 
         buffer_printf(&line, "  ·  %u of %u logical cores", cores, core_set_count(&model->rows));
     else if (cores)
         buffer_printf(&line, "  ·  %u logical core%s", cores, plural(cores));
-    if (model->facts.command_line)
-        buffer_printf(&line, "  ·  %s", model_text(model, model->facts.command_line));
+    AUTO_FREE char *command = facts_command(&model->facts);
+    if (*command)
+        buffer_printf(&line, "  ·  %s", command);
     heading.subtitle = buffer_string(&line);
     return draw_heading(canvas, y, &heading, result);
 }

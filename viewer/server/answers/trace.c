@@ -2,26 +2,12 @@
 #include "base/units.h"
 #include "viewer/server/answers/answers.h"
 
-// A server that sets its own title, as Redis does, leaves empty arguments behind it.
-static int without_empty_arguments(const char *command)
-{
-    size_t length = strlen(command);
-    for (;;) {
-        if (length && command[length - 1] == ' ')
-            length--;
-        else if (length >= 3 && strncmp(command + length - 3, " ''", 3) == 0)
-            length -= 3;
-        else
-            return (int)length;
-    }
-}
-
 static char *describe(const struct model *model)
 {
     struct buffer text = {0};
-    const char *command = model_text(model, model->facts.command_line);
+    AUTO_FREE char *command = facts_command(&model->facts);
     if (*command)
-        buffer_printf(&text, "%.*s · ", without_empty_arguments(command), command);
+        buffer_printf(&text, "%s · ", command);
     if (!model->facts.sampling.untimed)
         buffer_printf(&text, "%s · ", format_duration(model->end_ns).text);
     if (model->switch_count)
