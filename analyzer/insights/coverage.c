@@ -1,6 +1,7 @@
 // What the rules looked at, and what the trace kept them from seeing.
 #include "analyzer/events/interrupts.h"
 #include "analyzer/insights/rules.h"
+#include "analyzer/profile/names.h"
 
 static void add_item(struct buffer *list, const char *item)
 {
@@ -28,6 +29,24 @@ static void add_possible_lock(struct buffer *words, const struct analysis *analy
             format_duration(mutual.ns).text);
 }
 
+// The rules on CPU time know functions by their names.
+static bool lacks_names(const struct analysis *analysis)
+{
+    const struct model *model = analysis->model;
+    AUTO_FREE bool *is_unnamed = allocate(function_count(model), sizeof *is_unnamed);
+    for (uint32_t function = 0; function < function_count(model); function++)
+        is_unnamed[function] = function_is_unnamed(model, function);
+    struct weight all = {0}, unnamed = {0};
+    each_row (sample, samples_in(model, selection_range(analysis->selection))) {
+        if (sample->stack == NO_STACK || !selection_has_sample(analysis->selection, sample))
+            continue;
+        weight_add(&all, sample_weight(model, sample));
+        if (is_unnamed[innermost_function(model, sample->stack)])
+            weight_add(&unnamed, sample_weight(model, sample));
+    }
+    return unnamed.amount > all.amount / 2;
+}
+
 void describe_coverage(struct result *result, const struct analysis *analysis, bool all_clear)
 {
     const struct model *model = analysis->model;
@@ -50,7 +69,8 @@ void describe_coverage(struct result *result, const struct analysis *analysis, b
         {switches, facts->counters.steal_ns.known, "quota, steal and interrupt time",
          "only `ccviz record` counts them"},
         {switches, model_has_interrupts(model), "heavy interrupts", "no interrupts: record -e irq"},
-        {true, model->sample_count, "CPU time in locks, allocators and spinning", "no samples"},
+        {true, model->sample_count && !lacks_names(analysis), "CPU time in locks, allocators and spinning",
+         model->sample_count ? "most samples are in code with no symbol" : "no samples"},
     };
     AUTO_BUFFER struct buffer seen = {0}, unseen = {0};
     for (size_t i = 0; i < COUNT_OF(checks); i++) {

@@ -132,3 +132,9 @@ test("an off-CPU tree names each call that blocks", () => {
   const leaves = calltree.filter((row) => row.self_blocked_percent > 1);
   assert.deepEqual(names(leaves), ["read", "pthread_mutex_lock"]);
 });
+
+test("the summary gives no all-clear on code that it cannot name", () => {
+  const notSeen = (...lines) => json("summary", traceFile("names.folded", lines)).not_seen;
+  assert.match(notSeen("main;[unknown] 600", "main;work 400"), /spinning \(most samples are in code with no symbol\)/);
+  assert.doesNotMatch(notSeen("main;[unknown] 400", "main;work 600"), /spinning/);
+});
