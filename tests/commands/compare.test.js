@@ -63,6 +63,11 @@ test("the user's costs and metric can turn the verdict", () => {
   assert.equal(verdict("--metric", "900,700", "--higher-is-better"), "worse");
 });
 
+test("an effect just under the least is not rounded up to it", () => {
+  const { explanation } = json("compare", hopping, queueing, "--metric", "10000,10497");
+  assert.match(explanation, /\(\+4\.97%\), which is under the least effect of 5%/);
+});
+
 test("repeats give an interval, and a change inside it is no clear difference", () => {
   const before = ["--before", ...repeats("before", 1, 1.5, 2)];
   const within = json("compare", ...before, "--after", ...repeats("within", 2, 2.5, 3));
