@@ -7,7 +7,7 @@ REPORT_ENGINE ?= $(BUILD)/engine.wasm
 # A file that includes one of these is of no use in a browser. The linker names what is then missing.
 HOST_HEADERS := cairo|pango|sqlite3|zlib|zstd|signal|spawn|sys/(socket|wait|random|resource|file|statvfs)
 HOST_FILES   := base/parallel.c base/output.c base/file.c views/sql.c views/sql/% analyzer/export/% analyzer/model/index/% render/canvas/encode.c \
-                base/shared_memory.c viewer/server/source_guard.c viewer/server/answers/save.c
+                base/shared_memory.c viewer/server/source_guard.c
 
 ENGINE_SOURCES := $(filter-out $(HOST_FILES),$(shell grep -LE '^.include <($(HOST_HEADERS))' \
                   $(call sources,base events analyzer views render viewer/server viewer/report/pack)))

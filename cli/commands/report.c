@@ -42,6 +42,11 @@ static struct ccviz_error *run_report(struct arguments *arguments)
         console_note(
             "The trace does not fit in it whole: it has full detail around its insights and the --zoom, and "
             "summaries elsewhere. --max-size makes room for more.");
+    if (flag_given(arguments, "thread") || flag_given(arguments, "process") ||
+        flag_given(arguments, "core") || flag_given(arguments, "zoom"))
+        console_note(
+            "It opens on your selection, but holds the rest of the trace too, with all threads' names and "
+            "stacks. To send less, write the selection with `ccviz export --to dat`, and report on that.");
     return NULL;
 }
 
@@ -51,7 +56,8 @@ const struct command report_command = {
     .summary = "write one HTML file to send to a colleague",
     .details =
         "The report is the viewer in one file: it zooms, picks threads and searches, offline. It holds the "
-        "trace's events but no source code. A trace too large for it keeps full detail around its insights "
+        "events of all threads, whichever are selected, but no source code. A trace too large for it keeps "
+        "full detail around its insights "
         "and the --zoom.",
     .flags = {report_flags, selection_flags},
     .examples = {"ccviz report trace.dat --zoom 2.0-3.5s -o report.html",

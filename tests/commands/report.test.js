@@ -5,8 +5,8 @@ import { once } from "node:events";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { inflateSync } from "node:zlib";
-import { failure, fixture, json, output, program, root, scratch } from "./run.js";
+import { gzipSync, inflateSync } from "node:zlib";
+import { ccviz, failure, fixture, json, output, program, root, scratch } from "./run.js";
 
 function seeded(seed) {
   return (below) => Math.floor(((seed = (Math.imul(seed, 1103515245) + 12345) >>> 0) / 2 ** 32) * below);
@@ -107,6 +107,30 @@ test("on a recording, the report, the viewer and the command line agree", async 
   const report = await openReport(...words);
   assert.deepEqual([report.contents.summaries, report.contents.withheld], [[], []]);
   await allThreeAgree(words, report, 8);
+});
+
+test("a report saves the viewer's pictures, though it packs their rasters in its own way", async () => {
+  const words = [busyTrace(5000)];
+  const report = await openReport(...words);
+  const crc32 = (bytes) => gzipSync(bytes).subarray(-8).readUInt32LE();
+  // After its signature and header, such a PNG is one chunk of pixels and the end.
+  function pixels(encoded) {
+    const png = Buffer.from(encoded, "base64");
+    assert.equal(png.readUInt32BE(png.length - 16), crc32(png.subarray(37, -16)));
+    return `${png.toString("hex", 0, 33)} ${crc32(inflateSync(png.subarray(41, -16)))}`;
+  }
+  const unpacked = (svg) => svg.replace(/(?<=image\/png;base64,)[^"]*/g, pixels);
+  await whileServing(words, async (askViewer) => {
+    const route = "api/save?view=threads&format=svg";
+    assert.match(report.ask(route), /image\/png/);
+    assert.equal(unpacked(report.ask(route)), unpacked(await askViewer(route)));
+  });
+});
+
+test("a report of a selection says that it holds the rest too", () => {
+  const notes = (...words) => ccviz("report", fixture("format-v1.dat"), ...words).stderr;
+  assert.match(notes("--thread", "errands"), /holds the rest of the trace too/);
+  assert.doesNotMatch(notes(), /the rest/);
 });
 
 test("a report at a mark's span explains that span's thread", async () => {

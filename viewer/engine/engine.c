@@ -1,4 +1,4 @@
-// The report's engine: the viewer's routes as a WebAssembly module, which viewer/page/report/engine.js calls.
+// The report's engine: the viewer's routes as a WebAssembly module, which page/core/report_engine.js calls.
 #include "viewer/report/pack/traces.h"
 #include "viewer/server/answers/answers.h"
 #include "viewer/server/queries/queries.h"

@@ -65,6 +65,8 @@ void report_page_write(struct buffer *html, const char *parts)
     add_import_map(html);
     buffer_text(html, "<script type=\"text/plain\" id=\"parts\">");
     buffer_text(html, parts);
-    buffer_text(html, "</script>\n<script type=\"module\">import \"main.js\";</script>\n"
-                      "<p class=\"notice\">Loading… This report needs JavaScript.</p>\n</html>\n");
+    buffer_text(
+        html,
+        "</script>\n<script type=\"module\">import \"main.js\";</script>\n"
+        "<p class=\"notice\">Loading… <noscript>This report needs JavaScript.</noscript></p>\n</html>\n");
 }
