@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
@@ -205,6 +205,29 @@ export const swatchOf = (page, label, name) =>
   row(page, label, name).evaluate((cell) =>
     getComputedStyle(cell.closest("[role=row]").querySelector(".swatch")).backgroundColor.match(/\d+/g).map(Number),
   );
+
+// Does `act` while the server is stopped, and returns once the page has had all that it asked for meanwhile.
+export async function whileStopped(page, server, act) {
+  const unanswered = new Set();
+  page.on("request", (request) => unanswered.add(request));
+  for (const ending of ["requestfinished", "requestfailed"]) page.on(ending, (request) => unanswered.delete(request));
+  server.kill("SIGSTOP");
+  try {
+    await act();
+  } finally {
+    server.kill("SIGCONT");
+  }
+  await eventually(() => unanswered.size, 0);
+  await settled(page);
+}
+
+// Gives the file's bytes.
+export async function saved(page, format, name) {
+  await click(page, "Save");
+  const [download] = await Promise.all([page.waitForEvent("download"), click(page, `Save as ${format}`, "menuitem")]);
+  assert.equal(download.suggestedFilename(), `${name}.${format.toLowerCase()}`);
+  return readFileSync(await download.path());
+}
 
 // Writes a report, and gives its file: address.
 export function report(file, ...words) {

@@ -17,11 +17,12 @@ import {
   shownRange,
   spot,
   textOf,
+  whileStopped,
 } from "./browser.js";
 import { paperTrace, sampledTrace } from "./traces.js";
 
 const traces = [paperTrace(), paperTrace({ hops: false })];
-const { address } = await serve(...traces);
+const { address, server } = await serve(...traces);
 const headline = (...words) => json("compare", ...traces, ...words).explanation.split("\n")[0];
 
 async function showsBothSides(page) {
@@ -46,6 +47,14 @@ pageTest("a drag in one chart zooms both", address, async (page) => {
   await eventually(() => textOf(page, ".verdict h2"), headline("--zoom", "300-400ms"));
 });
 
+pageTest("a late answer does not undo a newer choice of trace", `${address}#view=cores`, async (page) => {
+  await whileStopped(page, server, async () => {
+    await click(page, "After");
+    await click(page, "Before");
+  });
+  assert.equal(await textOf(page, ".trace strong"), "paper.txt");
+});
+
 const recordings = [fixture("server-free.dat"), fixture("server-pinned.dat")];
 const recorded = await serve(...recordings);
 
@@ -65,6 +74,14 @@ pageTest("the basis can be changed, and a zoom that changes it says so", recorde
   await eventually(() => textOf(page, ".basis .hint"), "Judged by wall time.");
   await click(page, "Zoom in");
   await eventually(() => textOf(page, ".basis .hint"), /scheduler's cost\. The zoom has changed that: .* wall time/);
+});
+
+pageTest("advice names the page's controls, or the command that takes a flag", address, async (page) => {
+  const advice = await textOf(page, ".verdict p");
+  assert.match(advice, /for want of a wall time or a “Metric”/);
+  assert.match(advice, /--before and --after \(flags of ccviz compare\)/);
+  await openTab(page, "Functions");
+  assert.match(await textOf(page, "[role=alert]"), /^The trace paper\.txt has no CPU samples/);
 });
 
 pageTest("Before and After keep the function and the picks", `${recorded.address}#view=cores`, async (page) => {

@@ -1,6 +1,5 @@
 // The Cores and Threads Views, by mouse and keys, on a trace worked out on paper.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { json, output } from "../commands/run.js";
 import {
   click,
@@ -16,6 +15,7 @@ import {
   pickedNames,
   report,
   row,
+  saved,
   serve,
   settled,
   shownRange,
@@ -222,21 +222,20 @@ pageTest("the address holds the view's state", zoomed, async (page) => {
   assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
 });
 
-pageTest("a view is saved as the command line writes it", zoomed, async (page) => {
-  async function saved(format) {
-    await click(page, "Save");
-    const [download] = await Promise.all([page.waitForEvent("download"), click(page, `Save as ${format}`, "menuitem")]);
-    assert.equal(download.suggestedFilename(), `cores.${format.toLowerCase()}`);
-    return readFileSync(await download.path(), "latin1");
-  }
-  const withoutColors = (csv) => csv.replace(/^(color|#\w+),/gm, "");
+async function savesAsTheCommandLine(page) {
+  const withoutColors = (csv) => String(csv).replace(/^(color|#\w+),/gm, "");
   assert.equal(
-    withoutColors(await saved("CSV")),
+    withoutColors(await saved(page, "CSV", "cores")),
     withoutColors(output("cores", trace, "--zoom", "400-600ms", "--format", "csv")),
   );
-  assert.match(await saved("SVG"), /<svg[^]*>hopper</);
-  assert.match(await saved("PNG"), /^\x89PNG/);
-});
+  const [svg, png] = [String(await saved(page, "SVG", "cores")), await saved(page, "PNG", "cores")];
+  assert.match(svg, /<svg[^]*>hopper</);
+  assert.equal(png.toString("latin1", 1, 4), "PNG");
+  assert.equal(png.readUInt32BE(16), 2 * svg.match(/width="(\d+)"/)[1]);
+}
+
+pageTest("a view is saved as the command line writes it", zoomed, savesAsTheCommandLine);
+pageTest("a report saves the same", reported + new URL(zoomed).hash, savesAsTheCommandLine);
 
 pageTest("keys alone list themselves, search, pick and change views", address, async (page) => {
   await page.keyboard.press("?");

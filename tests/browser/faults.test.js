@@ -8,6 +8,7 @@ import {
   currentTab,
   dragAcross,
   eventually,
+  hoverShows,
   inAddress,
   openTab,
   pageTest,
@@ -18,6 +19,7 @@ import {
   spot,
   table,
   textOf,
+  whileStopped,
 } from "./browser.js";
 import { manyRootsTrace, namedTrace, paperTrace, sampledTrace, treeTrace } from "./traces.js";
 
@@ -50,7 +52,10 @@ pageTest(
     await openTab(page, "Summary");
     assert.match(await textOf(page, ".summary"), /no context switches, so Cores and Waits have nothing to show/);
     await openTab(page, "Threads");
-    await eventually(() => textOf(page, "[role=alert]"), /has no scheduler events/);
+    await eventually(() => textOf(page, "main"), /^This trace has no scheduler events[^\n]*$/);
+    await openTab(page, "SQL");
+    await click(page, "Run");
+    await eventually(async () => (await column(page, "Rows", "samples")).slice(0, 2), ["9000", "1"]);
   },
 );
 
@@ -136,6 +141,26 @@ pageTest("actions go to the right node", `${tree.address}#view=summary`, async (
   }, true);
 });
 
+pageTest("of two choices that await answers, the later holds", `${tree.address}#view=functions`, async (page) => {
+  await whileStopped(page, tree.server, async () => {
+    await choose(page, "Functions", "other", "View in Call Tree");
+    await choose(page, "Functions", "second", "View in Flame Graph");
+  });
+  assert.deepEqual([await currentTab(page), await textOf(page, ".details h3")], ["Flame Graph", "second"]);
+});
+
+pageTest("a name that is cut has a tooltip", `${tree.address}#view=functions&search=long_name_59`, async (page) => {
+  const name = "a_function_with_a_long_name_59";
+  const { x, y, width } = await table(page, "Functions").locator(".head [data-key=name]").boundingBox();
+  await dragAcross(page, [x + width - 3, y + 9], [x + 90, y + 9]);
+  await row(page, "Functions", name).hover();
+  await eventually(() => page.getByTitle(name).count(), 1);
+});
+
+pageTest("a lane's name has a tooltip", `${named.address}#view=threads&sort=name:asc`, (page) =>
+  hoverShows(page, /^Alpha · 4194299/, -0.1, 0),
+);
+
 pageTest(
   "columns, branches, widths, orders and Forward last; the theme is no step",
   `${tree.address}#view=calltree`,
@@ -192,4 +217,18 @@ pageTest("names sort in any case, and nothing is cut in a narrow window", named.
       );
     assert.deepEqual(cut, []);
   }
+});
+
+pageTest("an empty column waits in the chooser", named.address, async (page) => {
+  assert.deepEqual(await column(page, "Legend", "migrations"), []);
+  await click(page, "Columns");
+  await click(page, "Migrations", "checkbox");
+  assert.deepEqual(await column(page, "Legend", "migrations"), Array(5).fill("–"));
+});
+
+pageTest("a narrow table cuts its names before it hides a figure", `${tree.address}#view=functions`, async (page) => {
+  await page.setViewportSize({ width: 640, height: 800 });
+  await search(page, "long_name");
+  await settled(page);
+  await eventually(() => table(page, "Functions").evaluate((each) => each.scrollWidth - each.clientWidth), 0);
 });

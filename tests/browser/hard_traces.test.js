@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import {
+  click,
   colorAt,
   column,
   eventually,
@@ -33,12 +34,33 @@ pageTest("of 10,000 rows and 128 lanes, only those in sight are asked for", crow
   assert.equal(inAddress(page, "threads"), "5-10004");
   assert.ok((await column(page, "Legend", "name")).length < 100);
 
+  assert.match(await textOf(page, ".lanes-below"), /^↓ \d+ more$/);
   await page.mouse.move(...(await spot(page, 0.5, 3)));
   await page.mouse.wheel(0, 5000);
+  await eventually(() => textOf(page, ".lanes-below"), "");
   const charts = async () => (await Promise.all(answers)).filter(({ lanes }) => lanes);
   await eventually(async () => (await charts()).at(-1).lanes.at(-1).label, "core 127");
   assert.ok((await charts()).every(({ lanes }) => lanes.length < 64));
 });
+
+pageTest(
+  "while a trace is read, the page and its title show how far that is",
+  crowded.address,
+  async (page) => {
+    let finish;
+    const reading = new Promise((resolve) => (finish = resolve));
+    await page.route("**/api/trace", (route) => reading.then(() => route.continue()));
+    await page.route("**/api/progress", (route) =>
+      route.fulfill({ json: { doing: "reading the trace", percent: 42 } }),
+    );
+    await page.reload({ waitUntil: "commit" });
+    await eventually(() => textOf(page, "[role=status] p"), "Reading the trace: 42%");
+    assert.match(await page.title(), /42%/);
+    finish();
+    await settled(page);
+  },
+  { screen: {} },
+);
 
 async function namesStayText(page) {
   assert.deepEqual(await column(page, "Legend", "name"), hostileNames);
@@ -63,6 +85,18 @@ pageTest(
     const [x, y] = await spot(page, 0.5, 0);
     assert.notDeepEqual(await colorAt(page, [x, y]), await colorAt(page, [x + 4, y]));
     await hoverShows(page, /^Gap: events are missing/, 0.5, 0);
+
+    await page.setViewportSize({ width: 640, height: 480 });
+    await openTab(page, "Path");
+    const warnings = () => page.locator(".warnings li:visible").count();
+    const count = await warnings();
+    await click(page, "Fold");
+    assert.equal(await warnings(), 1);
+    await click(page, `Show all ${count}`);
+    await table(page, "Path")
+      .locator(".body [role=row]")
+      .first()
+      .hover({ position: { x: 300, y: 9 } });
 
     gapped.server.kill();
     await once(gapped.server, "exit");

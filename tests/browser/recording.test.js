@@ -40,6 +40,20 @@ pageTest(
   },
 );
 
+const locked = fixture("format-v1-why.dat");
+const [longest] = json("blocks", locked, "--reason", "lock").blocks;
+pageTest(
+  "a click on a wait for a lock shows where its holder let go",
+  `${(await serve(locked)).address}#view=threads&search=waiter&start=${longest.start_ns}&end=${longest.start_ns + longest.time_ns}`,
+  async (page) => {
+    await page.mouse.click(...(await spot(page, 0.5, 0)));
+    await eventually(
+      () => textOf(page, ".details"),
+      /Woken by\s+holder[^]*\stake lockers\.c[^]*Woken from[^]*\sgive lockers\.c/,
+    );
+  },
+);
+
 const bothAtMark = [recording, fixture("server-pinned.dat"), "--zoom", "mark:rush"];
 for (const [where, home] of [
   ["viewer", (await serve(...bothAtMark)).address],

@@ -28,22 +28,32 @@ pageTest("with nothing asked for, the page opens on its insights", `${queued.add
   assert.equal(await currentTab(page), "Summary"),
 );
 
-pageTest(
-  "in a report, a table view has its flags, and its cells lead on",
-  `${report("views.html", recording).href}#view=blocks`,
-  async (page) => {
-    await page.getByLabel("Reason", { exact: true }).fill("timer");
-    await page.keyboard.press("Enter");
-    const [longest] = json("blocks", recording, "--reason", "timer").blocks;
-    await eventually(async () => [...new Set(await column(page, "Blocks", "reason"))], ["timer"]);
-    assert.equal((await column(page, "Blocks", "name"))[0], longest.name);
-    await table(page, "Blocks").locator("[data-key=start_ns] [role=link]").first().click();
-    await eventually(() => pickedNames(page), [longest.name]);
-    assert.ok(
-      inAddress(page, "start") <= longest.start_ns && inAddress(page, "end") >= longest.start_ns + longest.time_ns,
-    );
-  },
-);
+const reported = report("views.html", recording).href;
+
+pageTest("a report says that it has no SQL and no source code", `${reported}#view=functions`, async (page) => {
+  await row(page, "Functions", "search_index").dblclick();
+  await eventually(() => textOf(page, ".warnings"), /A report holds no source code, so only .* line numbers/i);
+  const lines = json("source", recording, "search_index").lines.filter((line) => line.inclusive_samples);
+  assert.deepEqual(
+    await column(page, "Source", "line"),
+    lines.map(({ line }) => String(line)),
+  );
+  await openTab(page, "SQL");
+  assert.match(await textOf(page, "main"), /A report has no SQL/);
+});
+
+pageTest("in a report, a table view has its flags, and its cells lead on", `${reported}#view=blocks`, async (page) => {
+  await page.getByLabel("Reason", { exact: true }).fill("timer");
+  await page.keyboard.press("Enter");
+  const [longest] = json("blocks", recording, "--reason", "timer").blocks;
+  await eventually(async () => [...new Set(await column(page, "Blocks", "reason"))], ["timer"]);
+  assert.equal((await column(page, "Blocks", "name"))[0], longest.name);
+  await table(page, "Blocks").locator("[data-key=start_ns] [role=link]").first().click();
+  await eventually(() => pickedNames(page), [longest.name]);
+  assert.ok(
+    inAddress(page, "start") <= longest.start_ns && inAddress(page, "end") >= longest.start_ns + longest.time_ns,
+  );
+});
 
 pageTest(
   "the CPU views turn off-CPU and upside down, and the legend groups",

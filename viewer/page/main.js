@@ -11,8 +11,8 @@ import { listenForKeys } from "./shell/keys.js";
 import { open } from "./shell/opening.js";
 import { reportNotice } from "./shell/report_notice.js";
 import { toolbar } from "./shell/toolbar.js";
-import { currentView } from "./views/all.js";
-import { hideTooltip } from "./widgets/popup.js";
+import { buildCurrentView, currentView } from "./views/all.js";
+import { hideTooltip, titleIfCut } from "./widgets/popup.js";
 
 function stage() {
   const element = h("main", { role: "tabpanel" });
@@ -23,7 +23,7 @@ function stage() {
     if (wanted === built) return;
     built = wanted;
     hideTooltip();
-    fill(element, view.build());
+    fill(element, buildCurrentView());
   });
   return element;
 }
@@ -41,6 +41,7 @@ try {
     h("div", { class: "work" }, stage(), detailsPanel()),
   );
   listenForKeys();
+  addEventListener("pointerover", titleIfCut);
 } catch (error) {
   fill(document.body, h("p", { class: "notice", role: "alert" }, sentence(error)));
 }

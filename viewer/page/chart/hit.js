@@ -3,7 +3,7 @@ import { SPAN_ROW_PX } from "./layout.js";
 import { stacksOf } from "./stacks.js";
 import { fromBase64 } from "../core/base64.js";
 
-/** @import {Chart, Span, Track, TrackSpan} from "../core/types.js" */
+/** @import {Card, Chart, Span, Track, TrackSpan} from "../core/types.js" */
 /** @import {Layout, Row} from "./layout.js" */
 /** @import {Band} from "./stacks.js" */
 
@@ -34,18 +34,23 @@ function covers({ track, top, height }, column, y) {
   return level > 0 && y - top <= Math.max((level / 255) * height, SLOP_PX);
 }
 
+/** @type {(layout: Layout, row: Row, y: number) => boolean} */
+function isAtHeight(layout, { pinned, top, height, track, lane }, y) {
+  const below = track === lane ? layout.pitch - layout.inner : 0;
+  return Boolean(pinned) === y < layout.pinnedTo && y >= top && y < top + height + below;
+}
+
+/** The whole of a track's name, which the margin may have cut. @type {(layout: Layout, x: number, y: number) => Card | undefined} */
+export function nameAt(layout, x, y) {
+  const row = layout.rows.find((each) => x < layout.left && isAtHeight(layout, each, y));
+  return row && { title: [row.track.label, row.track.subtitle, row.track.note].filter(Boolean).join(" · "), lines: [] };
+}
+
 /** @type {(chart: Chart, layout: Layout, x: number, y: number) => Spot | undefined} */
 export function spotAt(chart, layout, x, y) {
   const column = Math.floor((x - layout.xOf(0)) / (layout.xOf(1) - layout.xOf(0)));
   if (x < layout.left || column < 0 || column >= chart.columns) return undefined;
-  const below = layout.pitch - layout.inner;
-  const row = layout.rows.findLast(
-    (each) =>
-      Boolean(each.pinned) === y < layout.pinnedTo &&
-      y >= each.top &&
-      y < each.top + each.height + (each.track === each.lane ? below : 0) &&
-      covers(each, column, y),
-  );
+  const row = layout.rows.findLast((each) => isAtHeight(layout, each, y) && covers(each, column, y));
   if (!row) return undefined;
   const { track, lane } = row;
   const timeOf = (/** @type {number} */ at) =>

@@ -17,6 +17,7 @@ import { snap } from "./surface.js";
  */
 
 const LOWEST_LABELLED_PX = 12;
+const NARROWEST_PALE_PX = 3; // a mark's own colour is too pale to be seen in less
 
 /** @type {(scene: Scene, row: Row) => void} */
 function paintBands({ surface, chart, layout, imageOf }, { track, top, height }) {
@@ -52,10 +53,11 @@ function paintSpan({ surface, layout }, row, span, next) {
   const middle = top + SPAN_ROW_PX / 2 - 1;
   const x = Math.max(layout.xOf(span.from), layout.left);
   let [right, color] = [layout.xOf(span.to) - 1, span.text_color];
+  const isSliver = row.track.kind === "marks" && right - x < NARROWEST_PALE_PX;
   if (span.moment) {
     surface.polygon(span.color, [x, middle - 5, x + 3, middle, x, middle + 5, x - 3, middle]);
     [right, color] = [next?.row === span.row ? layout.xOf(next.from) : layout.left + layout.width, surface.inks.text];
-  } else surface.box(span.color, x, top, Math.max(right - x, 1), SPAN_ROW_PX - 2);
+  } else surface.box(isSliver ? surface.inks.accent : span.color, x, top, Math.max(right - x, 1), SPAN_ROW_PX - 2);
   if (span.name && right - x > 24) surface.text(span.name, x + 5, middle, { color, size: 10, room: right - x - 8 });
 }
 

@@ -1,12 +1,12 @@
 // A chart on the time axis: the header's tracks, and below them the lanes of cores or of threads that are in sight.
-import { fill, h, swatch } from "../core/dom.js";
+import { clamp, fill, h, swatch } from "../core/dom.js";
 import { feed } from "../core/feed.js";
 import { range, selection, setRange } from "../core/selection.js";
 import { state, watch } from "../core/state.js";
 import { hideTooltip, showTooltip } from "../widgets/popup.js";
 import { trackChooser } from "./chooser.js";
 import { listenForGestures, scrollBar } from "./gestures.js";
-import { isOnLine, spotAt } from "./hit.js";
+import { isOnLine, nameAt, spotAt } from "./hit.js";
 import { AXIS_PX, layOut } from "./layout.js";
 import { middleOf, paintChart, paintOutline, paintWakeArrow } from "./paint.js";
 import { Kind, stacksOf } from "./stacks.js";
@@ -34,6 +34,8 @@ import { Surface } from "./surface.js";
  */
 
 const RIGHT_MARGIN_PX = 16;
+const GUTTER_SHARE = 0.3; // of a narrow chart
+const LEAST_GUTTER_PX = 130;
 const MOST_COLUMNS = 4096;
 const SPAN_MARGIN = 0.05; // of its length, on each side of a span that is zoomed to
 
@@ -58,6 +60,7 @@ export class Timeline {
   #overflow = h("div");
   #scroller = h("div", { class: "scroller" }, this.#canvas, this.#overflow);
   #key = h("div", { class: "key" });
+  #below = h("span", { class: "lanes-below" });
   #hairline = h("div", { class: "hairline", hidden: "" });
   #chooser = trackChooser(() => this.#chart?.kinds ?? []);
 
@@ -72,7 +75,7 @@ export class Timeline {
       () => this.#plot(),
       (event) => this.#click(event),
     );
-    const plot = h("div", { class: "plot" }, this.#scroller, this.#hairline, band, this.#chooser);
+    const plot = h("div", { class: "plot" }, this.#scroller, this.#hairline, band, this.#chooser, this.#below);
     const style = { "--gutter": `${this.options.gutter}px` };
     this.element = h("div", { class: "timeline", style }, plot, scrollBar(), this.#key);
     this.#canvas.ariaLabel = options.label;
@@ -92,7 +95,7 @@ export class Timeline {
   }
 
   #plot() {
-    const left = this.options.gutter;
+    const left = clamp(Math.round(this.#scroller.clientWidth * GUTTER_SHARE), LEAST_GUTTER_PX, this.options.gutter);
     return { left, width: Math.max(this.#scroller.clientWidth - left - RIGHT_MARGIN_PX, 16) };
   }
 
@@ -132,9 +135,13 @@ export class Timeline {
     const { utilizationHeight: overviewHeight, laneHeights } = this.options;
     const layout = layOut(chart, { ...this.#plot(), height, scrollTop, overviewHeight, laneHeights, range: range() });
     this.#layout = layout;
+    this.element.style.setProperty("--gutter", `${layout.left}px`);
     this.element.style.setProperty("--lanes-top", `${layout.lanesTop}px`);
     this.element.style.setProperty("--lane", `${layout.pitch}px`);
     this.#overflow.style.height = `${Math.ceil(layout.overflow)}px`;
+    const inSight = chart.lanes.filter((_, i) => layout.yOf(chart.first + i) + layout.inner / 2 < height).length;
+    const below = chart.total - chart.first - inSight;
+    this.#below.textContent = below > 0 && layout.overflow > 0 ? `↓ ${below.toLocaleString("en")} more` : "";
 
     // Until the answer for a new pick comes, the other threads fade.
     const stressed = this.options.stressed?.() ?? new Set();
@@ -220,23 +227,31 @@ export class Timeline {
   }
 
   #listenForHover() {
-    /** @type {Card | undefined} */
+    /** @type {{about: string, card: Card} | undefined} */
     let answered;
+    const trackOf = (/** @type {Query} */ { core, thread, track }) => [core ?? thread, track].join();
     const question = () => {
       const spot = this.#spot(this.#pointer);
       return spot && !this.#wakerAt(this.#pointer) ? this.#describe(spot) : null;
     };
     const show = () => {
       const [waker, span] = [this.#wakerAt(this.#pointer), this.#spot(this.#pointer)?.span];
-      const card = waker ? { title: `Go to the waker, ${waker.name}`, lines: [] } : question() ? answered : span?.card;
+      const name = this.#pointer && this.#layout && nameAt(this.#layout, this.#pointer.offsetX, this.#pointer.offsetY);
+      const asked = question();
+      // While the pointer moves along one track, the last answer stands until the next comes.
+      const told = asked && answered?.about === trackOf(asked) ? answered.card : undefined;
+      const card = waker ? { title: `Go to the waker, ${waker.name}`, lines: [] } : (told ?? span?.card ?? name);
       this.#canvas.style.cursor = waker || (span && !span.moment) ? "pointer" : "";
       if (card && this.#pointer) showTooltip(card, this.#pointer);
       else hideTooltip();
     };
-    const refresh = feed(this.#hairline, "detail", question, (answer) => ((answered = answer), show()));
+    const refresh = feed(this.#hairline, "detail", question, (card, asked) => {
+      answered = { about: trackOf(asked), card };
+      show();
+    });
     const follow = (/** @type {PointerEvent} */ event) => {
       this.#pointer = event.type === "pointermove" && !event.buttons ? event : undefined;
-      this.#hairline.hidden = !this.#pointer || event.offsetX < this.options.gutter;
+      this.#hairline.hidden = !this.#pointer || event.offsetX < this.#plot().left;
       this.#hairline.style.left = `${event.offsetX}px`;
       show();
       refresh();

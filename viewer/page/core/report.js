@@ -25,5 +25,6 @@ export async function askReport(route, query, shown) {
     );
   if (!isTimeless && contents.withheld.includes(String(query.view)))
     throw new Error("that depends on more of the trace than this report holds; open the trace with `ccviz view`");
-  return engineRoute(`api/${route}?${queryString(query)}`);
+  const text = await engineRoute(`api/${route}?${queryString(query)}`);
+  return route === "save" ? text : JSON.parse(text);
 }

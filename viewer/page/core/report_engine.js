@@ -48,7 +48,7 @@ function turn() {
   return new Promise((resume) => ((port1.onmessage = resume), port2.postMessage(0))).then(() => port1.close());
 }
 
-/** As the server would answer. @param {string} address */
+/** The text that the server would answer. @param {string} address */
 export async function engineRoute(address) {
   const traces = await bytesOf("traces");
   if (!traces) throw new Error("this report holds no events; open the trace with `ccviz view`");
@@ -56,7 +56,7 @@ export async function engineRoute(address) {
   const engine = await (running ??= start());
   if (!engine.isOpen) answerOf(engine, () => engine.calls.engine_open(...copyIn(engine, traces)));
   engine.isOpen = true;
-  return JSON.parse(answerOf(engine, () => engine.calls.engine_route(copyIn(engine, address)[0])));
+  return answerOf(engine, () => engine.calls.engine_route(copyIn(engine, address)[0]));
 }
 
 /** A window on a finished result. @type {(query: string, result: Uint8Array) => Promise<any>} */

@@ -26,6 +26,7 @@ const GESTURE_PAUSE_MS = 250;
 /** @type {Set<{element: Element, react: () => void}>} */
 const watchers = new Set();
 let unsaved = 0; // a timer, while a gesture's state is not yet in the address
+let choices = 0; // how many the user has made
 let lastStep = history.state ? recall("last step", 0) : 0;
 
 /** @type {Readonly<State>} */
@@ -79,6 +80,7 @@ export function notify() {
  */
 export function update(changes, { gesture = false } = {}) {
   const next = { ...state, ...changes };
+  choices++;
   if (JSON.stringify(next) === JSON.stringify(state)) return;
   if (unsaved && !gesture) save();
   state = next;
@@ -86,6 +88,12 @@ export function update(changes, { gesture = false } = {}) {
   if (gesture) unsaved = setTimeout(save, GESTURE_PAUSE_MS);
   else save();
   notify();
+}
+
+/** For a choice that must await an answer. What it gives tells whether that choice is still the user's last. */
+export function beginChoice() {
+  const choice = ++choices;
+  return () => choice === choices;
 }
 
 /**
@@ -111,6 +119,7 @@ export function go(direction) {
 }
 
 addEventListener("popstate", () => {
+  choices++;
   clearTimeout(unsaved);
   unsaved = 0;
   lastStep = Math.max(lastStep, step());

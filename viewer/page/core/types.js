@@ -38,6 +38,7 @@
  * @property {"text" | "id" | "figure" | "percent" | "color"} kind
  * @property {"time" | "duration" | ""} unit  its values are then nanoseconds
  * @property {boolean} detail  hidden unless chosen
+ * @property {boolean} blank  no row has a value in it
  * @property {boolean} tree
  */
 

@@ -1,7 +1,6 @@
 // The top of the page: the trace's name, the groups of views and their tabs, and saving, theme and help.
 import { fill, h } from "../core/dom.js";
 import { remember } from "../core/memory.js";
-import { isReport } from "../core/report.js";
 import { trace, traces } from "../core/selection.js";
 import { watch } from "../core/state.js";
 import { toggleTheme } from "../core/theme.js";
@@ -90,7 +89,7 @@ export function header() {
       "div",
       { class: "about" },
       traceName(),
-      !isReport && button("Save", openSaveMenu, "save"),
+      button("Save", openSaveMenu, "save"),
       iconButton("command", "Copy as command", "", copyCommand),
       iconButton("theme", "Light or dark", "T", toggleTheme),
       iconButton("help", "Keys", "?", showKeys),

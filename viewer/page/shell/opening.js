@@ -17,8 +17,9 @@ async function showProgressUntil(opened) {
   while (!(await Promise.race([opened.then(() => true), pause()]))) {
     const { doing, percent } = await (await request("progress", {})).json();
     if (!doing) continue;
-    bar.value = percent;
-    text.textContent = `${doing.charAt(0).toUpperCase()}${doing.slice(1)}: ${percent}%`;
+    if (percent) bar.value = percent; // how much a pipe holds is never known
+    text.textContent = `${doing.charAt(0).toUpperCase()}${doing.slice(1)}${percent ? `: ${percent}%` : "…"}`;
+    document.title = `${text.textContent} · ccviz`;
     fill(document.body, h("div", { class: "notice opening", role: "status" }, bar, text));
   }
 }

@@ -4,21 +4,15 @@ import { ask } from "../core/api.js";
 import { fill, h } from "../core/dom.js";
 import { threadList } from "../core/query.js";
 import * as selection from "../core/selection.js";
-import { canGo, go, state, update, watch } from "../core/state.js";
+import { beginChoice, canGo, go, state, update, watch } from "../core/state.js";
 import { currentView } from "../views/all.js";
 import { threadTable } from "../views/thread_rows.js";
-import { button, choices, enabledIf, icon, iconButton } from "../widgets/controls.js";
+import { button, choices, enabledIf, icon, iconButton, shownIf } from "../widgets/controls.js";
 import { below, popup } from "../widgets/popup.js";
 import { givenWords, quoted } from "./command.js";
 import { ZOOM_STEP } from "./keys.js";
 
 const SLIDER_STEPS = 200;
-
-/** @type {(element: HTMLElement, shown: () => unknown) => HTMLElement} */
-function shownIf(element, shown) {
-  watch(element, () => (element.hidden = !shown()));
-  return element;
-}
 
 function zoomControls() {
   const slider = h("input", { type: "range", max: SLIDER_STEPS, "aria-label": "Zoom" });
@@ -126,7 +120,7 @@ function justMyCode() {
 
 /** Threads and functions are numbered within their trace, so the other's are looked up. @param {number} trace */
 async function switchTo(trace) {
-  const before = state;
+  const isLatest = beginChoice();
   if (trace === selection.traceIndex()) return;
   const asked = {
     trace: state.trace,
@@ -134,7 +128,7 @@ async function switchTo(trace) {
     function: state.function < 0 ? undefined : state.function,
   };
   const found = await ask("counterparts", asked).catch(() => ({ threads: [], function: null })); // the view reports a failure
-  if (state !== before) return;
+  if (!isLatest()) return;
   update({ trace, threads: threadList(found.threads), function: found.function ?? -1, root: 0, node: 0, wait: "" });
 }
 

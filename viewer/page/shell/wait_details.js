@@ -48,7 +48,11 @@ export const waitParts = ({ lists = [], hint, waker }) => [
     ),
   ...lists.flatMap(({ title, rows }) => [
     h("h4", {}, title),
-    h("ol", { class: "stack" }, ...rows.map(([name, note]) => h("li", {}, name, " ", h("small", {}, note)))),
+    h(
+      "ol",
+      { class: "stack" },
+      ...rows.map(([name, note]) => h("li", {}, name, " ", !name.includes(note) && h("small", {}, note))),
+    ),
   ]),
   hint && h("p", { class: "hint" }, ...withCode(hint)),
 ];

@@ -1,7 +1,9 @@
 // The views that the page draws in its own way, and how all of them are grouped into tabs.
 import { recall } from "../core/memory.js";
+import { isReport } from "../core/report.js";
 import { trace } from "../core/selection.js";
 import { catalog } from "../core/traces.js";
+import { notice } from "../widgets/panels.js";
 import { calltree } from "./call_tree.js";
 import { callers } from "./callers.js";
 import { compare } from "./compare.js";
@@ -13,7 +15,7 @@ import { sql } from "./sql.js";
 import { summary } from "./summary.js";
 import { tableView } from "./tables.js";
 import { threads } from "./threads.js";
-import { goTo, shownView, viewsOnOffer } from "./view.js";
+import { belowTimeline, goTo, shownView, viewsOnOffer } from "./view.js";
 import { path, why } from "./why.js";
 
 /** @import {ViewFacts} from "../core/types.js" */
@@ -25,13 +27,23 @@ const drawn = [compare, cores, threads, why, path, summary, calltree, callers, f
 
 export const currentView = () => drawn.find(({ key }) => key === shownView()) ?? tableView(shownView());
 
+/** @param {ViewFacts["needs"]} needs */
+const wantsSwitches = (needs) => needs.includes("switches") && !needs.includes("two_traces") && !trace().has_switches;
+
+/** A view that can show nothing has no controls either, and says why just once. */
+export function buildCurrentView() {
+  const { needs = [], title = "" } = catalog.find(({ name }) => name === shownView()) ?? {};
+  if (!wantsSwitches(needs)) return currentView().build();
+  const lack = `This trace has no scheduler events that say who ran on which core, and ${title} needs them.`;
+  return belowTimeline(notice(`${lack} \`ccviz record -- COMMAND\` and \`trace-cmd record -e sched\` take them.`));
+}
+
 /** What the trace lacks for it, or "". @param {ViewFacts} view */
-export const lacks = ({ needs }) =>
-  needs.includes("switches") && !trace().has_switches && !needs.includes("two_traces")
-    ? "This trace has no context switches"
-    : needs.includes("samples") && !trace().has_samples
-      ? "This trace has no CPU samples"
-      : "";
+export function lacks({ name, needs }) {
+  if (isReport && name === "sql") return "A report has no SQL";
+  if (wantsSwitches(needs)) return "This trace has no context switches";
+  return needs.includes("samples") && !trace().has_samples ? "This trace has no CPU samples" : "";
+}
 
 /** Source has a tab only while it is on show. @returns {Group[]} */
 export function groups() {

@@ -3,7 +3,7 @@ import { recall, remember } from "../core/memory.js";
 import { range } from "../core/selection.js";
 import { amend, state, update, watch } from "../core/state.js";
 import { columnChooser, shownColumns } from "../widgets/column_chooser.js";
-import { button, enabledIf } from "../widgets/controls.js";
+import { button, shownIf } from "../widgets/controls.js";
 import { flagControls } from "../widgets/flag_controls.js";
 import { panel } from "../widgets/panels.js";
 import { Branches, functionMenu, functionTable, hiddenMatches, treeShape } from "./function_rows.js";
@@ -111,7 +111,7 @@ function build() {
     button("Expand Hot Path", () => hot.expand(current()), "flame"),
     hot.toggle,
     rootButton,
-    enabledIf(
+    shownIf(
       button("Reset Root", () => update({ root: 0 })),
       () => state.root > 0,
     ),

@@ -6,6 +6,7 @@ import { selection } from "../core/selection.js";
 import { state } from "../core/state.js";
 import { flagControls } from "../widgets/flag_controls.js";
 import { panel } from "../widgets/panels.js";
+import { Widths } from "../widgets/widths.js";
 import { smallFunctionTable } from "./function_rows.js";
 import { belowTimeline } from "./view.js";
 
@@ -26,15 +27,19 @@ const query = () => ({
 function build() {
   const page = h("div", { class: "cards callers" });
   function addTables() {
-    for (const { table, label, empty } of roles) {
+    const widths = new Widths("Caller/Callee");
+    const tables = roles.map(({ table, label, empty }) => {
       const search = () => (table === "function" ? "" : state.search);
       const rows = smallFunctionTable(() => ({ ...query(), table, search: search() }), {
         label,
         empty: () => (search() ? "None of them matches the search." : empty),
         isHot: () => false,
+        widths,
+        loaded: () => tables.forEach((each) => each.draw()),
       });
       page.append(panel(label, rows.element, ...(table === "caller" ? flagControls("callers") : [])));
-    }
+      return rows;
+    });
   }
   feed(
     page,

@@ -14,7 +14,7 @@ import { belowTimeline } from "./view.js";
 /** @import {Frame} from "../core/types.js" */
 
 const ROW_PX = 22;
-const NARROWEST_NAMED = 0.015; // of the width; narrower frames have no text, and Tab passes over them
+const NARROWEST_NAMED_PX = 36; // narrower frames have no text, and Tab passes over them
 
 const query = () => ({
   ...selection(),
@@ -25,9 +25,9 @@ const query = () => ({
   search: state.search,
 });
 
-/** @type {(frame: Frame, from: number, to: number) => HTMLElement} */
-function frameElement(frame, from, to) {
-  const isNamed = to - from > NARROWEST_NAMED;
+/** @type {(frame: Frame, from: number, to: number, width: number) => HTMLElement} */
+function frameElement(frame, from, to, width) {
+  const isNamed = (to - from) * width > NARROWEST_NAMED_PX;
   const element = h(
     "button",
     {
@@ -74,8 +74,9 @@ function build() {
     const place = (/** @type {number} */ share) => clamp((share - root.from) / (root.to - root.from), 0, 1);
     const inSight = frames.filter(({ from, to }) => place(to) - place(from) > 1e-4);
     const hadFocus = graph.contains(document.activeElement);
+    const width = graph.clientWidth;
     hideTooltip();
-    fill(graph, ...inSight.map((frame) => frameElement(frame, place(frame.from), place(frame.to))));
+    fill(graph, ...inSight.map((frame) => frameElement(frame, place(frame.from), place(frame.to), width)));
     if (!frames.length) graph.append(h("p", { class: "notice" }, "No sample falls in this selection."));
     if (scrolledTo !== state.root && root.depth * ROW_PX > holder.scrollTop + holder.clientHeight / 2)
       requestAnimationFrame(() => (holder.scrollTop = (root.depth - 3) * ROW_PX));
@@ -88,7 +89,7 @@ function build() {
   }
 
   const question = () => ({ ...query(), find, columns: clamp(innerWidth, 1, 4096) });
-  feed(holder, "flame", question, (flame, _, isCurrent) => {
+  const refresh = feed(holder, "flame", question, (flame, _, isCurrent) => {
     frames = flame.frames;
     const goal = isCurrent && find === state.function && flame.found;
     if (isCurrent) find = undefined;
@@ -96,6 +97,7 @@ function build() {
     else draw();
   });
   watch(graph, draw);
+  new ResizeObserver(refresh).observe(holder);
   const hint = h(
     "p",
     { class: "hint" },

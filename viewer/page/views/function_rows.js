@@ -5,9 +5,8 @@ import { fill, h } from "../core/dom.js";
 import { feed } from "../core/feed.js";
 import { flagQuery } from "../core/flags.js";
 import { recall, remember } from "../core/memory.js";
-import { isReport } from "../core/report.js";
 import { selection } from "../core/selection.js";
-import { amend, state, update, watch } from "../core/state.js";
+import { amend, beginChoice, state, update, watch } from "../core/state.js";
 import { button } from "../widgets/controls.js";
 import { TableWidget } from "../widgets/table.js";
 import { goTo, viewsOnOffer } from "./view.js";
@@ -32,19 +31,18 @@ export const treeShape = () => JSON.stringify([state.trace, state.external, flag
 
 /** Back then returns to the row or frame that was left. @type {(id: number | null, node?: number) => void} */
 export function openSource(id, node) {
-  if (id === null || isReport) return;
+  if (id === null) return;
   if (node) amend({ function: id, node });
   goTo("source", { function: id });
 }
 
 /** At its heaviest place. Just My Code goes off where it would hide the function. @type {(view: string, id: number) => Promise<void>} */
 async function showIn(view, id) {
-  const before = state;
+  const isLatest = beginChoice();
   const folds = !state.external && (view === "calltree" || view === "flame");
   const query = { ...selection(), view: "calltree", ...flagQuery("calltree"), external: 0, find: id, count: 0 };
   const tree = folds ? await ask("table", query).catch(() => undefined) : undefined; // the view reports a failure
-  if (state === before)
-    goTo(view, { function: id, external: tree?.found === null ? 1 : state.external, root: 0, node: 0 });
+  if (isLatest()) goTo(view, { function: id, external: tree?.found === null ? 1 : state.external, root: 0, node: 0 });
 }
 
 /** @type {(id: number | null, node?: number) => MenuItem[]} */
@@ -53,9 +51,7 @@ export function functionMenu(id, node) {
   const items = Object.entries(destinations)
     .filter(([view]) => view !== state.view && viewsOnOffer().includes(view))
     .map(([view, title]) => ({ label: `View in ${title}`, run: () => showIn(view, id) }));
-  return isReport || state.view === "source"
-    ? items
-    : [...items, { label: "View Source", run: () => openSource(id, node) }];
+  return state.view === "source" ? items : [...items, { label: "View Source", run: () => openSource(id, node) }];
 }
 
 /** Says how many of the functions that the search finds are folded into [External Code]. */

@@ -1,6 +1,5 @@
 // The flat lists of a profile: Functions, and Modules with their functions.
 import { h } from "../core/dom.js";
-import { isReport } from "../core/report.js";
 import { traceIndex } from "../core/selection.js";
 import { columnChooser, shownColumns } from "../widgets/column_chooser.js";
 import { flagControls } from "../widgets/flag_controls.js";
@@ -28,7 +27,7 @@ function listView(key, title, isTree) {
       loaded: (answer, asked) => branches.loaded(answer, asked),
       toggle: isTree ? (row) => (branches.setOpen(row.key, !row.open), table.refresh()) : undefined,
     });
-    const hint = `Click a function for its details${isReport ? "" : ", double-click for its source"}, right-click to find it elsewhere.`;
+    const hint = "Click a function for its details, double-click for its source, right-click to find it elsewhere.";
     return belowTimeline(
       panel(title, table.element, h("p", { class: "hint" }, hint), ...flagControls(key), columns.button),
     );

@@ -2,9 +2,11 @@
 import { h } from "../core/dom.js";
 import { flagValue, setFlag } from "../core/flags.js";
 import { recall, remember } from "../core/memory.js";
+import { isReport } from "../core/report.js";
 import { state, watch } from "../core/state.js";
+import { trace } from "../core/traces.js";
 import { button } from "../widgets/controls.js";
-import { panel } from "../widgets/panels.js";
+import { notice, panel } from "../widgets/panels.js";
 import { TableWidget } from "../widgets/table.js";
 import { cellLink } from "./links.js";
 import { belowTimeline, listing, sortBy } from "./view.js";
@@ -13,12 +15,19 @@ const EXAMPLE = `SELECT name, tid, core, start_ns, end_ns - start_ns AS duration
 FROM slices JOIN threads ON threads.id = slices.thread
 ORDER BY duration_ns DESC LIMIT 20`;
 
+const EXAMPLE_OF_SAMPLES = `SELECT function, sum(count) AS samples
+FROM samples GROUP BY function
+ORDER BY samples DESC LIMIT 20`;
+
 const SCHEMA = ".schema"; // as at the prompt
 
 const text = () => flagValue("query");
 const query = () => ({ ...listing("sql"), "--query": text(), "--schema": text() === SCHEMA || undefined });
 
+const NOT_IN_A_REPORT = "A report has no SQL. With the trace itself, `ccviz view` and `ccviz sql` run queries.";
+
 function build() {
+  if (isReport) return notice(NOT_IN_A_REPORT);
   const editor = h("textarea", { "aria-label": "Query", spellcheck: "false", rows: 5 });
   const [status, holder] = [h("p", { class: "hint", role: "status" }), h("div", { class: "holder" })];
   const cancel = button("Cancel", () => (setFlag("query", ""), (status.textContent = "Cancelled.")));
@@ -26,7 +35,7 @@ function build() {
   const ask = (/** @type {string} */ asked) => setFlag("query", asked, { sort: "", search: "" });
   const run = () => ask(editor.value.trim());
   editor.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run());
-  editor.value = recall("sql", EXAMPLE);
+  editor.value = recall("sql", trace().has_switches ? EXAMPLE : EXAMPLE_OF_SAMPLES);
 
   /** @type {MutationObserver | undefined} */
   let busy;

@@ -1,4 +1,5 @@
 // The first look: Top Insights, the hot path, and the functions doing most individual work.
+import { inPageWords } from "../core/advice.js";
 import { fill, h, withCode } from "../core/dom.js";
 import { feed } from "../core/feed.js";
 import { flagQuery } from "../core/flags.js";
@@ -39,7 +40,7 @@ function insightElement(columns, row) {
       {},
       h("h3", {}, text("title")),
       h("p", {}, text("evidence")),
-      h("p", { class: "advice" }, ...withCode(text("advice"))),
+      h("p", { class: "advice" }, ...withCode(inPageWords(text("advice")))),
       h("code", {}, text("command")),
     ),
     button("Show Evidence", jump),
@@ -48,8 +49,8 @@ function insightElement(columns, row) {
 
 /** What was looked at, and what could not be. A field spells its line breaks out. @param {string} checks */
 function allClear(checks) {
-  const lines = checks.split("\\n").map((line) => h("p", { class: "advice" }, ...withCode(line)));
-  return h("li", {}, h("div", {}, h("h3", {}, "Nothing in this selection looks costly"), ...lines));
+  const lines = checks.split("\\n").map((line) => h("p", { class: "advice" }, ...withCode(inPageWords(line))));
+  return h("li", {}, h("div", {}, h("h3", {}, "Nothing that could be checked looks costly"), ...lines));
 }
 
 function insights() {
@@ -112,6 +113,8 @@ export const summary = {
     external: state.external,
     unfold: true,
   }),
-  lists: "functions",
+  get lists() {
+    return trace().has_samples ? "functions" : undefined;
+  },
   folds: true,
 };

@@ -3,7 +3,6 @@ import { Timeline } from "../chart/timeline.js";
 import { h } from "../core/dom.js";
 import { flagQuery } from "../core/flags.js";
 import { recall, remember } from "../core/memory.js";
-import { isReport } from "../core/report.js";
 import { selection, trace, traces } from "../core/selection.js";
 import { state, update } from "../core/state.js";
 import { catalog } from "../core/traces.js";
@@ -23,16 +22,9 @@ import { catalog } from "../core/traces.js";
  * @property {boolean} [folds] Just My Code applies
  */
 
-const NEEDS_A_SERVER = ["source", "sql"];
-
 /** The views that have a place, in the table's order. One that the trace has no data for stays, and says so. */
 export const viewsOnOffer = () =>
-  catalog
-    .filter(
-      ({ name, needs }) =>
-        (traces.length > 1 || !needs.includes("two_traces")) && !(isReport && NEEDS_A_SERVER.includes(name)),
-    )
-    .map(({ name }) => name);
+  catalog.filter(({ needs }) => traces.length > 1 || !needs.includes("two_traces")).map(({ name }) => name);
 
 /** The first of a link that names none. */
 export const usualView = () => (traces.length > 1 ? "compare" : trace().has_switches ? "cores" : "summary");

@@ -5,7 +5,7 @@ import { feed } from "../core/feed.js";
 import { pick, picked, range, selection, trace } from "../core/selection.js";
 import { state, watch } from "../core/state.js";
 import { givenFlags } from "../core/traces.js";
-import { shownColumns } from "../widgets/column_chooser.js";
+import { isUsual, shownColumns } from "../widgets/column_chooser.js";
 import { button } from "../widgets/controls.js";
 import { panel, split } from "../widgets/panels.js";
 import { resultParts, tableQuery } from "./tables.js";
@@ -34,7 +34,11 @@ function causeBar(view) {
       };
     });
     const parts = causes.map(({ name, text, color, percent }) =>
-      h("span", { title: `${name} ${text}`, style: { width: `${percent}%`, "--color": color } }, percent > 6 && name),
+      h(
+        "span",
+        { title: `${name} ${text}`, style: { width: `${percent}%`, "--color": color } },
+        percent > 6 && `${name} ${text}`,
+      ),
     );
     const key = causes
       .filter(({ percent }) => percent >= 1)
@@ -55,6 +59,7 @@ function account(view, ...controls) {
 
 function threadChooser() {
   const table = threadTable(() => ({ ...listing("threads"), sort: "" }), {
+    shows: isUsual,
     sortBy: undefined,
     selectMany: undefined,
     select: ({ id }) => pick([id ?? -1]),

@@ -87,9 +87,3 @@ export function bodyCell(column, row, index, { hot, heat, links }) {
   cell.append(h("span", links[index] ? { role: "link", "data-column": index } : {}, text));
   return cell;
 }
-
-/** A text that is cut short gets a tooltip. @param {PointerEvent} event */
-export function titleIfCut({ target }) {
-  const text = /** @type {Element} */ (target).closest("[role=gridcell]")?.lastElementChild;
-  if (text?.parentElement) text.parentElement.title = text.scrollWidth > text.clientWidth ? text.textContent : "";
-}

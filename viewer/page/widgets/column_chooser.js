@@ -9,6 +9,9 @@ import { below, popup } from "./popup.js";
 
 const PLUMBING = ["function", "node", "has_children", "hot"];
 
+/** @param {Column} column */
+export const isUsual = ({ detail, blank }) => !detail && !blank;
+
 /** @type {{button: HTMLElement, keys: () => string} | undefined} */
 let latest;
 
@@ -21,7 +24,7 @@ export const shownColumns = () => (latest?.button.isConnected ? latest.keys() : 
  */
 export function columnChooser(name, widget) {
   /** @param {Column} column */
-  const shows = ({ key, detail }) => recall(`column ${name()} ${key}`, !detail);
+  const shows = (column) => recall(`column ${name()} ${column.key}`, isUsual(column));
 
   /** @param {Column} column */
   function option(column) {
@@ -31,7 +34,13 @@ export function columnChooser(name, widget) {
       remember(`column ${name()} ${column.key}`, box.checked);
       widget().draw();
     });
-    return h("label", { title: column.help }, box, column.title);
+    return h(
+      "label",
+      { title: column.help },
+      box,
+      column.title,
+      column.blank && h("span", { class: "hint", "aria-hidden": true }, "empty"),
+    );
   }
 
   /** @param {Event} event */
@@ -46,7 +55,7 @@ export function columnChooser(name, widget) {
   function keys() {
     const columns = widget().table?.columns ?? [];
     const shown = columns.filter((column) => shows(column) && column.kind !== "color");
-    return columns.some((column) => shows(column) === column.detail) ? shown.map(({ key }) => key).join() : "";
+    return columns.some((column) => shows(column) !== isUsual(column)) ? shown.map(({ key }) => key).join() : "";
   }
 
   latest = { button: button("Columns", open, "columns"), keys };

@@ -61,3 +61,9 @@ export function enabledIf(control, enabled) {
   watch(control, () => (control.disabled = !enabled()));
   return control;
 }
+
+/** @type {(element: HTMLElement, shown: () => unknown) => HTMLElement} */
+export function shownIf(element, shown) {
+  watch(element, () => (element.hidden = !shown()));
+  return element;
+}

@@ -1,5 +1,5 @@
 // The frames that views are laid out in.
-import { clamp, drag, h } from "../core/dom.js";
+import { clamp, drag, h, withCode } from "../core/dom.js";
 
 /** @import {Child} from "../core/dom.js" */
 
@@ -11,6 +11,10 @@ export const panel = (title, body, ...controls) =>
     h("header", {}, typeof title === "string" ? h("h2", {}, title) : title, ...controls),
     body,
   );
+
+/** What stands in the place of a view that has nothing to show. @param {string} text */
+export const notice = (text) =>
+  h("div", { class: "holder" }, h("p", { class: "notice cover", role: "alert" }, h("span", {}, ...withCode(text))));
 
 /** One part above another, with a bar between them to drag. @type {(upper: HTMLElement, lower: HTMLElement) => HTMLElement} */
 export function split(upper, lower) {

@@ -82,3 +82,13 @@ export function showTooltip(card, { x, y }) {
 }
 
 export const hideTooltip = () => tooltip.remove();
+
+/** Any text that is cut short gets a tooltip, unless it has one. @param {PointerEvent} event */
+export function titleIfCut({ target }) {
+  if (!(target instanceof HTMLElement) || target.closest("[title]:not([data-cut]), .frame")) return;
+  const text = target.matches("[role=gridcell]") ? (target.lastElementChild ?? target) : target;
+  const isCut = getComputedStyle(text).textOverflow === "ellipsis" && text.scrollWidth > text.clientWidth;
+  target.toggleAttribute("data-cut", isCut);
+  if (isCut) target.title = text.textContent;
+  else target.removeAttribute("title");
+}

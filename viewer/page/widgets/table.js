@@ -2,10 +2,10 @@
 import { ask } from "../core/api.js";
 import { clamp, fill, h } from "../core/dom.js";
 import { feed } from "../core/feed.js";
-import { state, watch } from "../core/state.js";
-import { bodyCell, headerCell, titleIfCut } from "./cells.js";
+import { beginChoice, watch } from "../core/state.js";
+import { bodyCell, headerCell } from "./cells.js";
 import { menu } from "./popup.js";
-import { Widths } from "./widths.js";
+import { sumOf, Widths } from "./widths.js";
 
 /** @import {Column, Query, Row, Table} from "../core/types.js" */
 /** @import {Look} from "./cells.js" */
@@ -21,6 +21,7 @@ import { Widths } from "./widths.js";
  * @property {(sort: string) => void} [sortBy]
  * @property {(column: Column) => boolean} [shows] which columns; without it, those for the eye
  * @property {boolean} [heat] shade each figure by its size
+ * @property {Widths} [widths] shared with the tables that it lines up with
  * @property {boolean} [fit] be as tall as its rows
  * @property {(row: Row) => boolean} [isSelected]
  * @property {(row: Row) => boolean} [isHot]
@@ -36,7 +37,8 @@ import { Widths } from "./widths.js";
 const ROW_PX = 26;
 const MOST_ROWS = 65536; // in one answer
 const INDENTS_PX = 200; // the deeper a tree, the narrower its steps, so that its names keep their room
-const NAME_SHARE = 0.55; // the most of the table's width that the name takes unasked, since it stays put
+const MARGINS_PX = 16;
+const MOST_STRETCH = 2.5; // beyond it, the eye loses the row between two columns
 const TALLEST_PX = 16e6; // browsers lay out nothing much taller
 const BLOCK_ROWS = 8; // windows start at multiples of this, so that a short scroll asks nothing
 
@@ -72,7 +74,7 @@ export class TableWidget {
   /** @param {TableOptions} options */
   constructor(options) {
     this.options = options;
-    this.widths = new Widths(options.label);
+    this.widths = options.widths ?? new Widths(options.label);
     const role = options.toggle ? "treegrid" : "grid";
     this.scroller = h(
       "div",
@@ -95,7 +97,6 @@ export class TableWidget {
     this.scroller.addEventListener("keydown", (event) => this.#key(event));
     for (const kind of /** @type {const} */ (["click", "dblclick", "contextmenu"]))
       this.#body.addEventListener(kind, (event) => this.#mouse(event));
-    this.#body.addEventListener("pointerover", titleIfCut);
     watch(this.element, () => this.#markRows());
   }
 
@@ -170,7 +171,6 @@ export class TableWidget {
     const indent = clamp(Math.floor(INDENTS_PX / this.#deepest), 3, 14);
     for (const [index, column] of shown) this.widths.measure(column, index, table.rows, indent * this.#deepest);
     const columns = shown.map(([, column]) => column);
-    const name = columns.find(({ kind }) => kind !== "color");
     // A tree of functions or a text of source takes all the room; otherwise each column has its part.
     const wide = columns.find(({ tree, key }) => (tree && select) || key === "text" || (fit && key === "name"));
     const stretch = (/** @type {Column} */ column) =>
@@ -179,13 +179,13 @@ export class TableWidget {
         : column.kind === "text"
           ? 1.6
           : 1;
-    const most = (/** @type {Column} */ column) =>
-      column === name && column.kind === "text" ? Math.round(this.#sight.width * NAME_SHARE) : Infinity;
-    const widths = columns.map((each) => this.widths.dragged(each) ?? Math.min(this.widths.needed(each), most(each)));
+    const { widths, hasBars } = this.widths.within(columns, this.#sight.width - MARGINS_PX);
     const tracks = widths.map((width, i) =>
       stretch(columns[i]) ? `minmax(${width}px, ${width * stretch(columns[i])}fr)` : `${width}px`,
     );
-    this.scroller.style.setProperty("--least-width", `${widths.reduce((sum, width) => sum + width, 0)}px`);
+    this.scroller.style.setProperty("--least-width", `${sumOf(widths) + MARGINS_PX}px`);
+    this.scroller.style.setProperty("--most-width", wide ? "100%" : `${sumOf(widths) * MOST_STRETCH}px`);
+    this.scroller.classList.toggle("barless", !hasBars);
     this.scroller.style.setProperty("--columns", tracks.join(" "));
     this.scroller.style.setProperty("--indent", `${indent}px`);
   }
@@ -235,13 +235,13 @@ export class TableWidget {
     const row = this.cursorRow();
     if (keys.shiftKey && selectMany) {
       const [first, count] = [Math.min(this.#anchor, this.#cursor), Math.abs(this.#anchor - this.#cursor) + 1];
-      const [ids, before] = [/** @type {number[]} */ ([]), state];
+      const [ids, isLatest] = [/** @type {number[]} */ ([]), beginChoice()];
       for (let from = first; from < first + count; from += MOST_ROWS) {
         const rest = { first: from, count: Math.min(first + count - from, MOST_ROWS), bare: true };
         const { rows } = await ask("table", { ...query(), ...rest });
         for (const { id } of rows) if (id !== null) ids.push(id);
       }
-      if (state === before) selectMany(ids, keys);
+      if (isLatest()) selectMany(ids, keys);
     } else if (row) {
       this.#anchor = this.#cursor;
       select?.(row, keys);

@@ -30,6 +30,14 @@ static const char *kind_of(enum column_type type)
     }
 }
 
+static bool is_blank(const struct table_column *column)
+{
+    array_each (cell, &column->cells)
+        if (cell->known)
+            return false;
+    return column->cells.count > 0;
+}
+
 static void add_columns(cJSON *columns, const struct table *table)
 {
     array_each (each, &table->columns) {
@@ -43,6 +51,7 @@ static void add_columns(cJSON *columns, const struct table *table)
                   : each->is.type == COLUMN_DURATION ? "duration"
                                                      : "");
         json_bool(column, "detail", each->is.flags & COLUMN_DETAIL);
+        json_bool(column, "blank", is_blank(each));
         json_bool(column, "tree", each->is.flags & COLUMN_TREE);
     }
 }
