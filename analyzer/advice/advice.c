@@ -3,16 +3,14 @@
 #include "analyzer/advice/advice.h"
 
 #include "analyzer/advice/rules.h"
+#include "analyzer/advice/staying_interrupts.h"
 #include "analyzer/cores/distances.h"
-#include "analyzer/events/interrupts.h"
-#include "analyzer/model/cursors.h"
 #include "base/buffer.h"
 #include "base/units.h"
 
 #include <math.h>
 
-#define FULLEST 0.8 // of a set of cores that threads share: beyond it, they queue
-#define HEAVY_INTERRUPT_SHARE 0.1
+#define FULLEST 0.8          // of a set of cores that threads share: beyond it, they queue
 #define LEAST_WAKE_SHARE 0.2 // of a pool's wake-ups, for a link to count
 #define LEAST_HARM_SHARE 0.1 // of wake-ups that leave a cache, or of time on slow cores
 #define LEAST_PREEMPTED_SHARE 0.02
@@ -22,7 +20,6 @@
 enum {
     LEAST_WAKES_A_SECOND = 20,
     LEAST_CROSSINGS_A_SECOND = 2,
-    LEAST_DEVICE_INTERRUPTS_A_SECOND = 20,
 };
 
 // Pools that wake each other. A pool that wakes none is a team by itself.
@@ -127,41 +124,18 @@ static struct load load_unplaced(const struct adviser *adviser, const struct tea
     return load;
 }
 
-// Ticks and loopback traffic follow the program wherever it goes. Interrupts stay behind where a device
-// raises them, or where they come while others have the core.
-static bool interrupts_stay(const struct adviser *adviser, const struct selection *selection, unsigned core)
-{
-    const struct interrupts *interrupts = model_interrupts(adviser->model);
-    uint64_t from_devices = 0;
-    array_each (piece, interrupts_of_core(interrupts, core))
-        from_devices += piece->start_ns >= selection->start_ns && piece->start_ns < selection->end_ns &&
-                        interrupts->sources.items[piece->source].kind == INTERRUPT_DEVICE;
-    int64_t others_ns = 0, taken_ns = 0;
-    each_row (slice,
-              core_slices(adviser->model, core, (struct interval){selection->start_ns, selection->end_ns}))
-        if (slice->occupant < FIRST_THREAD || !selection->threads[slice->occupant]) {
-            others_ns += slice->end_ns - slice->start_ns;
-            taken_ns += interrupt_time_ns(interrupts, core, slice->start_ns, slice->end_ns);
-        }
-    return a_second(adviser, from_devices) >= LEAST_DEVICE_INTERRUPTS_A_SECOND ||
-           share((double)taken_ns, (double)others_ns) >= HEAVY_INTERRUPT_SHARE;
-}
-
+// Leaves out the cores whose interrupts are heavy, and would stay.
 static void avoid_interrupts(struct adviser *adviser, const struct selection *selection)
 {
-    if (!model_has_interrupts(adviser->model))
-        return;
+    AUTO_FREE double *taken = staying_interrupt_shares(adviser->model, selection);
     struct core_set heavy = {0};
     double most = 0;
     core_set_each (core, &adviser->free) {
-        double taken = share((double)interrupt_time_ns(model_interrupts(adviser->model), core,
-                                                       selection->start_ns, selection->end_ns),
-                             (double)adviser->work.recorded_ns);
-        if (taken < HEAVY_INTERRUPT_SHARE || !interrupts_stay(adviser, selection, core))
+        if (taken[core] < HEAVY_INTERRUPT_SHARE)
             continue;
         core_set_add(&heavy, core);
         array_each (pool, &adviser->work.pools)
-            most = core_set_has(&pool->cores_used, core) ? MAX(most, taken) : most;
+            most = core_set_has(&pool->cores_used, core) ? MAX(most, taken[core]) : most;
     }
     struct core_set calm = cores_without(&adviser->free, &heavy);
     if (!core_set_count(&calm) || room_with(adviser, &calm, load_unplaced(adviser, NULL)) < 0)
@@ -409,7 +383,7 @@ struct result *advice_query(const struct model *model, const struct selection *s
     adviser.teams = allocate(count, sizeof *adviser.teams);
     adviser.placed = allocate(count, sizeof *adviser.placed);
     adviser.shared = allocate(MAX_CORES, sizeof *adviser.shared);
-    advise(&adviser, selection);
+    advise(&adviser, &anywhere);
 
     struct result *result = selection_result(model, selection);
     rules_describe(&adviser.rules, adviser.refusal, model, result);

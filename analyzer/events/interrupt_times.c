@@ -34,12 +34,8 @@ enum {
     INTERRUPT_COLUMN,
 };
 
-const struct interrupts *selection_interrupts(const struct model *model, const struct selection *selection)
-{
-    return model_interrupts_in(model, (struct interval){selection->start_ns, selection->end_ns});
-}
-
 struct core_visit {
+    const struct interrupts *interrupts;
     const interrupt_pieces *pieces;
     unsigned core;
     void (*visit)(void *context, const struct interruption *interruption);
@@ -54,7 +50,8 @@ static void visit_within(const struct core_visit *visit, size_t *first, struct i
         const struct interrupt_piece *piece = &visit->pieces->items[*first];
         struct interval during = {MAX(piece->start_ns, within.start_ns), MIN(piece->end_ns, within.end_ns)};
         if (during.start_ns < during.end_ns || piece->start_ns >= within.start_ns)
-            visit->visit(visit->context, &(struct interruption){piece, during, visit->core, occupant});
+            visit->visit(visit->context,
+                         &(struct interruption){visit->interrupts, piece, during, visit->core, occupant});
         if (piece->end_ns > within.end_ns)
             return;
     }
@@ -76,16 +73,22 @@ static void visit_core(const struct model *model, const struct core_visit *visit
         visit_within(visit, &first, (struct interval){reached_ns, window.end_ns}, OCCUPANT_UNOBSERVED);
 }
 
-void interruptions_visit(const struct model *model, const struct selection *selection,
-                         void (*visit)(void *context, const struct interruption *interruption), void *context)
+struct interrupt_reader
+interruptions_visit(const struct model *model, const struct selection *selection,
+                    void (*visit)(void *context, const struct interruption *interruption), void *context)
 {
-    const struct interrupts *interrupts = selection_interrupts(model, selection);
-    struct interval range = {selection->start_ns, selection->end_ns};
-    each_window (window, model, range)
-        for (unsigned core = 0; core < interrupts->cores.count; core++)
-            if (!selection->by_core || core_set_has(&selection->cores, core))
-                visit_core(model, &(struct core_visit){&interrupts->cores.items[core], core, visit, context},
-                           window);
+    struct interrupt_reader reader = interrupt_reader_open(model, selection_range(selection));
+    while (interrupt_reader_next(&reader)) {
+        const struct interrupts *interrupts = reader.interrupts;
+        each_window (window, model, reader.part)
+            for (unsigned core = 0; core < interrupts->cores.count; core++)
+                if (!selection->by_core || core_set_has(&selection->cores, core))
+                    visit_core(model,
+                               &(struct core_visit){interrupts, &interrupts->cores.items[core], core, visit,
+                                                    context},
+                               window);
+    }
+    return reader;
 }
 
 // Of one source, on a core or in a thread.
@@ -168,7 +171,8 @@ static struct share *total_by_thread(const struct model *model, struct sums *sum
     return totals;
 }
 
-static struct table *thread_table(const struct model *model, struct sums *sums)
+static struct table *thread_table(const struct model *model, const struct interrupts *interrupts,
+                                  struct sums *sums)
 {
     struct table *table =
         table_new("threads", "What they took from threads", thread_columns, COUNT_OF(thread_columns));
@@ -180,8 +184,7 @@ static struct table *thread_table(const struct model *model, struct sums *sums)
             table_add(table, cell_thread(thread, cell_text(thread_name(model, thread))),
                       cell_int(model->threads.items[thread].tid), cell_int(run_ns),
                       cell_int(run_ns - taken_ns), cell_int(taken_ns), cell_real(100.0 * taken_ns / run_ns),
-                      cell_text(interrupt_name(selection_interrupts(model, sums->selection),
-                                               totals[thread].source)))
+                      cell_text(interrupt_name(interrupts, totals[thread].source)))
                 ->id = thread;
     }
     ccviz_error_free(table_sort(table, "interrupt_ns"));
@@ -216,10 +219,11 @@ struct ccviz_error *interrupts_query(const struct model *model, const struct sel
     if (!model_has_interrupts(model))
         return error_new("%s has no entries and exits of interrupts; record them with `ccviz record -e irq`",
                          model->name);
-    const struct interrupts *interrupts = selection_interrupts(model, selection);
-    TRY(event_log_check(facts_log(&model->facts)));
     AUTO(sums_free) struct sums sums = {selection};
-    interruptions_visit(model, selection, add_interruption, &sums);
+    AUTO_INTERRUPT_READER struct interrupt_reader reader =
+        interruptions_visit(model, selection, add_interruption, &sums);
+    const struct interrupts *interrupts = reader.interrupts;
+    TRY(event_log_check(facts_log(&model->facts)));
     array_sort(&sums.cores.list, by_time);
     *result = selection_result(model, selection);
     struct table *table = result_add_table(
@@ -238,7 +242,7 @@ struct ccviz_error *interrupts_query(const struct model *model, const struct sel
     }
     result_set(*result, "count", "Interrupts", COLUMN_COUNT, cell_int(count));
     result_set(*result, "time_ns", "Time in them", COLUMN_DURATION, cell_int(time_ns));
-    result_add_table(*result, thread_table(model, &sums));
+    result_add_table(*result, thread_table(model, interrupts, &sums));
     warn_of_blind_spots(model, interrupts, *result);
     return NULL;
 }
@@ -256,7 +260,8 @@ void interrupts_split_running(const struct model *model, const struct selection 
     if (!known)
         return;
     AUTO(sums_free) struct sums sums = {selection};
-    interruptions_visit(model, selection, add_interruption, &sums);
+    AUTO_INTERRUPT_READER struct interrupt_reader reader =
+        interruptions_visit(model, selection, add_interruption, &sums);
     AUTO_FREE struct share *totals = total_by_thread(model, &sums);
     array_each (row, &table->rows) {
         table_set(table, row, own,

@@ -4,22 +4,20 @@
 #include "analyzer/events/interrupts.h"
 #include "analyzer/model/selection.h"
 
-// Those that the functions below use, to which a piece's source refers.
-NEVER_NULL const struct interrupts *selection_interrupts(const struct model *model,
-                                                         const struct selection *selection);
-
 // A part of a piece that lies within the range and one slice.
 struct interruption {
+    const struct interrupts *interrupts; // of which it is one
     const struct interrupt_piece *piece;
     struct interval during;
     unsigned core;
     uint32_t occupant;
 };
 
-// On the selected cores, whichever thread ran. Each core's come in time order.
-void interruptions_visit(const struct model *model, const struct selection *selection,
-                         void (*visit)(void *context, const struct interruption *interruption),
-                         void *context);
+// On the selected cores, whichever thread ran. Each core's come in time order. Gives the reader at its end,
+// which names the sources; the caller closes it.
+MUST_CHECK struct interrupt_reader
+interruptions_visit(const struct model *model, const struct selection *selection,
+                    void (*visit)(void *context, const struct interruption *interruption), void *context);
 
 // Its tables are "interrupts" and "threads".
 MUST_CHECK struct ccviz_error *interrupts_query(const struct model *model, const struct selection *selection,

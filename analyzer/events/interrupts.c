@@ -1,251 +1,123 @@
-// Follows each core's stack of interrupts.
-#include "analyzer/events/interrupts.h"
-
-#include "base/text.h"
+// Decides how much of a trace's interrupts is in memory: all of a moderate number, and otherwise a part at a
+// time.
+#include "analyzer/events/interrupt_follower.h"
+#include "analyzer/model/cursors.h"
 #include "base/units.h"
-#include "events/log/cursor.h"
+#include "events/log/log.h"
 
-// x86's irq_vectors, and Arm's ipi.
-#define VECTORS(end)                                                                                     \
-    "local_timer" end ",reschedule" end ",call_function" end ",call_function_single" end ",irq_work" end \
-    ",x86_platform_ipi" end ",thermal_apic" end ",threshold_apic" end ",deferred_error_apic" end         \
-    ",error_apic" end ",spurious_apic" end ",ipi" end
-#define ENTRIES "irq_handler_entry,softirq_entry," VECTORS("_entry")
-#define EXITS "irq_handler_exit,softirq_exit," VECTORS("_exit")
+#include <pthread.h>
+
+#define LONGEST_INTERRUPT_NS NS_PER_S     // that a range is sure to see whole
+#define LONGEST_WAKER_NS (50 * NS_PER_MS) // the same for a page
 
 enum {
-    SHORT_RANGES = 4,            // in a trace, at least
-    DEEPEST = INTERRUPT_SOFT + 1 // one of each kind
+    SHORT_RANGES = 4, // in a trace, at least
+    // In interrupts for each of a chunk's events.
+    KEPT_WHOLE = 8,
+    IN_A_PART = 2,
+    PAGES_A_CHUNK = 256,
+    KEPT_PAGES = 512,
 };
 
-#define LONGEST_INTERRUPT_NS NS_PER_S // that a short range is sure to see whole
-
-struct request {
-    const struct model *model;
-    struct interval range;
-};
-
-struct type_role {
-    bool enters;
-    enum interrupt_kind kind;
-    const struct event_field *number, *name;
-    string_id own_name; // of a vector
-};
-
-struct open_interrupt {
-    uint32_t source;
-    size_t first_piece;
-};
-
-struct core_stack {
-    struct open_interrupt open[DEEPEST];
-    size_t depth;
-    int64_t since_ns; // when the innermost began or went on
-    bool begins;
-};
-
-struct follower {
-    struct interrupts *interrupts;
-    struct map source_by_value, source_by_hash;
-    struct core_stack *stacks; // by core
-};
-
-static struct type_role role_of(struct interrupts *interrupts, const struct event_type *type)
-{
-    bool enters = ends_with(type->name, "_entry");
-    if (starts_with(type->name, "irq_handler"))
-        return (struct type_role){enters, INTERRUPT_DEVICE, event_type_field(type, "irq"),
-                                  event_type_field(type, "name")};
-    if (starts_with(type->name, "softirq"))
-        return (struct type_role){enters, INTERRUPT_SOFT, event_type_field(type, "vec")};
-    return (struct type_role){
-        enters, INTERRUPT_VECTOR, event_type_field(type, "vector"), NULL,
-        strings_intern_part(&interrupts->names, type->name, strrchr(type->name, '_') - type->name)};
-}
-
-static string_id name_source(struct strings *names, const struct type_role *role, int32_t number,
-                             struct field_value name)
-{
-    static const char *const soft_names[] = {"HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
-                                             "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU"};
-    if (role->own_name)
-        return role->own_name;
-    if (name.size)
-        return strings_intern_part(names, (const char *)name.bytes, name.size);
-    if (role->kind == INTERRUPT_SOFT && (uint32_t)number < COUNT_OF(soft_names))
-        return strings_intern(names, soft_names[number]);
-    AUTO_FREE char *text = string_format("%s %d", role->kind == INTERRUPT_SOFT ? "softirq" : "irq", number);
-    return strings_intern(names, text);
-}
-
-static uint32_t find_source(struct follower *follower, const struct type_role *role,
-                            const struct kernel_event *event)
-{
-    int32_t number = field_integer(event, role->number, -1);
-    struct field_value name = field_read(event, role->name);
-    uint64_t hash =
-        hash_mix(map_key(event->type->index, number), name.size ? hash_bytes(name.bytes, name.size) : 0);
-    uint32_t index = map_get(&follower->source_by_hash, hash);
-    if (index == MAP_ABSENT) {
-        struct interrupt_source source = {name_source(&follower->interrupts->names, role, number, name),
-                                          number, role->kind};
-        index = array_intern(&follower->interrupts->sources, &follower->source_by_value, &source);
-        map_put(&follower->source_by_hash, hash, index);
-    }
-    return index;
-}
-
-static void end_piece(struct core_stack *stack, interrupt_pieces *pieces, int64_t time_ns)
-{
-    if (stack->depth)
-        array_push(pieces, {stack->since_ns, time_ns, stack->open[stack->depth - 1].source, stack->begins,
-                            stack->depth - 1});
-    stack->since_ns = time_ns;
-    stack->begins = false;
-}
-
-// Forgets the open interrupts from this depth in, whose exits never came. Those that nested in them stay.
-static void abandon(struct interrupts *interrupts, struct core_stack *stack, interrupt_pieces *pieces,
-                    size_t depth)
-{
-    while (stack->depth > depth) {
-        size_t kept = stack->open[--stack->depth].first_piece;
-        for (size_t i = kept; i < pieces->count; i++)
-            if (pieces->items[i].depth != stack->depth)
-                pieces->items[kept++] = pieces->items[i];
-        pieces->count = kept;
-        stack->begins = false;
-        interrupts->unpaired++;
-    }
-}
-
-// The depth of the open interrupt of this kind, as no kind nests in itself; the stack's depth where there is
-// none.
-static size_t depth_of(const struct interrupts *interrupts, const struct core_stack *stack,
-                       enum interrupt_kind kind)
-{
-    size_t depth = 0;
-    while (depth < stack->depth && interrupts->sources.items[stack->open[depth].source].kind != kind)
-        depth++;
-    return depth;
-}
-
-static void take_event(struct follower *follower, const struct type_role *role,
-                       const struct kernel_event *event)
-{
-    struct interrupts *interrupts = follower->interrupts;
-    if (event->core >= interrupts->cores.count)
-        array_extend(&interrupts->cores, event->core + 1 - interrupts->cores.count);
-    struct core_stack *stack = &follower->stacks[event->core];
-    interrupt_pieces *pieces = &interrupts->cores.items[event->core];
-    int64_t time_ns = MAX(event->time_ns, stack->since_ns);
-    if (event->after_loss)
-        abandon(interrupts, stack, pieces, 0);
-    size_t depth = depth_of(interrupts, stack, role->kind);
-    if (role->enters) {
-        abandon(interrupts, stack, pieces, role->kind == INTERRUPT_SOFT ? 0 : depth);
-        end_piece(stack, pieces, time_ns);
-        stack->open[stack->depth++] =
-            (struct open_interrupt){find_source(follower, role, event), pieces->count};
-        stack->begins = true;
-    } else if (depth < stack->depth) {
-        int32_t number = interrupts->sources.items[stack->open[depth].source].number;
-        bool is_its_exit = (int32_t)field_integer(event, role->number, number) == number;
-        abandon(interrupts, stack, pieces, depth + is_its_exit);
-        if (is_its_exit) {
-            end_piece(stack, pieces, time_ns);
-            stack->depth--;
-        }
-    }
-}
-
-static void *follow_interrupts(const void *context)
-{
-    const struct request *request = context;
-    const struct model *model = request->model;
-    struct follower follower = {allocate(1, sizeof *follower.interrupts)};
-    follower.interrupts->covered = request->range;
-    if (!model_has_interrupts(model))
-        return follower.interrupts;
-    const struct event_log *log = facts_log(&model->facts);
-    AUTO_FREE struct core_stack *stacks = follower.stacks = allocate(MAX_CORES, sizeof *stacks);
-    AUTO_FREE bool *wanted = event_log_match(log, ENTRIES "," EXITS);
-    AUTO_FREE struct type_role *roles = allocate(log->types.count, sizeof *roles);
-    for (size_t type = 0; type < log->types.count; type++)
-        if (wanted[type])
-            roles[type] = role_of(follower.interrupts, log->types.items[type]);
-    AUTO_EVENT_CURSOR struct event_cursor *cursor =
-        event_cursor_open(log, &(struct event_range){request->range.start_ns - LONGEST_INTERRUPT_NS,
-                                                     request->range.end_ns + LONGEST_INTERRUPT_NS, wanted});
-    for (const struct kernel_event *event; (event = event_cursor_next(cursor));)
-        if (event->core < MAX_CORES)
-            take_event(&follower, &roles[event->type->index], event);
-    uint64_t unpaired = follower.interrupts->unpaired; // one that the trace's end cuts is no loss
-    for (size_t core = 0; core < follower.interrupts->cores.count; core++)
-        abandon(follower.interrupts, &stacks[core], &follower.interrupts->cores.items[core], 0);
-    follower.interrupts->unpaired = unpaired;
-    map_free(&follower.source_by_value);
-    map_free(&follower.source_by_hash);
-    return follower.interrupts;
-}
-
-static void free_interrupts(void *value)
-{
-    struct interrupts *interrupts = value;
-    array_each (pieces, &interrupts->cores)
-        array_free(pieces);
-    array_free(&interrupts->cores);
-    array_free(&interrupts->sources);
-    strings_free(&interrupts->names);
-    free(interrupts);
-}
+static const struct interrupts none;
 
 bool model_has_interrupts(const struct model *model)
 {
-    return facts_event_count(&model->facts, ENTRIES) && facts_event_count(&model->facts, EXITS);
+    return model->facts.log && model_interrupt_count(model);
 }
 
-const struct interrupts *model_interrupts(const struct model *model)
+static bool are_kept_whole(const struct model *model)
 {
-    static const struct interrupts none;
-    return model->facts.log
-               ? event_log_memo(model->facts.log, &none, follow_interrupts,
-                                &(struct request){model, {0, model->end_ns + 1}}, free_interrupts)
-               : &none;
+    return model_interrupt_count(model) <= KEPT_WHOLE * model_chunk_events(model);
 }
 
-const struct interrupts *model_interrupts_in(const struct model *model, struct interval range)
+// The time in which so many interrupts come, on average.
+static int64_t time_of(const struct model *model, double interrupts)
 {
-    static const char key;
-    if (model->facts.log && range.end_ns - range.start_ns < model->end_ns / SHORT_RANGES) {
-        struct interval wider = {range.start_ns - NS_PER_S, range.end_ns + NS_PER_S}; // for its neighbours
-        const struct interrupts *part = event_log_memo(model->facts.log, &key, follow_interrupts,
-                                                       &(struct request){model, wider}, free_interrupts);
-        if (part->covered.start_ns <= range.start_ns && range.end_ns <= part->covered.end_ns)
-            return part;
+    double share = MIN(interrupts / (double)model_interrupt_count(model), 1);
+    return 1 + (int64_t)((double)model->end_ns * share);
+}
+
+struct kept_range {
+    const struct model *model;
+    struct interval range;
+    struct follower *follower;
+    const struct interrupts *interrupts;
+};
+
+static void *follow_range(const void *request)
+{
+    struct kept_range *kept = memcpy(allocate(1, sizeof *kept), request, sizeof *kept);
+    kept->follower = follower_new(kept->model);
+    follower_start(kept->follower, kept->range, NULL, LONGEST_INTERRUPT_NS);
+    kept->interrupts = follower_read(kept->follower, kept->range);
+    return kept;
+}
+
+static void free_range(void *kept)
+{
+    follower_free(((struct kept_range *)kept)->follower);
+    free(kept);
+}
+
+// The first short range that is asked for is read without the rest of the trace.
+static const struct interrupts *kept_interrupts(const struct model *model, struct interval range)
+{
+    static const char short_key, whole_key;
+    const struct kept_range *kept = NULL;
+    if (range.end_ns - range.start_ns < model->end_ns / SHORT_RANGES) {
+        struct kept_range wider = {
+            model, {range.start_ns - NS_PER_S, range.end_ns + NS_PER_S}}; // for its neighbours
+        kept = event_log_memo(model->facts.log, &short_key, follow_range, &wider, free_range);
     }
-    return model_interrupts(model);
+    if (!kept || range.start_ns < kept->range.start_ns || kept->range.end_ns < range.end_ns)
+        kept = event_log_memo(model->facts.log, &whole_key, follow_range,
+                              &(struct kept_range){model, {0, model->end_ns + 1}}, free_range);
+    return kept->interrupts;
 }
 
-bool model_has_interrupts_of(const struct model *model, enum interrupt_kind kind)
+struct interrupt_reader interrupt_reader_open(const struct model *model, struct interval range)
 {
-    static const char *const entries[] = {[INTERRUPT_DEVICE] = "irq_handler_entry",
-                                          [INTERRUPT_VECTOR] = VECTORS("_entry"),
-                                          [INTERRUPT_SOFT] = "softirq_entry"};
-    return facts_event_count(&model->facts, entries[kind]);
+    range.end_ns = MIN(range.end_ns, model->end_ns + 1);
+    return (struct interrupt_reader){&none, {range.start_ns, range.start_ns}, model, range.end_ns};
+}
+
+bool interrupt_reader_next(struct interrupt_reader *reader)
+{
+    const struct model *model = reader->model;
+    struct interval rest = {reader->part.end_ns, reader->end_ns};
+    if (rest.start_ns >= rest.end_ns || !model_has_interrupts(model))
+        return false;
+    reader->part = rest;
+    if (are_kept_whole(model)) {
+        reader->interrupts = kept_interrupts(model, rest);
+        return true;
+    }
+    if (!reader->follower) {
+        reader->follower = follower_new(model);
+        follower_start(reader->follower, rest, NULL, LONGEST_INTERRUPT_NS);
+    }
+    reader->part.end_ns =
+        MIN(rest.end_ns, rest.start_ns + time_of(model, IN_A_PART * (double)model_chunk_events(model)));
+    reader->interrupts = follower_read(reader->follower, reader->part);
+    return true;
+}
+
+void interrupt_reader_close(struct interrupt_reader *reader)
+{
+    follower_free(STEAL(reader->follower));
 }
 
 const interrupt_pieces *interrupts_of_core(const struct interrupts *interrupts, unsigned core)
 {
-    static const interrupt_pieces none;
-    return core < interrupts->cores.count ? &interrupts->cores.items[core] : &none;
+    static const interrupt_pieces no_pieces;
+    return core < interrupts->cores.count ? &interrupts->cores.items[core] : &no_pieces;
 }
 
-const char *interrupt_at(const struct model *model, unsigned core, int64_t time_ns)
+// A coarse clock gives a wake-up the time of an entry or an exit. The innermost there is the likeliest.
+static const char *innermost_at(const struct interrupts *interrupts, const interrupt_pieces *pieces,
+                                int64_t time_ns)
 {
-    const struct interrupts *interrupts = model_interrupts_in(model, (struct interval){time_ns, time_ns + 1});
-    const interrupt_pieces *pieces = interrupts_of_core(interrupts, core);
-    // A coarse clock gives a wake-up the time of an entry or an exit. The innermost there is the likeliest.
     const struct interrupt_piece *found = NULL;
     for (size_t i = first_at_least(pieces->items, pieces->count, end_ns, time_ns);
          i < pieces->count && pieces->items[i].start_ns <= time_ns; i++)
@@ -254,13 +126,76 @@ const char *interrupt_at(const struct model *model, unsigned core, int64_t time_
     return found ? interrupt_name(interrupts, found->source) : NULL;
 }
 
-int64_t interrupt_time_ns(const struct interrupts *interrupts, unsigned core, int64_t start_ns,
-                          int64_t end_ns)
+// Short stretches of single cores, for questions about moments.
+struct pages {
+    pthread_mutex_t lock;
+    bool has_interrupts, are_kept_whole; // both are slow to work out
+    struct follower *follower;
+    const struct interrupts *names;
+    int64_t page_ns;
+    struct page {
+        struct interval time;
+        unsigned core;
+        interrupt_pieces pieces;
+    } kept[KEPT_PAGES];
+};
+
+static void *pages_new(const void *context)
 {
-    const interrupt_pieces *pieces = interrupts_of_core(interrupts, core);
-    int64_t taken_ns = 0;
-    for (size_t i = first_at_least(pieces->items, pieces->count, end_ns, start_ns);
-         i < pieces->count && pieces->items[i].start_ns < end_ns; i++)
-        taken_ns += MIN(pieces->items[i].end_ns, end_ns) - MAX(pieces->items[i].start_ns, start_ns);
-    return taken_ns;
+    const struct model *model = context;
+    struct pages *pages = allocate(1, sizeof *pages);
+    pthread_mutex_init(&pages->lock, NULL);
+    pages->has_interrupts = model_has_interrupts(model);
+    pages->are_kept_whole = are_kept_whole(model);
+    if (pages->are_kept_whole)
+        return pages;
+    pages->follower = follower_new(model);
+    pages->page_ns = time_of(model, (double)model_chunk_events(model) * MAX(core_set_count(&model->rows), 1) /
+                                        PAGES_A_CHUNK);
+    return pages;
+}
+
+static void pages_free(void *context)
+{
+    struct pages *pages = context;
+    for (size_t i = 0; i < KEPT_PAGES; i++)
+        array_free(&pages->kept[i].pieces);
+    follower_free(pages->follower);
+    free(pages);
+}
+
+static const struct page *page_at(struct pages *pages, unsigned core, int64_t time_ns)
+{
+    int64_t number = time_ns / pages->page_ns;
+    struct interval time = {number * pages->page_ns, (number + 1) * pages->page_ns};
+    struct page *page = &pages->kept[hash_mix(number, core) % KEPT_PAGES];
+    if (page->core == core && page->time.end_ns == time.end_ns)
+        return page;
+    struct core_set cores = {0};
+    core_set_add(&cores, core);
+    follower_start(pages->follower, time, &cores, LONGEST_WAKER_NS);
+    pages->names = follower_read(pages->follower, time);
+    const interrupt_pieces *pieces = interrupts_of_core(pages->names, core);
+    *page = (struct page){time, core, {page->pieces.items, 0, page->pieces.capacity}};
+    array_append(&page->pieces, pieces->items, pieces->count);
+    return page;
+}
+
+const char *interrupt_at(const struct model *model, unsigned core, int64_t time_ns)
+{
+    static const char pages_key;
+    if (!model->facts.log)
+        return NULL;
+    struct pages *pages = event_log_memo(model->facts.log, &pages_key, pages_new, model, pages_free);
+    if (!pages->has_interrupts)
+        return NULL;
+    if (pages->are_kept_whole) {
+        const struct interrupts *interrupts = kept_interrupts(model, (struct interval){time_ns, time_ns + 1});
+        return innermost_at(interrupts, interrupts_of_core(interrupts, core), time_ns);
+    }
+    pthread_mutex_lock(&pages->lock);
+    const struct page *page = page_at(pages, core, time_ns);
+    const char *name = innermost_at(pages->names, &page->pieces, time_ns);
+    pthread_mutex_unlock(&pages->lock);
+    return name;
 }

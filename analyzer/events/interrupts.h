@@ -1,4 +1,4 @@
-// Which interrupt held each core, and when. Worked out on first use, and kept with the model.
+// Which interrupt held each core, and when.
 #pragma once
 
 #include "analyzer/model/model.h"
@@ -29,16 +29,31 @@ struct interrupts {
     ARRAY(struct interrupt_source) sources;
     ARRAY(interrupt_pieces) cores; // by number; those beyond the count have none
     struct strings names;
-    struct interval covered;
     uint64_t unpaired; // entries with no exit, which are left out
 };
 
-bool model_has_interrupts(const struct model *model); // costs nothing
-NEVER_NULL const struct interrupts *model_interrupts(const struct model *model);
+// Reads a range's interrupts a part at a time, since a large trace's do not fit in memory.
+//
+//     AUTO_INTERRUPT_READER struct interrupt_reader reader = interrupt_reader_open(model, range);
+//     while (interrupt_reader_next(&reader))
+struct interrupt_reader {
+    // At least those of the part. The sources of all parts so far keep their numbers, until it is closed.
+    const struct interrupts *interrupts;
+    struct interval part; // the parts tile the range
+    const struct model *model;
+    int64_t end_ns;
+    struct follower *follower;
+};
 
-// At least those of the range. The first short range that is asked for is read without the rest of the trace.
-NEVER_NULL const struct interrupts *model_interrupts_in(const struct model *model, struct interval range);
+struct interrupt_reader interrupt_reader_open(const struct model *model, struct interval range);
+bool interrupt_reader_next(struct interrupt_reader *reader);
+void interrupt_reader_close(struct interrupt_reader *reader); // accepts all zeros
 
+#define AUTO_INTERRUPT_READER AUTO(interrupt_reader_close)
+
+// These three read no events.
+uint64_t model_interrupt_count(const struct model *model);
+bool model_has_interrupts(const struct model *model);
 bool model_has_interrupts_of(const struct model *model, enum interrupt_kind kind);
 
 static inline const char *interrupt_name(const struct interrupts *interrupts, uint32_t source)
@@ -51,7 +66,3 @@ NEVER_NULL const interrupt_pieces *interrupts_of_core(const struct interrupts *i
 // The name of the innermost interrupt on that core at that time; NULL where there was none, or none was
 // recorded.
 const char *interrupt_at(const struct model *model, unsigned core, int64_t time_ns);
-
-// How much of the range interrupts took on that core.
-int64_t interrupt_time_ns(const struct interrupts *interrupts, unsigned core, int64_t start_ns,
-                          int64_t end_ns);

@@ -26,9 +26,9 @@ struct loss {
 struct search {
     const struct analysis *analysis;
     const struct interrupts *interrupts;
-    bool *is_steerable;  // by source
-    struct map raisers;  // by core and soft source: the device that raised it last
-    struct map by_place; // of `losses`
+    ARRAY(bool) is_steerable; // by source
+    struct map raisers;       // by core and soft source: the device that raised it last
+    struct map by_place;      // of `losses`
     ARRAY(struct loss) losses;
     bool *is_busy; // by thread
     int64_t *taken_ns;
@@ -54,7 +54,8 @@ static uint32_t cause_of(struct search *search, const struct interruption *inter
         return piece->source;
     uint64_t key = map_key(interruption->core, piece->source);
     if (piece->begins && piece > first && sources[piece[-1].source].kind == INTERRUPT_DEVICE &&
-        search->is_steerable[piece[-1].source] && piece->start_ns - piece[-1].end_ns <= RAISED_WITHIN_NS)
+        search->is_steerable.items[piece[-1].source] &&
+        piece->start_ns - piece[-1].end_ns <= RAISED_WITHIN_NS)
         map_put(&search->raisers, key, piece[-1].source);
     uint32_t raiser = map_get(&search->raisers, key);
     return raiser == MAP_ABSENT ? piece->source : raiser;
@@ -64,7 +65,10 @@ static void take_interruption(void *context, const struct interruption *interrup
 {
     struct search *search = context;
     const struct interrupt_piece *piece = interruption->piece;
-    if (!search->is_steerable[piece->source])
+    search->interrupts = interruption->interrupts;
+    while (search->is_steerable.count < search->interrupts->sources.count)
+        array_push(&search->is_steerable, is_steerable(search->interrupts, search->is_steerable.count));
+    if (!search->is_steerable.items[piece->source])
         return;
     uint32_t cause = cause_of(search, interruption), thread = interruption->occupant;
     if (!search->is_busy[thread])
@@ -156,13 +160,9 @@ void find_heavy_interrupts(const struct analysis *analysis, struct insight_list 
     const struct model *model = analysis->model;
     if (!model_has_interrupts(model) || !analysis->times.all.listed)
         return;
-    struct search search = {analysis, selection_interrupts(model, analysis->selection)};
-    AUTO_FREE bool *steerable = search.is_steerable =
-                       allocate(search.interrupts->sources.count, sizeof(bool)),
-                   *is_busy = search.is_busy = allocate(model->threads.count, sizeof(bool));
+    struct search search = {analysis};
+    AUTO_FREE bool *is_busy = search.is_busy = allocate(model->threads.count, sizeof(bool));
     AUTO_FREE int64_t *taken_ns = search.taken_ns = allocate(model->threads.count, sizeof(int64_t));
-    for (uint32_t source = 0; source < search.interrupts->sources.count; source++)
-        steerable[source] = is_steerable(search.interrupts, source);
     each_listed_thread (thread, analysis) {
         double percent =
             percent_of(analysis->times.threads[thread].state_ns[STATE_RUNNING], analysis->recorded_ns);
@@ -171,11 +171,13 @@ void find_heavy_interrupts(const struct analysis *analysis, struct insight_list 
             (percent >= BUSY_PERCENT || (percent >= PINNED_BUSY_PERCENT && is_pinned(analysis, thread))) &&
             !starts_with(name, "ksoftirqd/") && !starts_with(name, "irq/"); // interrupts are their work
     }
-    interruptions_visit(model, analysis->selection, take_interruption, &search);
+    AUTO_INTERRUPT_READER struct interrupt_reader reader =
+        interruptions_visit(model, analysis->selection, take_interruption, &search);
     array_sort(&search.losses, by_thread_then_time);
     array_each (loss, &search.losses)
         if (loss == search.losses.items || loss[-1].thread != loss->thread)
             report(&search, loss, insights);
+    array_free(&search.is_steerable);
     map_free(&search.raisers);
     map_free(&search.by_place);
     array_free(&search.losses);

@@ -253,6 +253,11 @@ static struct interval first_window(const struct store *store, struct interval r
     return range;
 }
 
+size_t model_chunk_events(const struct model *model)
+{
+    return model->store->asked_chunk_rows;
+}
+
 struct interval model_window(const struct model *model, struct interval range)
 {
     return first_window(model->store, range, WINDOW_BYTES_A_ROW);

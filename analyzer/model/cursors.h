@@ -125,6 +125,9 @@ struct sample_cursor samples_in(const struct model *model, struct interval range
 // The marks that start before the range's end, and end at or after its start, in the order of their starts.
 struct mark_cursor marks_in(const struct model *model, struct interval range);
 
+// About how many events a chunk holds: a measure for whatever else is taken a part at a time.
+size_t model_chunk_events(const struct model *model);
+
 // The first window of a range: as much of it as stays in memory together. Windows tile their range.
 struct interval model_window(const struct model *model, struct interval range);
 struct interval model_sweep_window(const struct model *model,

@@ -17,7 +17,8 @@ struct overlay {
     uint32_t lane;      // its core or thread
     double *any, *hard; // by column
     size_t cell_width;  // of a hover, or 0
-    int64_t *cell_ns;   // by hover cell, then by source
+    size_t cells;
+    ARRAY(int64_t) cell_ns; // by source, then by hover cell
 };
 
 static rgb interrupt_color(const struct theme *theme, bool is_soft)
@@ -38,8 +39,8 @@ static void add_piece(const struct overlay *overlay, const struct interrupt_piec
         overlay->any[part.column] += share;
         overlay->hard[part.column] += is_soft ? 0 : share;
         if (overlay->cell_width)
-            overlay->cell_ns[part.column / overlay->cell_width * overlay->interrupts->sources.count +
-                             piece->source] += part.ns;
+            overlay->cell_ns.items[piece->source * overlay->cells + part.column / overlay->cell_width] +=
+                part.ns;
         columns = (struct column_range){columns.to ? columns.from : part.column, part.column + 1};
     }
     if (columns.to - columns.from >= NARROWEST_LABEL)
@@ -82,26 +83,28 @@ static char *describe_cell(const struct overlay *overlay, int64_t *ns, int64_t c
 static void add_hovers(const struct overlay *overlay)
 {
     const struct column_grid *grid = &overlay->builder->grid;
-    int64_t *ns = overlay->cell_ns;
+    size_t sources = overlay->interrupts->sources.count;
+    if (!sources)
+        return;
+    AUTO_FREE int64_t *ns = allocate(sources, sizeof *ns);
     for (size_t from = 0; overlay->cell_width && from < grid->columns; from += overlay->cell_width) {
         size_t to = MIN(from + overlay->cell_width, grid->columns);
+        for (size_t source = 0; source < sources; source++)
+            ns[source] = overlay->cell_ns.items[source * overlay->cells + from / overlay->cell_width];
         char *text = describe_cell(overlay, ns, MAX(grid->edges_ns[to] - grid->edges_ns[from], 1));
         if (text)
             array_push(&overlay->track->hovers, {from, to, .text = text});
-        ns += overlay->interrupts->sources.count;
     }
 }
 
 static struct overlay overlay_new(const struct chart_builder *builder, struct track *lane)
 {
-    struct overlay overlay = {builder, model_interrupts(builder->model), .lane = lane->id,
-                              .cell_width = 2 * hover_width(builder)};
+    struct overlay overlay = {builder, .lane = lane->id, .cell_width = 2 * hover_width(builder)};
     overlay.track = track_add(&lane->parts, builder->kind->name, TRACK_COUNTER, builder->kind->title);
     overlay.track->is_overlay = true;
     overlay.any = track_add_series(overlay.track, builder->chart, interrupt_color(builder->theme, true));
     overlay.hard = track_add_series(overlay.track, builder->chart, interrupt_color(builder->theme, false));
-    size_t cells = overlay.cell_width ? builder->chart->columns / overlay.cell_width + 1 : 0;
-    overlay.cell_ns = allocate(cells, overlay.interrupts->sources.count * sizeof *overlay.cell_ns);
+    overlay.cells = overlay.cell_width ? builder->chart->columns / overlay.cell_width + 1 : 0;
     return overlay;
 }
 
@@ -126,21 +129,30 @@ static void fill_lane(void *context, size_t index)
 
 void add_interrupts(struct chart_builder *builder)
 {
-    const struct interrupts *interrupts = model_interrupts(builder->model);
-    if (!interrupts->sources.count)
+    if (!model_has_interrupts(builder->model))
         return;
     AUTO_ARRAY ARRAY(struct overlay) overlays = {0};
     array_each (lane, &builder->chart->lanes)
         array_push(&overlays, overlay_new(builder, lane));
-    each_window (window, builder->model, builder->range)
-        parallel_for(overlays.count, fill_lane, &(struct job){overlays.items, window});
-    array_each (overlay, &overlays) {
-        add_hovers(overlay);
-        free(overlay->cell_ns);
+    AUTO_INTERRUPT_READER struct interrupt_reader reader =
+        interrupt_reader_open(builder->model, builder->range);
+    while (interrupt_reader_next(&reader)) {
+        array_each (overlay, &overlays) {
+            overlay->interrupts = reader.interrupts;
+            array_extend(&overlay->cell_ns,
+                         overlay->cells * reader.interrupts->sources.count - overlay->cell_ns.count);
+        }
+        each_window (window, builder->model, reader.part)
+            parallel_for(overlays.count, fill_lane, &(struct job){overlays.items, window});
     }
-    for (int is_soft = 0; is_soft < 2; is_soft++)
-        array_each (source, &interrupts->sources)
-            if ((source->kind == INTERRUPT_SOFT) == is_soft)
-                chart_add_key(builder->chart, is_soft ? "Soft interrupt" : "Hard interrupt",
-                              interrupt_color(builder->theme, is_soft), false);
+    array_each (overlay, &overlays) {
+        overlay->interrupts = reader.interrupts;
+        add_hovers(overlay);
+        array_free(&overlay->cell_ns);
+    }
+    const struct model *model = builder->model;
+    if (model_has_interrupts_of(model, INTERRUPT_DEVICE) || model_has_interrupts_of(model, INTERRUPT_VECTOR))
+        chart_add_key(builder->chart, "Hard interrupt", interrupt_color(builder->theme, false), false);
+    if (model_has_interrupts_of(model, INTERRUPT_SOFT))
+        chart_add_key(builder->chart, "Soft interrupt", interrupt_color(builder->theme, true), false);
 }
