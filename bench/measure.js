@@ -1,6 +1,6 @@
 // Times commands side by side, and prints the figures as Markdown tables.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 
 export const build = resolve(process.env.BUILD ?? "build");
@@ -13,13 +13,9 @@ process.env.XDG_CACHE_HOME = `${folder}/cache`;
  * The command as a first read: it finds no index, and writes one.
  * @param {string[]} command
  */
-export const firstRead = (command) => [
-  "sh",
-  "-c",
-  'export XDG_CACHE_HOME="$PWD/first"; rm -rf first; exec "$@"',
-  "sh",
-  ...command,
-];
+export const firstRead = (command) => ["env", `XDG_CACHE_HOME=${folder}/first`, ...command];
+
+const forgetFirstRead = () => rmSync(`${folder}/first`, { recursive: true, force: true });
 
 const RUNS = 7;
 const ENOUGH_SECONDS = 15; // a command runs no more once it has taken this long in all
@@ -51,6 +47,7 @@ export function race(...commands) {
   for (let round = 0; round < RUNS; round++) {
     commands.forEach((command, index) => {
       if (times[index].reduce((sum, time) => sum + time, 0) > ENOUGH_SECONDS) return;
+      forgetFirstRead();
       const start = performance.now();
       run(command, command[0] === "grep" ? "pipe" : "ignore"); // grep stops early where it writes to /dev/null
       times[index].push((performance.now() - start) / 1000);
@@ -64,6 +61,7 @@ export function race(...commands) {
  * @param {string[]} command
  */
 export function peakMegabytes(command) {
+  forgetFirstRead();
   run(["/usr/bin/time", "-f", "%M", "-o", "peak", ...command], "ignore");
   return (Number(readFileSync(`${folder}/peak`, "utf8")) * 1024) / 1e6;
 }

@@ -94,17 +94,18 @@ export function indexed() {
 
 export function growth() {
   printHeading("The first read, to legend and PNG, by size", "trace.dat", "events", "time", "peak memory", "index");
-  for (const [generator, machine, events] of [
+  for (const [generator, machine, events, ...words] of [
     ["dat", MACHINES[0], 1e7],
     ["dat", MACHINES[0], 1e8],
     ["dat", MACHINES.at(-1), 1e8],
+    ["packed_dat", MACHINES[0], 1e8, "sampled"],
     ["packed_dat", MACHINES[0], 1e9],
   ]) {
-    const trace = simulated(generator, machine, events);
+    const trace = simulated(generator, machine, events, ...words);
     const [time] = race(firstRead(picture(trace)));
     const used = memory(firstRead(picture(trace)));
     const index = statSync(`${folder}/first/ccviz/${readdirSync(`${folder}/first/ccviz`)[0]}`).size;
-    const label = `${machine.label}, ${figure(trace.megabytes)} MB`;
+    const label = [machine.label, ...words, `${figure(trace.megabytes)} MB`].join(", ");
     printRow(
       label,
       `${figure(events / 1e6)} million`,

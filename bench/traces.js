@@ -31,11 +31,14 @@ export function generate(name, generator, ...words) {
  * @param {string} generator
  * @param {Machine} machine
  * @param {number} events
+ * @param {...string} words for the generator
  * @returns {Trace}
  */
-export function simulated(generator, { cores, threads }, events) {
-  const name = `${cores}-${threads}-${events / 1e6}M.${generator}`;
-  const expected = generate(name, generator, cores, threads, events).trim().split("\n");
+export function simulated(generator, { cores, threads }, events, ...words) {
+  const name = `${cores}-${threads}-${[`${events / 1e6}M`, ...words].join("-")}.${generator}`;
+  const expected = generate(name, generator, cores, threads, events, ...words)
+    .trim()
+    .split("\n");
   const legend = JSON.parse(run([ccviz, "cores", name, "--format", "json"]));
   const found = legend.threads
     .filter((thread) => thread.total_switches)
