@@ -3,7 +3,8 @@
 #include "viewer/report/thinning.h"
 
 enum {
-    MOST_HELD = 12
+    MOST_HELD = 12,
+    MOST_THREADS_AN_EVENT = 3,
 };
 
 // A switch is two things, which stay or go apart.
@@ -66,16 +67,16 @@ void thinning_release(struct thinning **thinning)
     map_free(&gone->tid_on_core);
 }
 
-// NULL for the idle task and the unknown. It lasts until the next call.
-static struct followed *follow(struct thinning *thinning, int32_t tid)
+// NULL for the idle task and the unknown. It lasts until the next event.
+static inline struct followed *follow(struct thinning *thinning, int32_t tid)
 {
     if (tid <= TID_IDLE)
         return NULL;
-    if (map_get(&thinning->thread_of_tid, tid) == MAP_ABSENT) {
-        map_put(&thinning->thread_of_tid, tid, thinning->threads.count);
-        array_extend(&thinning->threads, 1);
-    }
-    return &thinning->threads.items[map_get(&thinning->thread_of_tid, tid)];
+    uint32_t index = map_get(&thinning->thread_of_tid, tid);
+    if (index != MAP_ABSENT)
+        return &thinning->threads.items[index];
+    map_put(&thinning->thread_of_tid, tid, thinning->threads.count);
+    return array_extend(&thinning->threads, 1);
 }
 
 static void keep_held(struct thinning *thinning, struct followed *thread)
@@ -89,9 +90,8 @@ static void keep_held(struct thinning *thinning, struct followed *thread)
 }
 
 // True where the event is the first to name the thread, or renames it.
-static bool tells_of(struct thinning *thinning, int32_t tid, string_id name)
+static inline bool tells_of(struct followed *thread, string_id name)
 {
-    struct followed *thread = follow(thinning, tid);
     if (!thread || (thread->is_known && (!name || name == thread->name)))
         return false;
     thread->is_known = true;
@@ -99,21 +99,22 @@ static bool tells_of(struct thinning *thinning, int32_t tid, string_id name)
     return true;
 }
 
-static void add(struct thinning *thinning, int32_t tid, const struct event *event, enum parts parts,
-                bool is_needed)
+static inline void add(struct thinning *thinning, struct followed *thread, const struct event *event,
+                       enum parts parts, bool is_needed)
 {
-    struct followed *thread = follow(thinning, tid);
-    struct numbered numbered = {*event, thinning->number, parts};
     if (is_needed)
         keep_held(thinning, thread);
-    if (is_needed || (thread && thread->is_kept)) {
-        array_push(&thinning->kept, numbered);
-    } else if (thread) {
+    numbered_list *list = &thinning->kept;
+    if (!is_needed && !(thread && thread->is_kept)) {
+        if (!thread)
+            return;
+        list = &thread->held;
         // A switch must not go, or the slice would have no end.
-        if (thread->held.count >= MOST_HELD && array_last(&thread->held)->event.kind != EVENT_SWITCH)
-            thread->held.count--;
-        array_push(&thread->held, numbered);
+        if (list->count >= MOST_HELD && array_last(list)->event.kind != EVENT_SWITCH)
+            list->count--;
     }
+    array_reserve(list, 1);
+    list->items[list->count++] = (struct numbered){*event, thinning->number, parts};
 }
 
 static void take_switch(struct thinning *thinning, const struct event *event)
@@ -125,28 +126,27 @@ static void take_switch(struct thinning *thinning, const struct event *event)
     if (is_telling && holder != MAP_ABSENT)
         keep_held(thinning, follow(thinning, (int32_t)holder));
     bool is_last = leave_is_last(event->detail);
-    add(thinning, event->tid, event, LEAVING,
-        tells_of(thinning, event->tid, event->name) || is_telling || is_last);
     struct followed *leaver = follow(thinning, event->tid);
+    add(thinning, leaver, event, LEAVING, tells_of(leaver, event->name) || is_telling || is_last);
     if (leaver && is_last)
         leaver->is_known = false; // its tid may come back as another thread's
 
-    is_telling |= tells_of(thinning, event->other_tid, event->other_name);
     struct followed *comer = follow(thinning, event->other_tid);
+    is_telling |= tells_of(comer, event->other_name);
     if (comer) {
         is_telling |= comer->needs_next_slice;
         if (!is_telling)
             comer->held.count = 0;
         comer->is_kept = comer->needs_next_slice = false;
     }
-    add(thinning, event->other_tid, event, ENTERING, is_telling);
+    add(thinning, comer, event, ENTERING, is_telling);
     map_put(&thinning->tid_on_core, event->core, MAX(event->other_tid, TID_IDLE));
 }
 
 static void take_mark(struct thinning *thinning, const struct event *event)
 {
     struct followed *thread = follow(thinning, event->tid);
-    bool is_kept = thinning->is_inside || tells_of(thinning, event->tid, NO_STRING) || !thread;
+    bool is_kept = thinning->is_inside || tells_of(thread, NO_STRING) || !thread;
     struct numbered numbered = {*event, thinning->number, WHOLE};
     if (thread && event->detail == MARK_BEGIN)
         array_push(&thread->spans, {numbered, is_kept});
@@ -177,17 +177,16 @@ static void take_other(struct thinning *thinning, struct event event)
     bool is_frequent =
         event.kind == EVENT_WAKE || event.kind == EVENT_MIGRATE || event_traits[event.kind].has_stack;
     bool is_needed = thinning->is_inside || !is_frequent;
-    is_needed |=
-        tells_of(thinning, event.tid,
-                 event.kind == EVENT_AFFINITY || event.kind == EVENT_WAIT_STACK ? NO_STRING : event.name);
-    is_needed |= has_other && tells_of(thinning, event.other_tid, NO_STRING);
+    struct followed *thread = follow(thinning, event.tid);
+    is_needed |= tells_of(
+        thread, event.kind == EVENT_AFFINITY || event.kind == EVENT_WAIT_STACK ? NO_STRING : event.name);
+    is_needed |= has_other && tells_of(follow(thinning, event.other_tid), NO_STRING);
     if (!is_frequent && holder != MAP_ABSENT)
         keep_held(thinning, follow(thinning, (int32_t)holder));
     if (is_needed || event.kind != EVENT_SAMPLE)
-        add(thinning, event.tid, &event, WHOLE, is_needed);
-    struct followed *child = event.kind == EVENT_FORK ? follow(thinning, event.tid) : NULL;
-    if (child)
-        child->needs_next_slice = true; // one that never ran would be taken for the next with its tid
+        add(thinning, thread, &event, WHOLE, is_needed);
+    if (thread && event.kind == EVENT_FORK)
+        thread->needs_next_slice = true; // one that never ran would be taken for the next with its tid
 }
 
 static void cross_edge(struct thinning *thinning)
@@ -221,6 +220,7 @@ struct ccviz_error *thinning_take(void *context, const struct event *events, siz
                 break;
             cross_edge(thinning);
         }
+        array_reserve(&thinning->threads, MOST_THREADS_AN_EVENT);
         if (event->kind == EVENT_SWITCH)
             take_switch(thinning, event);
         else
