@@ -2,7 +2,8 @@
 #include "base/ledger.h"
 
 enum {
-    FEWEST_SETTLED = 64
+    FEWEST_ENTRIES = 12,
+    FEWEST_SETTLED = 64,
 };
 
 static void reverse(ledger *entries)
@@ -52,7 +53,7 @@ void ledger_make_room(ledger *entries, enum ledger_ties ties)
     if (entries->count >= FEWEST_SETTLED)
         ledger_settle(entries, ties);
     if (entries->count >= entries->capacity / 4)
-        array_reserve(entries, entries->capacity - entries->count + 1);
+        array_reserve(entries, MAX(2 * entries->capacity, FEWEST_ENTRIES) - entries->count);
 }
 
 struct ledger_entry ledger_take_largest(ledger *entries, enum ledger_ties ties)

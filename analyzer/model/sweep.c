@@ -7,7 +7,9 @@
 enum {
     STAYS_WORTH_A_WORKER = 1 << 13,
     NARROW_WINDOWS_A_CHUNK = 32,
-    BATCH_STAYS = 64,
+    MOST_CHUNKS_GROUPED = 4,
+    BATCH_STAYS = 256,
+    SOON_STAYS = 3,
     FETCHED_AHEAD = 24, // slices
 };
 
@@ -199,8 +201,13 @@ static bool take_in_order(struct worker *worker, const uint16_t *order, size_t c
             batch[own] = (struct found_stay){slice, order[i]};
             own += worker->wanted[slice->occupant];
         }
-        for (size_t i = 0; i < own; i++)
+        for (size_t i = 0; i < own; i++) {
+            uint32_t later = worker->sweep.later_thread =
+                batch[MIN(i + 2 * SOON_STAYS, own - 1)].slice->occupant;
+            worker->sweep.soon_thread = batch[MIN(i + SOON_STAYS, own - 1)].slice->occupant;
+            __builtin_prefetch(follower_of(worker, later));
             take_found(worker, batch[i]);
+        }
     }
     return true;
 }
@@ -274,13 +281,15 @@ static void follow_by_cursors(struct worker *worker)
     }
 }
 
-// A viewer that is zoomed in asks about one chunk again and again, so grouping its rows pays.
+// A viewer that is zoomed in on a small trace asks about one chunk again and again, so grouping its rows
+// pays.
 static bool is_narrow(const struct job *job)
 {
     const struct store *store = job->model->store;
     int64_t chunks_ns =
         chunk_end_ns(store, job->beyond_chunk - 1) - store->chunks.items[job->first_chunk]->start_ns;
-    return job->window.end_ns - job->window.start_ns < chunks_ns / NARROW_WINDOWS_A_CHUNK;
+    return store->chunks.count <= MOST_CHUNKS_GROUPED &&
+           job->window.end_ns - job->window.start_ns < chunks_ns / NARROW_WINDOWS_A_CHUNK;
 }
 
 static void work(void *context, size_t index)

@@ -11,7 +11,8 @@ enum {
 
 // One worker's place. It lasts for one visit.
 struct sweep {
-    unsigned worker; // from 0
+    unsigned worker;                    // from 0
+    uint32_t soon_thread, later_thread; // whose stays are about to come, for prefetching; else 0
     struct core_rest *cores;
     size_t core_count; // 0 where no slices are at hand
 };

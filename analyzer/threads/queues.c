@@ -44,6 +44,7 @@ struct queues {
 static void index_core(void *context, size_t core)
 {
     struct queues *queues = context;
+    AUTO(hold_end) struct hold *hold = hold_begin(queues->model->store);
     queues->by_core[core] = idle_spans_of_core(queues->model, core, queues->window);
 }
 

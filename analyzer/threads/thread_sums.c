@@ -5,6 +5,8 @@
 
 enum {
     MOST_PARTS_A_WAIT = 256, // or a run queue of thousands would cost its length squared
+    THREADS_IN_CACHE = 512,
+    CACHE_LINE_BYTES = 64,
 };
 
 static inline bool in_window(const struct measuring *measuring, int64_t time_ns)
@@ -70,11 +72,26 @@ static inline void add_block(const struct measuring *measuring, uint32_t thread,
         ledger_add(&sums->blockers, FIRST_SEEN, block_waker(block), ns);
 }
 
+// Thousands of threads' sums do not fit the processor's cache.
+ALWAYS_INLINE void fetch_ahead(const struct thread_sums *soon, const struct thread_sums *later)
+{
+    for (size_t at = 0; at < sizeof *later; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)later + at, 1);
+    if (soon->waits.items)
+        __builtin_prefetch(soon->waits.items + soon->waits.count, 1);
+    const ledger *ledgers[] = {&soon->wakers, &soon->preempters, &soon->blockers, &soon->holders};
+    for (size_t i = 0; i < COUNT_OF(ledgers); i++)
+        if (ledgers[i]->items)
+            __builtin_prefetch(ledgers[i]->items + ledgers[i]->count, 1);
+}
+
 static void add_stretches(void *context, struct sweep *sweep, uint32_t thread,
                           const struct stretch *stretches, size_t count)
 {
     const struct measuring *measuring = context;
     struct thread_times *times = &measuring->sums[thread].times;
+    if (measuring->model->threads.count > THREADS_IN_CACHE && sweep->soon_thread)
+        fetch_ahead(&measuring->sums[sweep->soon_thread], &measuring->sums[sweep->later_thread]);
     for (const struct stretch *stretch = stretches; stretch < stretches + count; stretch++) {
         unsigned state = shown_state(measuring->selection, stretch);
         int64_t ns = MAX(0, MIN(stretch->end_ns, measuring->window.end_ns) -
