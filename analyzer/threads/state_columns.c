@@ -4,6 +4,11 @@
 #include "analyzer/threads/threads_view.h"
 #include "base/parallel.h"
 
+enum {
+    MOST_SHARED_COLUMNS = 1 << 18, // in all rows: 36 MB
+    SWITCHES_WORTH_A_COLUMN = 4,
+};
+
 // Takes one thread's time in order.
 struct row_filler {
     size_t row, column;
@@ -118,10 +123,84 @@ struct state_column *state_totals_query(const struct model *model, const struct 
     return sum_rows((struct job){model, selection, NULL, &plain, SHOWN_STATES});
 }
 
+void thread_rows_free(struct thread_rows *rows)
+{
+    array_free(&rows->threads);
+    free(STEAL(rows->columns));
+}
+
+// NULL where the rows would cost more than another sweep.
+static const struct thread_rows *shared_rows(const struct stack_kinds *kinds, const struct model *model,
+                                             const struct selection *selection,
+                                             const struct chart_columns *columns)
+{
+    struct thread_rows *rows = columns->shared_rows;
+    struct thread_rows asked = {model, selection_range(selection), columns->grid.columns, kinds};
+    if (!rows || columns->overview)
+        return NULL;
+    for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++)
+        if (selection->threads[thread])
+            array_push(&asked.threads, thread);
+    int64_t length_ns = MIN(asked.range.end_ns, model->end_ns) - asked.range.start_ns;
+    double switches = (double)model->switch_count * (double)length_ns / (double)MAX(model->end_ns, 1);
+    double cells = (double)asked.threads.count * (double)asked.column_count;
+    if (!cells || cells > MIN(MOST_SHARED_COLUMNS, switches / SWITCHES_WORTH_A_COLUMN) ||
+        length_ns < (int64_t)asked.column_count) {
+        thread_rows_free(&asked);
+        return NULL;
+    }
+    bool is_known =
+        rows->columns && rows->model == model && rows->range.start_ns == asked.range.start_ns &&
+        rows->range.end_ns == asked.range.end_ns && rows->column_count == asked.column_count &&
+        rows->is_detailed == asked.is_detailed && rows->threads.count == asked.threads.count &&
+        memcmp(rows->threads.items, asked.threads.items, asked.threads.count * sizeof(uint32_t)) == 0;
+    asked.columns = is_known ? STEAL(rows->columns)
+                             : fill_rows((struct job){model, selection, kinds, columns, DETAILED_STATES,
+                                                      asked.threads.items, asked.threads.count});
+    thread_rows_free(rows);
+    *rows = asked;
+    return rows;
+}
+
+static struct detailed_column *copy_rows(const struct thread_rows *rows, const uint32_t *threads,
+                                         size_t count)
+{
+    size_t row_bytes = rows->column_count * sizeof *rows->columns;
+    struct detailed_column *copies = allocate(count, row_bytes);
+    for (size_t from = 0; from < rows->threads.count; from++)
+        for (size_t to = 0; to < count; to++)
+            if (threads[to] == rows->threads.items[from])
+                memcpy(copies + to * rows->column_count, rows->columns + from * rows->column_count,
+                       row_bytes);
+    return copies;
+}
+
+static struct detailed_column *total_runnable(const struct thread_rows *rows, int64_t *threads_ns)
+{
+    static const unsigned states[] = {STATE_RUNNING, STATE_PREEMPTED, STATE_WOKEN, STATE_THROTTLED};
+    struct detailed_column *totals = allocate(rows->column_count, sizeof *totals);
+    const struct detailed_column *own = rows->columns;
+    array_each (thread, &rows->threads) {
+        for (size_t column = 0; column < rows->column_count; column++, own++) {
+            for (const unsigned *state = states; state < states + COUNT_OF(states); state++) {
+                totals[column].ns[*state] += own->ns[*state];
+                threads_ns[*thread] += own->ns[*state];
+            }
+        }
+    }
+    return totals;
+}
+
 struct detailed_column *detailed_columns_query(const struct stack_kinds *kinds, const struct model *model,
                                                const struct selection *selection, const uint32_t *threads,
                                                size_t count, const struct chart_columns *columns)
 {
+    bool are_selected = true;
+    for (size_t i = 0; i < count; i++)
+        are_selected &= selection->threads[threads[i]];
+    const struct thread_rows *shared = are_selected ? shared_rows(kinds, model, selection, columns) : NULL;
+    if (shared)
+        return copy_rows(shared, threads, count);
     struct detailed_column *rows =
         fill_rows((struct job){model, selection, kinds, columns, DETAILED_STATES, threads, count});
     overview_add_states(columns, kinds, threads, count, rows);
@@ -132,6 +211,9 @@ struct runnable_times runnable_query(const struct stack_kinds *kinds, const stru
                                      const struct selection *selection, const struct chart_columns *columns)
 {
     int64_t *threads_ns = allocate(model->threads.count, sizeof *threads_ns);
+    const struct thread_rows *shared = shared_rows(kinds, model, selection, columns);
+    if (shared)
+        return (struct runnable_times){total_runnable(shared, threads_ns), threads_ns};
     struct detailed_column *totals =
         sum_rows((struct job){model, selection, kinds, columns, DETAILED_STATES, .runnable_ns = threads_ns});
     overview_add_runnable(columns, kinds, selection, totals, threads_ns);

@@ -1,6 +1,7 @@
 // Asks what the page would ask of a range, and keeps the answers. A table is kept as its result.
 #include "viewer/report/summaries.h"
 
+#include "analyzer/threads/overview/chart_columns.h"
 #include "viewer/report/parts.h"
 #include "viewer/server/json.h"
 #include "viewer/server/queries/queries.h"
@@ -148,7 +149,11 @@ static struct ccviz_error *add_item(struct viewer *viewer, struct item *item, co
     for (;;) {
         AUTO_BUFFER struct buffer lines = {0};
         double excess = 0;
-        TRY(try_item(viewer, item, range, room, &lines, &excess));
+        AUTO(thread_rows_free) struct thread_rows rows = {0};
+        viewer->shared_rows = &rows;
+        struct ccviz_error *error = try_item(viewer, item, range, room, &lines, &excess);
+        viewer->shared_rows = NULL;
+        TRY(error);
         if (excess <= 1)
             buffer_add(parts, lines.bytes, lines.size);
         if (excess <= 1 || item->coarseness == COARSEST)

@@ -44,7 +44,8 @@ struct viewer {
         char *order;
         struct row *unsorted_rows;
     } cache[CACHED_RESULTS];
-    struct kept_sums *kept_sums[2]; // by trace; only in the server's workers, which share them
+    struct thread_rows *shared_rows; // while a report asks for one chart in both themes; else NULL
+    struct kept_sums *kept_sums[2];  // by trace; only in the server's workers, which share them
 };
 
 void viewer_start(struct viewer *viewer);

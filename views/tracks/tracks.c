@@ -107,6 +107,9 @@ struct ccviz_error *chart_build(const struct chart_request *request, struct char
     builder.selection.start_ns = axis.start_ns;
     builder.selection.end_ns = axis.end_ns;
     builder.state_columns = chart_columns_new(request->overview, &builder.selection, request->columns);
+    AUTO(thread_rows_free) struct thread_rows own_rows = {0};
+    if (request->lanes == LANES_OF_THREADS)
+        builder.state_columns.shared_rows = request->shared_rows ?: &own_rows;
     if (request->lanes == LANES_OF_CORES)
         add_core_lanes(&builder);
     else if (request->lanes != LANES_NONE)

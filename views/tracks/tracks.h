@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/model/selection.h"
-#include "analyzer/threads/overview/thread_overview.h"
+#include "analyzer/threads/overview/chart_columns.h"
 #include "render/track.h"
 #include "views/tracks/palette.h"
 
@@ -34,6 +34,7 @@ struct chart_request {
     struct interval axis; // where it is not the selection's range. It may reach beyond the trace
     size_t columns;
     const struct thread_overview *overview; // may be NULL
+    struct thread_rows *shared_rows;        // with other charts; may be NULL
     size_t most_hovers;                     // in all lanes; 0 where the painter has no use for them
     bool wants_no_tooltips; // but most_hovers still bounds the spans, as in a picture that has them
 };

@@ -11,14 +11,28 @@ struct served {
     struct interval during;
 };
 
+// Every selected thread's row of a chart. Where threads are few and busy, one sweep so serves its lanes, its
+// totals, and a later chart of the same columns and cores. All zeros is none.
+struct thread_rows {
+    const struct model *model;
+    struct interval range;
+    size_t column_count;
+    bool is_detailed;
+    ARRAY(uint32_t) threads;
+    struct detailed_column *columns; // by thread and column
+};
+
+void thread_rows_free(struct thread_rows *rows);
+
 struct chart_columns {
     struct column_grid grid;
     const struct thread_overview *overview; // NULL where it is of no use
     // Columns are no narrower than blocks, so each edge but the first and the last has moved to the nearest
     // edge of a block. That is at most half a column away.
     bool is_on_blocks;
-    struct served served[3]; // by blocks, and before and after them by stretches. Any may be empty
-    struct interval rest[2]; // for the caller to read from the trace
+    struct served served[3];         // by blocks, and before and after them by stretches. Any may be empty
+    struct interval rest[2];         // for the caller to read from the trace
+    struct thread_rows *shared_rows; // may be NULL
 };
 
 // Over the selection's range. `overview` may be NULL.

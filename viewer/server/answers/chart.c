@@ -36,7 +36,8 @@ struct ccviz_error *chart_asked(const struct scope *scope, struct chart_request 
                                     .most_lanes = request->count,
                                     .axis = scope->axis,
                                     .columns = request->columns,
-                                    .overview = scope->viewer->overviews[request->trace]};
+                                    .overview = scope->viewer->overviews[request->trace],
+                                    .shared_rows = scope->viewer->shared_rows};
     for (size_t i = 0; i < COUNT_OF(charts); i++)
         if (strcmp(charts[i].view, request->view) == 0)
             asked->lanes = charts[i].lanes;
