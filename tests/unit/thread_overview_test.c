@@ -5,6 +5,7 @@
 #include "analyzer/threads/detailed_states.h"
 #include "analyzer/threads/threads_view.h"
 #include "tests/unit/chance.h"
+#include "viewer/server/routes.h"
 #include "views/tracks/tracks.h"
 
 #include <unistd.h>
@@ -171,6 +172,23 @@ TEST(a_chart_ranks_its_threads_as_the_table_does)
         for (size_t i = 0; i < MIN(chart.lane_ids.count, table->rows.count); i++)
             EXPECT_INT(chart.lane_ids.items[i], table->rows.items[i].id);
     }
+}
+
+TEST(the_pointer_finds_a_slice_that_an_overview_drew_in_the_next_column)
+{
+    AUTO_MODEL struct model *model = model_from("core 0: B . . A . . . . B\n");
+    AUTO_SELECTION struct selection all = select_from(model, (struct selection_request){0});
+    AUTO_OVERVIEW struct thread_overview *overview =
+        thread_overview_new(model, &all, (struct overview_plan){MS(2)});
+    AUTO_VIEWER struct viewer viewer = {{{model, &all}}, 1};
+    viewer_start(&viewer);
+    AUTO_FREE char *address = string_format(
+        "api/detail?view=cores&core=0&thread=%u&start=4000000&end=6000000", thread_with_tid(model, TID('A')));
+    AUTO_RESPONSE struct response plain = route(&viewer, address);
+    CU_ASSERT_PTR_NOT_NULL(strstr(plain.body.bytes, "\"title\":\"\""));
+    viewer.overviews[0] = overview;
+    AUTO_RESPONSE struct response wider = route(&viewer, address);
+    CU_ASSERT(strstr(wider.body.bytes, "\"title\":\"A\"") && !strstr(wider.body.bytes, "\"title\":\"\""));
 }
 
 TEST(an_overview_that_cannot_be_read_back_makes_the_result_incomplete)
