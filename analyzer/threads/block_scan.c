@@ -15,7 +15,7 @@ static void offer_block(void *context, uint32_t thread, const struct stretch *st
     struct scanning *scanning = context;
     const struct selection *selection = scanning->selection;
     int64_t ns = stretch_ns_within(stretch, selection);
-    if (!stretch_is_block(stretch) || !stretch->has_slice || ns < MAX(scanning->scan.least_ns, 1) ||
+    if (!stretch_is_block(stretch) || !stretch->has_slice || !ns || ns < scanning->scan.least_ns ||
         (stretch->start_ns < scanning->program_start_ns &&
          scanning->kinds->model->threads.items[thread].is_target) ||
         (selection->by_core && !core_set_has(&selection->cores, stretch->core)))
@@ -27,8 +27,8 @@ static void offer_block(void *context, uint32_t thread, const struct stretch *st
 
 void blocks_scan(const struct stack_kinds *kinds, const struct selection *selection, struct block_scan scan)
 {
-    stretches_scan(kinds->model, selection, offer_block,
-                   &(struct scanning){kinds, selection, program_start_ns(kinds->model), scan});
+    states_visit_in(scan.is_parallel ? IN_PARALLEL : ONE_BY_ONE, kinds->model, selection, offer_block,
+                    &(struct scanning){kinds, selection, program_start_ns(kinds->model), scan});
 }
 
 int64_t program_start_ns(const struct model *model)

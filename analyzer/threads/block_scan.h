@@ -11,12 +11,13 @@ struct seen_block {
 };
 
 struct block_scan {
-    int64_t least_ns; // shorter ones are skipped. The visitor may raise it
+    _Atomic int64_t least_ns; // shorter ones are skipped. The visitor may raise it
     void (*visit)(struct block_scan *scan, const struct seen_block *block);
     void *context;
+    bool is_parallel; // then only each thread's blocks come one at a time
 };
 
-// Those that the selected threads began by leaving a selected core, after the program's start. One at a time.
+// Those that the selected threads began by leaving a selected core, after the program's start.
 void blocks_scan(const struct stack_kinds *kinds, const struct selection *selection, struct block_scan scan);
 
 // Whether the selection is one program's threads, and not a whole machine's.

@@ -14,6 +14,7 @@ struct longest {
     unsigned reasons;
     size_t most;
     ARRAY(struct kept_block) blocks;
+    pthread_mutex_t lock;
 };
 
 static int longest_first(const void *left, const void *right)
@@ -33,11 +34,13 @@ static void offer(struct block_scan *scan, const struct seen_block *block)
     struct longest *longest = scan->context;
     if (!(longest->reasons >> cause_reason(&block->cause) & 1))
         return;
+    pthread_mutex_lock(&longest->lock);
     array_push(&longest->blocks, {block->thread, block->ns, *block->stretch, block->cause});
     if (longest->blocks.count / 2 > longest->most) {
         trim(longest);
         scan->least_ns = array_last(&longest->blocks)->ns;
     }
+    pthread_mutex_unlock(&longest->lock);
 }
 
 static struct cell stack_cell(const struct model *model, uint32_t stack, struct buffer *room)
@@ -94,8 +97,9 @@ struct result *blocks_query(const struct model *model, const struct selection *s
                             size_t most)
 {
     AUTO_WAIT_LOOKUP struct wait_lookup lookup = wait_lookup_new(model);
-    struct longest longest = {reasons, MAX(most, 1)};
-    blocks_scan(&lookup.kinds, selection, (struct block_scan){.visit = offer, .context = &longest});
+    struct longest longest = {reasons, MAX(most, 1), .lock = PTHREAD_MUTEX_INITIALIZER};
+    blocks_scan(&lookup.kinds, selection,
+                (struct block_scan){.visit = offer, .context = &longest, .is_parallel = true});
     trim(&longest);
     struct result *result = selection_result(model, selection);
     struct table *table = result_add_table(result, table_new("blocks", "The longest blocks", NULL, 0));

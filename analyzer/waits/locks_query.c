@@ -87,6 +87,7 @@ struct handover {
     struct wait_total total;
 };
 
+// Of one waiter.
 struct handovers {
     ARRAY(struct handover) all;
     struct map places;
@@ -94,16 +95,17 @@ struct handovers {
 
 static void add_handover(struct block_scan *scan, const struct seen_block *block)
 {
-    struct handovers *handovers = scan->context;
+    struct handovers *handovers = (struct handovers *)scan->context + block->thread;
     uint32_t waker = block_waker(block->stretch);
     if (waker == NO_THREAD)
         return;
-    uint64_t key = map_key(block->thread, waker);
-    if (map_get(&handovers->places, key) == MAP_ABSENT) {
-        map_put(&handovers->places, key, handovers->all.count);
+    uint32_t place = map_get(&handovers->places, waker);
+    if (place == MAP_ABSENT) {
+        place = handovers->all.count;
+        map_put(&handovers->places, waker, place);
         array_push(&handovers->all, {block->thread, waker});
     }
-    wait_total_add(&handovers->all.items[map_get(&handovers->places, key)].total, block);
+    wait_total_add(&handovers->all.items[place].total, block);
 }
 
 static void put_handover(struct row_writer *out, const struct model *model, const struct handover *handover)
@@ -123,15 +125,21 @@ static int by_waited(const void *left, const void *right)
 
 static struct table *handovers_table(const struct wait_lookup *lookup, const struct selection *selection)
 {
-    struct handovers handovers = {0};
-    blocks_scan(&lookup->kinds, selection, (struct block_scan){.visit = add_handover, .context = &handovers});
-    array_sort(&handovers.all, by_waited);
+    AUTO_FREE struct handovers *by_waiter = allocate(lookup->model->threads.count, sizeof *by_waiter);
+    blocks_scan(&lookup->kinds, selection,
+                (struct block_scan){.visit = add_handover, .context = by_waiter, .is_parallel = true});
+    AUTO_ARRAY ARRAY(struct handover) all = {0};
+    for (struct handovers *own = by_waiter; own < by_waiter + lookup->model->threads.count; own++) {
+        array_each (handover, &own->all)
+            array_push(&all, *handover);
+        array_free(&own->all);
+        map_free(&own->places);
+    }
+    array_sort(&all, by_waited);
     struct table *table = table_new("handovers", "Blocks that another thread ended, for any reason", NULL, 0);
     put_handover(HEADING_OF(table), lookup->model, NULL);
-    array_each (handover, &handovers.all)
+    array_each (handover, &all)
         put_handover(NEW_ROW_OF(table, handover->waiter), lookup->model, handover);
-    array_free(&handovers.all);
-    map_free(&handovers.places);
     return table;
 }
 

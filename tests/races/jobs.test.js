@@ -41,6 +41,7 @@ test("the views that scan slices", () => {
   generate("dat", 6, 40, 200_000, "views.dat");
   sameForAnyJobs(["cores", "views.dat", "--core", "1-4", "-o", "cores.svg"], "cores.svg");
   sameForAnyJobs(["threads", "views.dat", "-o", "threads.svg"], "threads.svg");
+  for (const view of ["blocks", "locks"]) sameForAnyJobs([view, "views.dat", "--format", "json"]);
   sameForAnyJobs(["report", "views.dat", "--zoom=-0.1s", "-o", "report.html"], "report.html");
 });
 
