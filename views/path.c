@@ -14,9 +14,12 @@ static struct ccviz_error *run(const struct question *question, struct result **
 {
     TRY(tracks_check(question, LANES_OF_PATH));
     if (!wants_brief(question))
-        return path_query(question->model, question->selection, MOST_LISTED_SEGMENTS, INTERVALS, result);
+        return path_query(question->model, question->selection,
+                          (struct segment_limits){MOST_LISTED_SEGMENTS, question->most_rows}, INTERVALS,
+                          result);
     size_t columns = CLAMP_TO(question->terminal->columns ?: 80, 40, WIDEST_CHART);
-    return path_query(question->model, question->selection, 0, columns - TIMELINE_LABEL_COLUMNS, result);
+    return path_query(question->model, question->selection, (struct segment_limits){0},
+                      columns - TIMELINE_LABEL_COLUMNS, result);
 }
 
 static void lay_out(const struct question *question, struct result *result, struct buffer *above)

@@ -21,6 +21,7 @@ struct question {
     const struct source_access *sources; // which source files may be read; NULL allows all
     bool wants_no_tooltips;              // its picture could not show them
     struct kept_sums *kept_sums;         // from earlier questions about this trace; may be NULL
+    size_t most_rows; // no more of a table are read, so a view may leave the rest out; 0 for all
 };
 
 enum view_needs {

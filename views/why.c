@@ -11,8 +11,8 @@ enum {
 static struct ccviz_error *run(const struct question *question, struct result **result)
 {
     TRY(tracks_check(question, LANES_OF_ACCOUNT));
-    return why_query(question->model, question->selection, wants_brief(question) ? 0 : MOST_LISTED_SEGMENTS,
-                     result);
+    struct segment_limits listed = {wants_brief(question) ? 0 : MOST_LISTED_SEGMENTS, question->most_rows};
+    return why_query(question->model, question->selection, listed, result);
 }
 
 static void lay_out(const struct question *question, struct result *result, struct buffer *above)

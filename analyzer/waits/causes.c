@@ -215,12 +215,14 @@ static int by_start(const void *left, const void *right)
     return COMPARE(a->start_ns, b->start_ns);
 }
 
-static struct table *segments_table(struct causes *causes)
+static struct table *segments_table(struct causes *causes, size_t most_rows)
 {
     const struct model *model = causes->lookup->model;
     struct table *table = table_new("segments", "In the order of time", NULL, 0);
     put_segment(HEADING_OF(table), model, NULL, NO_SITE);
     array_sort(&causes->segments, by_start);
+    if (most_rows)
+        causes->segments.count = MIN(causes->segments.count, most_rows);
     table_reserve_rows(table, causes->segments.count);
     array_each (segment, &causes->segments)
         put_segment(NEW_ROW_OF(table, segment->thread), model, segment,
@@ -229,7 +231,7 @@ static struct table *segments_table(struct causes *causes)
     return table;
 }
 
-void causes_describe(struct causes *causes, struct trail trail, struct result *result)
+void causes_describe(struct causes *causes, struct trail trail, size_t most_rows, struct result *result)
 {
     static const char *const titles[SEGMENT_STATES] = {"  running", "  waiting for a core", "  blocked",
                                                        "  unknown"};
@@ -248,7 +250,7 @@ void causes_describe(struct causes *causes, struct trail trail, struct result *r
     if (causes->stacks.count)
         result_add_table(result, functions_table(causes));
     if (causes->most_segments)
-        result_add_table(result, segments_table(causes));
+        result_add_table(result, segments_table(causes, most_rows));
     if (causes->most_segments && causes->segment_count > causes->most_segments)
         result_warn(result,
                     "only %s of the %s segments are listed, though all are summed; --zoom to see the rest",

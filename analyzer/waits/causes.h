@@ -39,5 +39,5 @@ void causes_free(struct causes *causes);
 uint32_t causes_hottest_site(const struct causes *causes, uint32_t thread);
 
 // What `why` and `path` share: the range, the thread, the totals, and the tables "causes", "functions" (with
-// samples) and "segments" (where any were kept).
-void causes_describe(struct causes *causes, struct trail trail, struct result *result);
+// samples) and "segments" (where any were kept; its first `most_rows`, or all with 0).
+void causes_describe(struct causes *causes, struct trail trail, size_t most_rows, struct result *result);

@@ -127,15 +127,15 @@ static void word_limit(struct buffer *out, const struct causes *causes)
 }
 
 struct ccviz_error *path_query(const struct model *model, const struct selection *selection,
-                               size_t most_segments, size_t intervals, struct result **result)
+                               struct segment_limits listed, size_t intervals, struct result **result)
 {
     struct trail trail;
     TRY(trail_choose(model, selection, false, &trail));
     AUTO_WAIT_LOOKUP struct wait_lookup lookup = wait_lookup_new(model);
-    AUTO_CAUSES struct causes causes = {&lookup, most_segments};
+    AUTO_CAUSES struct causes causes = {&lookup, listed.most};
     path_visit(&lookup.kinds, trail, add_segment, &causes);
     *result = selection_result(model, selection);
-    causes_describe(&causes, trail, *result);
+    causes_describe(&causes, trail, listed.most_rows, *result);
 
     AUTO_SELECTION struct selection program = program_of(model, selection, trail);
     result_add_table(*result, parallelism_table(model, &program, intervals));

@@ -8,13 +8,20 @@ enum {
     MOST_LISTED_SEGMENTS = 1000000,
 };
 
-// Tables "chain", "causes", "functions" (with samples) and "segments" (unless `most_segments` is 0).
+// Of the table "segments". All zeros leaves it out.
+struct segment_limits {
+    size_t most;      // those that the query meets first
+    size_t most_rows; // of those, the earliest; 0 for all
+};
+
+// Tables "chain", "causes", "functions" (with samples) and "segments".
 MUST_CHECK struct ccviz_error *why_query(const struct model *model, const struct selection *selection,
-                                         size_t most_segments, struct result **result);
+                                         struct segment_limits listed, struct result **result);
 
 // Tables "causes", "functions" and "segments" likewise, and "parallelism" in so many intervals.
 MUST_CHECK struct ccviz_error *path_query(const struct model *model, const struct selection *selection,
-                                          size_t most_segments, size_t intervals, struct result **result);
+                                          struct segment_limits listed, size_t intervals,
+                                          struct result **result);
 
 // Tables "locks", "waiters" and "releasers"; where the trace has no reasons, "handovers" in place of the last
 // two.

@@ -64,7 +64,7 @@ TEST(a_chain_is_told_without_the_other_waiters_of_a_lock)
     AUTO_SELECTION struct selection selection =
         select_from(model, (struct selection_request){.threads = {(const char *[]){"A"}, 1}});
     AUTO_RESULT struct result *result = NULL;
-    EXPECT_OK(why_query(model, &selection, 3, &result));
+    EXPECT_OK(why_query(model, &selection, (struct segment_limits){3}, &result));
     EXPECT_TEXT(result_get(result, "explanation").text,
                 "A waited 66.0 ms for `table` in Lookup() ← C waited 62.0 ms for `journal` in Reindex() ← D "
                 "slept 60.0 ms in Flush()");
@@ -80,7 +80,7 @@ TEST(namesakes_in_a_chain_have_their_tids)
     AUTO_SELECTION struct selection selection =
         select_from(model, (struct selection_request){.threads = {(const char *[]){"103"}, 1}});
     AUTO_RESULT struct result *result = NULL;
-    EXPECT_OK(why_query(model, &selection, 0, &result));
+    EXPECT_OK(why_query(model, &selection, (struct segment_limits){0}, &result));
     EXPECT_TEXT(result_get(result, "explanation").text,
                 "C (103) waited 72.0 ms for `journal` in Reindex() ← C (104) slept 70.0 ms in Flush()");
 }
@@ -94,7 +94,7 @@ TEST(a_chain_says_where_its_heaviest_branch_is_not_most_of_the_wait)
     AUTO_SELECTION struct selection selection =
         select_from(model, (struct selection_request){.threads = {(const char *[]){"A"}, 1}});
     AUTO_RESULT struct result *result = NULL;
-    EXPECT_OK(why_query(model, &selection, 0, &result));
+    EXPECT_OK(why_query(model, &selection, (struct segment_limits){0}, &result));
     EXPECT_TEXT(
         result_get(result, "explanation").text,
         "A was blocked for 75.0 ms ← B was blocked for 30.0 ms, until an interrupt, among other causes");
@@ -109,7 +109,7 @@ TEST(with_no_fork_in_the_trace_the_first_wake_up_names_the_parent)
     AUTO_SELECTION struct selection selection =
         select_from(model, (struct selection_request){.threads = {(const char *[]){"B"}, 1}});
     AUTO_RESULT struct result *result = NULL;
-    EXPECT_OK(why_query(model, &selection, 0, &result));
+    EXPECT_OK(why_query(model, &selection, (struct segment_limits){0}, &result));
     EXPECT_TEXT(result_get(result, "explanation").text, "B waited 4.00 ms to be started ← A ran 4.00 ms");
 }
 
@@ -117,7 +117,8 @@ TEST(why_follows_one_thread)
 {
     AUTO_MODEL struct model *model = convoy();
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
-    EXPECT_ERROR(why_query(model, &selection, 0, &(struct result *){NULL}), "4 threads are selected");
+    EXPECT_ERROR(why_query(model, &selection, (struct segment_limits){0}, &(struct result *){NULL}),
+                 "4 threads are selected");
 }
 
 TEST(threads_that_wake_each_other_while_blocked_give_unknown_and_no_loop)
@@ -129,8 +130,8 @@ TEST(threads_that_wake_each_other_while_blocked_give_unknown_and_no_loop)
     AUTO_SELECTION struct selection selection =
         select_from(model, (struct selection_request){.threads = {(const char *[]){"A"}, 1}});
     AUTO_RESULT struct result *why = NULL, *path = NULL;
-    EXPECT_OK(why_query(model, &selection, 0, &why));
-    EXPECT_OK(path_query(model, &selection, 0, 1, &path));
+    EXPECT_OK(why_query(model, &selection, (struct segment_limits){0}, &why));
+    EXPECT_OK(path_query(model, &selection, (struct segment_limits){0}, 1, &path));
     EXPECT_INT(result_get(why, "unknown_ns").integer, MS(4));
     EXPECT_INT(result_get(path, "unknown_ns").integer, MS(4));
 }
@@ -140,7 +141,7 @@ TEST(the_path_of_a_whole_machine_says_that_its_start_is_arbitrary)
     AUTO_MODEL struct model *model = model_from("core 0: A B\n");
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
     AUTO_RESULT struct result *path = NULL;
-    EXPECT_OK(path_query(model, &selection, 0, 1, &path));
+    EXPECT_OK(path_query(model, &selection, (struct segment_limits){0}, 1, &path));
     CU_ASSERT(strstr(*array_last(&path->warnings), "starts from B, which happened to run last") != NULL);
 }
 
@@ -214,7 +215,7 @@ TEST(marks_count_where_they_begin_and_know_their_slowest)
     AUTO_SELECTION struct selection slowest =
         select_from(model, (struct selection_request){"mark:job#slowest"});
     AUTO_RESULT struct result *why = NULL;
-    EXPECT_OK(why_query(model, &slowest, 0, &why));
+    EXPECT_OK(why_query(model, &slowest, (struct segment_limits){0}, &why));
     EXPECT_TEXT(result_get(why, "thread.name").text, "B");
     AUTO_SELECTION struct selection first = select_from(model, (struct selection_request){"mark:job"});
     AUTO_RESULT struct result *told = selection_result(model, &first);
@@ -277,7 +278,7 @@ TEST(a_kernel_worker_is_never_throttled)
         strings_intern(&model->facts.strings, "kworker/0:1");
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
     AUTO_RESULT struct result *why = NULL;
-    EXPECT_OK(why_query(model, &selection, 0, &why));
+    EXPECT_OK(why_query(model, &selection, (struct segment_limits){0}, &why));
     EXPECT_TEXT(result_get(why, "explanation").text,
                 "kworker/0:1 waited 4.00 ms for an idle core to wake up");
 }

@@ -186,6 +186,7 @@ struct ccviz_error *add_summaries(struct viewer *viewer, const window_list *rang
     AUTO_ARRAY item_list items = list_items(viewer);
     size_t limit = parts->size + room, weight_left = FIRST_RANGE_WEIGHT + ranges->count - 1;
     size_t most_tree_rows = viewer->most_tree_rows;
+    viewer->most_rows = FULL_ROWS;
     // Until the user zooms, a comparison keeps each trace's own range.
     array_each (item, &items)
         if (item->of_both_traces)
@@ -197,5 +198,7 @@ struct ccviz_error *add_summaries(struct viewer *viewer, const window_list *rang
         weight_left -= weight;
     }
     viewer->most_tree_rows = most_tree_rows;
+    viewer->most_rows = 0;
+    viewer_forget(viewer); // some of its tables are cut short
     return NULL;
 }

@@ -35,6 +35,7 @@ struct viewer {
     size_t whole_budget_bytes;
     struct palette palettes[2][2]; // by dark, then by trace
     size_t most_tree_rows;         // a larger call tree leaves out its smallest branches
+    size_t most_rows;              // as a question's. Only a report sets it
     // The latest first. Scrolling a table or opening a branch then runs no query.
     struct cached_result {
         char *key;

@@ -83,11 +83,12 @@ void pack_result(struct codec *codec, const struct result *result, size_t most_r
     array_each (warning, &result->warnings)
         code_text(codec, *warning);
     array_each (table, &result->tables) {
-        if ((*table)->rows.count <= most_rows)
+        size_t all_rows = (*table)->rows.count + (*table)->rows_left_out;
+        if ((*table)->rows.count < most_rows || all_rows == most_rows)
             continue;
-        AUTO_FREE char *warning = string_format(
-            "this report holds the first %s of %s rows of %s", format_count((int64_t)most_rows).text,
-            format_count((int64_t)(*table)->rows.count).text, (*table)->key);
+        AUTO_FREE char *warning = string_format("this report holds the first %s of %s rows of %s",
+                                                format_count((int64_t)most_rows).text,
+                                                format_count((int64_t)all_rows).text, (*table)->key);
         code_text(codec, warning);
     }
     code_text(codec, NULL);

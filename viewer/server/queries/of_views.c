@@ -52,6 +52,7 @@ struct ccviz_error *asked_view_open(struct asked_view *asked, const struct scope
         .palette = &asked->palette,
         .after = asked->after.model ? &asked->after : NULL,
         .sources = &asked->sources,
+        .most_rows = scope->viewer->most_rows,
         .kept_sums = scope->viewer->kept_sums[scope->request->trace],
     };
     return NULL;
