@@ -47,10 +47,13 @@ function insightElement(columns, row) {
   );
 }
 
-/** What was looked at, and what could not be. A field spells its line breaks out. @param {string} checks */
-function allClear(checks) {
+/** What was looked at, and what could not be. A field spells its line breaks out. @param {Record<string, string>} fields */
+function allClear({ all_clear: checks = "" }) {
+  const title = checks.startsWith("Could not")
+    ? "Nothing could be checked"
+    : "Nothing that could be checked looks costly";
   const lines = checks.split("\\n").map((line) => h("p", { class: "advice" }, ...withCode(inPageWords(line))));
-  return h("li", {}, h("div", {}, h("h3", {}, "Nothing that could be checked looks costly"), ...lines));
+  return h("li", {}, h("div", {}, h("h3", {}, title), ...lines));
 }
 
 function insights() {
@@ -61,7 +64,7 @@ function insights() {
     () => ({ ...selection(), view: "insights", count: MOST_INSIGHTS }),
     ({ columns, rows, fields }) => {
       fill(list, ...rows.map((row) => insightElement(columns, row)));
-      if (!rows.length) list.append(allClear(fields.all_clear ?? ""));
+      if (!rows.length) list.append(allClear(fields));
     },
   );
   return panel("Top Insights", list);

@@ -1,5 +1,7 @@
 // The frames that views are laid out in.
 import { clamp, drag, h, withCode } from "../core/dom.js";
+import { watch } from "../core/state.js";
+import { showWarnings } from "../core/warnings.js";
 
 /** @import {Child} from "../core/dom.js" */
 
@@ -13,8 +15,11 @@ export const panel = (title, body, ...controls) =>
   );
 
 /** What stands in the place of a view that has nothing to show. @param {string} text */
-export const notice = (text) =>
-  h("div", { class: "holder" }, h("p", { class: "notice cover", role: "alert" }, h("span", {}, ...withCode(text))));
+export function notice(text) {
+  const element = h("p", { class: "notice cover", role: "alert" }, h("span", {}, ...withCode(text)));
+  watch(element, () => showWarnings(element, [])); // no answer will come to clear the last view's
+  return h("div", { class: "holder" }, element);
+}
 
 /** One part above another, with a bar between them to drag. @type {(upper: HTMLElement, lower: HTMLElement) => HTMLElement} */
 export function split(upper, lower) {

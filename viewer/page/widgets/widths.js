@@ -75,17 +75,17 @@ export class Widths {
     const usual = columns.map((column) => this.dragged(column) ?? needed(column));
     /** @type {(column: Column, width: number) => number} */
     const atLeast = ({ title }, width) => Math.max(width, titleWidth(title) + PADDING_PX);
-    /** @type {(column: Column, width: number) => number} */
-    const spare = (column, width) => {
+    /** @type {(column: Column, width: number, nameShare: number) => number} */
+    const spare = (column, width, nameShare) => {
       if (column.kind !== "text" || column.key === "text" || this.dragged(column)) return 0;
-      const kept = column === name ? Math.max(SQUEEZED_NAME_PX, room / 3) : SQUEEZED_TEXT_PX;
+      const kept = column === name ? Math.max(SQUEEZED_NAME_PX, room * nameShare) : SQUEEZED_TEXT_PX;
       return Math.max(width - atLeast(column, kept), 0);
     };
     const barless = columns.map((each, i) =>
       hasBar(each) && !this.dragged(each) ? atLeast(each, usual[i] - BAR_PX + PADDING_PX) : usual[i],
     );
     for (const widths of sumOf(usual) > room ? [usual, barless] : []) {
-      const spares = columns.map((column, i) => spare(column, widths[i]));
+      const spares = columns.map((column, i) => spare(column, widths[i], widths === usual ? 0.45 : 0.33));
       const share = Math.max(sumOf(widths) - room, 0) / (sumOf(spares) || Number.MIN_VALUE);
       if (share <= 1)
         return { widths: widths.map((width, i) => Math.floor(width - share * spares[i])), hasBars: widths === usual };
