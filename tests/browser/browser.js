@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
@@ -48,12 +48,14 @@ function withoutInter() {
 }
 
 export const isFirefox = process.env.TEST_BROWSER === "firefox";
+const downloads = mkdtempSync(join(scratch, "downloads-"));
 const browser = await (isFirefox
   ? firefox.launch({
       channel: "moz-firefox",
       executablePath: onPath("firefox-esr", "firefox"),
       env: withoutInter(),
-      firefoxUserPrefs: FIREFOX_OFFLINE,
+      downloadsPath: downloads,
+      firefoxUserPrefs: { ...FIREFOX_OFFLINE, "browser.download.folderList": 2, "browser.download.dir": downloads },
     })
   : chromium.launch({ executablePath: onPath("chromium", "chromium-browser"), args: OFFLINE }));
 const servers = [];
@@ -88,8 +90,8 @@ export async function eventually(read, expected) {
 }
 
 // A test of a fresh page. It fails on any console error, dialog, or request beyond the page's own address.
-export function pageTest(name, address, run, { mayFail, screen } = {}) {
-  test(name, async () => {
+export function pageTest(name, address, run, { mayFail, screen, skip } = {}) {
+  test(name, { skip }, async () => {
     const page = screen ? await browser.newPage({ viewport, ...screen }) : usualPage;
     const faults = [];
     page.setDefaultTimeout(PATIENCE_MS);
@@ -153,6 +155,13 @@ export async function openTab(page, title) {
   }
   await tab.click();
   await settled(page);
+}
+
+// Firefox's driver makes no double clicks, so there the details' button stands in.
+export async function openSource(page, name) {
+  await row(page, "Functions", name)[isFirefox ? "click" : "dblclick"]();
+  if (isFirefox) await click(page, "View Source");
+  await eventually(() => currentTab(page), "Source");
 }
 
 export const inAddress = (page, key) => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key);
@@ -221,12 +230,20 @@ export async function whileStopped(page, server, act) {
   await settled(page);
 }
 
-// Gives the file's bytes.
-export async function saved(page, format, name) {
+// Gives the file's bytes. Firefox's driver tells of no download, so there the folder is watched.
+export async function saved(page, format, view) {
+  const name = `${view}.${format.toLowerCase()}`;
+  const path = join(downloads, name);
   await click(page, "Save");
-  const [download] = await Promise.all([page.waitForEvent("download"), click(page, `Save as ${format}`, "menuitem")]);
-  assert.equal(download.suggestedFilename(), `${name}.${format.toLowerCase()}`);
-  return readFileSync(await download.path());
+  const [download] = await Promise.all([
+    isFirefox || page.waitForEvent("download"),
+    click(page, `Save as ${format}`, "menuitem"),
+  ]);
+  if (!isFirefox) await download.saveAs(join(downloads, download.suggestedFilename()));
+  await eventually(() => [readdirSync(downloads), statSync(path).size > 0], [[name], true]);
+  const bytes = readFileSync(path);
+  rmSync(path);
+  return bytes;
 }
 
 // Writes a report, and gives its file: address.

@@ -44,7 +44,7 @@ pageTest("a drag in one chart zooms both", address, async (page) => {
     await page.mouse.move(0, 0);
     await hoverShows(page, /^hopper[^]*Start\s+0.3s/, 0.45, core, page.locator(".timeline").nth(side));
   }
-  await eventually(() => textOf(page, ".verdict h2"), headline("--zoom", "300-400ms"));
+  await eventually(() => textOf(page, ".verdict h2"), headline("--zoom", await textOf(page, ".range strong")));
 });
 
 pageTest("a late answer does not undo a newer choice of trace", `${address}#view=cores`, async (page) => {

@@ -10,6 +10,7 @@ import {
   eventually,
   hoverShows,
   inAddress,
+  isFirefox,
   openTab,
   pageTest,
   pickedNames,
@@ -276,7 +277,8 @@ pageTest(
   "it follows the system's theme, and paints every pixel of a dense screen",
   address,
   async (page) => {
-    assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
+    // Firefox's driver cannot set the system's theme.
+    if (!isFirefox) assert.equal(await page.locator("html").getAttribute("data-theme"), "dark");
     assert.equal(await page.locator("canvas").evaluate((canvas) => canvas.width / canvas.clientWidth), 2);
     assert.deepEqual(await colorAt(page, await spot(page, 0.01, 0)), await swatchOf(page, "Legend", "hopper"));
   },

@@ -7,6 +7,7 @@ import {
   currentTab,
   dragAcross,
   eventually,
+  isFirefox,
   openTab,
   pageTest,
   report,
@@ -143,16 +144,21 @@ pageTest(
   },
 );
 
-pageTest("a double click opens the source, even where the details open under it", address, async (page) => {
-  for (const [view, target] of [
-    ["Functions", page.getByRole("row", { name: "parse" }).locator("[data-key=module]")],
-    ["Flame Graph", page.locator(".frame", { hasText: "parse" })],
-  ]) {
-    await openTab(page, view);
-    await page.keyboard.press("Escape");
-    await settled(page);
-    await target.dblclick();
-    await eventually(() => currentTab(page), "Source");
-    await eventually(() => textOf(page, ".details h3"), "parse");
-  }
-});
+pageTest(
+  "a double click opens the source, even where the details open under it",
+  address,
+  async (page) => {
+    for (const [view, target] of [
+      ["Functions", page.getByRole("row", { name: "parse" }).locator("[data-key=module]")],
+      ["Flame Graph", page.locator(".frame", { hasText: "parse" })],
+    ]) {
+      await openTab(page, view);
+      await page.keyboard.press("Escape");
+      await settled(page);
+      await target.dblclick();
+      await eventually(() => currentTab(page), "Source");
+      await eventually(() => textOf(page, ".details h3"), "parse");
+    }
+  },
+  { skip: isFirefox && "Firefox's driver makes no double clicks" },
+);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { fixture, json, root, scratch } from "../commands/run.js";
-import { column, currentTab, eventually, hoverShows, pageTest, report, row, serve, spot, textOf } from "./browser.js";
+import { column, eventually, hoverShows, openSource, pageTest, report, serve, spot, textOf } from "./browser.js";
 import { slicesOf } from "./traces.js";
 
 const recording = fixture("server-free.dat");
@@ -11,6 +11,9 @@ const [examples, links] = [join(root, "examples"), join(scratch, "links")];
 mkdirSync(links);
 symlinkSync(join(examples, "server.c"), join(links, "server.c"));
 const [{ address }, linked] = await Promise.all([examples, links].map((dir) => serve(recording, "--source-dir", dir)));
+const locked = fixture("format-v1-why.dat");
+const bothAtMark = [recording, fixture("server-pinned.dat"), "--zoom", "mark:rush"];
+const [withLocks, marked] = await Promise.all([serve(locked), serve(...bothAtMark)]);
 
 const { functions } = json("functions", recording, "--sort", "exclusive_samples");
 const busiest = functions.find(({ module }) => module === "server").name;
@@ -40,11 +43,10 @@ pageTest(
   },
 );
 
-const locked = fixture("format-v1-why.dat");
 const [longest] = json("blocks", locked, "--reason", "lock").blocks;
 pageTest(
   "a click on a wait for a lock shows where its holder let go",
-  `${(await serve(locked)).address}#view=threads&search=waiter&start=${longest.start_ns}&end=${longest.start_ns + longest.time_ns}`,
+  `${withLocks.address}#view=threads&search=waiter&start=${longest.start_ns}&end=${longest.start_ns + longest.time_ns}`,
   async (page) => {
     await page.mouse.click(...(await spot(page, 0.5, 0)));
     await eventually(
@@ -54,22 +56,16 @@ pageTest(
   },
 );
 
-const bothAtMark = [recording, fixture("server-pinned.dat"), "--zoom", "mark:rush"];
 for (const [where, home] of [
-  ["viewer", (await serve(...bothAtMark)).address],
+  ["viewer", marked.address],
   ["report", report("marked.html", ...bothAtMark).href],
 ])
   pageTest(`in the ${where}, two traces are compared each at its own mark`, home, async (page) => {
     assert.equal(await textOf(page, ".verdict h2"), json("compare", ...bothAtMark).explanation.split("\n")[0]);
   });
 
-async function openSource(page) {
-  await row(page, "Functions", busiest).dblclick();
-  await eventually(() => currentTab(page), "Source");
-}
-
 pageTest("a double click opens the source, with its hot lines lit", `${address}#view=functions`, async (page) => {
-  await openSource(page);
+  await openSource(page, busiest);
   const { lines } = json("source", recording, busiest, "--source-dir", examples);
   const hot = lines.filter((line) => line.inclusive_samples);
   const texts = readFileSync(join(examples, "server.c"), "utf8").split("\n");
@@ -81,7 +77,7 @@ pageTest("a double click opens the source, with its hot lines lit", `${address}#
 });
 
 pageTest("a link does not lead out of the source folders", `${linked.address}#view=functions`, async (page) => {
-  await openSource(page);
+  await openSource(page, busiest);
   await eventually(() => textOf(page, ".warnings"), /cannot read .* --source-dir/);
   assert.deepEqual(new Set(await column(page, "Source", "text")), new Set(["–"]));
 });

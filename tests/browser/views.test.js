@@ -9,6 +9,7 @@ import {
   currentTab,
   eventually,
   inAddress,
+  openSource,
   openTab,
   pageTest,
   pickedNames,
@@ -31,7 +32,7 @@ pageTest("with nothing asked for, the page opens on its insights", `${queued.add
 const reported = report("views.html", recording).href;
 
 pageTest("a report says that it has no SQL and no source code", `${reported}#view=functions`, async (page) => {
-  await row(page, "Functions", "search_index").dblclick();
+  await openSource(page, "search_index");
   await eventually(() => textOf(page, ".warnings"), /A report holds no source code, so only .* line numbers/i);
   const lines = json("source", recording, "search_index").lines.filter((line) => line.inclusive_samples);
   assert.deepEqual(
@@ -40,6 +41,7 @@ pageTest("a report says that it has no SQL and no source code", `${reported}#vie
   );
   await openTab(page, "SQL");
   assert.match(await textOf(page, "main"), /A report has no SQL/);
+  assert.equal(await page.locator(".warnings li").count(), 0);
 });
 
 pageTest("in a report, a table view has its flags, and its cells lead on", `${reported}#view=blocks`, async (page) => {
