@@ -8,7 +8,7 @@ enum {
 
 static struct ccviz_error *run(const struct question *question, struct result **result)
 {
-    *result = locks_query(question->model, question->selection);
+    *result = locks_query(question->model, question->selection, question->most_rows);
     return NULL;
 }
 

@@ -123,20 +123,33 @@ static int by_waited(const void *left, const void *right)
     return COMPARE(b->total.ns, a->total.ns) ?: COMPARE(a->waiter, b->waiter) ?: COMPARE(a->waker, b->waker);
 }
 
-static struct table *handovers_table(const struct wait_lookup *lookup, const struct selection *selection)
+static struct table *handovers_table(const struct wait_lookup *lookup, const struct selection *selection,
+                                     size_t most)
 {
     AUTO_FREE struct handovers *by_waiter = allocate(lookup->model->threads.count, sizeof *by_waiter);
     blocks_scan(&lookup->kinds, selection,
                 (struct block_scan){.visit = add_handover, .context = by_waiter, .is_parallel = true});
     AUTO_ARRAY ARRAY(struct handover) all = {0};
+    size_t count = 0;
+    int64_t least_ns = 0; // of those that may yet be listed
     for (struct handovers *own = by_waiter; own < by_waiter + lookup->model->threads.count; own++) {
+        count += own->all.count;
         array_each (handover, &own->all)
-            array_push(&all, *handover);
+            if (handover->total.ns >= least_ns)
+                array_push(&all, *handover);
         array_free(&own->all);
         map_free(&own->places);
+        if (most && all.count / 2 > most) {
+            array_sort(&all, by_waited);
+            all.count = most;
+            least_ns = all.items[most - 1].total.ns;
+        }
     }
     array_sort(&all, by_waited);
+    if (most)
+        all.count = MIN(all.count, most);
     struct table *table = table_new("handovers", "Blocks that another thread ended, for any reason", NULL, 0);
+    table->rows_left_out = count - all.count;
     put_handover(HEADING_OF(table), lookup->model, NULL);
     array_each (handover, &all)
         put_handover(NEW_ROW_OF(table, handover->waiter), lookup->model, handover);
@@ -160,7 +173,8 @@ static char *closing_words(const struct lock_set *set)
     return buffer_steal(&words);
 }
 
-struct result *locks_query(const struct model *model, const struct selection *selection)
+struct result *locks_query(const struct model *model, const struct selection *selection,
+                           size_t most_handovers)
 {
     AUTO_WAIT_LOOKUP struct wait_lookup lookup = wait_lookup_new(model);
     AUTO_LOCK_SET struct lock_set set = {0};
@@ -173,7 +187,8 @@ struct result *locks_query(const struct model *model, const struct selection *se
     warn_of_missing_causes(model, result);
     if (!model_has_reasons(model)) {
         bool is_clear =
-            !result_add_table(result, handovers_table(&lookup, selection))->rows.count && model->has_wakes;
+            !result_add_table(result, handovers_table(&lookup, selection, most_handovers))->rows.count &&
+            model->has_wakes;
         result->closing =
             string_copy(is_clear ? "No selected thread blocked until another woke it, so none on a lock."
                                  : "This trace cannot tell a lock from any other wait.");

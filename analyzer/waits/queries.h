@@ -24,8 +24,9 @@ MUST_CHECK struct ccviz_error *path_query(const struct model *model, const struc
                                           struct result **result);
 
 // Tables "locks", "waiters" and "releasers"; where the trace has no reasons, "handovers" in place of the last
-// two.
-NEVER_NULL struct result *locks_query(const struct model *model, const struct selection *selection);
+// two. With 0 for `most_handovers`, all are listed.
+NEVER_NULL struct result *locks_query(const struct model *model, const struct selection *selection,
+                                      size_t most_handovers);
 
 // Table "blocks": the `most` longest. `reasons` has a bit for each enum block_reason that is wanted.
 NEVER_NULL struct result *blocks_query(const struct model *model, const struct selection *selection,

@@ -2,6 +2,7 @@
 #include "analyzer/model/store/store.h"
 #include "analyzer/threads/core_waits.h"
 #include "analyzer/threads/threads_view.h"
+#include "analyzer/waits/queries.h"
 #include "base/buffer.h"
 #include "base/ledger.h"
 #include "base/percentiles.h"
@@ -129,6 +130,29 @@ TEST(kept_sums_change_no_figure_of_any_range_or_pick_even_once_their_room_is_use
         }
         kept_sums_free(kept);
     }
+}
+
+static void expect_first_rows(struct result *whole, struct result *cut, const char *key, size_t rows)
+{
+    AUTO_BUFFER struct buffer expected = {0}, actual = {0};
+    table_keep_rows(result_table(whole, key), 0, rows);
+    CU_ASSERT(result_table(whole, key)->rows_left_out > rows);
+    print_json(&expected, whole);
+    print_json(&actual, cut);
+    EXPECT_TEXT(actual.bytes, expected.bytes);
+    result_free(whole);
+    result_free(cut);
+}
+
+TEST(a_table_that_is_cut_short_has_the_whole_ones_first_rows_and_counts_the_rest)
+{
+    AUTO_MODEL struct model *model = random_model(&(struct chance){3, 3000, 25, false, true});
+    AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
+    expect_first_rows(locks_query(model, &selection, 0), locks_query(model, &selection, 3), "handovers", 3);
+    struct result *whole = NULL, *cut = NULL;
+    EXPECT_OK(path_query(model, &selection, (struct segment_limits){100000}, 1, &whole));
+    EXPECT_OK(path_query(model, &selection, (struct segment_limits){100000, 3}, 1, &cut));
+    expect_first_rows(whole, cut, "segments", 3);
 }
 
 TEST(a_ledger_finds_the_leader_that_counting_does)

@@ -149,7 +149,7 @@ TEST(locks_have_their_waits_and_both_sites)
 {
     AUTO_MODEL struct model *model = convoy();
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
-    AUTO_RESULT struct result *result = locks_query(model, &selection);
+    AUTO_RESULT struct result *result = locks_query(model, &selection, 0);
     EXPECT_INT(result_table(result, "locks")->rows.count, 2);
     EXPECT_TEXT(cell_at(result, "locks", 0, "name").text, "table");
     EXPECT_INT(cell_at(result, "locks", 0, "waits").integer, 2);
@@ -173,7 +173,7 @@ TEST(a_bare_futex_is_a_lock_only_where_threads_take_turns_at_it)
              {9, 'A', .wakes = "D"}),
         4, 10});
     AUTO_SELECTION struct selection selection = select_from(model, (struct selection_request){0});
-    AUTO_RESULT struct result *result = locks_query(model, &selection);
+    AUTO_RESULT struct result *result = locks_query(model, &selection, 0);
     EXPECT_INT(result_table(result, "locks")->rows.count, 1);
     EXPECT_INT(cell_of(result_table(result, "locks"), "own", "waited_ns").integer, MS(5));
     EXPECT_INT(result_get(result, "untold_ns").integer, MS(6));
