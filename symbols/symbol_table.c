@@ -2,6 +2,7 @@
 #include "symbols/symbol_table.h"
 
 #include "base/bounds.h"
+#include "base/map.h"
 
 enum {
     PLT_ENTRY_BYTES = 16,
@@ -47,6 +48,30 @@ void symbol_table_add_elf(struct symbol_table *table, const struct elf_file *fil
     }
 }
 
+static uint32_t merit_of_alias(const struct elf_file *file, size_t names, const GElf_Sym *symbol)
+{
+    return rank_name(elf_strptr(file->elf, names, symbol->st_name) ?: "",
+                     GELF_ST_BIND(symbol->st_info) == STB_GLOBAL, true);
+}
+
+// A library's slot for a function of its own that is picked at load time, such as memcpy, has only the
+// address of the code that picks. This gives the symbol for each such address: of several, the one with the
+// best name.
+static struct map picked_functions(const struct elf_file *file, Elf_Data *symbols, size_t names)
+{
+    struct map by_address = {0};
+    GElf_Sym symbol, other;
+    for (int at = 0; gelf_getsym(symbols, at, &symbol); at++) {
+        if (GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC)
+            continue;
+        uint32_t known = map_get(&by_address, symbol.st_value);
+        if (known == MAP_ABSENT || !gelf_getsym(symbols, known, &other) ||
+            merit_of_alias(file, names, &symbol) > merit_of_alias(file, names, &other))
+            map_put(&by_address, symbol.st_value, at);
+    }
+    return by_address;
+}
+
 // The stubs have no symbols, but stand in the order of the slots that they jump through.
 void symbol_table_add_plt(struct symbol_table *table, const struct elf_file *file)
 {
@@ -65,10 +90,12 @@ void symbol_table_add_plt(struct symbol_table *table, const struct elf_file *fil
     uint64_t header_bytes = has_header * (is_arm ? 2 : 1) * PLT_ENTRY_BYTES;
     if (stubs.sh_size != header_bytes + slots * PLT_ENTRY_BYTES)
         return; // some other layout
+    AUTO(map_free) struct map picked = picked_functions(file, symbols, dynamic.sh_link);
     for (int at = 0; gelf_getrela(relocations, at, &slot); at++) {
         GElf_Sym symbol;
         uint64_t index = (slot.r_offset - first_slot) / sizeof(uint64_t);
-        const char *name = gelf_getsym(symbols, GELF_R_SYM(slot.r_info), &symbol)
+        uint32_t number = GELF_R_SYM(slot.r_info) ?: map_get(&picked, slot.r_addend);
+        const char *name = number != MAP_ABSENT && gelf_getsym(symbols, number, &symbol)
                                ? elf_strptr(file->elf, dynamic.sh_link, symbol.st_name)
                                : NULL;
         if (!name || !*name || index >= slots)

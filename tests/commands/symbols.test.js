@@ -47,6 +47,19 @@ test("code with no symbol is split by its unwind tables, and without them is its
   assert.deepEqual(functionsIn("bare.so").names, ["[bare.so]"]);
 });
 
+test("a library's stub for its own indirect function has that function's name", () => {
+  const source = `static void plain(void) {}
+static void (*pick(void))(void) { return plain; }
+void copy(void) __attribute__((ifunc("pick")));
+static void own_copy(void) __attribute__((ifunc("pick")));
+void caller(void) { own_copy(); }`;
+  build("indirect.so", "indirect.c", source);
+  const stub = parseInt(/^(\w+) <\*ABS\*\S+@plt>:/m.exec(run("objdump", "-d", "indirect.so"))[1], 16);
+  const samples = [{ registers: [STACK, BASE + stub] }];
+  const { functions } = view(["functions"], { ...host, mappings: mappingsOf(["indirect.so"]), samples });
+  assert.ok(functions.some(({ name }) => name === "copy@plt"));
+});
+
 test("a debug link leads to a separate debug file", () => {
   place("whole.debug", ".debug/linked.debug");
   run("objcopy", "--add-gnu-debuglink=.debug/linked.debug", "stripped.so", "linked.so");
