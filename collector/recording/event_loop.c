@@ -150,8 +150,11 @@ static void do_due_work(struct recorder *recorder, struct agenda *agenda)
         agenda->rescan_ns =
             monotonic_ns() + MAX(recorder_rescan_interval_ns(recorder), monotonic_ns() - now_ns);
     }
-    if (now_ns >= agenda->look_ns)
+    if (now_ns >= agenda->look_ns) {
         agenda->look_ns = look(recorder, &agenda->look_cost_ns);
+        // Unwinding finds the holes in stacks, and copies are cut short until those are filled.
+        sampler_drain(recorder->sampler, &recorder->journal.sink);
+    }
     bool is_due = now_ns >= agenda->commit_ns;
     if (is_due || spool_wants_commit(recorder->spool))
         recorder_commit(recorder, monotonic_ns());
