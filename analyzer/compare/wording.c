@@ -18,9 +18,18 @@ static void word_move(struct buffer *out, struct change change)
                       after.text);
 }
 
+// What rounds to nothing has no sign.
+static void word_percent_to(struct buffer *out, double percent, int decimals)
+{
+    if (round(percent * pow(10, decimals)) == 0)
+        buffer_printf(out, "%.*f%%", decimals, 0.0);
+    else
+        buffer_printf(out, "%+.*f%%", decimals, percent);
+}
+
 static void word_percent(struct buffer *out, double percent)
 {
-    buffer_printf(out, fabs(percent) < 10 ? "%+.1f%%" : "%+.0f%%", percent);
+    word_percent_to(out, percent, fabs(percent) < 10);
 }
 
 // An effect just under the least must not be rounded up to it.
@@ -31,7 +40,7 @@ static void word_effect_percent(struct buffer *out, const struct verdict *verdic
     while (fabs(percent) < least && decimals < MOST_DECIMALS &&
            round(fabs(percent) * pow(10, decimals)) / pow(10, decimals) >= least)
         decimals++;
-    buffer_printf(out, "%+.*f%%", decimals, percent);
+    word_percent_to(out, percent, decimals);
 }
 
 static const char *metric_name(const struct verdict *verdict)

@@ -39,7 +39,8 @@ static void add_block(struct block_scan *scan, const struct seen_block *block)
     const struct model *model = finding->lookup->model;
     const struct block_cause *cause = &block->cause;
     struct lock_set *set = finding->set;
-    if (cause->kind == WAIT_UNKNOWN && block_waker(block->stretch) != NO_THREAD)
+    bool thread_may_have_woken = block_waker(block->stretch) != NO_THREAD || !model->has_wakes;
+    if (cause->kind == WAIT_UNKNOWN && thread_may_have_woken)
         set->untold_ns += block->ns;
     if (cause_reason(cause) != REASON_LOCK)
         return;

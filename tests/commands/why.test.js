@@ -1,6 +1,6 @@
 // `ccviz why`, `path`, `blocks`, `locks` and `marks` on ftrace text whose answers can be worked out on paper.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { failure, json, output, scratch } from "./run.js";
@@ -80,6 +80,15 @@ test("blocks and locks give what the trace allows", () => {
   const { locks, untold_ns, warnings } = json("locks", quick);
   assert.deepEqual([locks, untold_ns], [[], 5 * 7e6]);
   assert.match(warnings.join(), /record --why/);
+});
+
+test("locks gives no all-clear where blocks have neither a reason nor a waker", () => {
+  writeFileSync(
+    join(scratch, "no-wakes.txt"),
+    readFileSync(join(scratch, quick), "utf8").replace(/.*sched_waking.*\n/g, ""),
+  );
+  assert.equal(json("locks", "no-wakes.txt").untold_ns, 5 * 7e6);
+  assert.doesNotMatch(output("locks", "no-wakes.txt"), /No thread blocked/);
 });
 
 test("a name cannot drive the terminal", () => {
