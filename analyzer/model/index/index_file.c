@@ -125,16 +125,15 @@ static bool unpack_part(struct index_file *file, struct part *part)
     struct tools *tools = borrow_tools(file);
     char *bytes = buffer_room(&tools->packed, part->stored_size);
     struct cursor packed = cursor_over(bytes, part->stored_size, false);
-    bool whole = read_fully_at(file->descriptor, bytes, part->stored_size, file->origin + part->stored_at) &&
-                 packer_open(&tools->packer, layout, &packed, part->count);
-    if (whole)
-        packer_fill(&tools->packer, layout, part->rows, part->count);
-    return_tools(file, tools);
-    if (!whole || file->opened) // this process wrote it
-        return whole;
     uint64_t bounds[BOUNDS];
-    bounds_of(file->model, bounds);
-    return rows_are_sound(layout, part->rows, part->count, bounds);
+    if (!file->opened) // otherwise this process wrote it
+        bounds_of(file->model, bounds);
+    bool sound =
+        read_fully_at(file->descriptor, bytes, part->stored_size, file->origin + part->stored_at) &&
+        packer_open(&tools->packer, layout, &packed, part->count) &&
+        packer_fill_checked(&tools->packer, layout, part->rows, part->count, file->opened ? NULL : bounds);
+    return_tools(file, tools);
+    return sound;
 }
 
 static struct part *same_part(const struct store *store, const struct part *part)

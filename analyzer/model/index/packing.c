@@ -144,8 +144,7 @@ static ZSTD_CCtx *compressor_of(struct packer *packer)
     ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, 1);
     // A plane has few repeats to find, so the search takes long strides, and Huffman's code does the packing.
     if (!ZSTD_isError(ZSTD_CCtx_setParameter(context, ZSTD_c_literalCompressionMode, ZSTD_ps_enable)))
-        ZSTD_CCtx_setParameter(context, ZSTD_c_targetLength,
-                               SEARCH_STRIDE);
+        ZSTD_CCtx_setParameter(context, ZSTD_c_targetLength, SEARCH_STRIDE);
     ZSTD_CCtx_setParameter(context, ZSTD_c_minMatch, 7);
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, true);
     return context;
@@ -196,21 +195,41 @@ bool packer_open(struct packer *packer, const struct row_layout *layout, struct 
            names_only_fields(layout, plain) && plain_size(layout, plain, count) == size;
 }
 
+static void fill_batch(const struct packer *packer, const struct row_layout *layout, uint8_t *rows,
+                       size_t count, size_t first, size_t taken, uint64_t *last)
+{
+    const uint8_t *mask = (const uint8_t *)packer->plain.bytes, *plane = mask + mask_size(layout);
+    uint8_t *batch = rows + first * layout->size;
+    for (size_t place = 0; place < layout->size; place++) {
+        if (has_plane(mask, place)) {
+            copy_bytes(batch + place, layout->size, plane + first, 1, taken);
+            plane += count;
+        }
+    }
+    recode(layout, batch, taken, last, true);
+}
+
 void packer_fill(struct packer *packer, const struct row_layout *layout, void *zeroed_rows, size_t count)
 {
-    const uint8_t *mask = (const uint8_t *)packer->plain.bytes;
     uint64_t last = 0;
-    size_t size = layout->size;
-    for (size_t first = 0; first < count; first += BATCH_BYTES / size) {
-        size_t taken = MIN(BATCH_BYTES / size, count - first);
-        uint8_t *batch = (uint8_t *)zeroed_rows + first * size;
-        const uint8_t *plane = mask + mask_size(layout);
-        for (size_t place = 0; place < size; place++) {
-            if (has_plane(mask, place)) {
-                copy_bytes(batch + place, size, plane + first, 1, taken);
-                plane += count;
-            }
-        }
-        recode(layout, batch, taken, &last, true);
+    size_t step = BATCH_BYTES / layout->size;
+    for (size_t first = 0; first < count; first += step)
+        fill_batch(packer, layout, zeroed_rows, count, first, MIN(step, count - first), &last);
+}
+
+bool packer_fill_checked(struct packer *packer, const struct row_layout *layout, void *rows, size_t count,
+                         const uint64_t bounds[BOUNDS])
+{
+    uint64_t last = 0;
+    size_t step = BATCH_BYTES / layout->size;
+    memory_fault_in((uintptr_t)rows, count * layout->size);
+    for (size_t first = 0; first < count; first += step) {
+        size_t taken = MIN(step, count - first), overlap = first > 0; // for the order of times
+        uint8_t *batch = (uint8_t *)rows + first * layout->size;
+        memset(batch, 0, taken * layout->size);
+        fill_batch(packer, layout, rows, count, first, taken, &last);
+        if (bounds && !rows_are_sound(layout, batch - overlap * layout->size, taken + overlap, bounds))
+            return false;
     }
+    return true;
 }

@@ -21,3 +21,8 @@ void pack_rows(struct packer *packer, const struct row_layout *layout, const voi
 // Takes a frame that must hold `count` rows, for packer_fill. False where it is damaged.
 bool packer_open(struct packer *packer, const struct row_layout *layout, struct cursor *packed, size_t count);
 void packer_fill(struct packer *packer, const struct row_layout *layout, void *zeroed_rows, size_t count);
+
+// The same, but it clears the rows itself and holds them to their bounds, while each is in the processor's
+// cache. NULL bounds trust them.
+bool packer_fill_checked(struct packer *packer, const struct row_layout *layout, void *rows, size_t count,
+                         const uint64_t bounds[BOUNDS]);

@@ -175,7 +175,7 @@ static void stand_in_for(struct store *store, struct part *part)
 
 static void read_back(struct store *store, struct part *part)
 {
-    part->rows = allocate(part->count + 1, part_row_sizes[part->kind]);
+    part->rows = reallocate(NULL, part->count + 1, part_row_sizes[part->kind]);
     bool sound = !part->count || store->backing->read(store->backing, part);
     if (sound && part->kind == PART_SEGMENT) {
         complete_segment(store, part);

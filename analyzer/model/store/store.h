@@ -124,7 +124,7 @@ struct late_end {
 struct backing {
     // Sets the part's stored_size, if it takes it. `crowded`: the part should not have to stay in memory.
     void (*write)(struct backing *backing, struct part *part, bool crowded);
-    bool (*read)(struct backing *backing, struct part *part); // into part->rows, which are zeroed
+    bool (*read)(struct backing *backing, struct part *part); // into part->rows
     void (*free)(struct backing *backing);
 };
 
