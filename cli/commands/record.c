@@ -9,6 +9,7 @@
 #include "collector/process_tree.h"
 
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct recording {
@@ -19,7 +20,7 @@ struct recording {
     struct own_masks masks;
     struct placer *placer;
     struct controls controls;
-    uint64_t event_count; // once it has ended
+    uint64_t event_count, file_bytes; // once it has ended
     size_t warnings_shown;
 };
 
@@ -134,6 +135,7 @@ static struct ccviz_error *finish(struct recording *recording, enum record_end e
     report_warnings(facts, recording->warnings_shown);
     report_outcome("Recorded", recording->request.options.path, &outcome, facts);
     recording->event_count = outcome.events;
+    recording->file_bytes = outcome.file_bytes;
     return NULL;
 }
 
@@ -142,11 +144,14 @@ static void add_index(const struct recording *recording)
 {
     if (!model_is_worth_an_index(recording->event_count))
         return;
-    AUTO_ERROR struct ccviz_error *error =
-        model_index_recording(recording->request.options.path, console_progress());
+    const char *path = recording->request.options.path;
+    AUTO_ERROR struct ccviz_error *error = model_index_recording(path, console_progress());
     console_clear_status();
+    struct stat file;
     if (error)
         console_warning("%s", error->message);
+    else if (stat(path, &file) == 0 && (uint64_t)file.st_size > recording->file_bytes)
+        console_note("With the index that opens it at once, %s is %s", path, format_size(file.st_size).text);
 }
 
 static struct ccviz_error *record(struct recording *recording, struct arguments *arguments)

@@ -58,6 +58,7 @@ test("a thread's system calls have their names, and its faults a track", async (
 });
 
 test("the recording's own index is used, and changes nothing for ccviz or trace-cmd", () => {
+  assert.match(guest.ran("copy").stderr, /With the index that opens it at once, copy.dat is /);
   const bare = withoutIndex();
   const answer = (view, path, home) => {
     const env = { ...process.env, CCVIZ_CHUNK_ROWS: "100", XDG_CACHE_HOME: join(scratch, home) };
