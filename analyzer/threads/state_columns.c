@@ -144,7 +144,8 @@ static const struct thread_rows *shared_rows(const struct stack_kinds *kinds, co
     int64_t length_ns = MIN(asked.range.end_ns, model->end_ns) - asked.range.start_ns;
     double switches = (double)model->switch_count * (double)length_ns / (double)MAX(model->end_ns, 1);
     double cells = (double)asked.threads.count * (double)asked.column_count;
-    if (!cells || cells > MIN(MOST_SHARED_COLUMNS, switches / SWITCHES_WORTH_A_COLUMN) ||
+    if (!asked.threads.count || !asked.column_count ||
+        cells > MIN(MOST_SHARED_COLUMNS, switches / SWITCHES_WORTH_A_COLUMN) ||
         length_ns < (int64_t)asked.column_count) {
         thread_rows_free(&asked);
         return NULL;
@@ -154,10 +155,13 @@ static const struct thread_rows *shared_rows(const struct stack_kinds *kinds, co
         rows->range.end_ns == asked.range.end_ns && rows->column_count == asked.column_count &&
         rows->is_detailed == asked.is_detailed && rows->threads.count == asked.threads.count &&
         memcmp(rows->threads.items, asked.threads.items, asked.threads.count * sizeof(uint32_t)) == 0;
-    asked.columns = is_known ? STEAL(rows->columns)
-                             : fill_rows((struct job){model, selection, kinds, columns, DETAILED_STATES,
-                                                      asked.threads.items, asked.threads.count});
+    if (is_known) {
+        thread_rows_free(&asked);
+        return rows;
+    }
     thread_rows_free(rows);
+    asked.columns = fill_rows((struct job){model, selection, kinds, columns, DETAILED_STATES,
+                                           asked.threads.items, asked.threads.count});
     *rows = asked;
     return rows;
 }
