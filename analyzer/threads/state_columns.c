@@ -160,9 +160,9 @@ static const struct thread_rows *shared_rows(const struct stack_kinds *kinds, co
         return rows;
     }
     thread_rows_free(rows);
-    asked.columns = fill_rows((struct job){model, selection, kinds, columns, DETAILED_STATES,
-                                           asked.threads.items, asked.threads.count});
     *rows = asked;
+    rows->columns = fill_rows((struct job){model, selection, kinds, columns, DETAILED_STATES,
+                                           asked.threads.items, asked.threads.count});
     return rows;
 }
 

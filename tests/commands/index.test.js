@@ -172,15 +172,15 @@ test("commands that start together agree, and leave one index", async () => {
 });
 
 test("a recording's stacks, samples, marks and interrupts give the same answers a part at a time", () => {
-  const trace = fixture("format-v1-why.dat");
+  const recording = fixture("format-v1-why.dat");
   const { env } = cache();
   for (const view of ["interrupts", "threads", "blocks", "locks", "marks", "functions", "summary"])
     for (const zoom of [[], ["--zoom", "200-400ms"]]) {
-      const words = [view, trace, ...zoom, "--format", "json"];
+      const words = [view, recording, ...zoom, "--format", "json"];
       assert.equal(answer(env, ...words), answer(plain, ...words), words.join(" "));
     }
   const picture = (settings) => {
-    answer(settings, "cores", trace, "-o", "parts.svg");
+    answer(settings, "cores", recording, "-o", "parts.svg");
     return fs.readFileSync(join(scratch, "parts.svg"), "utf8");
   };
   assert.match(picture(env), /Hard interrupt/);
