@@ -99,8 +99,8 @@ static int64_t take_winner(struct finalists *finalists)
 struct percentiles percentiles_of_lists(const duration_list *lists, size_t count)
 {
     uint64_t counts[HISTOGRAM_OCTAVES * BUCKETS] = {0}, total = 0;
-    for (const duration_list *list = lists; list < lists + count; total += list++->count)
-        array_each (ns, list)
+    for (size_t i = 0; i < count; total += lists[i++].count)
+        array_each (ns, &lists[i])
             counts[bucket_of(*ns)]++;
     if (!total)
         return (struct percentiles){0};

@@ -19,11 +19,12 @@ struct adoption {
     size_t first_wake;   // of the piece, among the builder's
 };
 
-#define each_of_piece(item, adoption, array)                                                \
-    for (__auto_type item = (adoption)->draft->array.items + (adoption)->piece->from.array; \
-         (adoption)->piece->from.array < (adoption)->piece->to.array &&                     \
-         item < (adoption)->draft->array.items + (adoption)->piece->to.array;               \
-         item++)
+// An array with no items may have no address.
+#define each_of_piece(item, adoption, array)                                                     \
+    for (__auto_type item = (adoption)->piece->from.array < (adoption)->piece->to.array          \
+                                ? (adoption)->draft->array.items + (adoption)->piece->from.array \
+                                : NULL;                                                          \
+         item && item < (adoption)->draft->array.items + (adoption)->piece->to.array; item++)
 
 static bool time_fits(const struct builder *builder, int64_t first_ns, int64_t last_ns)
 {
