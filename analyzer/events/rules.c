@@ -22,11 +22,11 @@ const struct span_rule idle_steps = {"cpu_idle", "cpu_idle", PER_KEY, .key = "cp
 // "X|pid|name|number", where the name may hold bars too. Its identity is that of the pid and the name.
 static struct span_step read_atrace(struct field_value text, const char *letters)
 {
-    const char *start = (const char *)text.bytes, *end = start + text.size;
+    const char *start = (const char *)text.bytes;
     if (text.size < strlen("X|0||0") || !strchr(letters, *start) || start[1] != '|')
         return (struct span_step){0};
     const char *name = memchr(start + 2, '|', text.size - 2), *last = memrchr(start, '|', text.size);
-    AUTO_FREE char *digits = string_copy_part(last + 1, end - last - 1);
+    AUTO_FREE char *digits = string_copy_part(last + 1, start + text.size - last - 1);
     gint64 value;
     if (!name || last == name ||
         !g_ascii_string_to_signed(g_strstrip(digits), 10, G_MININT64, G_MAXINT64, &value, NULL))
