@@ -138,14 +138,9 @@ static void put_thread(struct row_writer *out, const struct model *model, const 
     put_blame(out, model, row->blame);
 }
 
-struct ranked {
-    int64_t runnable_ns;
-    uint32_t thread;
-};
-
-static int by_runnable_time(const void *left, const void *right)
+int compare_by_runnable_time(const void *left, const void *right)
 {
-    const struct ranked *a = left, *b = right;
+    const struct ranked_thread *a = left, *b = right;
     return COMPARE(b->runnable_ns, a->runnable_ns) ?: COMPARE(a->thread, b->thread);
 }
 
@@ -213,13 +208,13 @@ struct result *threads_query_keeping(const struct model *model, const struct sel
     AUTO_SELECTION_TIMES struct selection_times times = {0};
     AUTO_FREE struct thread_blame *blames = blame_threads_keeping(model, selection, kept, &times);
     AUTO_FREE struct tally *tallies = tally_threads(model, selection);
-    AUTO_ARRAY ARRAY(struct ranked) order = {0};
+    AUTO_ARRAY ARRAY(struct ranked_thread) order = {0};
     for (uint32_t thread = FIRST_THREAD; thread < model->threads.count; thread++) {
         const struct thread_times *own = &times.threads[thread];
         if (own->listed)
-            array_push(&order, (struct ranked){waited_ns(own) + own->state_ns[STATE_RUNNING], thread});
+            array_push(&order, (struct ranked_thread){waited_ns(own) + own->state_ns[STATE_RUNNING], thread});
     }
-    array_sort(&order, by_runnable_time);
+    array_sort(&order, compare_by_runnable_time);
 
     struct result *result = selection_result(model, selection);
     set_pooled_fields(result, model, &times);

@@ -4,6 +4,14 @@
 #include "analyzer/threads/kept_sums.h"
 #include "analyzer/threads/thread_times.h"
 
+struct ranked_thread {
+    int64_t runnable_ns;
+    uint32_t thread;
+};
+
+// For qsort: the order of the table's rows and of the chart's lanes, most runnable first.
+int compare_by_runnable_time(const void *left, const void *right);
+
 // Its table "threads" has a row for each listed thread, whose id is the thread's index, by the time that it
 // ran or waited for a core. Its fields pool the waits of them all.
 NEVER_NULL struct result *threads_query_keeping(const struct model *model, const struct selection *selection,

@@ -188,22 +188,11 @@ static const struct runnable_times *chart_runnable(struct chart_builder *builder
     return &builder->runnable;
 }
 
-struct ranked {
-    int64_t runnable_ns;
-    uint32_t thread;
-};
-
-static int most_runnable_first(const void *left, const void *right)
-{
-    const struct ranked *a = left, *b = right;
-    return COMPARE(b->runnable_ns, a->runnable_ns) ?: COMPARE(a->thread, b->thread);
-}
-
 void rank_threads(struct chart_builder *builder, thread_list *threads)
 {
     const int64_t *runnable_ns = chart_runnable(builder)->threads_ns;
     AUTO_FREE struct tally *tallies = NULL; // a slice may have no length
-    AUTO_ARRAY ARRAY(struct ranked) order = {0};
+    AUTO_ARRAY ARRAY(struct ranked_thread) order = {0};
     for (uint32_t thread = FIRST_THREAD; thread < builder->model->threads.count; thread++) {
         if (!builder->selection.threads[thread])
             continue;
@@ -212,7 +201,7 @@ void rank_threads(struct chart_builder *builder, thread_list *threads)
         if (runnable_ns[thread] || tally_ran(&tallies[thread]))
             array_push(&order, {runnable_ns[thread], thread});
     }
-    array_sort(&order, most_runnable_first);
+    array_sort(&order, compare_by_runnable_time);
     array_each (ranked, &order)
         array_push(threads, ranked->thread);
 }

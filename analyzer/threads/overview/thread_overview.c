@@ -3,8 +3,8 @@
 #include "analyzer/model/tally.h"
 #include "analyzer/threads/overview/tiles.h"
 #include "base/file.h"
+#include "base/shared_memory.h"
 
-#include <sys/mman.h>
 #include <sys/statvfs.h>
 
 enum {
@@ -87,17 +87,12 @@ struct thread_overview *thread_overview_new(const struct model *model, const str
     if (!plan.block_ns)
         return NULL;
     struct thread_overview *overview = allocate(1, sizeof *overview);
-    *overview = (struct thread_overview){model,
-                                         selection,
-                                         plan,
-                                         level_count(model, plan.block_ns),
-                                         .file = temporary_file_open(),
-                                         .read = read_fully_at};
+    *overview = (struct thread_overview){model, selection, plan, level_count(model, plan.block_ns),
+                                         .file = temporary_file_open()};
     for (unsigned level = 0; level <= STRETCH_LEVEL; level++)
         overview->first_tiles[level + 1] = overview->first_tiles[level] + tile_count(overview, level);
-    overview->tiles =
-        mmap(NULL, list_bytes(overview), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (overview->tiles == MAP_FAILED)
+    overview->tiles = shared_memory_new(list_bytes(overview));
+    if (!overview->tiles)
         out_of_memory();
     return overview;
 }
@@ -106,7 +101,7 @@ void thread_overview_free(struct thread_overview *overview)
 {
     if (!overview)
         return;
-    munmap(overview->tiles, list_bytes(overview));
+    shared_memory_free(overview->tiles, list_bytes(overview));
     close_descriptor(&overview->file);
     free(overview);
 }

@@ -36,7 +36,6 @@ struct thread_overview {
     size_t first_tiles[STRETCH_LEVEL + 2]; // of each level, among the places
     struct tile_list *tiles;
     int file;
-    bool (*read)(int file, void *bytes, size_t size, uint64_t at); // the report's engine has no files
 };
 
 // The finest that fits its bound in bytes. None for a trace that is small, or has too many threads.

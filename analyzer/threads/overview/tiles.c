@@ -2,10 +2,11 @@
 #include "analyzer/threads/overview/tiles.h"
 
 #include "analyzer/model/store/store.h"
+#include "base/file.h"
 
 static bool read_or_fail(const struct thread_overview *overview, void *bytes, size_t size, uint64_t at)
 {
-    bool is_read = overview->read(overview->file, bytes, size, at);
+    bool is_read = read_fully_at(overview->file, bytes, size, at);
     if (!is_read)
         __atomic_store_n(&overview->model->store->failed, true, __ATOMIC_RELAXED);
     return is_read;
